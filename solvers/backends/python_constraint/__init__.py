@@ -1,0 +1,20 @@
+"""The python-constraint library."""
+
+from solvers.backends.flat import FlatModel
+from solvers.backends.general import GeneralSolver
+from solvers.interface import Search
+
+
+class PythonConstraint(GeneralSolver):
+    """The python-constraint library."""
+
+    requires = ("python-constraint2",)
+
+    def __init__(self, tuned: bool = True) -> None:
+        """`tuned=False` is the tutorial's way: the default solver, and a function for each pair."""
+        self.tuned = tuned
+
+    def translate(self, model: FlatModel) -> Search:
+        from solvers.backends.python_constraint.search import LibrarySearch
+
+        return LibrarySearch(model, self.tuned)

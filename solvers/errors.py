@@ -1,0 +1,26 @@
+"""The exceptions that callers are meant to catch."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A problem, file, backend or option is malformed. The message names the cause."""
+
+
+class Unsupported(Exception):
+    """This backend cannot do the job asked of it."""
+
+
+class GaveUp(Exception):
+    """An incomplete method stopped without an answer. A solution may still exist."""
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among `known`, suggesting the nearest one."""
+    choices = list(known)
+    if nearest := get_close_matches(str(name).lower(), choices, n=1):
+        hint = f"did you mean {nearest[0]!r}?"
+    else:
+        hint = f"choose from {', '.join(choices)}" if choices else "there are none"
+    return InputError(f"unknown {kind} {name!r}; {hint}")

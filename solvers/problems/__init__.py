@@ -1,0 +1,1 @@
+"""One file for each puzzle: its rules, its Model and its picture."""

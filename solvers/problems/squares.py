@@ -1,0 +1,35 @@
+"""Squares of a board, written as (row, column) from the top left or in chess notation."""
+
+import re
+from string import ascii_lowercase
+from typing import Any, TypeAlias
+
+from solvers.errors import InputError
+from solvers.validation import as_integers
+
+Square: TypeAlias = tuple[int, int]
+
+
+def square_on(rows: int, columns: int, given: Any) -> Square:
+    """The square that "b4", "4,1" or (4, 1) names, checked to lie on the board."""
+    square = _parse(given, rows) if isinstance(given, str) else as_integers(given)
+    if square is None or len(square) != 2:
+        raise InputError(f"{given!r} is not a square; write it as b4, or as ROW,COL counted from 0")
+    row, column = square
+    if not (0 <= row < rows and 0 <= column < columns):
+        raise InputError(f"the square {given} is off the {rows}x{columns} board")
+    return row, column
+
+
+def _parse(text: str, rows: int) -> Square | None:
+    if chess := re.fullmatch(r"\s*([a-z])([0-9]{1,9})\s*", text.lower()):
+        return rows - int(chess[2]), ascii_lowercase.index(chess[1])
+    if pair := re.fullmatch(r"\s*(-?[0-9]{1,9})\s*,\s*(-?[0-9]{1,9})\s*", text):
+        return int(pair[1]), int(pair[2])
+    return None
+
+
+def square_name(rows: int, columns: int, square: Square) -> str:
+    """Chess notation, where the alphabet reaches across the board."""
+    row, column = square
+    return f"{ascii_lowercase[column]}{rows - row}" if columns <= 26 else f"{row},{column}"
