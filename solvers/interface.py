@@ -7,12 +7,13 @@ from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
-from typing import Any, ClassVar, Literal, TypeAlias
+from typing import Any, ClassVar, Literal, TypeAlias, TypeVar
 
 from solvers.errors import InputError, Unsupported
 from solvers.problem import Problem, Solution
 from solvers.validation import integer
 
+Item = TypeVar("Item")
 Task: TypeAlias = Literal["count", "solve", "enumerate"]  # "solve" finds one solution
 
 
@@ -103,7 +104,7 @@ def require(solver: Solver, problem: Problem, task: Task) -> None:
 
 
 @contextmanager
-def first(solutions: Iterator[Solution], limit: int | None) -> Iterator[Iterator[Solution]]:
+def first(solutions: Iterator[Item], limit: int | None) -> Iterator[Iterator[Item]]:
     """The first `limit` solutions. On leaving, the search is closed, which settles its statistics."""
     try:
         yield islice(solutions, None if limit is None else min(limit, sys.maxsize))

@@ -72,9 +72,7 @@ class Linear:
 
     def holds(self, values: Sequence[int]) -> bool:
         total = sum(factor * value for factor, value in zip(self.coefficients, values, strict=True))
-        return {"<=": total <= self.bound, "==": total == self.bound, ">=": total >= self.bound}[
-            self.relation
-        ]
+        return {"<=": total <= self.bound, "==": total == self.bound, ">=": total >= self.bound}[self.relation]
 
 
 @dataclass(frozen=True)

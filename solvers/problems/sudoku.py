@@ -69,7 +69,10 @@ class Sudoku(Problem):
     def to_model(self) -> Model:
         model, (height, width), lines = Model(), self.box, range(self.size)
         grid = [
-            [model.int_var(f"r{r + 1}c{c + 1}", [given] if given else range(1, self.size + 1)) for c, given in enumerate(row)]
+            [
+                model.int_var(f"r{r + 1}c{c + 1}", [given] if given else range(1, self.size + 1))
+                for c, given in enumerate(row)
+            ]
             for r, row in enumerate(self.rows)
         ]
         for line in lines:

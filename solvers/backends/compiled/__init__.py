@@ -17,7 +17,12 @@ from solvers.problems.word_search import WordSearch
 
 MOST_QUEENS, MOST_SQUARES = 32, 64  # a row and its shifted diagonals, or a whole board, in one 64-bit word
 
-_MODULES: dict[type[Problem], str] = {Queens: "queens", Sudoku: "sudoku", WordSearch: "word_search", KnightsTour: "knights_tour"}
+_MODULES: dict[type[Problem], str] = {
+    Queens: "queens",
+    Sudoku: "sudoku",
+    WordSearch: "word_search",
+    KnightsTour: "knights_tour",
+}
 
 
 class Compiled(Solver):

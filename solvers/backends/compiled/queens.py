@@ -52,7 +52,12 @@ def _advance(rows: Array, row: int, margin: int, distinct: bool, pause: bool) ->
     """
     n, at, found, nodes = len(rows), unsigned(row), 0, 0
     one, last = unsigned(1), unsigned(n - 1)
-    untried, columns, rising, falling = rows[at, UNTRIED], rows[at, COLUMNS], rows[at, RISING], rows[at, FALLING]
+    untried, columns, rising, falling = (
+        rows[at, UNTRIED],
+        rows[at, COLUMNS],
+        rows[at, RISING],
+        rows[at, FALLING],
+    )
     while nodes < BURST:
         if not untried:
             if at == 0:

@@ -1,0 +1,1 @@
+"""From stored runs to verdicts and statistics."""

@@ -1,0 +1,73 @@
+"""The harness, from Python."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from solvers import InputError, Problem, Solver
+from solvers.errors import unknown
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+def compare(
+    problems: Problem | Iterable[Problem],
+    backends: str | Solver | Iterable[str | Solver] | None = None,
+    *,
+    task: str = "count",
+    repeats: int | None = None,
+    timeout: float | None = None,
+    memory: int | str | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    jobs: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+) -> "DataFrame":
+    """Cross-check and time backends, as `cpbench compare` does. The result has one row for each run.
+
+    A backend is a spec or a Solver object. A disagreement is in the column `verdict`, and is also
+    warned about. With `out`, the runs and the report are stored in that folder.
+    """
+    import warnings
+
+    from experiments.analysis.summary import summarise
+    from experiments.harness.plan import Plan, Settings, default_backends, groups_of, named_backends
+    from experiments.harness.pool import Pool
+    from experiments.harness.runner import Runner
+    from experiments.harness.store import open_store
+    from experiments.table import data_frame
+    from solvers.validation import listed
+
+    settings = Settings.checked(repeats=repeats, timeout=timeout, memory=memory, seed=seed, threads=threads, jobs=jobs)
+    given = [problems] if isinstance(problems, Problem) else listed(problems, "the problems")
+    if not given or not all(isinstance(problem, Problem) for problem in given):
+        raise InputError("compare needs problems, such as [Queens(8)]")
+    if task not in ("count", "solve"):
+        raise unknown("task", task, ["count", "solve"])
+    groups = groups_of(given, "solve" if task == "solve" else "count")
+    named = None if backends is None else named_backends([backends] if isinstance(backends, str | Solver) else backends)
+    for group in groups:
+        group.backends = named or default_backends((i.problem for i in group.instances), group.task)
+
+    folder = None if out is None else Path(out)
+    with open_store(folder) as store, Pool(timeout=settings.timeout) as pool:
+        plan = Plan("Comparison", groups, settings, "experiments.compare(...), from Python")
+        cases = list(Runner(plan, store, pool).run())
+        if folder:
+            from experiments.report import write_report
+
+            write_report(store.results, folder)
+    for row in (row for series in summarise(store.results, cases) for row in series.rows):
+        for finding in row.verdict.findings:
+            warnings.warn(f"{row.case.problem} {row.case.instance}: {finding.text}", stacklevel=2)
+    return data_frame(store.results)
+
+
+def load(directory: str | os.PathLike[str]) -> "DataFrame":
+    """The runs stored in a results folder, in the columns of `compare`."""
+    from experiments.harness.store import read_results
+    from experiments.table import data_frame
+
+    return data_frame(read_results(Path(directory)))

@@ -1,0 +1,146 @@
+"""The commands and their flags."""
+
+import re
+import shlex
+from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from typing import Any, NamedTuple, NoReturn
+
+from solvers.errors import InputError, unknown
+from solvers.formats import FORMATS
+
+
+class Command(NamedTuple):
+    module: str
+    help: str
+    example: str
+    arguments: str  # keys of _ARGUMENTS, and "problem" for PROBLEM INPUT with the problems' flags
+
+
+_ONE_RUN = "problem -b --limit --timeout --memory --seed --threads"
+_TIMED = "--timeout --memory --repeats --seed --threads --jobs --allow-changes"
+
+COMMANDS = {
+    "solve": Command("answer", "show one solution, or several", "queens 8", f"{_ONE_RUN} --all --json"),
+    "count": Command("answer", "count the solutions", "queens 4..12", f"{_ONE_RUN} --checkpoint --scheduler --json"),
+    "compare": Command(
+        "experiment",
+        "cross-check backends and tabulate their timings",
+        "queens 4..9 -b sets -b cpsat",
+        f"problem -b --task --out {_TIMED} --json",
+    ),
+    "run": Command(
+        "experiment",
+        "run a suite, or resume it, and write its report",
+        "standard --out results/mine",
+        f"suite --out {_TIMED} --scheduler --json",
+    ),
+    "report": Command("stored", "rebuild a report from stored runs", "results/latest", "folder --json"),
+    "backends": Command("listing", "list the backends, what they solve, and their options", "", "--json"),
+}
+
+_ARGUMENTS: dict[str, dict[str, Any]] = {
+    "-b": {
+        "action": "append",
+        "metavar": "SPEC",
+        "help": "NAME[:key=value,...], FILE.py[:NAME] or 'cmd:PROGRAM {n}'",
+    },
+    "--all": {"action": "store_true", "help": "show every solution"},
+    "--limit": {"type": int, "metavar": "K", "help": "stop at K solutions"},
+    "--task": {"choices": ["count", "solve"], "default": "count", "help": "solve times the first solution"},
+    "--timeout": {"metavar": "SECONDS", "help": "a hard limit on one run, model building included"},
+    "--memory": {"metavar": "2GB", "help": "a hard limit on one run's resident memory"},
+    "--repeats": {"type": int, "metavar": "K", "help": "timed repetitions"},
+    "--seed": {"type": int, "metavar": "S", "help": "for shuffles and for backends that take a seed"},
+    "--threads": {"type": int, "metavar": "T", "help": "for backends that can use them"},
+    "--jobs": {"type": int, "metavar": "J", "help": "cells to run side by side"},
+    "--allow-changes": {
+        "action": "store_true",
+        "help": "add to a folder although code or machine has changed",
+    },
+    "--checkpoint": {"metavar": "FILE", "help": "save finished shards here, and resume from them"},
+    "--scheduler": {"metavar": "ADDRESS", "help": "use this Dask cluster"},
+    "--out": {"metavar": "DIR", "help": "the folder for the runs and the report"},
+    "--json": {"action": "store_true", "help": "one JSON object on each line of standard output"},
+    "suite": {"metavar": "SUITE", "help": "a TOML file, or a shipped suite: standard, encodings, coursework"},
+    "folder": {"metavar": "DIR", "help": "a results folder"},
+}
+
+_FLAG = "flag_"
+
+
+class _Parser(ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings, formatter_class=RawDescriptionHelpFormatter, allow_abbrev=False)
+        self._negative_number_matcher = re.compile(r"-\.?\d")  # so that -1..4 reaches the check that names its fault
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message.replace('invalid int value', 'not a whole number')} (see {self.prog} --help)")
+
+
+def parse(arguments: list[str]) -> Namespace:
+    """The parsed arguments, with `command`, `module`, `typed`, and the problem's own flags in `flags`."""
+    if not arguments or arguments[0] in ("-h", "--help"):
+        _overview().parse_args(["--help"])
+    if arguments[0] == "--version":
+        from importlib.metadata import version
+
+        _overview().exit(print(f"cpbench {version('cpbench')}") or 0)
+    name, *rest = arguments
+    if name not in COMMANDS:
+        raise unknown("command", name, COMMANDS)
+    parser = _command_parser(name)
+    options, extra = parser.parse_known_intermixed_args(rest)
+    if extra and extra[0].startswith("-"):
+        raise unknown(
+            f"{name} flag",
+            extra[0].partition("=")[0],
+            re.findall(r"--[a-z-]+", parser.format_usage() + " --backend"),
+        )
+    if extra:
+        parser.error(f"unexpected argument {extra[0]!r}")
+    options.flags = {key.removeprefix(_FLAG): value for key, value in vars(options).items() if key.startswith(_FLAG)}
+    options.command, options.module, options.typed = (
+        name,
+        COMMANDS[name].module,
+        shlex.join(["cpbench", *arguments]),
+    )
+    return options
+
+
+def _overview() -> ArgumentParser:
+    commands = "\n".join(f"  {name:<10}{command.help}" for name, command in COMMANDS.items())
+    parser = _Parser(
+        prog="cpbench",
+        usage="cpbench COMMAND ...",
+        description=f"Cross-check and time constraint solvers.\n\ncommands:\n{commands}",
+        epilog=f"problems: {', '.join(FORMATS)}\n\ntry:\n  cpbench compare queens 4..8\n  cpbench COMMAND --help",
+    )
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    return parser
+
+
+def _command_parser(name: str) -> ArgumentParser:
+    command = COMMANDS[name]
+    parser = _Parser(
+        prog=f"cpbench {name}",
+        description=f"{command.help[0].upper()}{command.help[1:]}.",
+        epilog=f"example: cpbench {name} {command.example}",
+    )
+    for key in command.arguments.split():
+        if key == "problem":
+            _add_problems(parser)
+        else:
+            parser.add_argument(*(("-b", "--backend") if key == "-b" else (key,)), **_ARGUMENTS[key])
+    return parser
+
+
+def _add_problems(parser: ArgumentParser) -> None:
+    parser.add_argument("problem", metavar="PROBLEM", help=", ".join(FORMATS))
+    parser.add_argument("input", metavar="INPUT", help="see each problem below")
+    for name, entry in FORMATS.items():
+        group = parser.add_argument_group(name, f"INPUT is {entry.input}")
+        for flag in entry.flags:
+            how: dict[str, Any] = {"action": "store_true"}
+            if flag.metavar:
+                how = {"action": "append" if flag.repeatable else "store", "metavar": flag.metavar}
+            group.add_argument(f"--{flag.name}", dest=_FLAG + flag.name, default=SUPPRESS, help=flag.help, **how)

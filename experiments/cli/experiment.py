@@ -1,0 +1,139 @@
+"""`cpbench compare` and `cpbench run`."""
+
+import sys
+from argparse import Namespace
+from contextlib import ExitStack, closing
+from dataclasses import fields
+from pathlib import Path
+
+from experiments.analysis.summary import Row, Series, row_of, summarise
+from experiments.cli.progress import Bar
+from experiments.cli.terminal import Exit, indented, say, show, show_json, show_table, worst
+from experiments.harness.plan import (
+    Group,
+    Plan,
+    Settings,
+    default_backends,
+    insist_on_support,
+    named_backends,
+)
+from experiments.harness.pool import Pool
+from experiments.harness.runner import Runner, Site
+from experiments.harness.store import open_store
+from experiments.harness.suite import read_suite
+from experiments.report.sentences import agreement
+from solvers.errors import InputError
+
+
+def compare(options: Namespace) -> Exit:
+    settings = Settings.checked(**_settings(options))
+    group = Group([], named_backends(options.backend) if options.backend else [], options.task)
+    group.add_input(options.problem, options.input, options.flags, Path(), _note)
+    insist_on_support(group)
+    group.backends = group.backends or default_backends((i.problem for i in group.instances), group.task)
+    title = f"{options.problem} {options.input}" if len(options.input) < 60 else options.problem
+    plan = Plan(title, [group], settings, options.typed)
+    return _carry_out(plan, options, named=bool(options.backend))
+
+
+def run(options: Namespace) -> Exit:
+    plan = read_suite(options.suite, _settings(options), _note)
+    if not options.out:
+        raise InputError("run needs --out DIR, the folder for the runs and the report")
+    return _carry_out(plan, options, named=False)
+
+
+def _settings(options: Namespace) -> dict[str, object]:
+    return {field.name: getattr(options, field.name) for field in fields(Settings)}
+
+
+def _note(message: str) -> None:
+    say(f"note: {message}")
+
+
+def _carry_out(plan: Plan, options: Namespace, named: bool) -> Exit:
+    plan.allow_changes, folder = options.allow_changes, options.out and Path(options.out)
+    with ExitStack() as stack:
+        site: Site | None = None
+        if address := getattr(options, "scheduler", None):
+            from experiments.harness.cluster import Cluster
+
+            site = stack.enter_context(closing(Cluster(address, plan.settings.timeout)))
+        store = stack.enter_context(open_store(folder))
+        pool, bar = stack.enter_context(Pool(timeout=plan.settings.timeout)), stack.enter_context(Bar())
+        cases = []
+        for case in stack.enter_context(closing(Runner(plan, store, pool, site, bar.update).run())):
+            cases.append(case)
+            row = row_of(store.results, case)
+            if options.json:
+                bar.clear()
+                show_json(row_json(row, list(plan.backends)))
+                sys.stdout.flush()
+            elif options.command == "run":
+                say(f"{case.series}: {case.instance}: {row.verdict.verdict}")
+        pool.close()
+        if folder:
+            from experiments.report import write_report
+
+            bar.update("writing the report")
+            write_report(store.results, folder)
+    every = summarise(store.results, cases)
+    if not options.json:
+        show_series(every)
+    if folder:
+        say(f"report: {folder / 'report.html'} and {folder / 'report.md'}")
+    return worst([show_findings(every, options.json), _show_refusals(every, named)])
+
+
+def row_json(row: Row, order: list[str]) -> dict[str, object]:
+    backends = [backend for backend in dict.fromkeys([*order, *row.cells]) if backend in row.cells]
+    return {
+        "problem": row.case.problem,
+        "instance": row.case.instance,
+        "verdict": row.verdict.verdict,
+        "count": row.verdict.count,
+        "published": row.case.published,
+        "compared": row.verdict.compared,
+        "findings": [finding.text for finding in row.verdict.findings],
+        "runs": [vars(run) for backend in backends for run in row.cells[backend].runs],
+    }
+
+
+def show_series(every: list[Series]) -> None:
+    for series in every:
+        rows: list[list[str | tuple[str, str | None]]] = []
+        for row in series.rows:
+            best = min((cell.seconds for cell in row.cells.values() if cell.solved), default=None)
+            verdict = row.verdict.verdict
+            rows.append([row.case.instance, row.answer, (verdict, {"agree": "good", "disagree": "bad"}.get(verdict))])
+            for cell in map(row.cells.get, series.backends):
+                if cell is None or not cell.solved:
+                    bad = cell and (cell.wrong or cell.status == "error")
+                    rows[-1].append((str(cell or ""), "bad" if bad else "faint"))
+                else:
+                    rows[-1].append((str(cell), "best" if cell.seconds == best else None))
+        show_table([series.title, "solutions", "verdict", *series.backends], rows)
+        show()
+    show(f"{agreement(every)} Times are medians of build plus search.")
+
+
+def show_findings(every: list[Series], to_errors: bool) -> Exit:
+    code = Exit.DONE
+    for row in (row for series in every for row in series.rows):
+        for finding in row.verdict.findings:
+            code = Exit.WRONG
+            text = f"{row.case.problem} {row.case.instance}: {finding.text}"
+            (say if to_errors else show)(text + (f"\n{indented(finding.evidence)}" if finding.evidence else ""))
+    return code
+
+
+def _show_refusals(every: list[Series], named: bool) -> Exit:
+    """A backend that is not installed costs only its own cells; one asked for by name is also bad usage."""
+    runs = (cell.runs[0] for series in every for row in series.rows for cell in row.cells.values())
+    refusals = {run.backend: run for run in runs if run.status == "unsupported" and (named or run.lacks_library)}
+    if named:
+        attempted = {b for series in every for row in series.rows for b in row.cells if row.attempted_by(b)}
+        refusals = {backend: run for backend, run in refusals.items() if backend not in attempted}
+    for run in refusals.values():
+        say(f"{'cpbench' if named else 'note'}: {run.backend} {run.message}")
+    return Exit.BAD_INPUT if named and refusals else Exit.DONE

@@ -1,0 +1,66 @@
+"""`cpbench backends`."""
+
+from argparse import Namespace
+from typing import Any
+
+from experiments.cli.terminal import Exit, show, show_json
+from experiments.harness.backend import Backend
+from experiments.harness.channel import Failure
+from experiments.harness.pool import LOAD_SECONDS, Pool
+from experiments.units import in_words
+from solvers.registry import registered
+
+
+def backends(options: Namespace) -> Exit:
+    with Pool("nothing", timeout=LOAD_SECONDS) as pool:
+        for name in registered():
+            entry = _entry(pool, name)
+            if options.json:
+                show_json(entry)
+            else:
+                _show(entry)
+    if not options.json:
+        show("Also: auto, FILE.py[:NAME[:key=value]] and 'cmd:PROGRAM {n}'. An option's default is first.")
+    return Exit.DONE
+
+
+def _entry(pool: Pool, name: str) -> dict[str, Any]:
+    try:
+        description = pool.describe(Backend.of(name))
+    except Failure as failure:
+        description = {
+            "summary": "",
+            "solves": "",
+            "tasks": [],
+            "general": False,
+            "versions": {},
+            "options": {},
+        }
+        return {
+            "name": name,
+            "available": False,
+            "reason": failure.message.rpartition("\n")[2],
+            **description,
+        }
+    missing = [package for package, version in description["versions"].items() if version is None]
+    reason = f"install {in_words(missing)}" if missing else None
+    return {"name": name, "available": not missing, "reason": reason, **description}
+
+
+def _show(entry: dict[str, Any]) -> None:
+    versions = ", ".join(f"{package} {version}" for package, version in entry["versions"].items() if version)
+    state = f"not available: {entry['reason']}" if entry["reason"] else versions
+    show(entry["name"] + (state and f" ({state})"), "best" if entry["available"] else "bad")
+    options = []
+    for name, option in entry["options"].items():
+        default = str(option["default"]).lower() if isinstance(option["default"], bool) else str(option["default"])
+        options.append(f"{name}={'|'.join(dict.fromkeys([default, *option['choices']]))}")
+    for line in (
+        entry["summary"],
+        entry["solves"] and f"solves:  {entry['solves']}",
+        entry["tasks"] and f"tasks:   {', '.join(entry['tasks'])}",
+        options and f"options: {'  '.join(options)}",
+    ):
+        if line:
+            show(f"  {line}")
+    show()

@@ -1,0 +1,25 @@
+"""`cpbench report` and `cpbench diff`, which read stored runs and solve nothing."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from experiments.analysis.summary import backends_of, summarise
+from experiments.cli.experiment import row_json, show_findings
+from experiments.cli.terminal import Exit, say, show, show_json
+from experiments.harness.store import read_results
+from experiments.report import write_report
+from experiments.report.sentences import agreement
+
+
+def report(options: Namespace) -> Exit:
+    folder = Path(options.folder)
+    results = read_results(folder)
+    write_report(results, folder)
+    every = summarise(results)
+    if options.json:
+        for row in (row for series in every for row in series.rows):
+            show_json(row_json(row, backends_of(results)))
+    else:
+        show(agreement(every))
+    say(f"report: {folder / 'report.html'} and {folder / 'report.md'}")
+    return show_findings(every, options.json)

@@ -1,0 +1,73 @@
+"""Exit codes, messages and tables. Colour appears only on a terminal."""
+
+import json
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from typing import Any
+
+_STYLES = {"good": "32", "bad": "1;31", "best": "1", "faint": "2"}
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class Exit(IntEnum):
+    DONE = 0
+    WRONG = 1
+    BAD_INPUT = 2
+    UNFINISHED = 3
+    INTERRUPTED = 130
+
+
+def worst(codes: Iterable[Exit]) -> Exit:
+    return min(codes, key=[Exit.BAD_INPUT, Exit.WRONG, Exit.UNFINISHED, Exit.DONE].index, default=Exit.DONE)
+
+
+def printable(text: str) -> str:
+    """Users' text must not drive the terminal."""
+    return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def show(text: str = "", style: str | None = None) -> None:
+    print(styled(printable(text), style))
+
+
+def show_json(record: dict[str, Any]) -> None:
+    sys.stdout.write(json.dumps(record) + "\n")
+
+
+def styled(text: str, style: str | None) -> str:
+    if style not in _STYLES or not sys.stdout.isatty() or os.environ.get("NO_COLOR"):
+        return text
+    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m"
+
+
+def indented(text: str) -> str:
+    return "\n".join(f"    {line}" for line in text.splitlines())
+
+
+def show_table(header: Sequence[str], rows: Sequence[Sequence[str | tuple[str, str | None]]], left: int = 1) -> None:
+    """The first `left` columns are text. A table too wide for the terminal goes on below, in blocks."""
+    lines: list[list[tuple[str, str | None]]] = [
+        [(name, "best") for name in header],
+        *([c if isinstance(c, tuple) else (c, None) for c in row] for row in rows),
+    ]
+    widths = [max(len(printable(line[column][0])) for line in lines) for column in range(len(header))]
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    blocks = [[0]]
+    for column in range(1, len(header)):
+        if len(blocks[-1]) > 1 and sum(widths[c] + 2 for c in blocks[-1]) + widths[column] > room:
+            blocks.append([0])
+        blocks[-1].append(column)
+    for block in blocks:
+        if block is not blocks[0]:
+            print()
+        for line in lines:
+            padded = ((str.ljust if c < left else str.rjust)(printable(line[c][0]), widths[c]) for c in block)
+            print("  ".join(styled(text, line[c][1]) for text, c in zip(padded, block, strict=True)).rstrip())

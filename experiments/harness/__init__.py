@@ -1,0 +1,1 @@
+"""Plans, isolates, runs and stores measurements."""

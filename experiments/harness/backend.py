@@ -1,0 +1,99 @@
+"""A backend as the harness sees it. Outside code is only ever loaded inside a worker."""
+
+import json
+import shlex
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from solvers.errors import InputError
+from solvers.formats.text import is_file
+from solvers.interface import Solver, Task, refusal
+from solvers.problem import Problem
+from solvers.registry import Spec
+
+_loaded: dict[tuple[str, str], type[Solver]] = {}  # a worker runs a user's file once, and its jobs inherit that
+
+
+@dataclass(frozen=True, eq=False)
+class Backend:
+    label: str
+    spec: Spec | None
+    solver: Solver | None = None  # given as an object, from Python
+    folder: Path | None = None  # where a relative path in the spec starts
+
+    @classmethod
+    def of(cls, given: str | Solver, folder: Path | None = None) -> "Backend":
+        """Checks as much as can be checked without running outside code."""
+        if isinstance(given, Solver):
+            options = ",".join(f"{key}={value}" for key, value in given.options.items())
+            return cls(type(given).__name__ + (options and f":{options}"), None, given)
+        spec = Spec.parse(given)
+        backend = cls(given.strip(), spec, folder=folder)
+        if spec.is_built_in:
+            backend.create()
+        elif backend.file and not backend.file.is_file():
+            raise InputError(f"cannot read {spec.name}: no such file")
+        return backend
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.spec is not None and self.spec.is_built_in
+
+    @property
+    def is_command(self) -> bool:
+        return self.spec is not None and self.spec.is_command
+
+    @property
+    def file(self) -> Path | None:
+        return (self.folder or Path()) / self.spec.name if self.spec and self.spec.is_file else None
+
+    @property
+    def family(self) -> str:
+        """Backends of one family share a worker."""
+        return self.spec.name if self.spec and self.is_built_in else self.label
+
+    def digest(self) -> str | None:
+        """A hash of the user's file, or of the files that a command line names."""
+        files = [self.file] if self.file else []
+        if self.spec and self.is_command:
+            files = [(self.folder or Path()) / word for word in shlex.split(self.spec.member)]
+        contents = [path.read_bytes() for path in files if is_file(str(path), Path()) and path.is_file()]
+        return sha256(b"".join(contents)).hexdigest()[:16] if contents else None
+
+    def load(self) -> type[Solver]:
+        if self.spec is None:
+            assert self.solver
+            return type(self.solver)
+        key = self.spec.name, self.spec.member
+        if key not in _loaded:
+            _loaded[key] = self.spec.load()
+        return _loaded[key]
+
+    def create(self, **offered: Any) -> tuple[Solver, dict[str, Any]]:
+        """The solver and its resolved options. `offered` holds the threads and the seed."""
+        if self.spec is None:
+            assert self.solver
+            return self.solver, plain_data(self.solver.options)
+        arguments = self.spec.arguments(self.load(), **offered)
+        solver = self.load()(**arguments)
+        return solver, plain_data(arguments | solver.options)
+
+    def refusal(self, problem: Problem, task: Task) -> str | None:
+        """Why a built-in backend cannot do this job. An outside one says so when it is run."""
+        return refusal(self._built_in, problem, task) if self.is_built_in else None
+
+    @cached_property
+    def _built_in(self) -> Solver:
+        return self.create()[0]
+
+
+def plain_data(values: dict[str, Any]) -> dict[str, Any]:
+    """`values` as JSON would return them, so that nothing of a backend's own leaves its process."""
+    text = json.dumps(
+        {str(key): value for key, value in values.items()},
+        default=lambda value: value.tolist() if hasattr(value, "tolist") else str(value),
+    )
+    return dict(json.loads(text, parse_constant=lambda _: None))

@@ -1,0 +1,69 @@
+"""Messages between the harness and a job in a child process."""
+
+import pickle
+import select
+import socket
+import struct
+from dataclasses import dataclass
+from threading import Lock
+from typing import Any, Literal, TypeAlias
+
+from experiments.records import Status
+
+Clock: TypeAlias = Literal["start", "stop"] | None  # what a message does to the job's time limit
+
+_LENGTH = struct.Struct("!Q")
+_READ_SIZE = 1 << 20
+
+
+@dataclass
+class Failure(Exception):
+    """How a job ended, if not by returning."""
+
+    status: Status
+    message: str
+    bad_input: bool = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Failure, (self.status, self.message, self.bad_input)
+
+
+class Channel:
+    def __init__(self, connection: socket.socket) -> None:
+        self.connection = connection
+        self._buffer, self._sending = bytearray(), Lock()
+        self._poller = select.poll()
+        self._poller.register(connection, select.POLLIN)
+
+    def send(self, message: Any = None, clock: Clock = None) -> None:
+        self.send_pickled(pickle.dumps((clock, message), pickle.HIGHEST_PROTOCOL))
+
+    def send_pickled(self, data: bytes) -> None:
+        with self._sending:
+            self.connection.sendall(_LENGTH.pack(len(data)) + data)
+
+    def receive(self, wait: float | None = None) -> list[Any]:
+        """The whole messages that have arrived, after waiting at most `wait` seconds for more data."""
+        if not self._poller.poll(None if wait is None else 1000 * max(0.0, wait)):
+            return []
+        try:
+            data = self.connection.recv(_READ_SIZE)
+        except ConnectionResetError:
+            data = b""
+        if not data:
+            raise EOFError
+        self._buffer += data
+        messages, start = [], 0
+        while start + _LENGTH.size <= len(self._buffer):
+            stop = start + _LENGTH.size + _LENGTH.unpack_from(self._buffer, start)[0]
+            if stop > len(self._buffer):
+                break
+            messages.append(pickle.loads(self._buffer[start + _LENGTH.size : stop]))
+            start = stop
+        del self._buffer[:start]
+        return messages
+
+    def receive_one(self) -> Any:
+        while not (messages := self.receive()):
+            pass
+        return messages[0]

@@ -1,0 +1,96 @@
+"""The code and the machine that a measurement came from."""
+
+import os
+import platform
+import re
+import socket
+import subprocess
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any
+
+_ROOT = Path(__file__).parents[2]
+_PACKAGES = (
+    "cpbench",
+    "ortools",
+    "pycosat",
+    "python-sat",
+    "python-constraint2",
+    "numba",
+    "llvmlite",
+    "numpy",
+)
+
+
+def host() -> str:
+    return socket.gethostname()
+
+
+@cache
+def processor() -> str:
+    """The model's name, with the widest vector instructions, since cloud machines share vague names."""
+    with suppress(OSError):
+        info = Path("/proc/cpuinfo").read_text()
+        if name := re.search(r"model name\s*:\s*(.+)", info):
+            vectors = "AVX-512" if " avx512f" in info else "AVX2" if " avx2" in info else None
+            return f"{name[1].strip()} ({vectors})" if vectors else name[1].strip()
+    return platform.processor() or platform.machine()
+
+
+@cache
+def machine() -> str:
+    """Timings are comparable where this is the same."""
+    return f"{processor()}, {os.cpu_count()} cores, {platform.system()}, Python {platform.python_version()}"
+
+
+@cache
+def source_digest() -> str:
+    """A hash of the code that can affect a measurement."""
+    digest = sha256()
+    for folder in ("solvers", "experiments/harness"):
+        for path in sorted((_ROOT / folder).rglob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def _revision() -> str | None:
+    if not (_ROOT / ".git").exists():
+        return None
+    with suppress(OSError):
+        command = ["git", "-C", str(_ROOT), "describe", "--always", "--dirty", "--abbrev=12"]
+        return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip() or None
+    return None
+
+
+def package_version(name: str) -> str | None:
+    try:
+        return version(name)
+    except PackageNotFoundError:
+        return None
+
+
+@cache
+def software() -> dict[str, Any]:
+    return {**{name: package_version(name) for name in _PACKAGES}, "source": source_digest()}
+
+
+def environment() -> dict[str, Any]:
+    return {
+        "processor": processor(),
+        "cores": os.cpu_count(),
+        "system": f"{platform.system()} {platform.machine()}",
+        "kernel": platform.release().partition("-")[0],
+        "python": platform.python_version(),
+        **software(),
+        "revision": _revision(),
+    }
+
+
+def differences(
+    old: dict[str, Any], new: dict[str, Any], wording: str = "was {}, and is now {}", ignoring: tuple[str, ...] = ()
+) -> list[str]:
+    names = [name for name in old | new if name not in ignoring and old.get(name) != new.get(name)]
+    return [f"{name} {wording.format(old.get(name), new.get(name))}" for name in names]

@@ -1,0 +1,129 @@
+"""What is stored about an experiment. Verdicts and reports are computed from these records alone."""
+
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from solvers.interface import Task
+from solvers.problem import Problem
+
+Status: TypeAlias = Literal["complete", "limit", "timeout", "memory", "gave-up", "error", "unsupported", "skipped"]
+
+NOT_INSTALLED = "is not installed"
+
+
+def fingerprint(problem: Problem) -> str:
+    """Stored folders and checkpoints hold these, so a problem's repr must not change between releases."""
+    return sha256(repr(problem).encode()).hexdigest()[:16]
+
+
+class Key(NamedTuple):
+    problem: str
+    instance: str
+
+
+@dataclass(kw_only=True)
+class Record:
+    problem: str
+    instance: str
+
+    @property
+    def key(self) -> Key:
+        return Key(self.problem, self.instance)
+
+
+@dataclass(kw_only=True)
+class Case(Record):
+    """An instance and the task set on it."""
+
+    task: Task = "count"
+    series: str  # the instances that are tabulated and plotted together
+    size: int | None = None
+    fingerprint: str = ""
+    published: int | None = None
+    published_in: str | None = None
+
+
+@dataclass(kw_only=True)
+class Answer(Record):
+    """What `count` and `solve` report."""
+
+    backend: str
+    options: dict[str, Any] = field(default_factory=dict)
+    status: Status
+    count: int | None = None
+    found: int | None = None
+    build_seconds: float | None = None
+    solve_seconds: float | None = None
+    statistics: dict[str, Any] = field(default_factory=dict)
+    message: str | None = None
+
+    @property
+    def finished(self) -> bool:
+        return self.status in ("complete", "limit")
+
+    @property
+    def lacks_library(self) -> bool:
+        return self.status == "unsupported" and (self.message or "").startswith(NOT_INSTALLED)
+
+    @property
+    def seconds(self) -> float:
+        return (self.build_seconds or 0.0) + (self.solve_seconds or 0.0)
+
+
+@dataclass(kw_only=True)
+class Run(Answer):
+    """One timed repetition."""
+
+    task: Task = "count"
+    repeat: int = 0
+    seed: int = 0
+    cpu_seconds: float | None = None
+    peak_memory_bytes: int | None = None
+    loops: int | None = None
+    fault: str | None = None  # why the solution that it found is invalid
+    timeout: float | None = None
+    threads: int = 1
+    jobs: int = 1
+    host: str = ""
+    machine: str = ""
+
+
+@dataclass(kw_only=True)
+class Audit(Record):
+    """The untimed pass over one backend's solutions. A later record replaces an earlier one."""
+
+    backend: str
+    status: Literal["listed", "skipped", "error"]
+    listed: int | None = None
+    digest: str | None = None
+    fault: Literal["invalid", "repeated", "missing"] | None = None
+    message: str | None = None
+    solution: Any = None  # the one at fault, or else the first
+    drawing: str | None = None
+    picture: dict[str, Any] | None = None
+    heap_bytes: int | None = None
+
+
+@dataclass
+class Results:
+    """Everything known about one experiment. The dicts keep the order of measuring."""
+
+    manifest: dict[str, Any] = field(default_factory=dict)
+    cases: dict[Key, Case] = field(default_factory=dict)
+    runs: dict[Key, dict[str, list[Run]]] = field(default_factory=dict)
+    audits: dict[Key, dict[str, Audit]] = field(default_factory=dict)
+
+    def add(self, record: Case | Run | Audit) -> None:
+        if isinstance(record, Case):
+            self.cases[record.key] = record
+        elif isinstance(record, Run):
+            self.runs.setdefault(record.key, {}).setdefault(record.backend, []).append(record)
+        else:
+            self.audits.setdefault(record.key, {})[record.backend] = record
+
+    def cell(self, key: Key, backend: str) -> list[Run]:
+        return self.runs.get(key, {}).get(backend, [])
+
+    def all_runs(self) -> list[Run]:
+        return [run for cells in self.runs.values() for cell in cells.values() for run in cell]

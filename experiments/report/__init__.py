@@ -1,0 +1,30 @@
+"""Stored runs as a report: contents.py says what it holds, and one module renders each format."""
+
+from pathlib import Path
+
+from experiments.records import Results
+
+
+def write_report(results: Results, folder: Path) -> None:
+    from experiments.harness.journal import cannot_write
+    from experiments.harness.store import write_whole
+    from experiments.report import html, latex, markdown
+    from experiments.report.contents import contents
+    from experiments.report.document import Figure, Table
+    from experiments.report.plotting import save
+    from experiments.table import runs_csv
+
+    blocks = contents(results)
+    try:
+        for subfolder in ("figures", "tables"):
+            (folder / subfolder).mkdir(exist_ok=True)
+        drawings = {block.name: save(block, folder / "figures") for block in blocks if isinstance(block, Figure)}
+    except OSError as error:
+        raise cannot_write(folder / "figures", error) from None
+    tables = [block for block in blocks if isinstance(block, Table)]
+    for table in tables:
+        write_whole(folder / "tables" / f"{table.name}.tex", latex.tabulars(table))
+    write_whole(folder / "tables.tex", latex.render(tables))
+    write_whole(folder / "runs.csv", runs_csv(results))
+    write_whole(folder / "report.md", markdown.render(blocks))
+    write_whole(folder / "report.html", html.render(blocks, drawings))

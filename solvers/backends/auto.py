@@ -1,0 +1,108 @@
+"""`auto`: the fastest backend for the job, with start-up counted. The thresholds are from measurements."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from solvers.errors import GaveUp, Unsupported
+from solvers.interface import Search, Solver, Task, first
+from solvers.problem import Problem, Solution
+from solvers.problems.knights_tour import KnightsTour
+from solvers.problems.queens import Queens
+from solvers.problems.sudoku import Sudoku
+from solvers.problems.word_search import WordSearch
+from solvers.registry import get_solver
+
+CLAUSE_LEARNING = "sat:engine=cadical,amo=product"
+
+
+def candidates(problem: Problem, task: Task, limit: int | None = None, sharded: bool = False) -> tuple[str, ...]:
+    """The backends to try, in order. Only a backend that may give up has another after it."""
+    names: list[str] = []
+    for name in _preferred(problem, task, limit, sharded):
+        if _solver(name).supports(problem):
+            names.append(name)
+            if "count" in _solver(name).tasks:
+                break
+    return tuple(names)
+
+
+def _preferred(problem: Problem, task: Task, limit: int | None, sharded: bool) -> Iterator[str]:
+    if isinstance(problem, Queens):
+        yield from _for_queens(problem, task, limit, sharded)
+    elif isinstance(problem, Sudoku):
+        yield "compiled" if problem.size <= 16 else CLAUSE_LEARNING
+    elif isinstance(problem, WordSearch | KnightsTour):
+        yield "compiled"
+    if task != "count" or limit is not None or not isinstance(problem, Queens) or not problem.plain:
+        yield "cpsat"
+
+
+def _for_queens(problem: Queens, task: Task, limit: int | None, sharded: bool) -> Iterator[str]:
+    if problem.n <= 11 and not sharded:  # done before Numba has been imported
+        yield "bitmask"
+    # Filling rows in order suits open boards. Finding the few solutions of a tight one takes reasoning.
+    open_rows = problem.n - len(problem.placed)
+    loose = len(problem.blocked) < problem.n**2 / 2
+    if (
+        open_rows <= 18
+        or sharded
+        or (loose and task == "count" and limit is None)
+        or (problem.plain and problem.n <= 28)
+    ):
+        yield "compiled"
+
+
+@cache
+def _solver(spec: str) -> Solver:
+    return get_solver(spec)
+
+
+class Auto(Solver):
+    """Chooses the fastest backend for each job."""
+
+    scope = "whatever another built-in backend does"
+
+    def supports(self, problem: Problem) -> bool:
+        return True
+
+    def prepare(self, problem: Problem) -> Search:
+        return _AutoSearch(problem)
+
+    def warm_up(self, problem: Problem) -> None:
+        for name in {*candidates(problem, "count"), *candidates(problem, "solve"), "compiled"}:
+            _solver(name).warm_up(problem)
+
+
+class _AutoSearch(Search):
+    """The choice depends on the task, so building waits until that is known."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+
+    def _searches(self, task: Task, limit: int | None = None) -> Iterator[Search]:
+        names = candidates(self._problem, task, limit)
+        if not names:
+            raise Unsupported(f"no backend can {task} {self._problem.name} {self._problem.label}")
+        for name in names:
+            search = _solver(name).prepare(self._problem)
+            self.statistics = search.statistics
+            yield search
+
+    def count(self, limit: int | None = None) -> int:
+        return next(self._searches("count", limit)).count(limit)
+
+    def solutions(self) -> Iterator[Solution]:
+        """A quick method's one solution first, if there is such a method; then a search for the rest."""
+        quick: list[Solution] = []
+        stopped: Exception = GaveUp("no backend could finish")
+        for search in self._searches("solve"):
+            try:
+                with first(search.solutions(), None) as solutions:
+                    for position, solution in enumerate(solutions):
+                        if solution not in quick:
+                            quick += [solution] if position == 0 else []
+                            yield solution
+                return
+            except (GaveUp, Unsupported) as error:
+                stopped = error
+        raise stopped

@@ -1,0 +1,74 @@
+"""A user's N-Queens answer, in any of the accepted forms, as a Search."""
+
+from collections.abc import Callable, Iterable, Iterator
+from reprlib import repr as brief
+from typing import Any
+
+from solvers.errors import Unsupported
+from solvers.interface import Search, Solver, first
+from solvers.problem import Problem, Solution
+from solvers.problems.queens import Queens
+from solvers.validation import as_integer_rows, as_integers
+
+
+class BadAnswer(Exception):
+    """The user's code ran, but what it gave back is neither a count nor solutions."""
+
+
+class PlainQueensSolver(Solver):
+    """A subclass writes `answer`."""
+
+    scope = "queens on a plain board"
+
+    def answer(self, n: int) -> Any:
+        raise NotImplementedError
+
+    def supports(self, problem: Problem) -> bool:
+        return type(problem) is Queens and problem.plain and not problem.distinct
+
+    def prepare(self, problem: Problem) -> Search:
+        assert isinstance(problem, Queens)
+        return AnswerSearch(lambda: self.answer(problem.n))
+
+
+class AnswerSearch(Search):
+    def __init__(self, ask: Callable[[], Any]) -> None:
+        self._ask = ask
+
+    def answer(self) -> int | Iterator[Any]:
+        """One call of the user's code: a count, or the solutions as they were given."""
+        answer = self._ask()
+        if isinstance(answer, Iterable) and not isinstance(answer, str | bytes | dict):
+            return iter(answer)
+        if hasattr(answer, "__index__") and not isinstance(answer, bool) and answer >= 0:
+            return int(answer)
+        hint = "; it must return its answer, not only print it" if answer is None else ""
+        raise BadAnswer(f"the answer {brief(answer)} is neither a count nor a list of solutions{hint}")
+
+    def count(self, limit: int | None = None) -> int:
+        answer = self.answer()
+        if isinstance(answer, int):
+            return answer if limit is None else min(answer, limit)
+        with first(answer, limit) as boards:
+            return sum(1 for _ in boards)
+
+    def solutions(self) -> Iterator[Solution]:
+        answer = self.answer()
+        if isinstance(answer, int):
+            raise Unsupported("returns a count, so it has no solutions to show")
+        yield from map(as_columns, answer)
+
+
+def as_columns(board: Any) -> Any:
+    """Column numbers, from those or from rows such as ".Q..". Anything else is left for the rules to reject."""
+    if (columns := as_integers(board)) is not None:
+        return columns
+    if not isinstance(board, list | tuple) or any(not hasattr(row, "__len__") for row in board):
+        return board
+    if (grid := as_integer_rows(board)) is not None:
+        rows = ["".join({0: ".", 1: "Q"}.get(cell, "?") for cell in row) for row in grid]
+    else:
+        rows = ["".join(map(str, row)).replace(" ", "").upper() for row in board]
+    if all(len(row) == len(rows) and row.count("Q") == 1 and "?" not in row for row in rows):
+        return tuple(row.index("Q") for row in rows)
+    return board

@@ -1,0 +1,79 @@
+"""From text to problems. One entry in FORMATS makes a problem known to the command line and to suites."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from solvers.errors import InputError, unknown
+from solvers.formats.instance import Reading
+
+
+@dataclass(frozen=True)
+class Flag:
+    name: str
+    help: str
+    metavar: str | None = None  # None for a switch
+    repeatable: bool = False
+
+
+@dataclass(frozen=True)
+class Format:
+    module: str  # its `read` takes the input, the folder that paths start from, and the flags
+    input: str
+    flags: tuple[Flag, ...]
+
+
+FORMATS = {
+    "queens": Format(
+        "queens",
+        "8, 4..12, 4.. or a CSPLib .param file",
+        (
+            Flag("place", "a queen stands here, such as b4 or 4,1", "SQUARE", repeatable=True),
+            Flag("block", "no queen may stand here", "SQUARE", repeatable=True),
+            Flag("distinct", "count rotations and reflections once"),
+        ),
+    ),
+    "sudoku": Format(
+        "sudoku",
+        "a file, - for standard input, or one puzzle as a string",
+        (Flag("box", "the boxes' rows and columns", "2x3"),),
+    ),
+    "word-search": Format(
+        "word_search",
+        "a grid file, or rows joined by /",
+        (
+            Flag("word", "a word to find", "WORD", repeatable=True),
+            Flag("words", "a file of words to find", "FILE"),
+            Flag("moves", "adjacent (the default), king or straight", "KIND"),
+        ),
+    ),
+    "knights-tour": Format(
+        "knights_tour",
+        "5, 5x6 or 1..5",
+        (Flag("start", "the first square", "SQUARE"), Flag("closed", "end a knight's move from the start")),
+    ),
+    "model": Format(
+        "model",
+        "a Python file that defines `model`",
+        (Flag("size", "the sizes, if `model` is a function", "4..12"),),
+    ),
+}
+
+
+def format_of(problem: str) -> Format:
+    if problem not in FORMATS:
+        raise unknown("problem", problem, FORMATS)
+    return FORMATS[problem]
+
+
+def read(problem: str, text: str, flags: Mapping[str, Any], folder: Path = Path()) -> Reading:
+    """The instances that `text` names, lazily."""
+    entry = format_of(problem)
+    own = [flag.name for flag in entry.flags]
+    for name in flags:
+        if name not in own:
+            raise InputError(f"--{name} does not apply to {problem}, which takes --{', --'.join(own)}")
+    reader: Callable[..., Reading] = import_module(f"solvers.formats.{entry.module}").read
+    return reader(text, folder, **flags)

@@ -1,0 +1,93 @@
+"""Text files as people really save them: any common encoding, any line ending."""
+
+import ast
+import codecs
+import io
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Any
+
+from solvers.errors import InputError
+
+LONGEST_LINE = 4_000_000  # characters
+LARGEST_DOCUMENT = 16_000_000  # characters, for files that are read whole
+
+_INVISIBLE = {0xFEFF: None, 0x200B: None, 0xA0: " ", 0x202F: " "}
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+class TextFile:
+    """A file's numbered lines, read lazily. The name "-" is standard input."""
+
+    def __init__(self, name: str, folder: Path) -> None:
+        self.path = None if name == "-" else folder / name
+        self.name = name if self.path else "stdin"
+        self.guessed_encoding = False
+
+    def error(self, line: int, cause: object) -> InputError:
+        return InputError(f"{self.name}:{line}: {cause}")
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        number = 0
+        try:
+            with ExitStack() as stack:
+                raw: Any = stack.enter_context(self.path.open("rb")) if self.path else sys.stdin.buffer
+                stream = _decoded(raw)
+                stack.callback(stream.detach)  # type: ignore[attr-defined]
+                while line := stream.readline(LONGEST_LINE + 1):
+                    number += 1
+                    if "\0" in line:
+                        raise self.error(number, "this is not a text file; save it as plain text or CSV")
+                    if len(line) > LONGEST_LINE:
+                        raise self.error(number, f"the line is longer than {LONGEST_LINE:,} characters")
+                    yield number, (line if line.isascii() else self._clean(line)).rstrip("\n\x1a")
+        except OSError as error:
+            raise InputError(f"cannot read {self.name}: {error.strerror}") from None
+        except UnicodeError:
+            raise self.error(number + 1, "the text is damaged; save it again as UTF-8") from None
+
+    def whole(self) -> str:
+        lines, size = [], 0
+        for number, line in self.lines():
+            size += len(line) + 1
+            if size > LARGEST_DOCUMENT:
+                raise self.error(number, f"the file is larger than {LARGEST_DOCUMENT:,} characters")
+            lines.append(line)
+        return "\n".join(lines)
+
+    def _clean(self, line: str) -> str:
+        if _UNDECODED.search(line):
+            self.guessed_encoding = True
+            line = line.encode("utf-8", "surrogateescape").decode("cp1252", "replace")
+        return line.translate(_INVISIBLE)
+
+
+def _decoded(raw: io.BufferedReader) -> IO[str]:
+    head = raw.peek(4)[:4]
+    if head in (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE):
+        encoding = "utf-32"
+    elif head[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        encoding = "utf-16"
+    elif len(head) == 4 and head.count(0) == 2 and head[0] != head[1] and 0 in (head[0] | head[2], head[1] | head[3]):
+        encoding = "utf-16-le" if head[0] else "utf-16-be"
+    else:
+        return io.TextIOWrapper(raw, "utf-8", "surrogateescape")
+    return io.TextIOWrapper(raw, encoding)
+
+
+def is_file(name: str, folder: Path) -> bool:
+    try:
+        return name == "-" or (bool(name) and (folder / name).exists())
+    except (OSError, ValueError):  # such as a puzzle that is too long to be a name
+        return False
+
+
+def parse_list(text: str) -> Any:
+    """A list written in JSON or Python. Nothing in it is executed."""
+    try:
+        return ast.literal_eval(re.sub(r"(?<=[\[,\s])null\b", "None", text.strip().rstrip(";")))
+    except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
+        raise InputError("this is not a valid JSON or Python list") from None

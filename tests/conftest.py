@@ -1,0 +1,181 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+import pytest
+
+from experiments.cli import main
+
+ROOT = Path(__file__).parents[1]
+COMMAND = str(Path(sys.executable).with_name("cpbench"))
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def records(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+    @property
+    def record(self):
+        [record] = self.records
+        return record
+
+    def is_refusal(self, *words):
+        """Exit 2 and one line that names the cause."""
+        return self.code == 2 and len(self.err.splitlines()) == 1 and all(word in self.err for word in words)
+
+
+@pytest.fixture
+def root():
+    return ROOT
+
+
+@pytest.fixture
+def cpbench(capfd, tmp_path, monkeypatch):
+    """Run the command in this process, in an empty folder. Its workers are real child processes."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        capfd.readouterr()
+        try:
+            code = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            code = stop.code
+        return Outcome(code, *capfd.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, text):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else textwrap.dedent(text).lstrip("\n").encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def plant(write):
+    """A backend in a file: `sets`, with its solutions passed through `body`, which sees `found` and `n`."""
+
+    def plant(name, body):
+        head = """\
+            import os, signal, subprocess, time
+            from solvers import Queens, Search, Solver, get_solver
+
+            class Planted(Solver):
+                def supports(self, problem):
+                    return isinstance(problem, Queens)
+
+                def prepare(self, problem):
+                    return PlantedSearch(problem)
+
+            class PlantedSearch(Search):
+                def __init__(self, problem):
+                    self.problem = problem
+
+                def solutions(self):
+                    n, found = self.problem.n, list(get_solver("sets").solutions(self.problem))
+            """
+        lines = textwrap.indent(textwrap.dedent(body).strip() + "\nyield from found\n", " " * 8)
+        return write(name, textwrap.dedent(head) + lines).name
+
+    return plant
+
+
+class Processes:
+    """Starts the installed command, and finds whatever it leaves behind by a mark in the environment."""
+
+    def __init__(self, folder):
+        self.folder, self.started = folder, []
+
+    def start(self, *arguments, program=COMMAND, **settings):
+        settings = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | settings
+        environment = os.environ | {"STARTED_BY_TEST": str(self.folder)} | settings.pop("env", {})
+        self.started.append(
+            subprocess.Popen([program, *map(str, arguments)], cwd=self.folder, env=environment, **settings)
+        )
+        return self.started[-1]
+
+    def run(self, *arguments, input=None, **settings):
+        process = self.start(*arguments, stdin=subprocess.PIPE, **settings)
+        out, err = process.communicate(input, timeout=300)
+        return Outcome(process.returncode, out, err)
+
+    def alive(self):
+        marked = psutil.process_iter(["environ"])
+        return [one for one in marked if (one.info["environ"] or {}).get("STARTED_BY_TEST") == str(self.folder)]
+
+    @staticmethod
+    def wait_until(condition, seconds=120):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline, "it never happened"
+            time.sleep(0.01)
+
+    def all_end(self):
+        self.wait_until(lambda: not self.alive(), 10)
+        return True
+
+
+@pytest.fixture
+def processes(tmp_path):
+    processes = Processes(tmp_path)
+    yield processes
+    for process in processes.started:
+        process.kill()
+        process.communicate()
+
+
+@pytest.fixture
+def shared_data():
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the public instances are not beside this checkout")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def program():
+    def find(name):
+        if path := shutil.which(name):
+            return path
+        return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+
+    return find
+
+
+@pytest.fixture
+def open_page(program):
+    """Open a file in Chromium, offline. Any request, dialog or script error fails the test."""
+    from playwright.sync_api import sync_playwright
+
+    trouble = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program("chromium"))
+
+        def open_page(path, width=1300):
+            page = browser.new_page(viewport={"width": width, "height": 900}, offline=True)
+            page.on("pageerror", lambda error: trouble.append(error))
+            page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+            page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
+            page.goto(path.as_uri())
+            return page
+
+        yield open_page
+        browser.close()
+    assert trouble == []
