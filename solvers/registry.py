@@ -23,6 +23,7 @@ BUILT_IN = {
     "cpsat": "cpsat:CpSat",
     "sat": "sat:Sat",
     "python-constraint": "python_constraint:PythonConstraint",
+    "construct": "construct:Construct",
 }
 AUTO = "auto"
 ENTRY_POINT_GROUP = "cpbench.solvers"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
+from solvers.backends.construct.theorems import is_ruled_out
 from solvers.errors import GaveUp, Unsupported
 from solvers.interface import Search, Solver, Task, first
 from solvers.problem import Problem, Solution
@@ -16,7 +17,7 @@ CLAUSE_LEARNING = "sat:engine=cadical,amo=product"
 
 
 def candidates(problem: Problem, task: Task, limit: int | None = None, sharded: bool = False) -> tuple[str, ...]:
-    """The backends to try, in order. Only a backend that may give up has another after it."""
+    """The backends to try, in order. Only one that may give up has another after it."""
     names: list[str] = []
     for name in _preferred(problem, task, limit, sharded):
         if _solver(name).supports(problem):
@@ -27,14 +28,21 @@ def candidates(problem: Problem, task: Task, limit: int | None = None, sharded: 
 
 
 def _preferred(problem: Problem, task: Task, limit: int | None, sharded: bool) -> Iterator[str]:
-    if isinstance(problem, Queens):
-        yield from _for_queens(problem, task, limit, sharded)
-    elif isinstance(problem, Sudoku):
+    if isinstance(problem, Sudoku):
         yield "compiled" if problem.size <= 16 else CLAUSE_LEARNING
-    elif isinstance(problem, WordSearch | KnightsTour):
+    elif isinstance(problem, WordSearch):
         yield "compiled"
-    if task != "count" or limit is not None or not isinstance(problem, Queens) or not problem.plain:
-        yield "cpsat"
+    elif isinstance(problem, KnightsTour):
+        if is_ruled_out(problem):
+            yield "construct"  # which then yields nothing, so that counting what it yields is exact
+            return
+        yield from ["construct", "compiled"] if task == "solve" else ["compiled"]
+    elif isinstance(problem, Queens):
+        yield from ["construct"] if task == "solve" else []
+        yield from _for_queens(problem, task, limit, sharded)
+        if problem.plain and task == "count" and limit is None:
+            return  # a board too wide for the kernels could never be counted
+    yield "cpsat"
 
 
 def _for_queens(problem: Queens, task: Task, limit: int | None, sharded: bool) -> Iterator[str]:

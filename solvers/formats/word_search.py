@@ -51,7 +51,7 @@ def _rows(file: TextFile) -> Grid | Any:
             raise file.error(1, error) from None
     rows: dict[int, tuple[str, ...]] = {}
     for number, line in enumerate(document.split("\n"), 1):
-        if re.match(r"\s*#\s*\w\w|\s*#\s*$|sep=.$", line) or not line.strip(' \t,;|+-="'):
+        if re.match(r'[\s"]*#|sep=.$', line) or not line.strip(' \t,;|+-="'):
             continue
         if len(rows) == LARGEST_SIDE or len(line) > 20 * LARGEST_SIDE:
             raise file.error(number, f"the grid has more than {LARGEST_SIDE} rows or columns, the limit")
@@ -62,6 +62,9 @@ def _rows(file: TextFile) -> Grid | Any:
     if not rows:
         raise InputError(f"{file.name} holds no grid")
     width = Counter(map(len, rows.values())).most_common(1)[0][0]
+    for number, line in enumerate(document.split("\n"), 1):
+        if min(rows) < number < max(rows) and number not in rows and line[:1] == "#" and len(line.strip()) == width:
+            raise file.error(number, "is this a row or a comment? A row cannot start with #")
     for number, row in rows.items():
         if len(row) != width:
             raise file.error(number, f"this row has {len(row)} letters, not {width}; start a title with #")

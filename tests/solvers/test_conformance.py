@@ -48,7 +48,7 @@ KNOWN = {
     "sudoku full": (sudoku("1234 3412 2143 4321"), 1),
     "sudoku full and wrong": (sudoku("1234 2341 3412 4123"), 0),
     "latin square": (sudoku("1234 0000 0000 0000", (1, 4)), 24),
-    "tall boxes": (sudoku("123456 345612 561234 214365 000000 000000", (3, 2)), 8),
+    "tall boxes": (sudoku("123456 345612 561234 214365 000000 000000", (3, 2)), 4),
     "one letter": (WordSearch("aba/bab", "A"), 3),
     "palindrome": (WordSearch("aba", "aba", "straight"), 2),
     "word around a corner": (WordSearch("ca/xt", "cat"), 1),

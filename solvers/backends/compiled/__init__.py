@@ -45,6 +45,11 @@ class Compiled(Solver):
         search: Search = _module_for(type(problem)).prepare(problem, self.threads)
         return search
 
+    def warm_up(self, problem: Problem) -> None:
+        # 9x9 has a kernel of its own, and one file can mix sizes.
+        for like in [Sudoku([[0] * n] * n) for n in (4, 9)] if isinstance(problem, Sudoku) else [problem]:
+            super().warm_up(like)
+
 
 @cache
 def _module_for(puzzle: type[Problem]) -> ModuleType:

@@ -10,7 +10,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from solvers.backends.compiled.native import Array, inlined, kernel, lowest_index, unsigned
+from solvers.backends.compiled.native import Array, inlined, kernel, unsigned
+from solvers.backends.compiled.vectors import lowest_index
 from solvers.backends.textbook.rows import open_columns
 from solvers.problem import Solution
 from solvers.problems.queens import Queens

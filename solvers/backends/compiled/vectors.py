@@ -1,0 +1,167 @@
+"""Vectors for kernels: eight unsigned integers that one instruction works on together.
+
+All the project's LLVM is in this file. A kernel uses a vector like a number: & | ^ ~ + - * << >> act
+on each lane, and a plain integer on the right stands for itself in every lane. The types are LLVM's
+generic ones, so the same kernel compiles for AVX-512, AVX2, NEON or no vector unit at all.
+"""
+
+import operator
+from collections.abc import Callable
+from inspect import signature
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, models, overload, register_model
+
+Vector: TypeAlias = Any
+
+LANES = 8
+
+
+class _VectorType(types.Type):  # type: ignore[misc]
+    def __init__(self, bits: int) -> None:
+        self.bits = bits
+        super().__init__(f"Vector{LANES}x{bits}")
+
+
+@register_model(_VectorType)
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: _VectorType) -> None:
+        super().__init__(manager, kind, ir.VectorType(ir.IntType(kind.bits), LANES))
+
+
+def _instruction(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
+    """Make `emit(builder, *values)` callable in kernels. `result` gives its type from its arguments' types.
+
+    An array reaches `emit` as a pointer to its first item, and an integer as 64 bits.
+    """
+
+    def decorate(emit: Callable[..., Any]) -> Any:
+        def generate(context: Any, builder: Any, called: Any, values: Any) -> Any:
+            plain = [
+                context.make_array(kind)(context, builder, value).data if isinstance(kind, types.Array) else value
+                for kind, value in zip(called.args, values, strict=True)
+            ]
+            outcome = emit(builder, *plain)
+            return context.get_dummy_value() if called.return_type is types.none else outcome
+
+        def typed(*kinds: Any) -> Any:
+            return result(*kinds)(*(types.int64 if isinstance(k, types.Integer) else k for k in kinds)), generate
+
+        # Numba reads the number of arguments from the typing function's own signature.
+        by_arity = [
+            lambda _, a: typed(a),
+            lambda _, a, b: typed(a, b),
+            lambda _, a, b, c: typed(a, b, c),
+            lambda _, a, b, c, d: typed(a, b, c, d),
+        ]
+        return intrinsic(by_arity[len(signature(emit).parameters) - 2])
+
+    return decorate
+
+
+def _same(first: Any, *_: Any) -> Any:
+    return first
+
+
+def _indexes(order: Any) -> Any:
+    return ir.Constant(ir.VectorType(ir.IntType(32), len(order)), list(order))
+
+
+def _spread(builder: Any, like: Any, value: Any) -> Any:
+    """An integer in every lane of a vector of the type `like`. A vector is left as it is."""
+    if isinstance(value.type, ir.VectorType):
+        return value
+    lane = value if like.element.width == 64 else builder.trunc(value, like.element)
+    first = builder.insert_element(ir.Constant(like, None), lane, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, _indexes([0] * like.count))
+
+
+def _address(builder: Any, items: Any, index: Any, lane: Any) -> Any:
+    return builder.bitcast(builder.gep(items, [index]), ir.VectorType(lane, LANES).as_pointer())
+
+
+def _define_operator(python: tuple[Any, Any], name: str) -> None:
+    @_instruction(_same)
+    def apply(builder: Any, left: Any, right: Any) -> Any:
+        return getattr(builder, name)(left, _spread(builder, left.type, right))
+
+    for function in python:
+        overload(function, jit_options={"forceinline": True})(
+            lambda left, right: (lambda left, right: apply(left, right)) if isinstance(left, _VectorType) else None
+        )
+
+
+_define_operator((operator.and_, operator.iand), "and_")
+_define_operator((operator.or_, operator.ior), "or_")
+_define_operator((operator.xor, operator.ixor), "xor")
+_define_operator((operator.add, operator.iadd), "add")
+_define_operator((operator.sub, operator.isub), "sub")
+_define_operator((operator.mul, operator.imul), "mul")
+_define_operator((operator.lshift, operator.ilshift), "shl")
+_define_operator((operator.rshift, operator.irshift), "lshr")
+
+
+overload(operator.invert, jit_options={"forceinline": True})(
+    lambda vector: (lambda vector: vector ^ -1) if isinstance(vector, _VectorType) else None
+)
+
+
+@_instruction(lambda array, _: _VectorType(array.dtype.bitwidth))
+def load(builder: Any, items: Any, index: Any) -> Vector:
+    """load(array, index) is array[index : index + 8]. The caller keeps that within the array."""
+    lane = items.type.pointee
+    return builder.load(_address(builder, items, index, lane), align=lane.width // 8)
+
+
+@_instruction(lambda *_: types.none)
+def store(builder: Any, items: Any, index: Any, vector: Vector) -> None:
+    """store(array, index, vector) sets array[index : index + 8]."""
+    lane = vector.type.element
+    builder.store(vector, _address(builder, items, index, lane), align=lane.width // 8)
+
+
+@_instruction(lambda *_: types.int64)
+def lane(builder: Any, vector: Vector, index: Any) -> Any:
+    """lane(vector, index) is vector[index]."""
+    value = builder.extract_element(vector, index)
+    return value if value.type.width == 64 else builder.zext(value, ir.IntType(64))
+
+
+def _zero_lanes(builder: Any, vector: Vector) -> Any:
+    return builder.icmp_unsigned("==", vector, ir.Constant(vector.type, None))
+
+
+@_instruction(_same)
+def where_zero(builder: Any, vector: Vector) -> Vector:
+    """All ones in each lane that is zero, and zero in the others."""
+    return builder.sext(_zero_lanes(builder, vector), vector.type)
+
+
+@_instruction(lambda _: types.boolean)
+def any_set(builder: Any, vector: Vector) -> Any:
+    zeros = builder.bitcast(_zero_lanes(builder, vector), ir.IntType(LANES))
+    return builder.icmp_unsigned("!=", zeros, zeros.type(-1))
+
+
+def permutation(*order: int) -> Any:
+    """A function for kernels that rearranges a vector: lane i of its result is lane order[i]."""
+
+    @_instruction(_same)
+    def permute(builder: Any, vector: Vector) -> Vector:
+        return builder.shuffle_vector(vector, vector, _indexes(order))
+
+    return permute
+
+
+@_instruction(lambda _: types.int64)
+def bit_count(builder: Any, word: Any) -> Any:
+    """How many bits of an integer are set."""
+    return builder.ctpop(word)
+
+
+@_instruction(lambda _: types.int64)
+def lowest_index(builder: Any, word: Any) -> Any:
+    """The position of an integer's lowest set bit."""
+    return builder.cttz(word, ir.IntType(1)(0))

@@ -1,0 +1,31 @@
+"""One solution by construction, on boards far too large to search."""
+
+from solvers.backends.construct.queens import place_queens
+from solvers.backends.construct.tours import build_tour
+from solvers.backends.one_solution import OneSolutionSearch
+from solvers.interface import Search, Solver
+from solvers.problem import Problem, Solution
+from solvers.problems.knights_tour import KnightsTour
+from solvers.problems.queens import Queens
+
+
+class Construct(Solver):
+    """Builds one solution directly, in linear time."""
+
+    tasks = ("solve",)
+    scope = "queens up to N=10,000,000 and knights-tour up to 1,000,000 squares"
+
+    def supports(self, problem: Problem) -> bool:
+        return type(problem) in (Queens, KnightsTour)
+
+    def prepare(self, problem: Problem) -> Search:
+        assert isinstance(problem, Queens | KnightsTour)
+        return _Construction(problem)
+
+
+class _Construction(OneSolutionSearch):
+    def __init__(self, problem: Queens | KnightsTour) -> None:
+        self._problem = problem
+
+    def find(self) -> Solution | None:
+        return place_queens(self._problem) if isinstance(self._problem, Queens) else build_tour(self._problem)
