@@ -34,7 +34,10 @@ COMMANDS = {
         "standard --out results/mine",
         f"suite --out {_TIMED} --scheduler --json",
     ),
-    "report": Command("stored", "rebuild a report from stored runs", "results/latest", "folder --json"),
+    "report": Command("report", "rebuild a report from stored runs", "results/latest", "folder --json"),
+    "diff": Command(
+        "diff", "show what became faster, slower or different", "before after", "old new --threshold --json"
+    ),
     "backends": Command("listing", "list the backends, what they solve, and their options", "", "--json"),
 }
 
@@ -62,6 +65,9 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "--out": {"metavar": "DIR", "help": "the folder for the runs and the report"},
     "--json": {"action": "store_true", "help": "one JSON object on each line of standard output"},
     "suite": {"metavar": "SUITE", "help": "a TOML file, or a shipped suite: standard, encodings, coursework"},
+    "old": {"metavar": "OLD_DIR", "help": "the earlier results folder"},
+    "new": {"metavar": "NEW_DIR", "help": "the later one"},
+    "--threshold": {"type": float, "metavar": "RATIO", "help": "the least change in time to report (default: 1.5)"},
     "folder": {"metavar": "DIR", "help": "a results folder"},
 }
 

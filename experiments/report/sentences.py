@@ -47,6 +47,10 @@ def ratio_interval(ratio: Ratio) -> str:
     return DASH.join(map(three_figures, ratio.interval)) if ratio.interval else ""
 
 
+def ratio_evidence(ratio: Ratio) -> str:
+    return f"95% interval {ratio_interval(ratio)}, over {plural(ratio.pairs, 'instance')}"
+
+
 def win(series: Series, ranking: Ranking | None) -> Win | None:
     order = podium(ranking) if ranking else []
     if not ranking or not order:
@@ -71,7 +75,7 @@ def win(series: Series, ranking: Ranking | None) -> Win | None:
     if ratio.interval is None:
         sentence = f"{best.backend} was {factor} times as fast as {rival.backend}, on one instance: too few to judge"
         return Win(best.backend, f"{factor}{TIMES} {rival.backend} (one instance)", sentence)
-    evidence = f"95% interval {ratio_interval(ratio)}, over {plural(ratio.pairs, 'instance')}"
+    evidence = ratio_evidence(ratio)
     if ratio.differs(NOISE_FLOOR) and ratio.value > 1:
         sentence = f"{best.backend} won: it was {factor} times as fast as {rival.backend} ({evidence})"
         return Win(best.backend, f"{factor}{TIMES} {rival.backend}", sentence)

@@ -58,6 +58,8 @@ def _for_queens(problem: Queens, task: Task, limit: int | None, sharded: bool) -
         or (problem.plain and problem.n <= 28)
     ):
         yield "compiled"
+    if not loose and problem.n <= 100:
+        yield CLAUSE_LEARNING
 
 
 @cache

@@ -135,6 +135,8 @@ def test_sixteen_cells_are_a_small_puzzle_or_a_row(read):
         (rows([*NINE[:2], NINE[2][1:], *NINE[3:]]), "p.txt:5: this row has 8 cells"),
         (rows([NINE[0], ["?", *NINE[1][1:]], *NINE[2:]]), "p.txt:4: '?' is not a digit"),
         (rows([[0] * 4, [0, 5, 0, 0], [0] * 4, [0] * 4]), "p.txt:4: '5' is not a digit of this 4x4"),
+        (rows([["n/a", 1, 2] + [0] * 6, *[[0] * 9] * 8], ",", ""), "p.txt:3: 'n/a' is not a digit"),
+        (rows([[*row[:8], 0] for row in NINE[:8]], ",", ""), "8 rows of 9 cells"),
         (boxed(TALL, 2, 2), "boxes of 2x2"),
         (f"{LINE} {LINE}", "more than one puzzle"),
         ("[[1, 2, 3, 4], [0, 0]]", "p.txt:3: the list has 2 rows"),

@@ -14,6 +14,7 @@ from solvers.problems.sudoku import SMALLEST_GRID, Sudoku
 Found: TypeAlias = tuple[int, Sudoku | Note | InputError]  # with its line
 Box: TypeAlias = tuple[int, int] | None
 
+_USUAL_SIZES = (4, 6, 9, 12, 16, 25)
 _MOST_HELD = 2000  # rows; a longer run of grids with nothing between them is passed on as it comes
 
 
@@ -119,6 +120,14 @@ def _trimmed(run: list[_Line]) -> list[_Line]:
             for left in range(min(filled, default=0) + 1)
             for right in range(max(filled, default=width) + 1, width + 1)
             if right - left >= SMALLEST_GRID and rows and len(rows) % (right - left) == 0
+        ]
+        # A grid that has lost a row, and whose last column is blank, must not pass for a smaller one.
+        options = [
+            option
+            for option in options
+            if len(option[0].cells) == width
+            or (width not in _USUAL_SIZES and len(option[0].cells) in _USUAL_SIZES)
+            or all(all(line.cells) for line in option)
         ]
         if options and (len(options) == 1 or len(options[0][0].cells) == len(rows) == filled[-1] + 1):
             return options[0]

@@ -48,9 +48,11 @@ def classify(line: str) -> OneLiner | Row | Gap | InputError | None:
     if small := _SMALL_WITH_COMMENT.fullmatch(line):
         return OneLiner(small[1])
     row = _split(line.replace('"', "").replace("'", ""))
+    if odd := _odd_field(line):
+        return _not_a_cell(odd)
     if not _is_wordy(line, row.cells):
         if odd := next((cell for cell in row.cells if not _CELL.fullmatch(cell)), None):
-            return InputError(f"{odd!r} is not a digit or a blank (. 0 _ *)")
+            return _not_a_cell(odd)
         return from_cells(row)
     return None
 
@@ -71,6 +73,18 @@ def _one_liner(runs: list[str]) -> OneLiner | InputError | None:
     if not grids:
         return None
     return OneLiner(grids[0]) if len(grids[0]) in _WHOLE_GRIDS else _wrong_length(len(grids[0]))
+
+
+def _odd_field(line: str) -> str | None:
+    """The one word in a spreadsheet's row of digits."""
+    fields = [field.strip(' "') for field in re.split(r"[,;]", line)]
+    words = [field for field in fields if re.search(r"[^\W\d_].", field)]
+    digits = sum(field.isdecimal() and len(field) <= 2 for field in fields)
+    return words[0] if len(fields) >= SMALLEST_GRID and len(words) == 1 and digits > 1 else None
+
+
+def _not_a_cell(text: str) -> InputError:
+    return InputError(f"{text!r} is not a digit or a blank (. 0 _ *)")
 
 
 def _wrong_length(cells: int) -> InputError:

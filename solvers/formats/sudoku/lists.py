@@ -30,8 +30,10 @@ def _flatten(value: Any) -> Iterator[Any]:
         yield classify(value) or InputError(f"{value!r} is not a row or a puzzle")
     elif not isinstance(value, list | tuple) or not value:
         raise InputError("expected a list of rows, each a list of cells")
-    elif all(item is None or type(item) is int or (isinstance(item, str) and len(item) <= 2) for item in value):
-        cells = ["" if item is None else str(item).strip() for item in value]
+    elif all(
+        item is None or type(item) in (int, float) or (isinstance(item, str) and len(item) <= 2) for item in value
+    ):
+        cells = ["" if item is None else str(item).strip().removesuffix(".0") for item in value]
         yield from_cells(Row(cells))
     else:
         rows = [line for item in value for line in _flatten(item)]

@@ -1,4 +1,4 @@
-"""`cpbench report` and `cpbench diff`, which read stored runs and solve nothing."""
+"""`cpbench report`, which reads stored runs and solves nothing."""
 
 from argparse import Namespace
 from pathlib import Path

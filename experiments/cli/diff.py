@@ -1,0 +1,64 @@
+"""`cpbench diff`: changed answers, then changes in time that the statistics support, then the environment."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from experiments.analysis.changes import DEFAULT_THRESHOLD, Changes, changes_between
+from experiments.cli.terminal import Exit, say, show, show_json
+from experiments.harness.store import read_results
+from experiments.records import Key
+from experiments.report.sentences import ratio_evidence
+from experiments.units import plural, three_figures
+from solvers.errors import InputError
+
+_HEADINGS = {
+    "answer": ("Changed answers:", "No answer changed."),
+    "time": ("Changes in time:", "No change in time that the statistics support."),
+    "status": ("Finished in one folder only:", None),
+    "environment": ("Differences in the environment:", "The environment is the same."),
+}
+
+
+def diff(options: Namespace) -> Exit:
+    threshold = DEFAULT_THRESHOLD if options.threshold is None else options.threshold
+    if not threshold >= 1:
+        raise InputError(f"the threshold is a ratio of at least 1, such as 1.2 for 20%, not {threshold:g}")
+    changes = changes_between(read_results(Path(options.old)), read_results(Path(options.new)))
+    entries = list(_entries(changes, threshold))
+    if options.json:
+        for record, _ in entries:
+            show_json(record)
+    for kind, (heading, nothing) in () if options.json else _HEADINGS.items():
+        if lines := [line for record, line in entries if record["kind"] == kind]:
+            show(heading, "bad" if kind == "answer" else "best")
+            show("\n".join(f"  {line}" for line in lines))
+        elif nothing and (changes.compared or kind == "environment"):
+            show(nothing)
+    say(f"note: {plural(changes.compared, 'cell')} compared, and {changes.unmatched:,} had no counterpart")
+    for (problem, backend), ratio in changes.times.items():
+        if ratio.interval is None and max(ratio.value, 1 / ratio.value) >= threshold:
+            took = f"{three_figures(ratio.value)} times as long"
+            say(f"note: {backend} took {took} on {problem}, but one instance is too few to judge")
+    return Exit.WRONG if changes.answers else Exit.DONE
+
+
+def _entries(changes: Changes, threshold: float) -> Iterator[tuple[dict[str, Any], str]]:
+    """Each change, for a program and for a reader."""
+    yield from (_in_one_cell("answer", *change) for change in changes.answers)
+    for (problem, backend), ratio in changes.times.items():
+        if ratio.differs(threshold):
+            record = {"kind": "time", "problem": problem, "backend": backend, "ratio": ratio.value}
+            record |= {"interval": ratio.interval, "instances": ratio.pairs}
+            record["change"] = "slower" if ratio.value > 1 else "faster"
+            line = f"{backend} on {problem} is {record['change']}: it takes {three_figures(ratio.value)} times as long"
+            yield record, f"{line} ({ratio_evidence(ratio)})"
+    yield from (_in_one_cell("status", *change) for change in changes.statuses)
+    for name, old, new in changes.environment:
+        yield {"kind": "environment", "name": name, "old": old, "new": new}, f"{name}: {old} -> {new}"
+
+
+def _in_one_cell(kind: str, key: Key, backend: str | None, old: Any, new: Any) -> tuple[dict[str, Any], str]:
+    record = {"kind": kind, **key._asdict(), "backend": backend, "old": old, "new": new}
+    return record, f"{key.problem} {key.instance}{f', {backend}' if backend else ''}: {old} -> {new}"
