@@ -1,4 +1,4 @@
-"""The exceptions that callers are meant to catch."""
+"""The exceptions. InputError, Unsupported and GaveUp are public."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -14,6 +14,10 @@ class Unsupported(Exception):
 
 class GaveUp(Exception):
     """An incomplete method stopped without an answer. A solution may still exist."""
+
+
+class BadAnswer(RuntimeError):
+    """A user's solver ran, but gave back neither a count nor solutions."""
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:

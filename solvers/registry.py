@@ -24,6 +24,8 @@ BUILT_IN = {
     "sat": "sat:Sat",
     "python-constraint": "python_constraint:PythonConstraint",
     "construct": "construct:Construct",
+    "min-conflicts": "min_conflicts:MinConflicts",
+    "knight": "textbook.knight:Knight",
 }
 AUTO = "auto"
 ENTRY_POINT_GROUP = "cpbench.solvers"

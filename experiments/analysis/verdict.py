@@ -13,6 +13,12 @@ class Finding:
     text: str
     evidence: str | None = None  # a board or a traceback
 
+    @classmethod
+    def of_message(cls, opening: str, message: str) -> "Finding":
+        """From a failure's message, whose last line says the most."""
+        last_line = message.rpartition("\n")[2]
+        return cls(opening + last_line, message if last_line != message else None)
+
 
 @dataclass
 class Verdict:
@@ -44,7 +50,9 @@ def judge(results: Results, case: Case) -> Verdict:
         crashes = [(run.message, "") for run in runs if run.status == "error"]
         if audit and audit.status == "error":
             crashes.append((audit.message, " while listing its solutions"))
-        verdict.crashes += [_crash(backend, message or "", when) for message, when in crashes[:1]]
+        verdict.crashes += [
+            Finding.of_message(f"{backend} crashed{when}: ", message or "") for message, when in crashes[:1]
+        ]
 
     published = case.published if case.task == "count" or case.published is None else min(case.published, 1)
     if len({*sides, *([] if published is None else [published])}) > 1:
@@ -112,8 +120,3 @@ def _outvoted(case: Case, sides: dict[int, list[str]], published: int | None, fa
     elif case.task == "solve" and votes.get(1):
         truth = 1
     return {backend for answer, backends in sides.items() if answer != truth for backend in backends}
-
-
-def _crash(backend: str, message: str, when: str) -> Finding:
-    last_line = message.rpartition("\n")[2]
-    return Finding(f"{backend} crashed{when}: {last_line}", message if last_line != message else None)

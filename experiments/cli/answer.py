@@ -2,13 +2,14 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import islice
 from pathlib import Path
 
+from experiments.cli.inputs import one_instance, one_spec
 from experiments.cli.progress import Bar
-from experiments.cli.terminal import Exit, say, show, show_json, worst
+from experiments.cli.terminal import Exit, note, say, show, show_json, worst
 from experiments.harness.backend import Backend
 from experiments.harness.batch import Found, Progress, Request, answers
 from experiments.harness.long_count import LongCount
@@ -48,10 +49,8 @@ def count(options: Namespace) -> Exit:
 
 class _Batch:
     def __init__(self, options: Namespace, task: Task, limit: int | None, long_count: LongCount | None) -> None:
-        if len(specs := options.backend or [AUTO]) > 1:
-            raise InputError(f"{options.command} takes one backend; use compare for several")
         self.options, self.task = options, task
-        self.backend = Backend.of(specs[0])
+        self.backend = Backend.of(one_spec(options, AUTO))
         self.bar, self.exits = Bar(), {Exit.DONE}
         given = Settings.checked(
             timeout=options.timeout, memory=options.memory, seed=options.seed, threads=options.threads
@@ -70,7 +69,7 @@ class _Batch:
         endless = is_endless(options.input) or is_endless(options.flags.get("size", ""))
         reading = formats.read(options.problem, options.input, options.flags)
         if self.request.long_count and options.checkpoint:
-            reading = iter(_only_one(reading))
+            reading = iter([one_instance(options, "a checkpoint")])
         elif is_sizes(options.input) and not endless:
             for instance in islice(formats.read(options.problem, options.input, options.flags), _CHECKED_AHEAD):
                 if isinstance(instance, Instance) and (reason := self._refusal(instance.problem)):
@@ -97,7 +96,7 @@ class _Batch:
         try:
             for item in reading:
                 if isinstance(item, Note):
-                    say(f"note: {item}")
+                    note(item)
                 elif reason := str(item) if isinstance(item, InputError) else self._refusal(item.problem):
                     self._complain(reason)
                     if endless or (isinstance(item, Instance) and item.size is not None):
@@ -128,7 +127,7 @@ class _Batch:
         self.exits.add(_EXITS.get(answer.status, Exit.UNFINISHED))
         name = f"{answer.problem} {answer.instance}"
         if answer.count == 0 and (clash := instance.problem.clash()):
-            say(f"note: {name}: {clash}")
+            note(f"{name}: {clash}")
         if self.options.json:
             show_json(vars(answer) if self.task == "count" else vars(answer) | {"solutions": solutions})
         if answer.status == "unsupported":
@@ -153,10 +152,3 @@ class _Batch:
 @cache
 def _backends(specs: tuple[str, ...]) -> tuple[Backend, ...]:
     return tuple(map(Backend.of, specs))
-
-
-def _only_one(reading: Iterable[Instance | Note | InputError]) -> list[Instance | Note | InputError]:
-    items = list(islice(reading, 2))
-    if sum(isinstance(item, Instance) for item in items) > 1:
-        raise InputError("a checkpoint holds one count: give one size, not a range")
-    return items

@@ -38,6 +38,19 @@ COMMANDS = {
     "diff": Command(
         "diff", "show what became faster, slower or different", "before after", "old new --threshold --json"
     ),
+    "check": Command(
+        "check",
+        "test solvers, such as your own",
+        "my_queens.py",
+        "backends --function --sizes --csv --timeout --memory --json",
+    ),
+    "trace": Command(
+        "trace",
+        "watch a backtracking search",
+        "queens 6 --html trace.html",
+        "problem -b --html --limit --max-steps --json",
+    ),
+    "export": Command("export", "write the SAT encoding as DIMACS", "queens 8 -b sat:amo=product", "problem -b"),
     "backends": Command("listing", "list the backends, what they solve, and their options", "", "--json"),
 }
 
@@ -68,6 +81,12 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "old": {"metavar": "OLD_DIR", "help": "the earlier results folder"},
     "new": {"metavar": "NEW_DIR", "help": "the later one"},
     "--threshold": {"type": float, "metavar": "RATIO", "help": "the least change in time to report (default: 1.5)"},
+    "backends": {"nargs": "+", "metavar": "BACKEND", "help": "FILE.py[:NAME], 'cmd:PROGRAM {n}' or a name"},
+    "--function": {"metavar": "NAME", "help": "the function or class to test in each file"},
+    "--sizes": {"default": "1..9", "metavar": "1..9", "help": "the sizes of board to test"},
+    "--csv": {"metavar": "FILE", "help": "write one row for each solver"},
+    "--html": {"metavar": "FILE", "help": "write a page to play the search in"},
+    "--max-steps": {"type": int, "default": 50_000, "metavar": "K", "help": "cut the trace here (default: 50000)"},
     "folder": {"metavar": "DIR", "help": "a results folder"},
 }
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from experiments.analysis.changes import DEFAULT_THRESHOLD, Changes, changes_between
-from experiments.cli.terminal import Exit, say, show, show_json
+from experiments.cli.terminal import Exit, note, show, show_json
 from experiments.harness.store import read_results
 from experiments.records import Key
 from experiments.report.sentences import ratio_evidence
@@ -36,11 +36,11 @@ def diff(options: Namespace) -> Exit:
             show("\n".join(f"  {line}" for line in lines))
         elif nothing and (changes.compared or kind == "environment"):
             show(nothing)
-    say(f"note: {plural(changes.compared, 'cell')} compared, and {changes.unmatched:,} had no counterpart")
+    note(f"{plural(changes.compared, 'cell')} compared, and {changes.unmatched:,} had no counterpart")
     for (problem, backend), ratio in changes.times.items():
         if ratio.interval is None and max(ratio.value, 1 / ratio.value) >= threshold:
             took = f"{three_figures(ratio.value)} times as long"
-            say(f"note: {backend} took {took} on {problem}, but one instance is too few to judge")
+            note(f"{backend} took {took} on {problem}, but one instance is too few to judge")
     return Exit.WRONG if changes.answers else Exit.DONE
 
 

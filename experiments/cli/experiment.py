@@ -8,7 +8,7 @@ from pathlib import Path
 
 from experiments.analysis.summary import Row, Series, row_of, summarise
 from experiments.cli.progress import Bar
-from experiments.cli.terminal import Exit, indented, say, show, show_json, show_table, worst
+from experiments.cli.terminal import Exit, indented, note, say, show, show_json, show_table, worst
 from experiments.harness.plan import (
     Group,
     Plan,
@@ -28,7 +28,7 @@ from solvers.errors import InputError
 def compare(options: Namespace) -> Exit:
     settings = Settings.checked(**_settings(options))
     group = Group([], named_backends(options.backend) if options.backend else [], options.task)
-    group.add_input(options.problem, options.input, options.flags, Path(), _note)
+    group.add_input(options.problem, options.input, options.flags, Path(), note)
     insist_on_support(group)
     group.backends = group.backends or default_backends((i.problem for i in group.instances), group.task)
     title = f"{options.problem} {options.input}" if len(options.input) < 60 else options.problem
@@ -37,7 +37,7 @@ def compare(options: Namespace) -> Exit:
 
 
 def run(options: Namespace) -> Exit:
-    plan = read_suite(options.suite, _settings(options), _note)
+    plan = read_suite(options.suite, _settings(options), note)
     if not options.out:
         raise InputError("run needs --out DIR, the folder for the runs and the report")
     return _carry_out(plan, options, named=False)
@@ -45,10 +45,6 @@ def run(options: Namespace) -> Exit:
 
 def _settings(options: Namespace) -> dict[str, object]:
     return {field.name: getattr(options, field.name) for field in fields(Settings)}
-
-
-def _note(message: str) -> None:
-    say(f"note: {message}")
 
 
 def _carry_out(plan: Plan, options: Namespace, named: bool) -> Exit:

@@ -34,6 +34,10 @@ def say(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
+def note(message: str) -> None:
+    say(f"note: {message}")
+
+
 def show(text: str = "", style: str | None = None) -> None:
     print(styled(printable(text), style))
 

@@ -89,9 +89,13 @@ def digest(solutions: Sequence[Solution]) -> str:
 def with_example(record: Audit, problem: Problem, solution: Any, **changes: Any) -> Audit:
     if len(solution) > _LONGEST_KEPT:
         return replace(record, solution=brief(solution), **changes)
-    picture = drawing = None
-    with suppress(LookupError, TypeError, ValueError):  # an invalid solution may not fit the board
-        if not isinstance(solution, str):
-            picture, drawing = problem.picture(solution), problem.draw(solution)
-    shown = asdict(picture) if picture else None
-    return replace(record, solution=solution, picture=shown, drawing=drawing, **changes)
+    drawing = drawing_of(problem, solution)
+    picture = problem.picture(solution) if drawing else None
+    return replace(record, solution=solution, picture=asdict(picture) if picture else None, drawing=drawing, **changes)
+
+
+def drawing_of(problem: Problem, solution: Any) -> str | None:
+    """None for an invalid solution that does not fit the board."""
+    with suppress(LookupError, TypeError, ValueError):
+        return None if isinstance(solution, str) else problem.draw(solution)
+    return None

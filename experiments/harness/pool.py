@@ -40,12 +40,13 @@ class Pool:
         show: Literal["everything", "errors", "nothing"] = "errors",
         warm_outsiders: bool = True,
         timeout: float | None = None,
+        least_load: float = LOAD_SECONDS,
     ) -> None:
         """`show` is how much of what backends print reaches standard error; `timeout` is that of a run."""
         self._output = 2 if show == "everything" else subprocess.DEVNULL
         self._errors = subprocess.DEVNULL if show == "nothing" else None
         self._warm_outsiders = warm_outsiders
-        self._load_seconds = timeout and max(timeout, LOAD_SECONDS)
+        self._load_seconds = timeout and max(timeout, least_load)
         self._idle: dict[str, list[_Slot]] = {}
         self._workers: list[Worker] = []
         self._unloadable: dict[str, Failure] = {}

@@ -3,20 +3,20 @@
 import random
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import asdict, replace
-from itertools import chain, count
+from itertools import chain
 from threading import Lock, Semaphore
 from typing import Any, Protocol, TypeVar
 
-from experiments.analysis.published import published_count
 from experiments.harness.audit import MOST_AUDITED, AuditJob, audit, with_example
 from experiments.harness.backend import Backend
+from experiments.harness.cases import Cases
 from experiments.harness.channel import Failure
 from experiments.harness.environment import environment
 from experiments.harness.plan import Group, Plan
 from experiments.harness.pool import Pool
 from experiments.harness.store import Store
 from experiments.harness.timing import measure
-from experiments.records import Audit, Case, Key, Run, Status, fingerprint
+from experiments.records import Audit, Case, Key, Run, Status
 from solvers.errors import InputError
 from solvers.formats.instance import Instance
 from solvers.problem import Problem, Solution
@@ -61,17 +61,15 @@ class Runner:
         self.plan, self.settings, self.store, self.results = plan, plan.settings, store, store.results
         self._pool, self._site, self._doing = pool, site or Here(pool, plan.settings.jobs), doing
         self._slots = Semaphore(self._site.slots)
-        self._planned: dict[Key, Case] = {}
+        self._cases = Cases(self.results.cases)
         self._case_locks: dict[Key, Lock] = {}
-        self._naming = Lock()
 
     def run(self) -> Generator[Case, None, None]:
         """Yield each case once it is measured, in the plan's order."""
-        changed: list[str] = []
         for group in self.plan.groups:
             for instance in group.instances:
-                self._case(group, instance, changed)
-        self._begin(changed)
+                self._cases.case_for(group, instance)
+        self._begin()
         lanes = [
             (group, instances)
             for group in self.plan.groups
@@ -89,7 +87,7 @@ class Runner:
                     turn += 1
         self.store.finish()
 
-    def _begin(self, changed: list[str]) -> None:
+    def _begin(self) -> None:
         backends = {}
         for label, backend in self.plan.backends.items():
             try:
@@ -106,40 +104,14 @@ class Runner:
                 "digest": backend.digest(),
             }
         manifest = {"title": self.plan.title, "command": self.plan.command, "suite": self.plan.suite}
-        series = list(dict.fromkeys(case.series for case in self._planned.values()))
+        series = list(dict.fromkeys(case.series for case in self._cases.planned.values()))
         conditions = asdict(self.settings) | environment()
         self.store.begin(
-            manifest | {"series": series, "backends": backends}, conditions, changed, self.plan.allow_changes
+            manifest | {"series": series, "backends": backends},
+            conditions,
+            self._cases.changed,
+            self.plan.allow_changes,
         )
-
-    def _case(self, group: Group, instance: Instance, changed: list[str]) -> Case:
-        """The instance's record, under a label that names nothing else in this folder."""
-        problem = instance.problem
-        content = fingerprint(problem)
-        suffixes = chain(["", *([" (solve)"] if group.task == "solve" else [])], (f" #{n}" for n in count(2)))
-        with self._naming:
-            displaced = None
-            for key in (Key(problem.name, instance.label + suffix) for suffix in suffixes):
-                taken = self._planned.get(key) or self.results.cases.get(key)
-                if taken and (taken.fingerprint, taken.task) == (content, group.task):
-                    return self._planned.setdefault(key, taken)
-                if not taken:
-                    break
-                if key not in self._planned and taken.task == group.task:
-                    displaced = key
-            if displaced:
-                changed.append(f"the instance {' '.join(displaced)} has changed")
-            published, source = published_count(problem) or (None, None)
-            self._planned[key] = Case(
-                **key._asdict(),
-                task=group.task,
-                series=group.series_of(instance),
-                size=instance.size,
-                fingerprint=content,
-                published=published,
-                published_in=source,
-            )
-            return self._planned[key]
 
     def _lane(self, numbered: tuple[int, tuple[Group, list[Instance]]]) -> Iterator[tuple[int, Case | None]]:
         lane, (group, instances) = numbered
@@ -154,7 +126,7 @@ class Runner:
             if group.more and len(stuck) == len(history) and not any(s & {"complete", "limit"} for s in stuck.values()):
                 break
             spent = {label for label, statuses in stuck.items() if statuses <= {"timeout", "memory", "skipped"}}
-            case = self._case(group, instance, [])
+            case = self._cases.case_for(group, instance)
             with self._case_locks.setdefault(case.key, Lock()):  # two groups may share an instance
                 self._measure(group, case, instance.problem, spent)
                 self._audit(group, case, instance.problem)
@@ -164,7 +136,7 @@ class Runner:
         yield lane, None
 
     def _measure(self, group: Group, case: Case, problem: Problem, spent: set[str]) -> None:
-        if case.key not in self.results.cases:
+        if self.results.cases.get(case.key) != case:
             self.store.add(case)
         for repeat in range(self.settings.repeats):
             backends = group.backends[:]

@@ -17,7 +17,7 @@ from typing import NoReturn
 import psutil
 
 from experiments.harness.channel import Channel, Failure
-from solvers.errors import GaveUp, InputError, Unsupported
+from solvers.errors import BadAnswer, GaveUp, InputError, Unsupported
 from solvers.user_code import users_traceback
 
 IN_SERVER, FORK, FORK_IF_SAFE = b"s", b"f", b"i"
@@ -113,6 +113,8 @@ def failure_from(error: BaseException) -> Failure:
             return Failure("unsupported", str(error))
         case GaveUp():
             return Failure("gave-up", str(error))
+        case BadAnswer():
+            return Failure("error", str(error))
         case MemoryError():
             return Failure("memory", "it ran out of memory")
     return Failure("error", users_traceback(error))

@@ -7,7 +7,7 @@ from experiments.analysis.ranking import NOISE_FLOOR, Ranking, Standing, rank, s
 from experiments.analysis.summary import Row
 from experiments.report import figures
 from experiments.report.document import Block, Entry, Figure, Heading, Paragraph, Table
-from experiments.report.plotting import Styles
+from experiments.report.plotting import Styles, plot_size
 from experiments.report.sentences import TIMES, ratio_interval
 from experiments.report.tables import number
 from experiments.units import format_seconds, in_words, plural, three_figures
@@ -35,7 +35,7 @@ def across_problems(
                 "cactus",
                 caption,
                 partial(figures.cactus, ranking=ranking, styles=styles),
-                plot_size(len(standings)),
+                plot_size([one.backend for one in standings]),
             )
         if len(ranking.standings) > 1:
             yield _speed_ups(ranking)
@@ -49,10 +49,6 @@ def across_problems(
     if apart:
         caption = "The specialised backends, each on its own instances, so these rows are not a ranking."
         yield Table("specialised", caption, header, apart)
-
-
-def plot_size(legend_lines: int) -> tuple[float, float]:
-    return 7.5, max(3.8, 0.6 + 0.21 * legend_lines)
 
 
 def _entries(one: Standing, instances: int) -> list[Entry]:

@@ -8,10 +8,11 @@ from experiments.analysis.ranking import rank
 from experiments.analysis.summary import Row, Series, backends_of, summarise
 from experiments.records import Results
 from experiments.report import figures, tables
-from experiments.report.across import across_problems, plot_size
+from experiments.report.across import across_problems
 from experiments.report.conditions import cautions, conditions
 from experiments.report.document import Block, Bullets, Entry, Figure, Heading, Paragraph, Table, Verbatim
-from experiments.report.plotting import Styles, styles_for
+from experiments.report.effort import effort
+from experiments.report.plotting import Styles, plot_size, styles_for
 from experiments.report.sentences import agreement, win
 from solvers.picture import Picture
 
@@ -88,12 +89,12 @@ def _winners(every: list[Series], general: list[str], wrong: set[str]) -> Iterat
 
 def _section(series: Series, name: str, wrong: set[str], styles: Styles) -> Iterator[Block]:
     yield Heading(2, series.title)
-    size = plot_size(sum(1 + len(backend) // 38 for backend in series.backends) + 1)
+    size = plot_size(series.backends)
     timed = any(cell.solved or cell.status == "timeout" for row in series.rows for cell in row.cells.values())
     if timed and (series.is_sized or len(series.rows) <= _MOST_PLOTTED):
         caption = f"Median time on {series.title}, on a log scale, {tables.spread_of(series)}."
         if not series.is_sized:
-            size = size[0], max(0.9 + 0.5 * len(series.rows), 0.8 + 0.23 * len(series.backends))
+            size = size[0], max(0.9 + 0.5 * len(series.rows), size[1] if len(series.backends) > 8 else 2.6)
         yield Figure(f"{name}-times", caption, partial(figures.times, series=series, styles=styles), size)
     elif (ranking := rank(series.rows, series.backends, wrong)) and ranking.virtual_best.times:
         caption = f"How many instances of {series.title} each backend solves within a given time."
@@ -104,6 +105,7 @@ def _section(series: Series, name: str, wrong: set[str], styles: Styles) -> Iter
     if row := tables.hardest_shared(series, series.backends):
         yield tables.cost_table(series, row, name)
         yield from filter(None, [tables.counters_table(series, row, name), tables.growth_table(series, name)])
+    yield from effort(series, name, styles)
     yield from _example(series, name)
 
 

@@ -1,5 +1,6 @@
 """How each figure is drawn, on Matplotlib axes."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -22,6 +23,10 @@ _TIMED_OUT = (
 def times(axes: Any, series: Series, styles: Styles) -> None:
     """Time against size; or, where the instances have no sizes, one line of markers for each."""
     sized, entries, limits = series.is_sized, [], set()
+    spans = [cell.seconds if cell.solved else cell.limit for row in series.rows for cell in row.cells.values()]
+    spans = [seconds for seconds in spans if seconds]
+    step = max(1.05, (max(spans) / min(spans)) ** 0.035)
+    stacked: Counter[float] = Counter()
     for position, backend in enumerate(series.backends):
         style = styles[backend] if sized else styles[backend] | {"linestyle": ""}
         nudge = (position + 0.5) / len(series.backends) - 0.5  # so that markers do not hide each other
@@ -31,8 +36,10 @@ def times(axes: Any, series: Series, styles: Styles) -> None:
             if backend in row.cells
         ]
         solved = [(at, cell) for at, cell in placed if cell.solved]
-        late = [(at + 0.5 * nudge * sized, cell.limit) for at, cell in placed if cell.status == "timeout"]
+        late = [(at, cell.limit) for at, cell in placed if cell.status == "timeout"]
         limits |= {limit for _, limit in late}
+        stacked.update(at for at, _ in late)
+        late = [(at, limit * step ** stacked[at]) for at, limit in late]  # past the limit, and clear of each other
         for at, cell in solved:
             _plot(
                 axes,
@@ -47,7 +54,7 @@ def times(axes: Any, series: Series, styles: Styles) -> None:
         (axes.axhline if sized else axes.axvline)(limit, color=GUIDE, linewidth=0.8, zorder=1)
     log_scale(axes, "y" if sized else "x", "time (build plus search)", format_seconds)
     if sized:
-        whole_numbers(axes.xaxis, "N")
+        _size_axis(axes, series)
     else:
         axes.set_yticks(range(len(series.rows)), [label(row.case.instance, 24) for row in series.rows])
         axes.set_ylim(len(series.rows) - 0.5, -0.5)
@@ -56,6 +63,14 @@ def times(axes: Any, series: Series, styles: Styles) -> None:
         for index in range(0, len(series.rows), 2):
             axes.axhspan(index - 0.5, index + 0.5, color="#f4f6f9", zorder=0, linewidth=0)
     legend(axes, [*entries, _TIMED_OUT] if limits else entries)
+
+
+def _size_axis(axes: Any, series: Series) -> None:
+    smallest, largest = series.rows[0].case.size or 0, series.rows[-1].case.size or 0
+    if smallest and largest > 20 * smallest and largest > 4 * len(series.rows):
+        log_scale(axes, "x", "N", lambda size: f"{size:,.0f}")
+    else:
+        whole_numbers(axes.xaxis, "N")
 
 
 def _plot(axes: Any, upright: bool, points: Sequence[tuple[float, float]], **style: Any) -> Any:
@@ -83,7 +98,7 @@ def against_size(
         _plot(axes, True, curve, color=GUIDE, linewidth=0.9)
         axes.annotate(name, curve[-1], (-4, 0), textcoords="offset points", color=GUIDE, ha="right", va="bottom")
     log_scale(axes, "y", *axis)
-    whole_numbers(axes.xaxis, "N")
+    _size_axis(axes, series)
     legend(axes, entries)
 
 

@@ -73,7 +73,15 @@ def styles_for(backends: Sequence[str]) -> Styles:
 
 
 def label(text: str, width: int = 38) -> str:
-    return fill("".join(c if c.isprintable() else " " for c in text), width, max_lines=3, placeholder="…")
+    text = "".join(character if character.isprintable() else " " for character in text)
+    if len(text) > width:  # a long spec is broken between its options
+        text = text.replace(",", ", ").replace(":", ": ")
+    return fill(text, width, max_lines=3, placeholder="…")
+
+
+def plot_size(backends: Sequence[str]) -> tuple[float, float]:
+    """In inches, tall enough for the legend."""
+    return 7.5, max(3.8, 0.8 + sum(0.08 + 0.13 * len(label(backend).splitlines()) for backend in backends))
 
 
 def legend(axes: Any, entries: Sequence[tuple[Any, str]]) -> None:

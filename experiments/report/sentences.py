@@ -33,13 +33,13 @@ def agreement(every: list[Series]) -> str:
         parts.append(f"A backend crashed in {plural(crashes, 'cell')}.")
     if verdicts["agree"]:
         published = sum(row.case.published is not None for row in rows if row.verdict.verdict == "agree")
-        opening = "The answers agree" if verdicts["disagree"] else "All answers agree"
-        backed = f", {published:,} of them also with a published count" if published else ""
-        parts.append(f"{opening} on {plural(verdicts['agree'], 'instance')}{backed}.")
+        opening = "" if verdicts["disagree"] else "All answers agree. "
+        backed = f", {published:,} of them by a published count" if published else ""
+        parts.append(f"{opening}A second witness confirms {plural(verdicts['agree'], 'instance')}{backed}.")
     if alone:
-        parts.append(f"Only one backend answered {plural(alone, 'instance')}, which leaves that unconfirmed.")
+        parts.append(f"Unconfirmed, with one witness only: {plural(alone, 'instance')}.")
     if unanswered:
-        parts.append(f"No backend finished {plural(unanswered, 'instance')}.")
+        parts.append(f"Finished by no backend: {unanswered:,}.")
     return " ".join(parts)
 
 
@@ -79,9 +79,8 @@ def win(series: Series, ranking: Ranking | None) -> Win | None:
     if ratio.differs(NOISE_FLOOR) and ratio.value > 1:
         sentence = f"{best.backend} won: it was {factor} times as fast as {rival.backend} ({evidence})"
         return Win(best.backend, f"{factor}{TIMES} {rival.backend}", sentence)
-    pair = in_words([best.backend, rival.backend])
-    return Win(
-        best.backend,
-        f"not clearly ahead of {rival.backend}",
-        f"{pair} led, too close to call (ratio {factor}; {evidence})",
-    )
+    if ratio.value < NOISE_FLOOR:
+        sentence = f"{best.backend} and {rival.backend} led, too close to call (ratio {factor}; {evidence})"
+        return Win(best.backend, f"level with {rival.backend}", sentence)
+    sentence = f"{best.backend} led, {factor} times as fast as {rival.backend}, but that is uncertain ({evidence})"
+    return Win(best.backend, f"{factor}{TIMES} {rival.backend} (uncertain)", sentence)

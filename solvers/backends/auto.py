@@ -38,7 +38,9 @@ def _preferred(problem: Problem, task: Task, limit: int | None, sharded: bool) -
             return
         yield from ["construct", "compiled"] if task == "solve" else ["compiled"]
     elif isinstance(problem, Queens):
-        yield from ["construct"] if task == "solve" else []
+        if task == "solve":
+            roomy = problem.n > 100 and len(problem.placed) < problem.n / 2
+            yield from ["construct", "min-conflicts"] if roomy else ["construct"]
         yield from _for_queens(problem, task, limit, sharded)
         if problem.plain and task == "count" and limit is None:
             return  # a board too wide for the kernels could never be counted

@@ -23,7 +23,7 @@ class GeneralSolver(Solver):
     def prepare(self, problem: Problem) -> Search:
         model = flatten(problem.to_model())
         search = _Trivial(model) if model.impossible or not model.domains else self.translate(model)
-        return _Decoded(problem, model.declared, search)
+        return DecodedSearch(problem, model.declared, search)
 
 
 class _Trivial(Search):
@@ -36,21 +36,21 @@ class _Trivial(Search):
             yield ()
 
 
-class _Decoded(Search):
+class DecodedSearch(Search):
     """A search over a model's values, seen as a search for the problem's solutions."""
 
     def __init__(self, problem: Problem, declared: int, search: Search) -> None:
-        self._problem, self._declared, self._search = problem, declared, search
+        self._problem, self._declared, self.inner = problem, declared, search
         self.statistics = search.statistics
 
     def solutions(self) -> Iterator[Solution]:
-        with first(self._search.solutions(), None) as assignments:
+        with first(self.inner.solutions(), None) as assignments:
             for values in assignments:
                 if (solution := self._problem.decode(values[: self._declared])) is not None:
                     yield solution
 
     def count(self, limit: int | None = None) -> int:
-        return super().count(limit) if self._problem.drops_solutions else self._search.count(limit)
+        return super().count(limit) if self._problem.drops_solutions else self.inner.count(limit)
 
     def progress(self) -> float | None:
-        return self._search.progress()
+        return self.inner.progress()

@@ -26,7 +26,7 @@ def test_every_backend_agrees_on_small_boards(cpbench):
     assert result.code == 0
     assert [(row["verdict"], row["count"]) for row in result.records] == [("agree", n) for n in (1, 1, 0, 0, 2, 10, 4)]
     last = result.records[-1]
-    assert {run["backend"] for run in last["runs"]} == set(BUILT_IN) - {"construct", "min-conflicts"}
+    assert {run["backend"] for run in last["runs"]} == set(BUILT_IN) - {"construct", "min-conflicts", "knight"}
     assert all(run.keys() >= FIELDS | {"repeat"} and run["count"] == 4 for run in last["runs"])
     assert last["compared"] == "solutions"
 

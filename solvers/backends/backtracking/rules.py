@@ -1,6 +1,7 @@
 """One rule for each kind of constraint: how to check a value, and how to prune the other domains."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 
 from solvers.backends.backtracking.state import State
 from solvers.backends.flat import AllDifferent, Circuit, Constraint, Linear, Table
@@ -27,17 +28,19 @@ class AllDifferentRule(Rule):
         self.offsets = dict(zip(constraint.variables, constraint.offsets, strict=True))
 
     def allows(self, state: State, variable: int, value: int) -> bool:
-        return self.rival(state, variable, value) is None
+        rival, checks = self.rival(state.assigned, variable, value)
+        state.checks += checks
+        return rival is None
 
-    def rival(self, state: State, variable: int, value: int) -> int | None:
-        """The assigned variable whose term already has this term's value."""
-        taken = value + self.offsets[variable]
+    def rival(self, assigned: Mapping[int, int], variable: int, value: int) -> tuple[int | None, int]:
+        """The assigned variable whose term already has this term's value, and how many were looked at."""
+        taken, checks = value + self.offsets[variable], 0
         for other, offset in self.offsets.items():
-            if other in state.assigned:
-                state.checks += 1
-                if state.assigned[other] + offset == taken:
-                    return other
-        return None
+            if other in assigned:
+                checks += 1
+                if assigned[other] + offset == taken:
+                    return other, checks
+        return None, checks
 
     def prune(self, state: State, changed: int) -> bool:
         domains = state.domains

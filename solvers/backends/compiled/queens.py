@@ -88,17 +88,18 @@ def _advance(rows: Array, row: int, margin: int, distinct: bool, pause: bool) ->
 
 
 class QueensSearch(ShardedSearch):
-    """A shard fixes the queens of the first few rows."""
+    """A shard fixes the queens of the first few rows that have a choice."""
 
     def __init__(self, problem: Queens, threads: int) -> None:
         self.problem, self.n = problem, problem.n
         self.masks = _open_masks(problem)
         self.symmetric = problem.plain and self.n >= 4
-        self.depth = min(self.n, 4 if self.n > 17 else 3 if self.n > 14 else 2 if self.n > 3 else 0)
-        first_columns = self.n // 2 if self.symmetric else self.n
-        self.shard_count = first_columns * self.n ** (self.depth - 1) if self.depth else 1
+        undecided = [row for row, mask in enumerate(self.masks) if mask & mask - 1]
+        depth = 4 if len(undecided) > 17 else 3 if len(undecided) > 14 else 2 * (self.symmetric or len(undecided) > 11)
+        self.fixed_rows = undecided[:depth]
+        self.shard_count = (self.n // 2 if self.symmetric else self.n) * self.n ** (depth - 1) if depth else 1
         self.divisor = (24 if problem.distinct else 3) if self.symmetric else 1
-        self.threads = threads if self.n > 11 else 1  # smaller boards are done before a thread has started
+        self.threads = threads if len(undecided) > 11 else 1  # smaller boards are done before a thread has started
         self.plan = "compiled-queens-1"
         self.statistics["nodes"] = 0
 
@@ -120,7 +121,7 @@ class QueensSearch(ShardedSearch):
             if self.n == 0:
                 yield shard, 1
                 continue
-            prefix = [shard // self.n**place % self.n for place in reversed(range(self.depth))]
+            prefix = [shard // self.n**place % self.n for place in reversed(range(len(self.fixed_rows)))]
             margin = prefix[0] if self.symmetric else NO_SYMMETRY
             rows, row, total = self._table_for(prefix, margin), 0, 0
             while row >= 0:
@@ -131,7 +132,7 @@ class QueensSearch(ShardedSearch):
 
     def _table_for(self, prefix: list[int], margin: int) -> Array:
         n, masks, required = self.n, self.masks[:], [0] * self.n
-        for row, column in enumerate(prefix):
+        for row, column in zip(self.fixed_rows, prefix, strict=True):
             masks[row] &= 1 << column
         if margin == 0:
             # A corner queen has two images, mirrored in its diagonal. Keep the one whose queen in

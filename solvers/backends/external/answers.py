@@ -1,27 +1,23 @@
 """A user's N-Queens answer, in any of the accepted forms, as a Search."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from reprlib import repr as brief
 from typing import Any
 
-from solvers.errors import Unsupported
+from solvers.errors import BadAnswer, Unsupported
 from solvers.interface import Search, Solver, first
 from solvers.problem import Problem, Solution
 from solvers.problems.queens import Queens
 from solvers.validation import as_integer_rows, as_integers
 
 
-class BadAnswer(Exception):
-    """The user's code ran, but what it gave back is neither a count nor solutions."""
-
-
 class PlainQueensSolver(Solver):
-    """A subclass writes `answer`."""
-
     scope = "queens on a plain board"
 
+    @abstractmethod
     def answer(self, n: int) -> Any:
-        raise NotImplementedError
+        """A count, or the solutions."""
 
     def supports(self, problem: Problem) -> bool:
         return type(problem) is Queens and problem.plain and not problem.distinct

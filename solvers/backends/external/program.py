@@ -8,8 +8,8 @@ from collections import deque
 from tempfile import TemporaryFile
 from typing import Any
 
-from solvers.backends.external.answers import BadAnswer, PlainQueensSolver
-from solvers.errors import InputError
+from solvers.backends.external.answers import PlainQueensSolver
+from solvers.errors import BadAnswer, InputError
 from solvers.interface import Solver
 
 _ERROR_TAIL = 2000  # bytes of a failed program's standard error that are shown

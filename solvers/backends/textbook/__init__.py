@@ -1,1 +1,1 @@
-"""The textbook N-Queens searches: one queen in each row; place, recurse, remove."""
+"""The textbook searches, in plain Python: place, recurse, remove."""

@@ -1,0 +1,102 @@
+"""`cpbench check`."""
+
+import sys
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from experiments.check.marking import Mark, Marker
+from experiments.cli.progress import Bar
+from experiments.cli.terminal import Exit, indented, say, show, show_json, show_table, worst
+from experiments.harness.backend import Backend
+from experiments.harness.plan import Settings
+from experiments.harness.pool import Pool
+from experiments.harness.store import write_whole
+from experiments.table import csv_text
+from experiments.units import format_seconds, plural, three_figures
+from solvers.errors import InputError
+from solvers.formats.sizes import parse_sizes
+
+LARGEST_SIZE = 12
+_DEFAULT_LIMITS = {"timeout": "10", "memory": "2GB"}
+_LEAST_LOAD_SECONDS = 3.0
+_CSV_HEADER = ["backend", "status", "problem", "instance", "reason", "hints", "notes", "n", "seconds", "sets_seconds"]
+
+
+def check(options: Namespace) -> Exit:
+    sizes = list(parse_sizes(options.sizes, "a size", 0, LARGEST_SIZE))
+    limits = Settings.checked(
+        **{name: getattr(options, name) or value for name, value in _DEFAULT_LIMITS.items()}
+    ).limits
+    sheet = options.csv and Path(options.csv)
+    if sheet and (sheet.suffix == ".py" or not sheet.parent.is_dir()):
+        raise InputError(f"cannot write the marks to {sheet}: name a .csv file in a folder that exists")
+    marks: list[Mark] = []
+    codes = []
+    with Bar() as bar:
+        for spec in options.backends:
+            bar.update(f"checking {spec}", len(marks) / len(options.backends) if len(options.backends) > 1 else None)
+            try:
+                backend = _backend(spec, options.function)
+            except InputError as error:
+                if len(options.backends) == 1:
+                    raise
+                marks.append(Mark(spec, "error", reason=str(error)))
+                codes.append(Exit.BAD_INPUT)
+            else:
+                with Pool(
+                    "nothing", warm_outsiders=False, timeout=limits.seconds, least_load=_LEAST_LOAD_SECONDS
+                ) as pool:
+                    marks.append(Marker(pool, backend, limits).mark(sizes))
+            bar.clear()
+            codes.append(Exit.DONE if marks[-1].status == "pass" else Exit.WRONG)
+            if options.json:
+                show_json({"passed": marks[-1].status == "pass", **vars(marks[-1])})
+            else:
+                _show(marks[-1], options.sizes, brief=len(options.backends) > 1)
+            sys.stdout.flush()
+            if sheet:  # after each one, so that an interrupted marking keeps its rows
+                write_whole(sheet, csv_text(_CSV_HEADER, map(_csv_row, marks)))
+    if len(marks) > 1:
+        say(f"{sum(mark.status == 'pass' for mark in marks)} of {plural(len(marks), 'solver')} passed")
+    return worst(codes)
+
+
+def _backend(spec: str, function: str | None) -> Backend:
+    backend = Backend.of(spec)
+    if function and backend.spec and backend.file and not backend.spec.member:
+        return replace(backend, spec=replace(backend.spec, member=function))
+    return backend
+
+
+def _show(mark: Mark, sizes: str, brief: bool) -> None:
+    if mark.status == "pass":
+        show(f"{mark.backend}: passed" + (f" (N = {sizes})" if mark.timings else ""), "good")
+    else:
+        where = f"N={mark.instance}" if mark.problem == "queens" else f"{mark.problem} {mark.instance}"
+        how = {"timeout": "timed out", "memory": "ran out of memory"}.get(mark.status, "failed")
+        show(f"{mark.backend}: {how}{f' on {where}' if mark.problem else ''}: {mark.reason}", "bad")
+    if mark.evidence:
+        show(f"\n{indented(mark.evidence)}\n")
+    for kind, lines in (("hint", mark.hints), ("note", mark.notes)):
+        for line in lines:
+            show(f"  {kind}: {line}")
+    rows = [
+        [
+            str(row["n"]),
+            *map(format_seconds, (row["seconds"], row["sets_seconds"])),
+            three_figures(row["seconds"] / row["sets_seconds"]),
+        ]
+        for row in mark.timings
+    ]
+    if rows and brief:
+        show("  N={}: {}, against {} for sets".format(*rows[-1]))
+    elif rows:
+        show()
+        show_table(["N", mark.backend, "sets", "ratio"], rows)
+
+
+def _csv_row(mark: Mark) -> list[object]:
+    timing = mark.timings[-1] if mark.timings else {}
+    values = vars(mark) | timing | {"hints": " ".join(mark.hints), "notes": "; ".join(mark.notes)}
+    return [values.get(name) for name in _CSV_HEADER]

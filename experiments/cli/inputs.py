@@ -1,0 +1,24 @@
+"""The single instance that some commands work on."""
+
+from argparse import Namespace
+from itertools import islice
+
+from experiments.cli.terminal import note
+from experiments.harness.plan import instances_in
+from solvers import formats
+from solvers.errors import InputError
+from solvers.formats.instance import Instance
+
+
+def one_instance(options: Namespace, what: str) -> Instance:
+    instances = list(islice(instances_in(formats.read(options.problem, options.input, options.flags), note), 2))
+    if len(instances) > 1:
+        raise InputError(f"{what} takes one instance, but {options.input} gives several")
+    return instances[0]
+
+
+def one_spec(options: Namespace, default: str) -> str:
+    specs: list[str] = options.backend or [default]
+    if len(specs) > 1:
+        raise InputError(f"{options.command} takes one backend; use compare for several")
+    return specs[0]

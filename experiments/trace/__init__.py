@@ -1,0 +1,1 @@
+"""Watches a real search, step by step."""

@@ -1,0 +1,128 @@
+"""A search's variables and values, in each puzzle's own words."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from solvers import KnightsTour, Problem, Queens, Sudoku, WordSearch
+from solvers.backends.backtracking.rules import AllDifferentRule, AtMostRule, NoSubtourRule, Rule
+from solvers.backends.flat import flatten
+
+
+class Narrator:
+    """For any model. `view` names the drawing that the page uses."""
+
+    view = "model"
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return flatten(self.problem.to_model()).names
+
+    def name(self, variable: int) -> str:
+        return self._names[variable]
+
+    def choice(self, variable: int, value: int) -> str:
+        return f"{self.name(variable)} = {value}"
+
+    def objection(self, assigned: Mapping[int, int], variable: int, value: int, rule: Rule | None) -> str:
+        assert rule
+        if isinstance(rule, AllDifferentRule):
+            rival = rule.rival(assigned, variable, value)[0]
+            assert rival is not None
+            return self.taken(rival, assigned[rival], variable)
+        if isinstance(rule, NoSubtourRule):
+            return "closes a loop that leaves something out"
+        others = ", ".join(self.name(other) for other in rule.variables if other != variable)
+        if isinstance(rule, AtMostRule):
+            return f"puts the sum with {others} out of reach"
+        return self.no_row(others)
+
+    def taken(self, rival: int, value: int, variable: int) -> str:
+        return f"breaks an all-different with {self.choice(rival, value)}"
+
+    def no_row(self, others: str) -> str:
+        return f"fits no row of the table with {others}"
+
+    def dead_end(self, emptied: int | None) -> str:
+        return "puts a sum out of reach" if emptied is None else f"leaves no choice for {self.name(emptied)}"
+
+
+class _Queens(Narrator):
+    view = "queens"
+
+    def name(self, variable: int) -> str:
+        return f"row {variable}"
+
+    def choice(self, variable: int, value: int) -> str:
+        return f"row {variable}, column {value}"
+
+    def objection(self, assigned: Mapping[int, int], variable: int, value: int, rule: Rule | None) -> str:
+        return next(
+            f"shares {line} with the queen in row {row}"
+            for row, column in assigned.items()
+            for line, shared in (
+                (f"column {value}", column == value),
+                (f"diagonal r + c = {variable + value}", row + column == variable + value),
+                (f"diagonal r - c = {variable - value}", row - column == variable - value),
+            )
+            if shared
+        )
+
+
+class _Sudoku(Narrator):
+    view = "sudoku"
+    problem: Sudoku
+
+    def taken(self, rival: int, value: int, variable: int) -> str:
+        (row, column), (its_row, its_column) = (divmod(cell, self.problem.size) for cell in (variable, rival))
+        unit = "row" if row == its_row else "column" if column == its_column else "box"
+        return f"its {unit} already has a {value}, at {self.name(rival)}"
+
+
+class _WordSearch(Narrator):
+    view = "word-search"
+    problem: WordSearch
+
+    def name(self, variable: int) -> str:
+        return f"letter {variable + 1} ({self.problem.letters[variable]})"
+
+    def choice(self, variable: int, value: int) -> str:
+        return "{} at {},{}".format(self.name(variable), *divmod(value, len(self.problem.grid[0])))
+
+    def taken(self, rival: int, value: int, variable: int) -> str:
+        return f"that cell is already used for {self.name(rival)}"
+
+    def no_row(self, others: str) -> str:
+        return f"does not join up with {others}"
+
+
+class _KnightsTour(Narrator):
+    """The model has a variable for each square: where the knight goes from it."""
+
+    view = "knights-tour"
+    problem: KnightsTour
+
+    def _square(self, node: int, off_the_board: str) -> str:
+        row, column = divmod(node, self.problem.columns)
+        return off_the_board if row == self.problem.rows else f"{row},{column}"
+
+    def name(self, variable: int) -> str:
+        return f"the move from {self._square(variable, 'the start')}"
+
+    def choice(self, variable: int, value: int) -> str:
+        return f"{self._square(variable, 'start')} -> {self._square(value, 'end')}"
+
+    def taken(self, rival: int, value: int, variable: int) -> str:
+        return f"the tour already has {self.choice(rival, value)}"
+
+    def no_row(self, others: str) -> str:
+        return "would give the cycle backwards, and each is counted one way only"
+
+
+_NARRATORS = {Queens: _Queens, Sudoku: _Sudoku, WordSearch: _WordSearch, KnightsTour: _KnightsTour}
+
+
+def narrator_for(problem: Problem) -> Narrator:
+    return next((narrator for kind, narrator in _NARRATORS.items() if isinstance(problem, kind)), Narrator)(problem)

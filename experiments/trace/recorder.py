@@ -1,0 +1,112 @@
+"""Record a search by wrapping the methods that it calls anyway. An untraced search has no hook to pay for."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from experiments.trace.narrators import Narrator
+from solvers.backends.backtracking.rules import Rule
+from solvers.backends.backtracking.search import BacktrackingSearch
+from solvers.backends.general import DecodedSearch
+from solvers.backends.textbook.scan import ScanSearch
+from solvers.interface import Search, first
+from solvers.problem import Solution
+
+
+class Step(NamedTuple):
+    kind: Literal["try", "reject", "place", "remove", "solution"]
+    depth: int  # how many values were in place before this one
+    variable: int = 0
+    value: int = 0
+    reason: str = ""  # for a rejection
+    solution: Solution | None = None
+    pruned: list[tuple[int, int]] | None = None  # the (variable, value) pairs that a placement ruled out
+
+
+class _Cut(Exception):
+    pass
+
+
+@dataclass
+class Recorder:
+    narrator: Narrator
+    most_steps: int
+    watch: Callable[[Step], None] = lambda _: None
+    steps: list[Step] = field(default_factory=list)
+    ending: Literal["complete", "limit", "cut"] = "complete"
+    domains: list[list[int]] = field(default_factory=list)  # at the first step
+    _assigned: dict[int, int] = field(default_factory=dict)
+
+    def record(self, search: Search, limit: int | None) -> None:
+        if isinstance(search, ScanSearch):
+            self._wrap_rows(search)
+        elif isinstance(search, DecodedSearch) and isinstance(search.inner, BacktrackingSearch):
+            self._wrap_model(search.inner)
+        self.ending = "cut"
+        with suppress(_Cut), first(search.solutions(), limit) as solutions:
+            for solution in solutions:
+                self._add(Step("solution", len(self._assigned), solution=solution))
+            self.ending = "limit" if self.count("solution") == limit else "complete"
+
+    def count(self, kind: str) -> int:
+        return sum(step.kind == kind for step in self.steps)
+
+    def _add(self, step: Step) -> None:
+        if len(self.steps) == self.most_steps:
+            raise _Cut
+        self.steps.append(step)
+        self.watch(step)
+
+    def _tried(self, variable: int, value: int, allowed: bool, rule: Rule | None = None) -> None:
+        self._add(Step("try", len(self._assigned), variable, value))
+        if not allowed:
+            reason = self.narrator.objection(self._assigned, variable, value, rule)
+            self._add(Step("reject", len(self._assigned), variable, value, reason))
+
+    def _placed(self, variable: int, value: int) -> None:
+        self._add(Step("place", len(self._assigned), variable, value, pruned=[]))
+        self._assigned[variable] = value
+
+    def _removed(self, variable: int) -> None:
+        value = self._assigned.pop(variable)
+        self._add(Step("remove", len(self._assigned), variable, value))
+
+    def _wrap_rows(self, search: ScanSearch) -> None:
+        self.domains = search.open_columns
+        _after(search, "is_safe", lambda safe, row, column: self._tried(row, column, safe))
+        _after(search, "place", lambda _, row, column: self._placed(row, column))
+        _after(search, "remove", lambda _, row, column: self._removed(row))
+
+    def _wrap_model(self, search: BacktrackingSearch) -> None:
+        state = search.state
+
+        def chosen(_: object) -> None:
+            self.domains = self.domains or list(map(sorted, state.domains))
+
+        def inferred(alive: bool, variable: int) -> None:
+            before = dict(reversed(state.trail[state.marks[-1] :]))
+            assert self.steps[-1].pruned is not None
+            self.steps[-1].pruned.extend((v, gone) for v in before for gone in sorted(before[v] - state.domains[v]))
+            if not alive:
+                emptied = next((v for v in before if not state.domains[v]), None)
+                reason = self.narrator.dead_end(emptied)
+                self._add(Step("reject", len(self._assigned) - 1, variable, self._assigned[variable], reason))
+
+        _after(search, "choose", chosen)
+        _after(search, "objection", lambda rule, variable, value: self._tried(variable, value, rule is None, rule))
+        _after(search, "place", lambda _, variable, value: self._placed(variable, value))
+        _after(search, "infer", inferred)
+        _after(search, "remove", lambda _, variable: self._removed(variable))
+
+
+def _after(search: Search, method: str, observe: Callable[..., None]) -> None:
+    """Call observe(result, *arguments) after each call of one of this search's methods."""
+    real = getattr(search, method)
+
+    def observed(*arguments: int) -> Any:
+        result = real(*arguments)
+        observe(result, *arguments)
+        return result
+
+    setattr(search, method, observed)

@@ -1,0 +1,88 @@
+const number = (value) => value.toLocaleString("en");
+let playing = null; // the pending animation frame
+
+function narration(step) {
+  if (!step) return steps.length ? "Nothing is placed yet. Press Space to play, or the right arrow for one step." : "The search takes no step.";
+  if (step.kind === "solution") return `Solution ${number(state.counts.solution)}: everything is placed.`;
+  return `${step.kind[0].toUpperCase()}${step.kind.slice(1)} ${step.words}${step.reason && ": "}${step.reason}.`;
+}
+
+function goTo(position) {
+  seek(position);
+  board.draw();
+  drawTree();
+  Object.assign(element("narration"), { textContent: narration(state.step), className: state.step?.kind ?? "" });
+  element("scrub").value = state.position;
+  element("position").textContent = `${number(state.position)} / ${number(steps.length)}`;
+  for (const [kind, count] of Object.entries(state.counts)) element(`count-${kind}`).textContent = number(count);
+}
+
+function setPlaying(frame) {
+  playing = frame;
+  element("play").textContent = frame === null ? "Play" : "Pause";
+  element("narration").setAttribute("aria-live", frame === null ? "polite" : "off");
+}
+
+function pause() {
+  cancelAnimationFrame(playing);
+  setPlaying(null);
+}
+
+function togglePlay() {
+  if (playing !== null) return pause();
+  if (state.position === steps.length) goTo(0);
+  let previous = performance.now(), owed = 1;
+  function frame(now) {
+    owed += Math.min(250, Math.max(0, now - previous)) / 1000 * element("speed").value;
+    previous = now;
+    if (owed >= 1) goTo(state.position + Math.floor(owed));
+    owed %= 1;
+    if (state.position === steps.length) pause();
+    else playing = requestAnimationFrame(frame);
+  }
+  setPlaying(requestAnimationFrame(frame));
+}
+
+function jump(position) {
+  pause();
+  goTo(position);
+}
+
+function changeSpeed(by) {
+  const speed = element("speed");
+  speed.selectedIndex = Math.max(0, Math.min(speed.length - 1, speed.selectedIndex + by));
+}
+
+const solutions = steps.flatMap((step, index) => (step.kind === "solution" ? [index + 1] : []));
+const page = Math.ceil(steps.length / 50);
+const KEYS = {
+  " ": togglePlay,
+  ArrowRight: () => jump(state.position + 1),
+  ArrowLeft: () => jump(state.position - 1),
+  PageDown: () => jump(state.position + page),
+  PageUp: () => jump(state.position - page),
+  Home: () => jump(0),
+  End: () => jump(steps.length),
+  n: () => jump(solutions.find((position) => position > state.position) ?? steps.length),
+  p: () => jump(solutions.findLast((position) => position < state.position) ?? 0),
+  "+": () => changeSpeed(1),
+  "=": () => changeSpeed(1),
+  "-": () => changeSpeed(-1),
+};
+
+const BUTTONS = { start: "Home", back: "ArrowLeft", play: " ", forward: "ArrowRight", "next-solution": "n" };
+for (const [id, key] of Object.entries(BUTTONS)) element(id).addEventListener("click", KEYS[key]);
+
+// Space always plays or pauses, whichever button has the focus; Enter presses that button.
+document.addEventListener("keyup", (event) => event.key === " " && event.preventDefault());
+document.addEventListener("keydown", (event) => {
+  const action = KEYS[event.key.length === 1 ? event.key.toLowerCase() : event.key];
+  if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  action();
+});
+element("scrub").max = steps.length;
+element("scrub").addEventListener("input", (event) => jump(Number(event.target.value)));
+window.addEventListener("resize", () => goTo(state.position));
+element("key").textContent = board.key;
+goTo(0);
