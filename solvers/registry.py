@@ -20,6 +20,7 @@ BUILT_IN = {
     "bitmask": "textbook.bitmask:Bitmask",
     "backtracking": "backtracking:Backtracking",
     "compiled": "compiled:Compiled",
+    "halves": "halves:Halves",
     "cpsat": "cpsat:CpSat",
     "sat": "sat:Sat",
     "python-constraint": "python_constraint:PythonConstraint",

@@ -1,7 +1,9 @@
 """How kernels are compiled."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
+from zlib import crc32
 
 import numpy as np
 from numba import njit
@@ -14,8 +16,20 @@ Array: TypeAlias = NDArray[Any]
 unsigned: Callable[[Any], Any] = np.uint64
 
 
+def _sources_digest() -> str:
+    backends = Path(__file__).parents[1]
+    sources = sorted([*backends.glob("compiled/*.py"), *backends.glob("halves/*.py")])
+    return f"{crc32(b''.join(path.read_bytes() for path in sources)):08x}"
+
+
+_DIGEST = _sources_digest()
+
+
 def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk if possible, and run without the interpreter lock."""
+    # Numba's cache notices a change in a kernel's own file only, not in those of its helpers. The
+    # cache's files are named after the function, so a new name keeps stale code from being loaded.
+    function.__qualname__ += f"_{_DIGEST}"
     try:
         compiled = njit(nogil=True, error_model="numpy", cache=True)(function)
     except RuntimeError:  # neither the package's folder nor the user's cache is writable

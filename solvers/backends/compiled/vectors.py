@@ -12,6 +12,8 @@ from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic, models, overload, register_model
 
 Vector: TypeAlias = Any
@@ -165,3 +167,45 @@ def bit_count(builder: Any, word: Any) -> Any:
 def lowest_index(builder: Any, word: Any) -> Any:
     """The position of an integer's lowest set bit."""
     return builder.cttz(word, ir.IntType(1)(0))
+
+
+@_instruction(_same)
+def bit_counts(builder: Any, vector: Vector) -> Vector:
+    """bit_count, in each lane."""
+    return _call(builder, f"llvm.ctpop.v{LANES}i{vector.type.element.width}", vector.type, vector)
+
+
+@_instruction(lambda _: types.int64)
+def lane_sum(builder: Any, vector: Vector) -> Any:
+    return _call(builder, f"llvm.vector.reduce.add.v{LANES}i64", ir.IntType(64), vector)
+
+
+@_instruction(lambda *_: types.int64)
+def append_where_zero(builder: Any, items: Any, end: Any, vector: Vector, test: Vector) -> Any:
+    """Put the 64-bit lanes of `vector` for which `test` is zero at array[end:], and return the new end.
+
+    The eight items from `end` are all overwritten.
+    """
+    word, kept = ir.IntType(64), _zero_lanes(builder, test)
+    features = cpu_target.target_context.codegen().magic_tuple()[2]
+    if "+avx2" not in features or "+avx512f" in features:
+        packed = _call(builder, f"llvm.experimental.vector.compress.v{LANES}i64", vector.type, vector, kept, vector)
+        builder.store(packed, _address(builder, items, end, word), align=8)
+        return builder.add(end, builder.ctpop(builder.zext(builder.bitcast(kept, ir.IntType(LANES)), word)))
+    # AVX2 cannot compress, so each four lanes are shuffled, as eight half lanes, by a table of orders.
+    halves = ir.VectorType(ir.IntType(32), 8)
+    kept_lanes = [[lane for lane in range(4) if mask >> lane & 1] for mask in range(16)]
+    orders = [_indexes([2 * lane + half for lane in (lanes + [0] * 4)[:4] for half in (0, 1)]) for lanes in kept_lanes]
+    table = cgutils.global_constant(builder, "compress_orders", ir.Constant(ir.ArrayType(halves, 16), orders))
+    for four in (_indexes(range(4)), _indexes(range(4, 8))):
+        mask = builder.zext(builder.bitcast(builder.shuffle_vector(kept, kept, four), ir.IntType(4)), word)
+        lanes = builder.bitcast(builder.shuffle_vector(vector, vector, four), halves)
+        packed = _call(builder, "llvm.x86.avx2.permd", halves, lanes, builder.load(builder.gep(table, [word(0), mask])))
+        builder.store(packed, builder.bitcast(builder.gep(items, [end]), halves.as_pointer()), align=8)
+        end = builder.add(end, builder.ctpop(mask))
+    return end
+
+
+def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)

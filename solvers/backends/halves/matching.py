@@ -1,0 +1,118 @@
+"""Count the pairs of a top and a bottom half that share no diagonal, 512 pairs to a vector operation.
+
+A block is 512 tops. Transposed, it gives a plane for each diagonal: one bit for each top that uses
+it. From those comes a table for each chunk of a key: for every value of the chunk, the tops that use
+none of its diagonals. A bottom then costs one load and one AND for each chunk, and a bit count.
+
+Both sides are sorted into buckets by their busiest diagonals. A block's tops then have some of those
+in common, which rules out whole buckets of bottoms.
+"""
+
+import numpy as np
+
+from solvers.backends.compiled.native import Array, inlined, kernel, unsigned
+from solvers.backends.compiled.vectors import LANES, any_set, bit_counts, lane_sum, load, store
+from solvers.backends.halves.layout import Layout
+
+BLOCK = 64 * LANES
+TABLE = 128 * LANES  # the room for one chunk's table; a chunk has at most 7 bits
+PLANES = 7 * TABLE  # where the planes start, after the tables of up to five chunks and two for the buckets
+WORKSPACE = PLANES + BLOCK
+
+
+@kernel
+def sort_keys(layout: Layout, keys: Array, count: int, ordered: Array, ends: Array) -> None:
+    """A counting sort by the tie bit and the bucket. The i-th bucket ends at ends[i].
+
+    Buckets go in Gray code order, in which neighbours differ in one diagonal and share the rest.
+    """
+    shift, buckets = layout.crossing_bits - layout.bucket_bits, 1 << layout.bucket_bits
+    cursors, mask = 2 * buckets, 2 * buckets - 1  # the second half of `ends` is scratch
+    for bucket in range(2 * buckets):
+        ends[cursors + bucket] = 0
+    for index in range(count):
+        ends[unsigned(cursors + (keys[index] >> shift & mask))] += 1
+    end = 0
+    for position in range(2 * buckets):
+        cursor = cursors + (position & buckets | _gray(position & buckets - 1))
+        ends[cursor], end = end, end + ends[cursor]
+        ends[position] = end
+    for index in range(count):
+        key = keys[index]
+        slot = unsigned(cursors + (key >> shift & mask))
+        at = ends[slot]
+        ordered[unsigned(at)], ends[slot] = key, at + 1
+
+
+@inlined
+def _gray(position: int) -> int:
+    return position ^ position >> 1
+
+
+@inlined
+def _transpose(memory: Array) -> None:
+    """Eight 64x64 bit matrices at once, one in each lane, by swapping ever smaller corners."""
+    shift, mask = 32, 0xFFFFFFFF
+    while shift:
+        for pair in range(32):
+            low = PLANES + LANES * (pair + (pair & -shift))
+            upper, lower = load(memory, low), load(memory, low + LANES * shift)
+            swapped = (upper >> shift ^ lower) & mask
+            store(memory, low, upper ^ swapped << shift)
+            store(memory, low + LANES * shift, lower ^ swapped)
+        shift >>= 1
+        mask ^= mask << shift
+
+
+@inlined
+def _tabulate(memory: Array, table: int, first_bit: int, bits: int, padding_bit: int) -> None:
+    store(memory, TABLE * table, ~load(memory, PLANES + LANES * padding_bit))
+    for bit in range(bits):
+        unused = ~load(memory, PLANES + LANES * (first_bit + bit))
+        for value in range(1 << bit):
+            row = TABLE * table + LANES * value
+            store(memory, row + (LANES << bit), load(memory, row) & unused)
+
+
+@kernel
+def match_block(layout: Layout, tops: Array, start: int, stop: int, bottoms: Array, ends: Array, memory: Array) -> tuple[int, int]:
+    """How many pairs tops[start:stop] make with the bottoms that do not tie, and with those that do."""
+    for index in range(stop - start):
+        memory[unsigned(PLANES + index)] = tops[unsigned(start + index)]
+    for index in range(stop - start, BLOCK):
+        memory[unsigned(PLANES + index)] = -1
+    _transpose(memory)
+
+    bits, padding_bit = layout.chunk_bits, layout.crossing_bits + 1
+    low_bits, looked_up = layout.bucket_bits // 2, layout.crossing_bits - layout.bucket_bits
+    for chunk in range(layout.chunks):
+        _tabulate(memory, chunk, chunk * bits, max(0, min(bits, looked_up - chunk * bits)), padding_bit)
+    _tabulate(memory, 5, looked_up, low_bits, padding_bit)
+    _tabulate(memory, 6, looked_up + low_bits, layout.bucket_bits - low_bits, padding_bit)
+
+    buckets, mask, wanted = 1 << layout.bucket_bits, ((1 << bits) - 1) * LANES, (1 << looked_up) - 1
+    untied = pairs = load(memory, 0) & 0
+    end = 0
+    for position in range(2 * buckets):
+        if position == buckets:
+            untied = pairs
+        begin, end, bucket = end, ends[position], _gray(position & buckets - 1)
+        open_tops = load(memory, 5 * TABLE + LANES * (bucket & (1 << low_bits) - 1))
+        open_tops &= load(memory, 6 * TABLE + LANES * (bucket >> low_bits))
+        if not any_set(open_tops):
+            continue
+        for index in range(begin, end):
+            key = (bottoms[unsigned(index)] & wanted) * LANES
+            fitting = open_tops & load(memory, key & mask) & load(memory, TABLE + (key >> bits & mask))
+            fitting &= load(memory, 2 * TABLE + (key >> 2 * bits & mask)) & load(memory, 3 * TABLE + (key >> 3 * bits & mask))
+            if layout.chunks == 5:
+                fitting &= load(memory, 4 * TABLE + (key >> 4 * bits & mask))
+            pairs += bit_counts(fitting)
+    return lane_sum(untied), lane_sum(pairs - untied)
+
+
+def aligned(size: int) -> Array:
+    """An array that starts at a cache line, so that no vector in it straddles two."""
+    words = np.zeros(size + LANES, np.int64)
+    skip = -(words.ctypes.data // 8) % LANES
+    return words[skip : skip + size]
