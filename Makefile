@@ -2,13 +2,31 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: experiments experiments-full install test lint
+# For make benchmark. A peer is a command line; see docs/performance.md.
+BASELINE_SOURCE ?= $(wildcard ../shared/baseline/queens_bitmask.c)
+BASELINE ?= $(if $(BASELINE_SOURCE),$(VENV)/baseline {n})
+PUZZLES ?= $(wildcard ../shared/data/sudoku/norvig-top95.txt)
+export BASELINE PUZZLES QUEENS_PEER SUDOKU_PEER
+
+.PHONY: experiments experiments-full reference benchmark install test lint
 
 experiments: install  ## the standard suite, with 1 s for each run
 	@$(call run_suite,standard)
 
 experiments-full: install  ## the same, with 10 s for each run and more repetitions
 	@$(call run_suite,standard --timeout 10 --repeats 7)
+
+reference: install  ## measure the committed report afresh, and the README's headline table with it
+	rm -rf results/reference.new
+	$(BIN)/cpbench run standard --repeats 7 --out results/reference.new
+	rm -rf results/reference results/reference.new/.lock
+	mv results/reference.new results/reference
+	$(BIN)/python -m experiments.report.headline results/reference README.md
+
+benchmark: install  ## the speed targets, as ratios; choose sections with ARGS="halves --sizes 16..17"
+	$(if $(BASELINE_SOURCE),$(CC) -O3 -march=native $(BASELINE_SOURCE) -o $(VENV)/baseline)
+	@$(BIN)/python -m experiments.benchmarks --baseline "$$BASELINE" --puzzles "$$PUZZLES" \
+	  --queens-peer "$$QUEENS_PEER" --sudoku-peer "$$SUDOKU_PEER" $(ARGS)
 
 install: $(VENV)/.installed
 

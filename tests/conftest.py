@@ -104,11 +104,9 @@ class Processes:
         self.folder, self.started = folder, []
 
     def start(self, *arguments, program=COMMAND, **settings):
-        settings = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | settings
+        settings = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "cwd": self.folder} | settings
         environment = os.environ | {"STARTED_BY_TEST": str(self.folder)} | settings.pop("env", {})
-        self.started.append(
-            subprocess.Popen([program, *map(str, arguments)], cwd=self.folder, env=environment, **settings)
-        )
+        self.started.append(subprocess.Popen([program, *map(str, arguments)], env=environment, **settings))
         return self.started[-1]
 
     def run(self, *arguments, input=None, **settings):

@@ -1,6 +1,7 @@
 """Runs and shards on a Dask cluster. Each worker isolates and limits them just as this machine would."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
@@ -46,6 +47,10 @@ class Cluster:
             while not (threads := self._threads()):
                 sleep(0.2)
             self.slots = threads
+            on_hosts: Counter[str] = Counter()
+            for worker, its_threads in self._client.nthreads().items():
+                on_hosts[worker.rpartition(":")[0]] += its_threads
+            self.per_host = max(on_hosts.values(), default=1)
             self._check_workers()
         except BaseException:
             self.close()

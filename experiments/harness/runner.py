@@ -31,6 +31,7 @@ class Site(Protocol):
     """Where runs happen: here, or on a cluster."""
 
     slots: int  # how many at once
+    per_host: int  # the most of those on one machine
 
     def call(self, function: Callable[..., Result], backend: Backend, *arguments: Any) -> Result:
         """function(pool, backend, *arguments), with the pool of the machine that it runs on."""
@@ -40,7 +41,7 @@ class Site(Protocol):
 
 class Here:
     def __init__(self, pool: Pool, slots: int) -> None:
-        self._pool, self.slots = pool, slots
+        self._pool, self.slots, self.per_host = pool, slots, slots
 
     def call(self, function: Callable[..., Result], backend: Backend, *arguments: Any) -> Result:
         return function(self._pool, backend, *arguments)
@@ -160,7 +161,7 @@ class Runner:
             seed=settings.seed + repeat,
             timeout=settings.timeout,
             threads=settings.threads,
-            jobs=settings.jobs,
+            jobs=self._site.per_host,
         )
         if reason := backend.refusal(problem, case.task):
             run = replace(run, status="unsupported", message=reason)

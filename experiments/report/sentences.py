@@ -6,7 +6,7 @@ from typing import NamedTuple
 from experiments.analysis.ranking import NOISE_FLOOR, Ranking, podium, speed_up
 from experiments.analysis.statistics import Ratio
 from experiments.analysis.summary import Series
-from experiments.units import in_words, plural, three_figures
+from experiments.units import plural, three_figures
 
 TIMES = "\N{MULTIPLICATION SIGN}"
 DASH = "\N{EN DASH}"

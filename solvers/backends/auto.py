@@ -50,6 +50,8 @@ def _preferred(problem: Problem, task: Task, limit: int | None, sharded: bool) -
 def _for_queens(problem: Queens, task: Task, limit: int | None, sharded: bool) -> Iterator[str]:
     if problem.n <= 11 and not sharded:  # done before Numba has been imported
         yield "bitmask"
+    if problem.plain and task == "count" and limit is None and (problem.n >= 14 or sharded):
+        yield "halves"
     # Filling rows in order suits open boards. Finding the few solutions of a tight one takes reasoning.
     open_rows = problem.n - len(problem.placed)
     loose = len(problem.blocked) < problem.n**2 / 2

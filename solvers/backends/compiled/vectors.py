@@ -33,14 +33,20 @@ class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, kind, ir.VectorType(ir.IntType(kind.bits), LANES))
 
 
-def _instruction(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
+def _instruction(result: Callable[..., Any], checked: bool = False) -> Callable[[Callable[..., Any]], Any]:
     """Make `emit(builder, *values)` callable in kernels. `result` gives its type from its arguments' types.
 
     An array reaches `emit` as a pointer to its first item, and an integer as 64 bits.
+    If `checked`, the first two arguments are an array and an index, from which eight items are used.
+    Like Numba's own indexing, that is tested only under NUMBA_BOUNDSCHECK=1, as the tests set it.
     """
 
     def decorate(emit: Callable[..., Any]) -> Any:
         def generate(context: Any, builder: Any, called: Any, values: Any) -> Any:
+            if checked and context.enable_boundscheck:
+                size = context.make_array(called.args[0])(context, builder, values[0]).nitems
+                for index in (values[1], builder.add(values[1], values[1].type(LANES - 1))):
+                    cgutils.do_boundscheck(context, builder, index, size)
             plain = [
                 context.make_array(kind)(context, builder, value).data if isinstance(kind, types.Array) else value
                 for kind, value in zip(called.args, values, strict=True)
@@ -110,14 +116,14 @@ overload(operator.invert, jit_options={"forceinline": True})(
 )
 
 
-@_instruction(lambda array, _: _VectorType(array.dtype.bitwidth))
+@_instruction(lambda array, _: _VectorType(array.dtype.bitwidth), checked=True)
 def load(builder: Any, items: Any, index: Any) -> Vector:
-    """load(array, index) is array[index : index + 8]. The caller keeps that within the array."""
+    """load(array, index) is array[index : index + 8]."""
     lane = items.type.pointee
     return builder.load(_address(builder, items, index, lane), align=lane.width // 8)
 
 
-@_instruction(lambda *_: types.none)
+@_instruction(lambda *_: types.none, checked=True)
 def store(builder: Any, items: Any, index: Any, vector: Vector) -> None:
     """store(array, index, vector) sets array[index : index + 8]."""
     lane = vector.type.element
@@ -180,15 +186,16 @@ def lane_sum(builder: Any, vector: Vector) -> Any:
     return _call(builder, f"llvm.vector.reduce.add.v{LANES}i64", ir.IntType(64), vector)
 
 
-@_instruction(lambda *_: types.int64)
+@_instruction(lambda *_: types.int64, checked=True)
 def append_where_zero(builder: Any, items: Any, end: Any, vector: Vector, test: Vector) -> Any:
     """Put the 64-bit lanes of `vector` for which `test` is zero at array[end:], and return the new end.
 
     The eight items from `end` are all overwritten.
     """
-    word, kept = ir.IntType(64), _zero_lanes(builder, test)
+    word = ir.IntType(64)
     features = cpu_target.target_context.codegen().magic_tuple()[2]
     if "+avx2" not in features or "+avx512f" in features:
+        kept = _zero_lanes(builder, test)
         packed = _call(builder, f"llvm.experimental.vector.compress.v{LANES}i64", vector.type, vector, kept, vector)
         builder.store(packed, _address(builder, items, end, word), align=8)
         return builder.add(end, builder.ctpop(builder.zext(builder.bitcast(kept, ir.IntType(LANES)), word)))
@@ -198,12 +205,21 @@ def append_where_zero(builder: Any, items: Any, end: Any, vector: Vector, test: 
     orders = [_indexes([2 * lane + half for lane in (lanes + [0] * 4)[:4] for half in (0, 1)]) for lanes in kept_lanes]
     table = cgutils.global_constant(builder, "compress_orders", ir.Constant(ir.ArrayType(halves, 16), orders))
     for four in (_indexes(range(4)), _indexes(range(4, 8))):
-        mask = builder.zext(builder.bitcast(builder.shuffle_vector(kept, kept, four), ir.IntType(4)), word)
+        signs = builder.sext(_zero_lanes(builder, builder.shuffle_vector(test, test, four)), ir.VectorType(word, 4))
+        as_doubles = builder.bitcast(signs, ir.VectorType(ir.DoubleType(), 4))
+        mask = builder.zext(_call(builder, "llvm.x86.avx.movmsk.pd.256", ir.IntType(32), as_doubles), word)
         lanes = builder.bitcast(builder.shuffle_vector(vector, vector, four), halves)
         packed = _call(builder, "llvm.x86.avx2.permd", halves, lanes, builder.load(builder.gep(table, [word(0), mask])))
         builder.store(packed, builder.bitcast(builder.gep(items, [end]), halves.as_pointer()), align=8)
         end = builder.add(end, builder.ctpop(mask))
     return end
+
+
+@_instruction(lambda *_: types.none)
+def prefetch(builder: Any, items: Any, index: Any) -> None:
+    """Start fetching array[index] into the cache."""
+    address = builder.bitcast(builder.gep(items, [index]), ir.IntType(8).as_pointer())
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, *map(ir.IntType(32), (0, 3, 1)))
 
 
 def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:

@@ -1,9 +1,12 @@
 """Counting N-Queens by listing half boards and counting the pairs that fit. See docs/halves.md.
 
-layout.py   which bit of a key stands for which diagonal
-splits.py   which columns each half uses, one split for each class under the board's symmetries
-listing.py  the half boards on given columns
-matching.py how many pairs of them share no diagonal
+layout.py     which bit of a key stands for which diagonal
+splits.py     which columns each half uses, one split for each class under the board's symmetries
+listing.py    the half boards on given columns
+matching.py   how many pairs of them share no diagonal
+counter.py    those steps in turn, on one thread
+search.py     the shards, and the memory that they need
+rotations.py  the extra term for distinct boards
 """
 
 from solvers.cores import thread_count

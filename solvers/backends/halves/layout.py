@@ -19,7 +19,8 @@ from solvers.backends.compiled.native import Array
 
 # Tuned: the inner strip's rows, and how many of the busiest diagonals the keys are sorted by.
 _INNER_ROWS = (0, 0, 1, 1, 1, 2, 2, 3, 3, 4, 4, 5, 6)  # by the rows of a half
-_BUCKET_BITS = {14: 2, 15: 2, 16: 4, 17: 4, 18: 6, 19: 6, 20: 10, 21: 10, 22: 10, 23: 10, 24: 11}
+_BUCKET_BITS = {16: 4, 17: 4, 18: 6, 19: 6, 20: 8, 21: 8, 22: 10, 23: 10, 24: 11}
+MOST_LOOKED_UP = 35  # the other crossing bits, which matching.py takes in five chunks of seven
 
 
 class Layout(NamedTuple):
@@ -28,8 +29,6 @@ class Layout(NamedTuple):
     outer_rows: int
     crossing_bits: int
     bucket_bits: int  # the top ones of the crossing bits
-    chunks: int  # the other crossing bits are looked up in this many pieces
-    chunk_bits: int
     first_tag: int
     ranks: int  # how many tags an even board has
 
@@ -38,13 +37,11 @@ def layout_for(n: int) -> Layout:
     inner = _INNER_ROWS[n // 2]
     outer, crossing = n // 2 - inner, 2 * max(0, n - 1 - n % 2)
     bucket_bits = _BUCKET_BITS.get(n, min(2, crossing))
-    chunks = 4 if crossing - bucket_bits <= 28 else 5
     first_tag = crossing + 2 + 2 * (inner + n % 2)
     ranks = min(64 - first_tag, 1 << max(0, outer - 1))
-    layout = Layout(n, inner, outer, crossing, bucket_bits, chunks, -((bucket_bits - crossing) // chunks), first_tag, ranks)
-    if first_tag + (outer if n % 2 else ranks) > 64:
-        raise OverflowError(f"a key for N={n} does not fit 64 bits")
-    return layout
+    if first_tag + (outer if n % 2 else 1) > 64 or crossing - bucket_bits > MOST_LOOKED_UP:
+        raise OverflowError(f"a key for N={n} does not fit")
+    return Layout(n, inner, outer, crossing, bucket_bits, first_tag, ranks)
 
 
 def diagonal_bits(layout: Layout) -> Array:

@@ -6,7 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.backends.compiled.native import Array, inlined, kernel, unsigned
-from solvers.backends.compiled.vectors import LANES, Vector, append_where_zero, load, lowest_index, store, where_zero
+from solvers.backends.compiled.vectors import (
+    LANES,
+    Vector,
+    append_where_zero,
+    load,
+    lowest_index,
+    prefetch,
+    store,
+    where_zero,
+)
 from solvers.backends.halves.layout import Layout, diagonal_bits
 from solvers.backends.halves.splits import Split, rank
 
@@ -76,42 +85,67 @@ def _turned(keys: Vector, upside_down: bool) -> Vector:
     return (keys >> 1 & _EVEN_BITS) | (keys & _EVEN_BITS) << 1 if upside_down else keys
 
 
+@inlined
+def _allowed(
+    keys: Array, start: int, stop: int, forbidden: int, split: Split, bottom: bool, tie: int, scratch: Array, end: int
+) -> int:
+    """Append the strips that the split allows to `scratch`, the right way up and marked if they tie."""
+    for at in range(start, stop, LANES):
+        strips = load(keys, at)
+        unwanted = strips & forbidden | load(_PAST_THE_END, max(0, LANES - (stop - at)))
+        end = append_where_zero(scratch, end, _turned(strips, bottom) | ~where_zero(strips & split.tie) & tie, unwanted)
+    return end
+
+
 @kernel
 def list_halves(layout: Layout, strips: Strips, split: Split, bottom: bool, scratch: Array, keys: Array) -> int:
     """Fill `keys` with the top or the bottom halves of a split, and return how many, or OVERFLOW.
 
-    `scratch` has room for 2 ** (n // 2) items and then the longest group of outer strips, plus a vector.
+    `scratch` is as long as `keys`. The work is done in stages, so that each one's loads are under way together.
     """
-    columns = split.bottom if bottom else split.top
+    columns, choices = split.bottom if bottom else split.top, len(strips.choices)
     tie, padding = 1 << layout.crossing_bits, 2 << layout.crossing_bits
-    # scratch[choice] is the columns that the choice stands for.
-    scratch[0], first, remaining = 0, 1, columns
+
+    # keys[choice] is, for now, the columns that the choice stands for.
+    keys[0], known, remaining = 0, 1, columns
     while remaining:
-        for index in range(first):
-            scratch[unsigned(first + index)] = scratch[unsigned(index)] | remaining & -remaining
-        first, remaining = 2 * first, remaining & remaining - 1
+        for index in range(known):
+            keys[unsigned(known + index)] = keys[unsigned(index)] | remaining & -remaining
+        known, remaining = 2 * known, remaining & remaining - 1
+
+    # For each choice, scratch gets where its inner and its outer strips start and stop: first in the
+    # shared tables, and then, once the allowed ones are copied, further on in scratch itself.
+    for choice in range(choices):
+        inner = unsigned(keys[unsigned(strips.choices[choice])])
+        outer, one = unsigned(columns) ^ inner, unsigned(1)
+        scratch[4 * choice], scratch[4 * choice + 1] = strips.inner_starts[inner], strips.inner_starts[inner + one]
+        scratch[4 * choice + 2], scratch[4 * choice + 3] = strips.outer_starts[outer], strips.outer_starts[outer + one]
+        prefetch(strips.inner_keys, strips.inner_starts[inner])
+        for line in range(3):
+            prefetch(strips.outer_keys, strips.outer_starts[outer] + LANES * line)
+    end = 4 * choices
+    for at in range(0, 4 * choices, 4):
+        inners, outers = (scratch[at], scratch[at + 1]), (scratch[at + 2], scratch[at + 3])
+        if end + inners[1] - inners[0] + outers[1] - outers[0] + 2 * LANES > len(scratch):
+            return OVERFLOW
+        scratch[at] = end
+        end = scratch[at + 1] = _allowed(
+            strips.inner_keys, inners[0], inners[1], split.not_inner, split, bottom, tie, scratch, end
+        )
+        end = scratch[at + 2] = _allowed(
+            strips.outer_keys, outers[0], outers[1], split.not_outer, split, bottom, tie, scratch, end
+        )
+        store(scratch, end, load(_PAST_THE_END, LANES))
+        end += LANES
 
     count = 0
-    for choice in strips.choices:
-        inner = unsigned(scratch[unsigned(choice)])
-        outer = unsigned(columns) ^ inner
-        start, stop, last = strips.outer_starts[outer], strips.outer_starts[outer + unsigned(1)], first
-        for at in range(start, stop, LANES):
-            outers = load(strips.outer_keys, at)
-            unwanted = outers & split.not_outer | load(_PAST_THE_END, max(0, LANES - (stop - at)))
-            marked = _turned(outers, bottom) | ~where_zero(outers & split.tie) & tie
-            last = append_where_zero(scratch, last, marked, unwanted)
-        store(scratch, last, load(_PAST_THE_END, LANES))
-
-        start, stop = strips.inner_starts[inner], strips.inner_starts[inner + unsigned(1)]
-        if count + (stop - start) * (last - first) + LANES > len(keys):
+    for at in range(0, 4 * choices, 4):
+        first_inner, first_outer, last = scratch[at], scratch[at + 1], scratch[at + 2]
+        if count + (first_outer - first_inner) * (last - first_outer) + LANES > len(keys):
             return OVERFLOW
-        for index in range(start, stop):
-            key = strips.inner_keys[unsigned(index)]
-            if key & split.not_inner:
-                continue
-            key = _turned(key, bottom)
-            for at in range(first, last, LANES):
-                outers = load(scratch, at)
-                count = append_where_zero(keys, count, outers | key, outers & (key | padding))
+        for position in range(first_outer, last, LANES):
+            eight = load(scratch, position)
+            for index in range(first_inner, first_outer):
+                key = scratch[unsigned(index)]
+                count = append_where_zero(keys, count, eight | key, eight & (key | padding))
     return count

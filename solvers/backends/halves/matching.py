@@ -11,18 +11,19 @@ in common, which rules out whole buckets of bottoms.
 import numpy as np
 
 from solvers.backends.compiled.native import Array, inlined, kernel, unsigned
-from solvers.backends.compiled.vectors import LANES, any_set, bit_counts, lane_sum, load, store
+from solvers.backends.compiled.vectors import LANES, Vector, any_set, bit_counts, lane_sum, load, store
 from solvers.backends.halves.layout import Layout
 
 BLOCK = 64 * LANES
-TABLE = 128 * LANES  # the room for one chunk's table; a chunk has at most 7 bits
+CHUNK = 7  # bits
+TABLE = LANES * ((1 << CHUNK) + 9)  # the spare rows spread the tables' busiest rows over the cache
 PLANES = 7 * TABLE  # where the planes start, after the tables of up to five chunks and two for the buckets
 WORKSPACE = PLANES + BLOCK
 
 
 @kernel
-def sort_keys(layout: Layout, keys: Array, count: int, ordered: Array, ends: Array) -> None:
-    """A counting sort by the tie bit and the bucket. The i-th bucket ends at ends[i].
+def sort_keys(layout: Layout, keys: Array, count: int, kept: int, ordered: Array, ends: Array) -> None:
+    """A counting sort by the tie bit and the bucket. The i-th bucket ends at ends[i], and only `kept` bits stay.
 
     Buckets go in Gray code order, in which neighbours differ in one diagonal and share the rest.
     """
@@ -41,7 +42,7 @@ def sort_keys(layout: Layout, keys: Array, count: int, ordered: Array, ends: Arr
         key = keys[index]
         slot = unsigned(cursors + (key >> shift & mask))
         at = ends[slot]
-        ordered[unsigned(at)], ends[slot] = key, at + 1
+        ordered[unsigned(at)], ends[slot] = key & kept, at + 1
 
 
 @inlined
@@ -74,8 +75,26 @@ def _tabulate(memory: Array, table: int, first_bit: int, bits: int, padding_bit:
             store(memory, row + (LANES << bit), load(memory, row) & unused)
 
 
+@inlined
+def _fitting(memory: Array, bottoms: Array, index: int, wide: bool) -> Vector:
+    """The block's tops that share no looked-up diagonal with one bottom."""
+    key, mask = bottoms[unsigned(index)], LANES * ((1 << CHUNK) - 1)
+    tops = load(memory, key * LANES & mask)
+    for chunk in range(1, 4):
+        tops &= load(memory, chunk * TABLE + (key >> chunk * CHUNK - 3 & mask))
+    return tops & load(memory, 4 * TABLE + (key >> 4 * CHUNK - 3 & mask)) if wide else tops
+
+
+@inlined
+def _add(a: Vector, b: Vector, c: Vector) -> tuple[Vector, Vector]:
+    """A full adder on every bit: the sums and the carries."""
+    return a ^ b ^ c, a & b | (a ^ b) & c
+
+
 @kernel
-def match_block(layout: Layout, tops: Array, start: int, stop: int, bottoms: Array, ends: Array, memory: Array) -> tuple[int, int]:
+def match_block(
+    layout: Layout, tops: Array, start: int, stop: int, bottoms: Array, ends: Array, memory: Array
+) -> tuple[int, int]:
     """How many pairs tops[start:stop] make with the bottoms that do not tie, and with those that do."""
     for index in range(stop - start):
         memory[unsigned(PLANES + index)] = tops[unsigned(start + index)]
@@ -83,31 +102,41 @@ def match_block(layout: Layout, tops: Array, start: int, stop: int, bottoms: Arr
         memory[unsigned(PLANES + index)] = -1
     _transpose(memory)
 
-    bits, padding_bit = layout.chunk_bits, layout.crossing_bits + 1
-    low_bits, looked_up = layout.bucket_bits // 2, layout.crossing_bits - layout.bucket_bits
-    for chunk in range(layout.chunks):
-        _tabulate(memory, chunk, chunk * bits, max(0, min(bits, looked_up - chunk * bits)), padding_bit)
+    padding_bit, looked_up = layout.crossing_bits + 1, layout.crossing_bits - layout.bucket_bits
+    low_bits, wide = layout.bucket_bits // 2, looked_up > 4 * CHUNK
+    for chunk in range(4 + wide):
+        _tabulate(memory, chunk, chunk * CHUNK, max(0, min(CHUNK, looked_up - chunk * CHUNK)), padding_bit)
     _tabulate(memory, 5, looked_up, low_bits, padding_bit)
     _tabulate(memory, 6, looked_up + low_bits, layout.bucket_bits - low_bits, padding_bit)
 
-    buckets, mask, wanted = 1 << layout.bucket_bits, ((1 << bits) - 1) * LANES, (1 << looked_up) - 1
-    untied = pairs = load(memory, 0) & 0
+    buckets = 1 << layout.bucket_bits
+    untied = pairs = ones = twos = load(memory, 0) & 0
     end = 0
     for position in range(2 * buckets):
         if position == buckets:
-            untied = pairs
+            untied = pairs + bit_counts(ones) + (bit_counts(twos) << 1)
         begin, end, bucket = end, ends[position], _gray(position & buckets - 1)
         open_tops = load(memory, 5 * TABLE + LANES * (bucket & (1 << low_bits) - 1))
         open_tops &= load(memory, 6 * TABLE + LANES * (bucket >> low_bits))
         if not any_set(open_tops):
             continue
-        for index in range(begin, end):
-            key = (bottoms[unsigned(index)] & wanted) * LANES
-            fitting = open_tops & load(memory, key & mask) & load(memory, TABLE + (key >> bits & mask))
-            fitting &= load(memory, 2 * TABLE + (key >> 2 * bits & mask)) & load(memory, 3 * TABLE + (key >> 3 * bits & mask))
-            if layout.chunks == 5:
-                fitting &= load(memory, 4 * TABLE + (key >> 4 * bits & mask))
-            pairs += bit_counts(fitting)
+        # Counting bits costs more than the look-ups, so four results go through an adder first.
+        for index in range(begin, end - 3, 4):
+            ones, carry = _add(
+                ones,
+                _fitting(memory, bottoms, index, wide) & open_tops,
+                _fitting(memory, bottoms, index + 1, wide) & open_tops,
+            )
+            ones, other = _add(
+                ones,
+                _fitting(memory, bottoms, index + 2, wide) & open_tops,
+                _fitting(memory, bottoms, index + 3, wide) & open_tops,
+            )
+            twos, fours = _add(twos, carry, other)
+            pairs += bit_counts(fours) << 2
+        for index in range(end - (end - begin) % 4, end):
+            pairs += bit_counts(_fitting(memory, bottoms, index, wide) & open_tops)
+    pairs += bit_counts(ones) + (bit_counts(twos) << 1)
     return lane_sum(untied), lane_sum(pairs - untied)
 
 

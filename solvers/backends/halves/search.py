@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from threading import local
 
-import numpy as np
 import psutil
 
 from solvers.backends.halves.counter import SplitCounter
@@ -33,10 +32,11 @@ class HalvesSearch(ShardedSearch):
         n = self.n = problem.n
         self.threads = threads if n > 13 else 1  # smaller boards are done before a thread has started
         if n in _MEGABYTES and (needed := memory_needed(n, threads)) > (free := psutil.virtual_memory().available):
-            raise Unsupported(f"needs {needed >> 20:,} MB for N={n} on {threads} threads, but {free >> 20:,} MB are free")
+            raise Unsupported(
+                f"needs {needed >> 20:,} MB for N={n} on {threads} threads, but {free >> 20:,} MB are free"
+            )
         self.layout = layout_for(n)
         self.strips, self.splits = strips_for(self.layout), splits_for(self.layout)
-        self._longest_group = int(np.diff(self.strips.outer_starts).max())
         self._own = local()
         self._split_shards = _SHARDS.get(n, 1)
         by_burnside = problem.distinct and n >= 4  # below that, there is at most one solution
@@ -46,7 +46,7 @@ class HalvesSearch(ShardedSearch):
 
     def steps(self, shards: Sequence[int]) -> Iterator[tuple[int, int] | None]:
         if not hasattr(self._own, "counter"):
-            self._own.counter = SplitCounter(self.layout, self.strips, self._longest_group)
+            self._own.counter = SplitCounter(self.layout, self.strips)
         for shard in shards:
             if shard >= self._split_shards:
                 yield shard, 2 * rotation_term(self.n, *divmod(shard - self._split_shards, self.n))

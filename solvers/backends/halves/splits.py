@@ -63,7 +63,7 @@ def unpack(split: int, layout: Layout, diagonals: Array) -> Split:
     bottom = (1 << n) - 1 ^ top ^ n % 2 << middle
     if n % 2 == 0:
         tie = 1 << layout.first_tag + max(rank(top, layout), rank(_mirrored(top, n), layout))
-        return Split(top, bottom, -2 * tie, 0, tie, 2 * _orbit(top, bottom, n))
+        return Split(bottom, top, -2 * tie, 0, tie, 2 * _orbit(top, bottom, n))
     attacked = diagonals[half, middle]
     if middle == half:
         return Split(top, bottom, attacked, attacked, 0, _orbit(top, bottom, n))

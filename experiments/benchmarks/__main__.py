@@ -1,0 +1,116 @@
+"""python -m experiments.benchmarks [SECTION ...]. Peers are given as command lines."""
+
+import shlex
+import sys
+from argparse import ArgumentParser, Namespace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from experiments.benchmarks import tutorials
+from experiments.benchmarks.side_by_side import backend, program, race, report, timed
+from experiments.harness.environment import machine
+from experiments.harness.plan import instances_in
+from experiments.harness.suite import SHIPPED, read_suite
+from experiments.units import format_seconds
+from solvers import KnightsTour, Queens, Sudoku, formats, get_solver
+from solvers.formats.sizes import parse_sizes
+
+_COMPILED, _HALVES = "compiled:threads=1", "halves:threads=1"
+_CPBENCH = shlex.quote(str(Path(sys.executable).with_name("cpbench")))
+_HALVES_TARGETS = {16: (50, 3), 17: (45, 5), 18: (160, 5)}  # against the baseline and the peer, on AVX-512
+
+
+def compiled(options: Namespace) -> None:
+    for job, problem, n in (("15-queens", Queens(15), 15), ("all tours of 6x6", KnightsTour(6), 16)):
+        name = f"the baseline on {n}-queens"
+        rivals = {name: program(options.baseline, n=n)} if options.baseline else {}
+        times = race({"compiled": backend(_COMPILED, problem), **rivals}, options.rounds, isinstance(problem, Queens))
+        report(job, times, {name: 1})
+
+
+def halves(options: Namespace) -> None:
+    for n in parse_sizes(options.sizes, "N", 1, 24):
+        commands = {"the baseline": options.baseline if n <= 18 else None, "the peer": options.queens_peer}
+        rivals = {name: program(command, n=n) for name, command in commands.items() if command}
+        ours = {"halves": backend(_HALVES, Queens(n)), "two threads": backend("halves:threads=2", Queens(n))}
+        times = race(ours | rivals, options.rounds)
+        pair = {"two threads": times.pop("two threads"), "one thread": times["halves"]}
+        report(f"{n}-queens", times, dict(zip(commands, _HALVES_TARGETS.get(n, ()), strict=False)))
+        report(f"{n}-queens", pair, {"one thread": 1.8})
+
+
+def libraries(options: Namespace) -> None:
+    for spec, n, tutorial, target in (
+        ("sat", 12, tutorials.with_pycosat, 10),
+        ("cpsat", 12, tutorials.with_cpsat, 2),
+        ("python-constraint", 10, tutorials.with_python_constraint, 1),
+    ):
+        contenders = {spec: backend(spec, Queens(n)), "its tutorial's way": timed(partial(tutorial, n))}
+        report(f"{n}-queens", race(contenders, options.rounds), {"its tutorial's way": target})
+    for group in read_suite("standard", {}, print).groups:
+        for label, problem, _ in group.instances if group.task == "count" and not group.more else ():
+            contenders = {spec: backend(spec, problem) for spec in ("cpsat", "cpsat:tuned=false")}
+            report(f"{problem.name} {label}", race(contenders, 3 * options.rounds), {"cpsat:tuned=false": 0.83})
+
+
+def sudoku(options: Namespace) -> None:
+    source = options.puzzles or str(SHIPPED / "puzzles/sudoku.txt")
+    read = (instance.problem for instance in instances_in(formats.read("sudoku", source, {}), print))
+    puzzles = [puzzle for puzzle in read if isinstance(puzzle, Sudoku) and puzzle.size == 9]
+    puzzles = (puzzles * 100_000)[:100_000]
+    solver = get_solver(_COMPILED)
+    solver.warm_up(puzzles[0])
+    with TemporaryDirectory() as folder:
+        file = Path(folder) / "puzzles.txt"
+        file.write_text("".join("".join(str(cell or ".") for cell in puzzle.cells) + "\n" for puzzle in puzzles))
+        contenders = {
+            "compiled": timed(lambda: sum(solver.prepare(puzzle).count(2) for puzzle in puzzles)),
+            "stream": program(f"{_CPBENCH} count sudoku {{file}} --limit 2", file=file),
+            **({"the peer": program(options.sudoku_peer, file=file)} if options.sudoku_peer else {}),
+        }
+        times = race(contenders, options.rounds, same_answer=False)
+    overhead = (times.pop("stream") - times["compiled"]) / len(puzzles)
+    report(f"{len(puzzles):,} Sudoku from {Path(source).name}, solved and proved unique", times, {"the peer": 0.25})
+    print(f"    through cpbench count: {format_seconds(overhead)} of overhead for each (target: under 100 µs)")
+
+
+def commands(options: Namespace) -> None:
+    def seconds(arguments: str) -> float:
+        return race({"": program(f"{_CPBENCH} {arguments}")}, options.rounds, same_answer=False)[""]
+
+    for arguments in (
+        "--help",
+        "solve queens 1000000",
+        "solve queens 100000 -b min-conflicts",
+        "solve knights-tour 500 --closed",
+    ):
+        print(f"cpbench {arguments}: {format_seconds(seconds(arguments))}", flush=True)
+    for name in ("sets", "compiled", "cpsat"):
+        few, many = (seconds(f"compare queens 4 -b {name} --repeats {repeats}") for repeats in (1, 51))
+        print(
+            f"one more run of {name} in compare: {format_seconds((many - few) / 50)} (target: under 50 ms)", flush=True
+        )
+
+
+def main() -> None:
+    sections = {section.__name__: section for section in (compiled, halves, libraries, sudoku, commands)}
+    parser = ArgumentParser(prog="python -m experiments.benchmarks", description=__doc__)
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; the default is all")
+    parser.add_argument("--baseline", metavar="'CMD {n}'", help="the C bitmask counter")
+    parser.add_argument("--queens-peer", metavar="'CMD {n}'", help="another N-Queens counter, on one thread")
+    parser.add_argument("--sudoku-peer", metavar="'CMD {file}'", help="counts up to 2 solutions of each line")
+    parser.add_argument("--puzzles", metavar="FILE", help="9x9 Sudoku, repeated to make 100,000")
+    parser.add_argument("--sizes", default="16..18", help="for halves")
+    parser.add_argument("--rounds", type=int, default=5)
+    options = parser.parse_args()
+    if unknown := set(options.sections) - set(sections):
+        parser.error(f"unknown section {min(unknown)!r}")
+    print(f"{machine()}. Medians of up to {options.rounds} alternating runs.")
+    for name in options.sections or sections:
+        print(f"\n== {name} ==")
+        sections[name](options)
+
+
+if __name__ == "__main__":
+    main()

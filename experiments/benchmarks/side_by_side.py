@@ -1,0 +1,71 @@
+"""Time contenders in alternation, and print one line for each ratio."""
+
+import re
+import shlex
+import subprocess
+from collections.abc import Callable, Mapping
+from statistics import median
+from time import perf_counter
+from typing import TypeAlias
+
+from experiments.units import format_seconds, three_figures
+from solvers import Problem, get_solver
+
+Contender: TypeAlias = Callable[[], tuple[float, set[int]]]  # seconds, and the numbers in its answer
+
+_ENOUGH_SECONDS = 20.0  # a contender that has used this much is not run again
+
+
+def timed(work: Callable[[], int]) -> Contender:
+    def run() -> tuple[float, set[int]]:
+        began = perf_counter()
+        answer = work()
+        return perf_counter() - began, {answer}
+
+    return run
+
+
+def backend(spec: str, problem: Problem, limit: int | None = None) -> Contender:
+    """Build plus search, after a warm-up."""
+    solver = get_solver(spec)
+    solver.warm_up(problem)
+    return timed(lambda: solver.count(problem, limit))
+
+
+def program(command: str, **values: object) -> Contender:
+    """The whole process. `{name}` in the command stands for each of `values`."""
+    words = [
+        re.sub(r"\{(\w+)\}", lambda name: str(values.get(name[1], name[0])), word) for word in shlex.split(command)
+    ]
+
+    def run() -> tuple[float, set[int]]:
+        began = perf_counter()
+        output = subprocess.run(words, stdout=subprocess.PIPE, text=True, check=True).stdout
+        return perf_counter() - began, set(map(int, re.findall(r"\d+", output)))
+
+    return run
+
+
+def race(contenders: Mapping[str, Contender], rounds: int, same_answer: bool = True) -> dict[str, float]:
+    """Each contender's median time. All must give the first one's answer."""
+    times: dict[str, list[float]] = {name: [] for name in contenders}
+    expected: set[int] | None = None
+    for _ in range(rounds):
+        for name, contender in contenders.items():
+            if sum(times[name]) < _ENOUGH_SECONDS:
+                seconds, answer = contender()
+                expected = answer if expected is None else expected
+                if same_answer and not expected <= answer:
+                    raise SystemExit(f"{name} did not answer {min(expected)}")
+                times[name].append(seconds)
+    return {name: median(seconds) for name, seconds in times.items()}
+
+
+def report(job: str, times: Mapping[str, float], targets: Mapping[str, float]) -> None:
+    """The first of `times` against each of the others."""
+    (ours, seconds), *others = times.items()
+    print(f"{job}: {ours} {format_seconds(seconds)}")
+    for name, theirs in others:
+        ratio, target = theirs / seconds, targets.get(name)
+        verdict = f"  target {target:g}: {'met' if ratio >= target else 'MISSED'}" if target else ""
+        print(f"    {three_figures(ratio):>6} times as fast as {name} ({format_seconds(theirs)}){verdict}", flush=True)
