@@ -5,15 +5,21 @@ import sys
 from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
+from random import Random
+from statistics import fmean, stdev
 from tempfile import TemporaryDirectory
+from time import perf_counter
 
 from experiments.benchmarks import tutorials
 from experiments.benchmarks.side_by_side import backend, program, race, report, timed
 from experiments.harness.environment import machine
 from experiments.harness.plan import instances_in
 from experiments.harness.suite import SHIPPED, read_suite
-from experiments.units import format_seconds
+from experiments.harness.timing import peak_memory
+from experiments.units import format_bytes, format_seconds
 from solvers import KnightsTour, Queens, Sudoku, formats, get_solver
+from solvers.backends.halves.counter import SplitCounter
+from solvers.backends.halves.search import HalvesSearch
 from solvers.formats.sizes import parse_sizes
 
 _COMPILED, _HALVES = "compiled:threads=1", "halves:threads=1"
@@ -40,6 +46,25 @@ def halves(options: Namespace) -> None:
         report(f"{n}-queens", pair, {"one thread": 1.8})
 
 
+def projection(options: Namespace) -> None:
+    """Time a seeded sample of the column splits of boards that are too large to count here."""
+    for n, sampled in ((21, 400), (22, 150), (23, 200), (24, 20)):
+        get_solver(_HALVES).warm_up(Queens(n))
+        search = HalvesSearch(Queens(n), 1)
+        counter, seconds = SplitCounter(search.layout, search.strips), []
+        for index in Random(n).sample(range(len(search.splits)), sampled):
+            began = perf_counter()
+            sum(counter.count(search.splits[index : index + 1]))
+            seconds.append(perf_counter() - began)
+        hours, error = (value * len(search.splits) / 3600 for value in (fmean(seconds), stdev(seconds) / sampled**0.5))
+        print(
+            f"{n}-queens: {hours:.3g} ± {2 * error:.1g} core-hours, from {sampled} of {len(search.splits):,} splits; "
+            f"{format_bytes(peak_memory())} at the peak so far",
+            flush=True,
+        )
+        del search, counter
+
+
 def libraries(options: Namespace) -> None:
     for spec, n, tutorial, target in (
         ("sat", 12, tutorials.with_pycosat, 10),
@@ -48,10 +73,15 @@ def libraries(options: Namespace) -> None:
     ):
         contenders = {spec: backend(spec, Queens(n)), "its tutorial's way": timed(partial(tutorial, n))}
         report(f"{n}-queens", race(contenders, options.rounds), {"its tutorial's way": target})
+    print("These take milliseconds, so each time is the best of three times as many runs.")
     for group in read_suite("standard", {}, print).groups:
         for label, problem, _ in group.instances if group.task == "count" and not group.more else ():
             contenders = {spec: backend(spec, problem) for spec in ("cpsat", "cpsat:tuned=false")}
-            report(f"{problem.name} {label}", race(contenders, 3 * options.rounds), {"cpsat:tuned=false": 0.83})
+            report(
+                f"{problem.name} {label}",
+                race(contenders, 3 * options.rounds, summary=min),
+                {"cpsat:tuned=false": 0.83},
+            )
 
 
 def sudoku(options: Namespace) -> None:
@@ -94,7 +124,7 @@ def commands(options: Namespace) -> None:
 
 
 def main() -> None:
-    sections = {section.__name__: section for section in (compiled, halves, libraries, sudoku, commands)}
+    sections = {section.__name__: section for section in (compiled, halves, projection, libraries, sudoku, commands)}
     parser = ArgumentParser(prog="python -m experiments.benchmarks", description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; the default is all")
     parser.add_argument("--baseline", metavar="'CMD {n}'", help="the C bitmask counter")

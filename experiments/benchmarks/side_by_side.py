@@ -46,8 +46,13 @@ def program(command: str, **values: object) -> Contender:
     return run
 
 
-def race(contenders: Mapping[str, Contender], rounds: int, same_answer: bool = True) -> dict[str, float]:
-    """Each contender's median time. All must give the first one's answer."""
+def race(
+    contenders: Mapping[str, Contender],
+    rounds: int,
+    same_answer: bool = True,
+    summary: Callable[[list[float]], float] = median,
+) -> dict[str, float]:
+    """Each contender's time. All must give the first one's answer."""
     times: dict[str, list[float]] = {name: [] for name in contenders}
     expected: set[int] | None = None
     for _ in range(rounds):
@@ -58,7 +63,7 @@ def race(contenders: Mapping[str, Contender], rounds: int, same_answer: bool = T
                 if same_answer and not expected <= answer:
                     raise SystemExit(f"{name} did not answer {min(expected)}")
                 times[name].append(seconds)
-    return {name: median(seconds) for name, seconds in times.items()}
+    return {name: summary(seconds) for name, seconds in times.items()}
 
 
 def report(job: str, times: Mapping[str, float], targets: Mapping[str, float]) -> None:

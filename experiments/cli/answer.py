@@ -112,10 +112,12 @@ class _Batch:
         self.exits.add(Exit.BAD_INPUT)
 
     def _refusal(self, problem: Problem) -> str | None:
-        reason = self.backend.refusal(problem, self.task)
-        if self.backend.label == AUTO and not reason and not self._choose(problem):
+        if self.backend.label != AUTO:
+            reason = self.backend.refusal(problem, self.task)
+            return reason and f"{self.backend.label} {reason}"
+        if not self._choose(problem):
             return f"no backend can {self.task} {problem.name} {problem.label}: it is past their limits"
-        return reason and f"{self.backend.label} {reason}"
+        return None
 
     def _choose(self, problem: Problem) -> Sequence[Backend]:
         if self.backend.label != AUTO:

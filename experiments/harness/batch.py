@@ -20,7 +20,7 @@ from solvers.formats.instance import Instance
 from solvers.interface import Search, Task, first
 from solvers.problem import Problem, Solution
 
-LARGEST_CHUNK = 2000  # instances for one fork
+LARGEST_CHUNK = 5000  # instances for one fork
 _PROGRESS_SECONDS = 0.1
 
 

@@ -165,7 +165,7 @@ class Runner:
         )
         if reason := backend.refusal(problem, case.task):
             run = replace(run, status="unsupported", message=reason)
-        elif not skip:
+        elif repeat or not skip:
             self._doing(f"{case.problem} {case.instance}: {backend.label}, run {repeat + 1}")
             run = self._call(measure, backend, problem, run, settings.limits)
         self.store.add(run)

@@ -18,7 +18,7 @@ import psutil
 
 from experiments.harness.channel import Channel, Failure
 from solvers.errors import BadAnswer, GaveUp, InputError, Unsupported
-from solvers.user_code import users_traceback
+from solvers.formats.user_code import users_traceback
 
 IN_SERVER, FORK, FORK_IF_SAFE = b"s", b"f", b"i"
 NUMBER = struct.Struct("!i")

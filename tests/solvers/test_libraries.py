@@ -8,7 +8,7 @@ from pysat.formula import CNF
 from solvers import InputError, KnightsTour, Queens, Sudoku, WordSearch, get_solver
 from solvers.backends.sat.at_most_one import ENCODINGS
 from solvers.backends.sat.cnf import Cnf
-from solvers.user_code import load_file
+from solvers.formats.user_code import load_file
 
 ENGINES = ["pycosat", "cadical", "glucose", "minisat"]
 

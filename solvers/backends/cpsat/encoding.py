@@ -1,6 +1,7 @@
 """A model in CP-SAT's terms. Every variable added here is fixed by the model's own, as counting needs."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from ortools.sat.python import cp_model
 
@@ -88,6 +89,25 @@ class Encoding:
         takers = constraint.takers(self._domains)
         if len(takers) < len(variables):
             self.model.add_bool_or([])
-        add = self.model.add_exactly_one if len(takers) == len(variables) else self.model.add_at_most_one
+        each_taken = len(takers) == len(variables)
         for choices in takers.values():
-            add([self._literal(variable, value) for variable, value in choices])
+            literals = [self._literal(variable, value) for variable, value in choices]
+            if each_taken:
+                self.model.add_exactly_one(literals)
+            elif len(literals) > 1:
+                self.model.add_at_most_one(literals)
+
+
+def without_taken_values(model: FlatModel) -> FlatModel:
+    """Drop the values that fixed variables rule out, so that no Boolean is made for them."""
+    domains = model.domains[:]
+    for constraint in model.constraints:
+        if isinstance(constraint, AllDifferent):
+            terms = list(zip(constraint.variables, constraint.offsets, strict=True))
+            taken = {domains[variable][0] + offset for variable, offset in terms if len(domains[variable]) == 1}
+            for variable, offset in terms if taken else ():
+                # If nothing is left, one clashing value stays, and the constraint rejects it.
+                domains[variable] = (
+                    tuple([v for v in domains[variable] if v + offset not in taken]) or domains[variable][:1]
+                )
+    return replace(model, domains=domains)

@@ -7,7 +7,7 @@ from typing import Any
 
 from ortools.sat.python import cp_model
 
-from solvers.backends.cpsat.encoding import Encoding
+from solvers.backends.cpsat.encoding import Encoding, without_taken_values
 from solvers.backends.flat import AllDifferent, FlatModel
 from solvers.backends.splitting import Part, Split, SplitSearch
 from solvers.interface import first
@@ -16,6 +16,7 @@ from solvers.threads import in_threads
 
 LARGEST_BOOLEAN_DOMAIN = 128
 PARTS_PER_THREAD = 4
+FEW = 2000  # solutions; with fewer, splitting a model that is not clausal costs more than it saves
 
 # On clauses alone these steps find little, and each part or restart would pay for them again.
 LEAN = {
@@ -36,6 +37,7 @@ class CpSatSearch(SplitSearch):
             and all(isinstance(constraint, AllDifferent) for constraint in model.constraints)
             and max(map(len, model.domains)) <= LARGEST_BOOLEAN_DOMAIN
         )
+        model = without_taken_values(model) if self.clausal else model
         self.encoding = Encoding(model, booleans=self.clausal)
         super().__init__(model, 0 if split == "auto" and not self.encoding.can_exclude else split)
         self.tuned, self.threads, self.seed = tuned, threads, seed
@@ -48,6 +50,10 @@ class CpSatSearch(SplitSearch):
         if limit is not None:
             return super().count(limit)
         self.exhaustive = True
+        if self.split == "auto" and not self.clausal and self.threads == 1:
+            with first(self._enumerate(Part({}, (), 1.0), _unread, FEW), FEW) as solutions:
+                if (count := sum(1 for _ in solutions)) < FEW:
+                    return count
         parts = self.first_parts(1 if self.threads == 1 else PARTS_PER_THREAD * self.threads)
         with first(in_threads(self.drain, parts, self.threads, self._interrupt), None) as solutions:
             return sum(1 for _ in solutions)
@@ -75,9 +81,13 @@ class CpSatSearch(SplitSearch):
         return solver
 
     def solutions_in(self, part: Part) -> Iterator[Solution]:
+        if not self.exhaustive:
+            return self._enumerate(part, self.encoding.read, 1)
+        return self._enumerate(part, self.encoding.read if self.split == "auto" else _unread, self.patience)
+
+    def _enumerate(self, part: Part, read: Callable[["_Relay"], Solution], batch_size: int) -> Iterator[Solution]:
         solver, model = self._solver_for(part), self.encoding.restricted(part.fixed, part.known)
-        only_tallied = self.exhaustive and self.split != "auto"
-        relay = _Relay((lambda _: ()) if only_tallied else self.encoding.read, self.patience if self.exhaustive else 1)
+        relay = _Relay(read, batch_size)
         thread = Thread(target=relay.solve, args=(solver, model), daemon=True)
         self.running.add(solver)
         thread.start()
@@ -95,6 +105,11 @@ class CpSatSearch(SplitSearch):
             self.tally(**relay.counters)
         if message is not None:
             raise message
+
+
+def _unread(_: "_Relay") -> Solution:
+    """For solutions that are only counted."""
+    return ()
 
 
 class _Relay(cp_model.CpSolverSolutionCallback):

@@ -8,8 +8,8 @@ from typing import Any
 
 from solvers.backends.external.answers import PlainQueensSolver
 from solvers.errors import InputError, unknown
+from solvers.formats.user_code import load_file
 from solvers.interface import Solver
-from solvers.user_code import load_file
 
 _NAMES_FOR_N = {"n", "size", "board_size"}
 

@@ -13,6 +13,7 @@ _WHOLE_GRIDS = {size * size for size in range(5, LARGEST_GRID + 1)} - {25}
 _LONGEST_PUZZLE = 10_000  # characters
 
 _LONG_RUN = re.compile(r"[0-9A-Za-z._*]{26,}")
+_LONG_NAME = re.compile("[a-z]{2}_[a-z]{2}|[A-Z][a-z]{2}")
 _SMALL_WITH_COMMENT = re.compile(r"\s*\"?([0-4._*]{16})\"?[\s,;:]+[^\s,;:].*")
 _RULE = re.compile(r"(?=.*(?:-[-+|]|==|[─━═]))[-+=|*.:'!,; \t\u2500-\u257f]+")
 _BARS = re.compile("[|!│┃║]+")
@@ -65,7 +66,7 @@ def from_cells(row: Row) -> OneLiner | Row | InputError:
 
 def _one_liner(runs: list[str]) -> OneLiner | InputError | None:
     """Of a puzzle, its solution and a comment, the puzzle is the one with blanks."""
-    grids = [run for run in runs if not re.search("[a-z]{2}_[a-z]{2}|[A-Z][a-z]{2}", run)]  # not a long name
+    grids = [run for run in runs if run == run.upper() or not _LONG_NAME.search(run)]
     if len(grids) > 1:
         grids = [run for run in grids if not run.isalnum() or "0" in run] or grids[:1]
     if len(grids) > 1:

@@ -1,0 +1,92 @@
+"""The manual's examples are run, page by page, in an empty folder.
+
+A block whose first line is a comment with a file name is saved as that file. `pycon` blocks are doctests.
+`console` blocks are run, and must print the lines shown, in order; times may differ. In `sh` blocks,
+which need a cluster or minutes, commands are only parsed.
+"""
+
+import doctest
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import experiments
+import solvers
+from experiments.cli.arguments import COMMANDS, parse
+from experiments.report.headline import with_headline
+from solvers.registry import BUILT_IN
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"(?ms)^```(\w+)\n(.*?)^```", page.read_text())
+
+
+def plain(text):
+    lines = (re.sub(r"[\d.,]+ (µs|ms|s)\b", "TIME", line).split() for line in text.splitlines())
+    return [line for line in lines if line not in ([], ["..."])]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
+def test_the_examples(page, cpbench, write, program):
+    names = {}
+    for language, text in blocks(page):
+        if file := re.match(r"[#%$] (\w+\.(py|toml|txt|param|tex))\b", text):
+            write(file[1], text.encode())
+        elif language == "pycon":
+            test = doctest.DocTestParser().get_doctest(text, names, page.name, str(page), 0)
+            assert doctest.DocTestRunner().run(test, clear_globs=False).failed == 0
+            names = test.globs
+        elif language == "console":
+            for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", text):
+                name, *arguments = shlex.split(command, comments=True)
+                if name != "cpbench":
+                    subprocess.run([program(name), *arguments], check=True, stdin=subprocess.DEVNULL)
+                    continue
+                result = cpbench(*arguments)
+                assert result.code == int(command.partition("# exits with ")[2] or 0), result
+                printed = iter(plain(result.err + result.out))
+                assert all(line in printed for line in plain(shown)), result.err + result.out
+        elif language == "sh":
+            for command in re.findall(r"(?m)^cpbench (.*)", text):
+                assert parse(shlex.split(command, comments=True)).command in COMMANDS
+        else:
+            assert language in ("text", "toml")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_make_targets_exist(page):
+    for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text())
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+    for name in re.findall(r"(?m)(?:^|`)make ([a-z-]+)", page.read_text()):
+        assert f"\n{name}:" in (ROOT / "Makefile").read_text()
+
+
+def test_everything_public_is_documented():
+    for page, names in {
+        "backends": BUILT_IN,
+        "commands": COMMANDS,
+        "python": solvers.__all__ + experiments.__all__,
+    }.items():
+        text = (ROOT / f"docs/{page}.md").read_text()
+        assert [name for name in names if not re.search(rf"[`.]{name}\b", text)] == []
+    assert all(f"docs/{page.name}" in PAGES[0].read_text() for page in PAGES[1:])
+
+
+def test_a_backend_takes_under_30_lines():
+    [source] = [text for _, text in blocks(ROOT / "docs/own-solver.md") if text.startswith("# rows.py")]
+    assert len(source.splitlines()) < 30
+
+
+def test_the_readme_shows_the_reference_report():
+    readme = PAGES[0].read_text()
+    assert with_headline(readme, ROOT / "results/reference") == readme
