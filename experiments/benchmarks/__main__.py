@@ -58,7 +58,7 @@ def projection(options: Namespace) -> None:
             seconds.append(perf_counter() - began)
         hours, error = (value * len(search.splits) / 3600 for value in (fmean(seconds), stdev(seconds) / sampled**0.5))
         print(
-            f"{n}-queens: {hours:.3g} ± {2 * error:.1g} core-hours, from {sampled} of {len(search.splits):,} splits; "
+            f"{n}-queens: {hours:.3g} ± {2 * error:.2g} core-hours, from {sampled} of {len(search.splits):,} splits; "
             f"{format_bytes(peak_memory())} at the peak so far",
             flush=True,
         )

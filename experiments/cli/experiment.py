@@ -18,7 +18,8 @@ from experiments.harness.plan import (
     named_backends,
 )
 from experiments.harness.pool import Pool
-from experiments.harness.runner import Runner, Site
+from experiments.harness.runner import Runner
+from experiments.harness.site import Site
 from experiments.harness.store import open_store
 from experiments.harness.suite import read_suite
 from experiments.report.sentences import agreement

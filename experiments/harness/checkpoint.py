@@ -52,6 +52,7 @@ def open_checkpoint(path: Path, header: dict[str, Any]) -> Iterator[Checkpoint]:
         finally:
             checkpoint.close()
     finally:
+        Path(lock.lock_file).unlink(missing_ok=True)
         lock.release()
 
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from queue import Empty, SimpleQueue
 from time import monotonic, sleep
-from typing import Any, TypeVar
+from typing import Any
 
 import cloudpickle
 
@@ -16,18 +16,17 @@ from experiments.harness import remote
 from experiments.harness.backend import Backend
 from experiments.harness.environment import software
 from experiments.harness.pool import Closed
+from experiments.harness.site import Result, Site
 from experiments.harness.worker import Limits
 from solvers.errors import InputError
 from solvers.problem import Problem
-
-Result = TypeVar("Result")
 
 CONNECT_SECONDS = 10
 WORKERLESS_SECONDS = 60  # how long to wait for a cluster that has no worker
 TASK_SECONDS = 1.0  # shards are batched up to this, which bounds what a dead worker or Ctrl-C wastes
 
 
-class Cluster:
+class Cluster(Site):
     def __init__(self, address: str, timeout: float | None) -> None:
         try:
             from distributed import Client
@@ -44,13 +43,12 @@ class Cluster:
             raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
         try:
             self._seen_worker = monotonic()
-            while not (threads := self._threads()):
+            while not self._threads():
                 sleep(0.2)
-            self.slots = threads
             on_hosts: Counter[str] = Counter()
-            for worker, its_threads in self._client.nthreads().items():
-                on_hosts[worker.rpartition(":")[0]] += its_threads
-            self.per_host = max(on_hosts.values(), default=1)
+            for worker, threads in self._client.nthreads().items():
+                on_hosts[worker.rpartition(":")[0]] += threads
+            super().__init__(max(1, on_hosts.total()), max(on_hosts.values(), default=1))
             self._check_workers()
         except BaseException:
             self.close()
@@ -83,7 +81,7 @@ class Cluster:
                 raise InputError(f"the worker {worker} lacks this version of cpbench; install it there")
             remote.insist_on_same(software(), theirs, f"the worker {worker}")
 
-    def submit(self, done: "SimpleQueue[Any]", function: Callable[..., Any], backend: Backend, *arguments: Any) -> Any:
+    def _submit(self, done: "SimpleQueue[Any]", function: Callable[..., Any], backend: Backend, *arguments: Any) -> Any:
         """The future is put on `done` when it ends. Dask runs a task again if its worker dies."""
         source = backend.file.read_bytes() if backend.file else None
         task = remote.Task(software(), self._timeout, function, replace(backend, folder=None), source, arguments)
@@ -91,7 +89,7 @@ class Cluster:
         future.add_done_callback(done.put)
         return future
 
-    def next_result(self, done: "SimpleQueue[Any]") -> tuple[Any, Any]:
+    def _next_result(self, done: "SimpleQueue[Any]") -> tuple[Any, Any]:
         from distributed import KilledWorker
 
         while True:
@@ -105,10 +103,10 @@ class Cluster:
             except (CancelledError, OSError):
                 raise Closed if self._closed else InputError(f"lost the Dask scheduler at {self._address}") from None
 
-    def call(self, function: Callable[..., Result], backend: Backend, *arguments: Any) -> Result:
+    def _perform(self, function: Callable[..., Result], backend: Backend, *arguments: Any) -> Result:
         done: SimpleQueue[Any] = SimpleQueue()
-        _keeps_the_task_alive = self.submit(done, function, backend, *arguments)
-        result: Result = self.next_result(done)[1]
+        _keeps_the_task_alive = self._submit(done, function, backend, *arguments)
+        result: Result = self._next_result(done)[1]
         return result
 
     def count(
@@ -122,9 +120,9 @@ class Cluster:
                 self.slots, resized = max(1, self._threads()), monotonic()
             while sent < len(shards) and len(running) < 2 * self.slots:
                 batch = shards[sent : sent + max(1, min(size, (len(shards) - sent) // (2 * self.slots)))]
-                running.add(self.submit(done, remote.count_shards, backend, problem, batch, limits))
+                running.add(self._submit(done, remote.count_shards, backend, problem, batch, limits))
                 sent += len(batch)
-            future, (counts, seconds, host) = self.next_result(done)
+            future, (counts, seconds, host) = self._next_result(done)
             running.remove(future)
             self.hosts.add(host)
             size = max(1, min(4 * len(counts), int(TASK_SECONDS * len(counts) / seconds)))

@@ -1,23 +1,17 @@
 """Warm workers: one for each backend, and more while jobs run side by side."""
 
-import gc
 import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from threading import Lock
-from types import TracebackType
 from typing import Any, Literal, Self
 
 from experiments.harness.backend import Backend
-from experiments.harness.channel import Channel, Failure
-from experiments.harness.environment import package_version
+from experiments.harness.channel import Failure
+from experiments.harness.loading import Load, WarmUp, describe
 from experiments.harness.server import FORK, FORK_IF_SAFE, IN_SERVER
 from experiments.harness.worker import UNTIMED_SECONDS, Job, Limits, Worker
-from experiments.records import NOT_INSTALLED
-from solvers.backends.general import GeneralSolver
-from solvers.errors import GaveUp, Unsupported
-from solvers.options import choices, parameters
 from solvers.problem import Problem
 
 # What an outside backend gets for being imported and for its warm-up, unless one run may take longer.
@@ -51,13 +45,13 @@ class Pool:
         self._workers: list[Worker] = []
         self._unloadable: dict[str, Failure] = {}
         self._unwarmable: set[tuple[str, ...]] = set()
-        self.descriptions: dict[str, dict[str, Any]] = {}
+        self._descriptions: dict[str, dict[str, Any]] = {}
         self._lock, self._closed = Lock(), False
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
 
     def close(self) -> None:
@@ -72,7 +66,7 @@ class Pool:
         if backend.is_built_in:
             return describe(backend)
         with self._slot(backend, None, Limits()):
-            return self.descriptions[backend.label]
+            return self._descriptions[backend.label]
 
     def run(self, backend: Backend, job: Job, limits: Limits, like: Problem | None) -> Iterator[Any]:
         """The messages of `job`, run in a fork of a worker that is warmed up for problems `like` this."""
@@ -108,14 +102,13 @@ class Pool:
                 self._workers = [*(worker for worker in self._workers if worker.alive), slot.worker]
         if not backend.is_built_in and (backend.label,) not in slot.ready:
             try:
-                [description] = slot.worker.run(_Load(backend), Limits(self._load_seconds), IN_SERVER)
+                [description] = slot.worker.run(Load(backend), Limits(self._load_seconds), IN_SERVER)
             except Failure as failure:
-                failure.message = (
-                    f"while loading, {failure.message}" if failure.status == "timeout" else failure.message
-                )
+                if failure.status == "timeout":
+                    failure.message = f"while loading, {failure.message}"
                 self._unloadable[backend.label] = failure
                 raise
-            self.descriptions[backend.label] = description
+            self._descriptions[backend.label] = description
             slot.ready.add((backend.label,))
         return slot
 
@@ -124,68 +117,20 @@ class Pool:
         wanted = backend.is_built_in or (self._warm_outsiders and not backend.is_command)
         if not wanted or kind in slot.ready or kind in self._unwarmable:
             return slot
-        seconds = UNTIMED_SECONDS if backend.is_built_in else max(TRIAL_SECONDS, limits.seconds or 0)
+        trial = Limits(max(TRIAL_SECONDS, limits.seconds or 0), limits.memory)
         try:
             list(
                 slot.worker.run(
-                    _WarmUp(backend, like),
-                    Limits(seconds, None if backend.is_built_in else limits.memory),
-                    IN_SERVER,
+                    WarmUp(backend, like), Limits(UNTIMED_SECONDS) if backend.is_built_in else trial, IN_SERVER
                 )
             )
         except Failure as failure:
-            if backend.is_built_in or failure.status == "unsupported":
-                if failure.status == "unsupported":
-                    self._unloadable[backend.label] = failure
+            if failure.status == "unsupported":
+                self._unloadable[backend.label] = failure
+            if failure.status == "unsupported" or backend.is_built_in:
                 raise
             # Failing on the miniature says nothing of the real instances, so they are run cold.
             self._unwarmable.add(kind)
             return self._loaded(None, backend)
         slot.ready.add(kind)
         return slot
-
-
-def describe(backend: Backend) -> dict[str, Any]:
-    solver, options = backend.create()
-    return {
-        "summary": (type(solver).__doc__ or "").strip().partition("\n")[0],
-        "solves": solver.scope,
-        "tasks": list(solver.tasks),
-        "general": isinstance(solver, GeneralSolver),
-        "versions": {name: package_version(name) for name in solver.requires},
-        "options": {
-            name: {"default": options[name], "choices": choices(parameter)}
-            for name, parameter in parameters(type(solver)).items()
-            if name in options
-        },
-    }
-
-
-@contextmanager
-def _needing_imports() -> Iterator[None]:
-    try:
-        yield
-    except ImportError as error:
-        raise Failure("unsupported", f"{NOT_INSTALLED}: {error}") from None
-
-
-@dataclass
-class _Load:
-    backend: Backend
-
-    def __call__(self, channel: Channel) -> None:
-        channel.send(clock="start")
-        with _needing_imports():
-            channel.send(describe(self.backend))
-
-
-@dataclass
-class _WarmUp:
-    backend: Backend
-    like: Problem
-
-    def __call__(self, channel: Channel) -> None:
-        channel.send(clock="start")
-        with _needing_imports(), suppress(GaveUp, Unsupported):
-            self.backend.create(threads=1)[0].warm_up(self.like)
-        gc.freeze()  # or each job's collections would scan, and so copy, all that the libraries allocated

@@ -137,7 +137,7 @@ class Worker:
         return int(NUMBER.unpack(data)[0])
 
     def __del__(self) -> None:
-        self._control.close()
+        self._control.close()  # not in close(), since another thread may still be reading it
 
 
 def _supervise(channel: Channel, pid: int, limits: Limits) -> Generator[Any, None, str | Failure | None]:

@@ -14,6 +14,7 @@ from solvers.problems.word_search import WordSearch
 from solvers.registry import get_solver
 
 CLAUSE_LEARNING = "sat:engine=cadical,amo=product"
+_SMALL_BOARD = 11  # plain Python is done with these queens before Numba has been imported
 
 
 def candidates(problem: Problem, task: Task, limit: int | None = None, sharded: bool = False) -> tuple[str, ...]:
@@ -28,16 +29,20 @@ def candidates(problem: Problem, task: Task, limit: int | None = None, sharded: 
 
 
 def _preferred(problem: Problem, task: Task, limit: int | None, sharded: bool) -> Iterator[str]:
+    """Where `construct` knows that there is no solution, it yields none, so it serves for counting too."""
     if isinstance(problem, Sudoku):
         yield "compiled" if problem.size <= 16 else CLAUSE_LEARNING
     elif isinstance(problem, WordSearch):
         yield "compiled"
     elif isinstance(problem, KnightsTour):
         if is_ruled_out(problem):
-            yield "construct"  # which then yields nothing, so that counting what it yields is exact
+            yield "construct"
             return
         yield from ["construct", "compiled"] if task == "solve" else ["compiled"]
     elif isinstance(problem, Queens):
+        if problem.n > _SMALL_BOARD and problem.clash():
+            yield "construct"
+            return
         if task == "solve":
             roomy = problem.n > 100 and len(problem.placed) < problem.n / 2
             yield from ["construct", "min-conflicts"] if roomy else ["construct"]
@@ -48,9 +53,9 @@ def _preferred(problem: Problem, task: Task, limit: int | None, sharded: bool) -
 
 
 def _for_queens(problem: Queens, task: Task, limit: int | None, sharded: bool) -> Iterator[str]:
-    if problem.n <= 11 and not sharded:  # done before Numba has been imported
+    if problem.n <= _SMALL_BOARD and not sharded:
         yield "bitmask"
-    if problem.plain and task == "count" and limit is None and (problem.n >= 14 or sharded):
+    if problem.plain and task == "count" and limit is None and (problem.n >= 15 or sharded):
         yield "halves"
     # Filling rows in order suits open boards. Finding the few solutions of a tight one takes reasoning.
     open_rows = problem.n - len(problem.placed)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from solvers import model as stated
+import solvers.model as stated
 from solvers.model import Model, Term
 
 

@@ -49,6 +49,7 @@ def test_the_command_names_what_it_used(cpbench):
     assert solve("solve", "queens", 6, "--place", "a1") == ("bitmask", "complete", 0)
     assert solve("solve", "knights-tour", 999, "--closed") == ("construct", "complete", 0)
     assert solve("count", "knights-tour", "4x500", "--closed") == ("construct", "complete", 0)
+    assert solve("count", "queens", 5000, "--place", "a1", "--place", "b2") == ("construct", "complete", 0)
     assert cpbench("solve", "queens", 6, "--place", "a1", "-b", "construct").code == 3
     assert cpbench("count", "queens", 8, "-b", "construct").is_refusal("cannot count")
     assert cpbench("solve", "queens", 8, "--all", "-b", "construct").is_refusal("cannot list")

@@ -38,6 +38,7 @@ FORMS = {
     **{f"line with {blank}": LINE.replace(".", blank) for blank in ".0_*"},
     "line and comment": f"{LINE}  rated 7.2, by nobody\n",
     "line, count and solution": f"{LINE}:1:{'123456789' * 9}\n",
+    "line and a long comment": f"{LINE} from puzzles.example/archive_of_hard_ones.of.every.kind\n",
     "line with commas": ",".join(LINE),
     "line in groups": " ".join(LINE[at : at + 9] for at in range(0, 81, 9)),
     "compact": rows(NINE),
@@ -129,6 +130,9 @@ def test_sixteen_cells_are_a_small_puzzle_or_a_row(read):
     ("broken", "message"),
     [
         (LINE[:-1], "p.txt:3: 80 cells"),
+        (f"{LINE[:-1]},{'123456789' * 9}", "p.txt:3: 80 cells"),
+        (LINE.replace(".", "-"), "p.txt:3: '-' is not a digit"),
+        (LINE[:40] + "Abc" + LINE[43:], "p.txt:3: 'A' is not a digit"),
         (LINE[:40] + "x" + LINE[41:], "p.txt:3: 'x' is not a digit"),
         (rows(NINE[:-1]), "p.txt:3: the grid that starts here has 8 rows"),
         (rows([list(range(1, 10)), *NINE]), "p.txt:3: the grid that starts here has 10 rows"),

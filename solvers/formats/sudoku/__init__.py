@@ -1,4 +1,4 @@
-"""Sudoku from text: lines.py classifies each line, grids.py assembles rows, symbols.py reads the cells."""
+"""Sudoku from text: lines.py classifies, rows.py splits, grids.py assembles, and symbols.py reads the cells."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -9,8 +9,9 @@ from solvers.errors import InputError
 from solvers.formats.instance import Instance, Note, Reading
 from solvers.formats.sizes import parse_shape
 from solvers.formats.sudoku.grids import Found, GridCollector
-from solvers.formats.sudoku.lines import Gap, OneLiner, Row, classify
+from solvers.formats.sudoku.lines import Gap, OneLiner, classify
 from solvers.formats.sudoku.lists import LIST_START, lines_of_list
+from solvers.formats.sudoku.rows import Row
 from solvers.formats.sudoku.symbols import puzzle_from
 from solvers.formats.text import TextFile, is_file
 from solvers.problems.sudoku import box_of

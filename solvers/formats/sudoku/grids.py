@@ -7,7 +7,8 @@ from typing import TypeAlias
 
 from solvers.errors import InputError
 from solvers.formats.instance import Note
-from solvers.formats.sudoku.lines import Gap, Row
+from solvers.formats.sudoku.lines import Gap
+from solvers.formats.sudoku.rows import Row
 from solvers.formats.sudoku.symbols import BadCell, puzzle_from
 from solvers.problems.sudoku import SMALLEST_GRID, Sudoku
 

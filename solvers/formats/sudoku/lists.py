@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from solvers.errors import InputError
-from solvers.formats.sudoku.lines import OneLiner, Row, classify, from_cells
+from solvers.formats.sudoku.lines import OneLiner, classify, from_cells
+from solvers.formats.sudoku.rows import Row
 from solvers.formats.text import LARGEST_DOCUMENT, parse_list
 
 LIST_START = re.compile(r"\s*(?:\w+\s*=\s*)?(?=\[)")

@@ -1,0 +1,49 @@
+"""Files written by release 1.0 must open in every later one. Never regenerate tests/stored."""
+
+import shutil
+
+import pytest
+
+from experiments import load
+
+
+@pytest.fixture(autouse=True)
+def stored(root, tmp_path):
+    shutil.copytree(root / "tests/stored/format-1", tmp_path, dirs_exist_ok=True)
+
+
+def test_the_folder_opens_whole(tmp_path):
+    runs = load(tmp_path / "results")
+    assert len(runs) == 27
+    assert runs.groupby("instance")["count"].max().dropna().to_dict() == {
+        "4": 2,
+        "5": 10,
+        "6 placed b6": 1,
+        "puzzle:1": 12,
+        "ab": 4,
+        "pair.py:3": 6,
+    }
+    assert set(runs.status) == {"complete", "limit", "timeout", "unsupported"}
+
+
+def test_the_suite_still_names_the_stored_instances(cpbench, tmp_path):
+    before = (tmp_path / "results/runs.jsonl").read_bytes()
+    result = cpbench("run", "suite.toml", "--out", "results", "--allow-changes")
+    assert result.code == 0
+    assert (tmp_path / "results/runs.jsonl").read_bytes() == before
+    assert "One solution of knights-tour 3x10 closed" in (tmp_path / "results/report.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "count"),
+    [
+        ("queens 14 -b halves --checkpoint halves-14.ckpt", 365596),
+        ("queens 15 --distinct -b halves --checkpoint halves-15-distinct.ckpt", 285053),
+        ("queens 8 -b compiled --checkpoint compiled-8.ckpt", 92),
+        ("knights-tour 5 -b compiled --checkpoint tours-5.ckpt", 1728),
+    ],
+)
+def test_half_finished_checkpoints_resume(cpbench, arguments, count):
+    record = cpbench("count", *arguments.split(), "--json").record
+    assert record["count"] == count
+    assert 0 < record["statistics"]["resumed_shards"] < record["statistics"]["shards"]
