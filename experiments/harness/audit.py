@@ -1,5 +1,6 @@
 """The untimed pass: list a backend's solutions, check each by the rules, and digest the set."""
 
+import gc
 import tracemalloc
 from collections.abc import Sequence
 from contextlib import suppress
@@ -58,6 +59,7 @@ class AuditJob:
         if self.heap:
             channel.send(clock="start")
             search = solver.prepare(self.problem)
+            gc.collect()  # empties the free lists, whose memory would be reused without being traced
             tracemalloc.start()
             search.count()
             record = replace(record, heap_bytes=tracemalloc.get_traced_memory()[1])

@@ -73,7 +73,7 @@ def _findings(rows: list[Row]) -> Iterator[Block]:
 
 def _winners(every: list[Series], general: list[str], wrong: set[str]) -> Iterator[Block]:
     sentences, body = [], []
-    mixed = any(set(series.backends) - set(general) for series in every) and len(general) > 1
+    mixed = any(len(series.backends) > len(set(series.backends) & set(general)) > 1 for series in every)
     for series in every:
         overall = win(series, rank(series.rows, series.backends, wrong))
         sentences.append(f"{series.title}: {overall.sentence if overall else 'no backend can be ranked'}.")

@@ -36,7 +36,7 @@ def effort(series: Series, name: str, styles: Styles) -> Iterator[Block]:
     )
     yield from _scan_against_sets(series, name)
     yield from _memory_in_words(series)
-    yield from plot("heap", "The peak of Python's heap while counting.", _heap, axis=("heap", format_bytes), guides={})
+    yield from plot("heap", "The peak of Python's heap while counting.", _heap, axis=("bytes", _magnitude), guides={})
     yield from _heuristics(series, name)
 
 

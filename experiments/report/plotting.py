@@ -80,8 +80,9 @@ def label(text: str, width: int = 38) -> str:
 
 
 def plot_size(backends: Sequence[str]) -> tuple[float, float]:
-    """In inches, tall enough for the legend."""
-    return 7.5, max(3.8, 0.8 + sum(0.08 + 0.13 * len(label(backend).splitlines()) for backend in backends))
+    """In inches, with room for the legend."""
+    width = 9.0 if any(len(backend) > 24 for backend in backends) else 7.5
+    return width, max(3.8, 0.8 + sum(0.08 + 0.13 * len(label(backend).splitlines()) for backend in backends))
 
 
 def legend(axes: Any, entries: Sequence[tuple[Any, str]]) -> None:

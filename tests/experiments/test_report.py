@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 
 from experiments import compare, load
 from experiments.cli import main
+from experiments.harness.suite import read_suite, shipped_suites
 from experiments.report.plotting import styles_for
 from solvers import Queens
 from solvers.registry import BUILT_IN
@@ -132,3 +133,30 @@ def test_a_dozen_backends_each_keep_a_marker_of_their_own():
         len({style["marker"] for style in styles.values()}) == len({style["color"] for style in styles.values()}) == 12
     )
     assert styles["sets"] == styles_for(["sets"])["sets"]
+
+
+def test_the_coursework_sections(cpbench, write, tmp_path):
+    suite = """
+        repeats = 1
+        [[instances]]
+        problem = "queens"
+        input = "6..8"
+        heap = true
+        backends = ["scan", "sets", "sets:keep=true", "backtracking:order=static,inference=none|forward"]
+        """
+    cpbench("run", write("suite.toml", suite), "--out", "out")
+    text = (tmp_path / "out/report.md").read_text()
+    assert "| 8 | 2,056 | 46,752 | 15,720 | 2.97" in text
+    assert "| static | static | forward | 1,724 | 0.839" in text
+    assert {"N!", "N^N"} <= set(ElementTree.parse(tmp_path / "out/figures/queens-nodes.svg").getroot().itertext())
+    audits = map(json.loads, (tmp_path / "out/audits.jsonl").read_text().splitlines())
+    heap = {audit["backend"]: audit["heap_bytes"] for audit in audits if audit["instance"] == "8"}
+    assert heap["sets:keep=true"] - heap["sets"] > 92 * 8 * 8  # at least the 92 boards' own pointers
+
+
+@pytest.mark.parametrize("name", shipped_suites())
+def test_the_shipped_suites_are_valid(name):
+    plan = read_suite(name, {}, pytest.fail)
+    assert all(group.instances and group.backends for group in plan.groups)
+    if name == "standard":
+        assert set(plan.backends) >= set(BUILT_IN)
