@@ -1,9 +1,16 @@
 """A backend that misbehaves costs its own cell, and leaves no process behind."""
 
+import re
 import signal
 import sys
 
 import pytest
+
+from experiments.harness.plan import Plan, Settings, groups_of, named_backends
+from experiments.harness.pool import Pool
+from experiments.harness.runner import Runner
+from experiments.harness.store import Store
+from solvers import Queens
 
 ESCAPE = "subprocess.Popen(['sleep', '600'], start_new_session=True)"
 MISBEHAVIOUR = {
@@ -130,3 +137,19 @@ def test_compare_in_a_script_with_no_main_guard(processes, write):
         """
     result = processes.run(write("script.py", script), program=sys.executable)
     assert result.out == "once\n[2, 2, 2, 2, 10, 10, 10, 10] ['Mine', 'sets'] {'agree'}\n"
+
+
+def test_repetitions_are_interleaved_in_a_seeded_shuffle():
+    def order(seed):
+        done = []
+        plan = Plan("", groups_of([Queens(1)], "count"), Settings(repeats=4, seed=seed), "")
+        plan.groups[0].backends = named_backends(["scan", "sets", "bitmask"])
+        with Pool() as pool:
+            list(Runner(plan, Store(), pool, doing=done.append).run())
+        rounds = [re.findall(rf"(\w+), run {repeat}", " ".join(done)) for repeat in range(1, 5)]
+        assert re.findall(r"run (\d)", " ".join(done)) == list("111222333444")
+        return rounds
+
+    first = order(0)
+    assert len(set(map(tuple, first))) > 1
+    assert first == order(0) != order(1)

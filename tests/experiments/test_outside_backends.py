@@ -96,3 +96,10 @@ def test_an_entry_point(processes, write):
         "compare", "queens", "4..5", "-b", "two", "-b", "sets", "--repeats", 1, "--json", env=environment
     )
     assert [row["verdict"] for row in result.records] == ["agree", "disagree"]
+
+
+def test_an_answer_that_changes_between_passes_is_no_count(cpbench, write):
+    write("mine.py", "calls = []\ndef solve(n):\n    calls.append(n)\n    return 2 * calls.count(4)")
+    result = cpbench("compare", "queens", 4, "-b", "mine.py", "--json")
+    assert (result.code, result.record["count"]) == (1, None)
+    assert "answered 2, then 4" in result.record["findings"][0]

@@ -5,7 +5,8 @@ import pycosat
 import pytest
 from pysat.formula import CNF
 
-from solvers import InputError, KnightsTour, Queens, Sudoku, WordSearch, get_solver
+from solvers import InputError, KnightsTour, Model, Queens, Sudoku, WordSearch, get_solver
+from solvers.backends.cpsat.search import FEW
 from solvers.backends.sat.at_most_one import ENCODINGS
 from solvers.backends.sat.cnf import Cnf
 from solvers.formats.user_code import load_file
@@ -99,3 +100,9 @@ def test_the_legend_decodes_a_model(cpbench):
     assert cpbench("export", "queens", 6, "--distinct").is_refusal("no formula")
     assert cpbench("export", "queens", "4..5").is_refusal("one instance")
     assert cpbench("export", "queens", 4, "-b", "cpsat").is_refusal("sat")
+
+
+def test_cpsat_goes_on_past_its_trial_count():
+    model = Model()
+    model.circuit([model.int_var(f"x{index}", range(8)) for index in range(8)])
+    assert get_solver("cpsat").count(model) == 5040 > FEW
