@@ -96,5 +96,5 @@ def _facts(results: Results) -> dict[str, Any]:
     facts.pop("started", None)
     facts["host"] = ", ".join(sorted({run.host for run in results.all_runs()} - {""}))
     for label, backend in results.manifest.get("backends", {}).items():
-        facts |= backend["versions"] | {f"the file of {label}": backend["digest"]}
+        facts |= backend["versions"] | {f"the code of {label}": backend["digest"]}
     return facts

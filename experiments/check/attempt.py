@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from experiments.analysis.verdict import Finding
 from experiments.harness.audit import canonical
 from experiments.harness.backend import Backend
 from experiments.harness.channel import Channel
 from experiments.harness.timing import checked_count, insist_on
-from solvers.backends.external.answers import AnswerSearch, as_columns
+from solvers.backends.external.answers import AnswerSearch, as_columns, drawn_rows
 from solvers.errors import Unsupported
 from solvers.interface import Solver
 from solvers.problem import Problem
@@ -20,7 +21,8 @@ MOST_LISTED = 100_000
 class Attempt:
     count: int | None  # None from a solver that finds one solution and never counts
     solutions: list[Any] | None  # None from one that only counts
-    aliased: bool = False  # several solutions are one and the same list
+    aliased: bool = False  # several solutions are one and the same list, or share their rows
+    misshapen: Finding | None = None  # what is wrong with the form of a function's answer
 
 
 @dataclass
@@ -45,7 +47,9 @@ def _attempt(solver: Solver, problem: Problem) -> Attempt:
         if isinstance(answer, int):
             return Attempt(answer, None)
         given = list(islice(answer, MOST_LISTED))
-        return Attempt(len(given), [canonical(as_columns(board)) for board in given], _aliased(given))
+        return Attempt(
+            len(given), [canonical(as_columns(board)) for board in given], _aliased(given), _misshapen(given)
+        )
     try:
         listed = list(islice(search.solutions(), MOST_LISTED if "enumerate" in solver.tasks else 1))
     except Unsupported:
@@ -56,5 +60,19 @@ def _attempt(solver: Solver, problem: Problem) -> Attempt:
 
 
 def _aliased(given: list[Any]) -> bool:
-    changeable = [id(board) for board in given if not isinstance(board, tuple | int | str)]
-    return len(set(changeable)) < len(changeable)
+    lists = [board for board in given if not isinstance(board, tuple | int | str)]
+    first_rows = [board[0] for board in given if isinstance(board, list) and board and isinstance(board[0], list)]
+    return any(len(set(map(id, objects))) < len(objects) for objects in (lists, first_rows))
+
+
+def _misshapen(given: list[Any]) -> Finding | None:
+    numbers = [hasattr(item, "__index__") and not hasattr(item, "__len__") for item in given]
+    if given and all(numbers):
+        return Finding("it returns one board; it must return a list of all the solutions, or their count")
+    if any(numbers):
+        return Finding("it returns a number beside the solutions; it must return one or the other")
+    for rows in filter(None, map(drawn_rows, given)):
+        for index, row in enumerate(rows):
+            if row.count("Q") != 1:
+                return Finding(f"row {index} of a board has {row.count('Q')} queens", "\n".join(map(" ".join, rows)))
+    return None

@@ -21,9 +21,10 @@ LEFT_OVER = (
     "State is left over between calls: a global, or a default argument such as solutions=[], "
     "keeps what an earlier call put there. Create it afresh inside the function."
 )
+RUNS_ON_IMPORT = 'Code outside any function runs when the file is loaded. Put it under if __name__ == "__main__":'
 _ALIASED = (
     "The same list is stored for every solution, and the search goes on changing it. "
-    "Append a copy, such as board[:] or tuple(board)."
+    "Append a copy: board[:], or [row[:] for row in board] for a grid."
 )
 _FROM_ONE = "The columns are counted from 1. Count them from 0: subtract 1 from each."
 
@@ -34,6 +35,8 @@ def reference(problem: Problem) -> list[Solution]:
 
 
 def fault_in(attempt: Attempt, problem: Problem) -> Finding | None:
+    if attempt.misshapen:
+        return attempt.misshapen
     expected = reference(problem)
     for solution in attempt.solutions or ():
         if reason := problem.violation(solution):
@@ -52,7 +55,7 @@ def fault_in(attempt: Attempt, problem: Problem) -> Finding | None:
             text = f"it lists {len(times):,} of {plural(len(expected), 'solution')}; {_text(missing[0])} is missing"
             return Finding(text, problem.draw(missing[0]))
     if attempt.count != len(expected):
-        return Finding(f"it counts {plural(attempt.count, 'solution')}, but the count is {len(expected):,}")
+        return Finding(f"it counts {plural(attempt.count, 'solution')}, and the right count is {len(expected):,}")
     return None
 
 

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 from experiments.analysis.verdict import Finding
 from experiments.check.attempt import Attempt, Attempts
-from experiments.check.diagnosis import LEFT_OVER, PROBE, fault_in, reference, slips_in
+from experiments.check.diagnosis import LEFT_OVER, PROBE, RUNS_ON_IMPORT, fault_in, reference, slips_in
 from experiments.harness.backend import Backend
 from experiments.harness.channel import Failure
 from experiments.harness.pool import Pool
@@ -97,7 +97,8 @@ class Marker:
         try:
             self._pool.describe(self._backend)
         except Failure as failure:
-            raise _Fails(None, failure) from None
+            started_work = failure.status == "timeout" or "EOFError" in failure.message
+            raise _Fails(None, failure, *[RUNS_ON_IMPORT] * started_work) from None
 
     def _attempts(self, problems: list[Problem]) -> Iterator[Attempt]:
         return self._pool.run(self._backend, Attempts(self._backend, problems), self._limits, problems[0])

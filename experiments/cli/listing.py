@@ -42,6 +42,7 @@ def _entry(pool: Pool, name: str) -> dict[str, Any]:
             "reason": failure.message.rpartition("\n")[2],
             **description,
         }
+    description = {key: value for key, value in description.items() if key != "code"}
     missing = [package for package, version in description["versions"].items() if version is None]
     reason = f"install {in_words(missing)}" if missing else None
     return {"name": name, "available": not missing, "reason": reason, **description}

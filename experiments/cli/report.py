@@ -5,7 +5,7 @@ from pathlib import Path
 
 from experiments.analysis.summary import backends_of, summarise
 from experiments.cli.experiment import row_json, show_findings
-from experiments.cli.terminal import Exit, say, show, show_json
+from experiments.cli.terminal import Exit, note, say, show, show_json
 from experiments.harness.store import read_results
 from experiments.report import write_report
 from experiments.report.sentences import agreement
@@ -21,5 +21,7 @@ def report(options: Namespace) -> Exit:
             show_json(row_json(row, backends_of(results)))
     else:
         show(agreement(every))
+    if results.manifest.get("finished") is False:
+        note("this experiment has not finished; repeat its command to go on")
     say(f"report: {folder / 'report.html'} and {folder / 'report.md'}")
     return show_findings(every, options.json)

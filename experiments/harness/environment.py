@@ -1,5 +1,6 @@
 """The code and the machine that a measurement came from."""
 
+import json
 import os
 import platform
 import re
@@ -8,7 +9,7 @@ import subprocess
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
-from importlib.metadata import PackageNotFoundError, version
+from importlib.metadata import PackageNotFoundError, distribution, version
 from pathlib import Path
 from typing import Any
 
@@ -57,10 +58,19 @@ def source_digest() -> str:
 
 
 def _revision() -> str | None:
-    if not (_ROOT / ".git").exists():
-        return None
+    """The commit of the checkout, or the one that was installed from a git URL."""
+    if (_ROOT / ".git").exists():
+        commit = _git("rev-parse", "--short=12", "HEAD")
+        return commit and commit + ("-dirty" if _git("status", "--porcelain", "--untracked-files=no") else "")
+    with suppress(PackageNotFoundError, KeyError, ValueError):
+        return str(json.loads(distribution("cpbench").read_text("direct_url.json") or "")["vcs_info"]["commit_id"])[:12]
+    return None
+
+
+def _git(*arguments: str) -> str | None:
+    # Without the option, git may lock the index, and a kill at that moment would leave the lock behind.
+    command = ["git", "--no-optional-locks", "-C", str(_ROOT), *arguments]
     with suppress(OSError):
-        command = ["git", "-C", str(_ROOT), "describe", "--always", "--dirty", "--abbrev=12"]
         return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip() or None
     return None
 

@@ -1,9 +1,14 @@
 """The jobs that a worker does once, before it forks for any run: loading a backend, and warming it up."""
 
 import gc
+import site
+import sys
+import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 from experiments.harness.backend import Backend
@@ -14,6 +19,7 @@ from solvers.backends.general import GeneralSolver
 from solvers.errors import GaveUp, Unsupported
 from solvers.options import choices, parameters
 from solvers.problem import Problem
+from solvers.registry import installed
 
 
 def describe(backend: Backend) -> dict[str, Any]:
@@ -38,8 +44,27 @@ class Load:
 
     def __call__(self, channel: Channel) -> None:
         channel.send(clock="start")
+        before = set(sys.modules)
         with _needing_imports():
-            channel.send(describe(self.backend))
+            description = describe(self.backend)
+        entry = installed().get(self.backend.spec.name) if self.backend.spec else None
+        if entry and entry.dist:
+            description["versions"][entry.dist.name] = entry.dist.version
+        own_package = entry.module.partition(".")[0] if entry else None
+        channel.send(description | {"code": _code_digest(set(sys.modules) - before, own_package)})
+
+
+def _code_digest(modules: set[str], own_package: str | None) -> str:
+    """A hash of the user's own modules: those of its package, and those that no library installed."""
+    libraries = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
+    digest = sha256()
+    for name in sorted(modules):
+        package, file = name.partition(".")[0], getattr(sys.modules[name], "__file__", None)
+        ours = package in ("solvers", "experiments")
+        if isinstance(file, str) and not ours and (package == own_package or not file.startswith(libraries)):
+            with suppress(OSError):
+                digest.update(Path(file).read_bytes())
+    return digest.hexdigest()[:16]
 
 
 @dataclass

@@ -75,7 +75,7 @@ class Runner:
                 "built_in": backend.is_built_in,
                 "program": backend.is_command,
                 "versions": description.get("versions", {}),
-                "digest": backend.digest(),
+                "digest": "".join(filter(None, [backend.digest(), description.get("code")])) or None,
             }
         manifest = {"title": self.plan.title, "command": self.plan.command, "suite": self.plan.suite}
         series = list(dict.fromkeys(case.series for case in self._cases.planned.values()))

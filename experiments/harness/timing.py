@@ -105,7 +105,8 @@ class _TimedRun:
         while perf_counter() < until or not loops:
             again = self._once(solver)
             if again.found != cold.found:
-                raise Failure("error", f"it answered {cold.found}, then {again.found} when asked again")
+                answers = f"it answered {cold.found}, then {again.found} when asked again"
+                raise Failure("error", f"{answers}; state may be left over between calls, the warm-up included")
             build, solve, loops = build + again.build, solve + again.solve, loops + 1
         return build / loops, solve / loops, (_cpu_seconds() - began) / loops, loops
 

@@ -41,13 +41,17 @@ def conditions(results: Results) -> Iterator[Block]:
         yield Paragraph(
             f"{plural(len(runs), 'run')}, each in a process of its own, limited to {latest['timeout']:g} s{memory}, "
             f"on {plural(latest['threads'], 'thread')}. Each cell has up to {plural(latest['repeats'], 'repetition')}, "
-            f"interleaved in a shuffle with seed {latest['seed']}. Imports and compilation are not timed. "
-            "A skipped cell was not tried, because its backend had hit a limit on the two sizes before."
+            f"interleaved in a shuffle with seed {latest['seed']}. Imports and compilation are not timed."
         )
+        if any(run.status == "skipped" for run in runs):
+            yield Paragraph("A skipped cell was not tried: its backend had hit a limit on the two sizes before.")
         facts = [key for key in latest if key not in ("repeats", "timeout", "memory", "seed", "threads", "jobs")]
         body = [[Entry(key), *(Entry(str(past.get(key) or "none")) for past in history)] for key in facts]
-        header = ["", *(["Value"] if len(history) == 1 else (f"Part {n + 1}" for n in range(len(history))))]
-        yield Table("environment", "The machine and the versions.", ["Item", *header[1:]], body, range(len(header)))
+        header = ["Item", *(["Value"] if len(history) == 1 else (f"Part {n + 1}" for n in range(len(history))))]
+        for label, backend in manifest["backends"].items():
+            for package, version in backend["versions"].items() if not backend["built_in"] else ():
+                body.append([Entry(f"{package} ({label})"), *[Entry("")] * (len(history) - 1), Entry(str(version))])
+        yield Table("environment", "The machine and the versions.", header, body, range(len(header)))
     if hosts := sorted({(run.host, run.machine) for run in runs if run.host}):
         yield Bullets([f"Host {host}: {machine}" for host, machine in hosts])
     if manifest.get("command"):

@@ -1,5 +1,6 @@
 """A report's tables as LaTeX. They need booktabs and nothing else."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from textwrap import wrap
@@ -49,9 +50,11 @@ def render(tables: Sequence[Table]) -> str:
     for table in tables:
         for part, tabular in enumerate(_parts(table)):
             caption = f"\\caption{{{escape(table.caption)}{' (Continued.)' if part else ''}}}"
-            label = "" if part else f"\\label{{tab:{table.name}}}"
+            caption = f"\\addtocounter{{table}}{{-1}}{caption}" if part else f"{caption}\\label{{tab:{table.name}}}"
             flush = "\\clearpage\n" if len(floats) % 12 == 11 else ""  # LaTeX holds only so many floats
-            floats.append(f"\\begin{{table}}[htbp]\n\\centering\n{caption}{label}\n{tabular}\\end{{table}}\n{flush}")
+            floats.append(
+                f"\\begin{{table}}[htbp]\n\\centering\n{caption}\\smallskip\n{tabular}\\end{{table}}\n{flush}"
+            )
     return "\n".join([_OPENING, *floats, "\\cpbenchend\n"])
 
 
@@ -96,8 +99,14 @@ def _parts(table: Table) -> Iterator[str]:
 
 
 def _lines(entry: Entry) -> list[str]:
-    text = [entry.text] if len(entry.text) <= _WRAP else wrap(entry.text, _WRAP) or [""]
-    return text + (wrap(entry.detail, _WRAP) if entry.detail else [])
+    lines = [""]
+    for piece in re.findall(
+        rf".{{1,{_WRAP}}}?(?:[,: ]+|$)|.{{1,{_WRAP}}}", entry.text
+    ):  # a spec breaks between options
+        if lines[-1] and len(lines[-1] + piece) > _WRAP:
+            lines.append("")
+        lines[-1] += piece
+    return lines + (wrap(entry.detail, _WRAP) if entry.detail else [])
 
 
 def _entry(entry: Entry, side: str) -> str:

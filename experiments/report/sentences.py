@@ -30,10 +30,10 @@ def agreement(every: list[Series]) -> str:
     if verdicts["disagree"]:
         parts.append(f"The backends disagree on {verdicts['disagree']:,} of {plural(len(rows), 'instance')}.")
     if crashes:
-        parts.append(f"A backend crashed in {plural(crashes, 'cell')}.")
+        parts.append(f"A backend failed in {plural(crashes, 'cell')}.")
     if verdicts["agree"]:
         published = sum(row.case.published is not None for row in rows if row.verdict.verdict == "agree")
-        opening = "" if verdicts["disagree"] else "All answers agree. "
+        opening = "" if verdicts["disagree"] else "The other answers agree. " if crashes else "All answers agree. "
         backed = f", {published:,} of them by a published count" if published else ""
         parts.append(f"{opening}A second witness confirms {plural(verdicts['agree'], 'instance')}{backed}.")
     if alone:

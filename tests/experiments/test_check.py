@@ -46,6 +46,7 @@ def student(write):
     [
         {},
         {"answer": "len(found)"},
+        {"keep": "__import__('numpy').eye(n)[board]"},
         {"answer": "iter(found)", "start": "found = []; print('thinking')"},
         {"keep": "['.' * c + 'Q' + '.' * (n - c - 1) for c in board]"},
         {"keep": "[[int(c == k) for k in range(n)] for c in board]"},
@@ -76,6 +77,14 @@ def test_a_right_solver_passes_and_is_timed(cpbench, student, changes):
         ({"answer": "found[:3]"}, 5, ["3 of 10", "[1, 4, 2, 0, 3] is missing"]),
         ({"answer": "found + found[1:2]"}, 4, ["[2, 0, 3, 1] is repeated", ". . Q ."]),
         ({"answer": "found[0] and found"}, 2, ['mine.py", line', "IndexError"]),
+        ({"answer": "found and found[0]"}, 1, ["returns one board"]),
+        ({"answer": "len(found), found"}, 1, ["one or the other"]),
+        ({"keep": "['Q' * n] * n"}, 4, ["row 0 of a board has 4 queens", "Q Q Q Q"]),
+        (
+            {"start": "found, grid = [], [[0] * n for _ in range(n)]", "keep": "grid[:]"},
+            1,
+            ["0 queens", "Append a copy"],
+        ),
         ({"answer": "None"}, 1, ["not only print"]),
         ({"start": "found = []\n    while n == 3: pass"}, 3, ["timed out"]),
     ],

@@ -29,6 +29,7 @@ def test_a_method_of_a_class_named_solution(write):
     ("source", "cause"),
     [
         ("def a(n): pass\ndef b(n): pass", "several candidates (a, b)"),
+        ("class Board: pass", "To use the class Board"),
         ("x = 1", "no function of n"),
         ("def a(n:", "mine.py:1: SyntaxError"),
         ("from solvers import Solver\nclass A(Solver): pass", "must define prepare and supports"),
@@ -85,6 +86,15 @@ def test_a_program_that_fails(cpbench, spec, code, cause):
     assert cause in result.err
 
 
+def test_a_change_in_what_a_backend_imports_is_noticed(cpbench, write):
+    write("mine.py", "import its_helper\ndef solve(n): return its_helper.ANSWER")
+    command = ["compare", "queens", 4, "-b", "mine.py", "--repeats", 1, "--out", "out"]
+    write("its_helper.py", "ANSWER = 2")
+    assert cpbench(*command).code == 0
+    write("its_helper.py", "ANSWER = 1 + 1")
+    assert cpbench(*command).is_refusal("mine.py has changed")
+
+
 def test_an_entry_point(processes, write):
     site = write("site/extra.py", "def count(n):\n    'Says two.'\n    return 2").parent
     write("site/extra-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: extra\nVersion: 1")
@@ -92,6 +102,7 @@ def test_an_entry_point(processes, write):
     environment = {"PYTHONPATH": str(site)}
     listed = {entry["name"]: entry for entry in processes.run("backends", "--json", env=environment).records}
     assert (listed["two"]["summary"], listed["broken"]["available"]) == ("Says two.", False)
+    assert listed["two"]["versions"] == {"extra": "1"}
     result = processes.run(
         "compare", "queens", "4..5", "-b", "two", "-b", "sets", "--repeats", 1, "--json", env=environment
     )

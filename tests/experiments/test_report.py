@@ -10,6 +10,8 @@ from markdown_it import MarkdownIt
 from experiments import compare, load
 from experiments.cli import main
 from experiments.harness.suite import read_suite, shipped_suites
+from experiments.report import latex
+from experiments.report.document import Entry, Table
 from experiments.report.plotting import styles_for
 from solvers import Queens
 from solvers.registry import BUILT_IN
@@ -125,6 +127,12 @@ def test_load_has_the_columns_of_compare(folder):
     assert str(stored["count"].dtype) == "Int64"
     assert stored[stored.status == "timeout"][["count", "seconds"]].isna().all(axis=None)
     assert set(stored[stored.instance == "5"].verdict) == {"disagree"}
+
+
+def test_latex_breaks_a_spec_between_its_options():
+    table = Table("t", "", ["Backend"], [[Entry("sat:engine=cadical,amo=sequential")], [Entry("x" * 30)]])
+    assert r"sat:engine=cadical,\\amo=sequential" in latex.tabulars(table)
+    assert latex.tabulars(table).count("x") == 30
 
 
 def test_a_dozen_backends_each_keep_a_marker_of_their_own():

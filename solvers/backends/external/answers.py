@@ -1,7 +1,7 @@
 """A user's N-Queens answer, in any of the accepted forms, as a Search."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from reprlib import repr as brief
 from typing import Any
 
@@ -9,7 +9,7 @@ from solvers.errors import BadAnswer, Unsupported
 from solvers.interface import Search, Solver, first
 from solvers.problem import Problem, Solution
 from solvers.problems.queens import Queens
-from solvers.validation import as_integer_rows, as_integers
+from solvers.validation import as_integers
 
 
 class PlainQueensSolver(Solver):
@@ -56,15 +56,24 @@ class AnswerSearch(Search):
 
 
 def as_columns(board: Any) -> Any:
-    """Column numbers, from those or from rows such as ".Q..". Anything else is left for the rules to reject."""
+    """Column numbers, from those or from a drawn board. Anything else is left for the rules to reject."""
     if (columns := as_integers(board)) is not None:
         return columns
-    if not isinstance(board, list | tuple) or any(not hasattr(row, "__len__") for row in board):
-        return board
-    if (grid := as_integer_rows(board)) is not None:
-        rows = ["".join({0: ".", 1: "Q"}.get(cell, "?") for cell in row) for row in grid]
-    else:
-        rows = ["".join(map(str, row)).replace(" ", "").upper() for row in board]
-    if all(len(row) == len(rows) and row.count("Q") == 1 and "?" not in row for row in rows):
+    rows = drawn_rows(board)
+    if rows and all(len(row) == len(rows) and row.count("Q") == 1 for row in rows):
         return tuple(row.index("Q") for row in rows)
     return board
+
+
+def drawn_rows(board: Any) -> list[str] | None:
+    """A board of strings, characters, or ones and zeros, as rows such as ".Q..". None if it is none of those."""
+    plain = board.tolist() if hasattr(board, "tolist") else board
+    if not isinstance(plain, list | tuple) or not all(isinstance(row, str | list | tuple) for row in plain):
+        return None
+    if not all(isinstance(cell, str) or cell in (0, 1) for row in plain for cell in row):
+        return None
+    return ["".join("Q" if cell in (1, "1", "Q", "q") else "." for cell in _cells(row)) for row in plain]
+
+
+def _cells(row: Sequence[Any]) -> Sequence[Any]:
+    return row.replace(" ", "") if isinstance(row, str) else row

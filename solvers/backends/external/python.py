@@ -18,17 +18,19 @@ def find_in_file(path: str, name: str) -> Any:
     """The class or function called `name`; with no name, the file's only candidate."""
     module = load_file(Path(path))
     members = _members(module)
+    others = [key for key, value in _own(module).items() if isinstance(value, type) and key not in members]
+    advice = f". To use the class {others[0]}, add a function of n that calls it" if others else ""
     if name:
         if name in members or hasattr(module, name):
             return members.get(name) or getattr(module, name)
-        raise InputError(f"{path}: {unknown('function or class', name, members)}")
+        raise InputError(f"{path}: {unknown('function or class', name, members)}{advice}")
     classes = [key for key, member in members.items() if isinstance(member, type)]
     functions = [key for key, member in members.items() if not key.startswith("_") and _takes_one(member)]
     of_n = [key for key in functions if _first_parameter(members[key]) in _NAMES_FOR_N]
     concrete = [key for key in classes if not inspect.isabstract(members[key])]
     candidates = concrete or classes or of_n or functions
     if not candidates:
-        raise InputError(f"{path} defines no Solver subclass and no function of n")
+        raise InputError(f"{path} defines no Solver subclass and no function of n{advice}")
     if len(candidates) > 1:
         raise InputError(
             f"{path} has several candidates ({', '.join(candidates)}): name one, as {path}:{candidates[-1]}"
@@ -36,9 +38,13 @@ def find_in_file(path: str, name: str) -> Any:
     return members[candidates[0]]
 
 
+def _own(module: ModuleType) -> dict[str, Any]:
+    return {key: value for key, value in vars(module).items() if getattr(value, "__module__", None) == module.__name__}
+
+
 def _members(module: ModuleType) -> dict[str, Any]:
     """The Solver subclasses and functions that the file itself defines, and the methods of a class Solution."""
-    own = {key: value for key, value in vars(module).items() if getattr(value, "__module__", None) == module.__name__}
+    own = _own(module)
     members = {
         key: value
         for key, value in own.items()
