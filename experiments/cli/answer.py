@@ -15,10 +15,11 @@ from experiments.harness.batch import Found, Progress, Request, answers
 from experiments.harness.long_count import LongCount
 from experiments.harness.plan import Settings
 from experiments.harness.pool import Pool
+from experiments.harness.reading import Unbuilt, read
 from experiments.harness.worker import Limits
 from experiments.records import Answer
 from experiments.units import format_seconds, plural
-from solvers import formats
+from solvers import Model, formats
 from solvers.backends.auto import candidates
 from solvers.cores import available_cores
 from solvers.errors import InputError
@@ -67,7 +68,7 @@ class _Batch:
     def run(self) -> Exit:
         options = self.options
         endless = is_endless(options.input) or is_endless(options.flags.get("size", ""))
-        reading = formats.read(options.problem, options.input, options.flags)
+        reading = read(options.problem, options.input, options.flags, Path(), self.request.limits)
         if self.request.long_count and options.checkpoint:
             reading = iter([one_instance(options, "a checkpoint")])
         elif is_sizes(options.input) and not endless:
@@ -97,6 +98,17 @@ class _Batch:
             for item in reading:
                 if isinstance(item, Note):
                     note(item)
+                elif isinstance(item, Unbuilt):
+                    unbuilt = Answer(
+                        problem="model",
+                        instance=item.label,
+                        backend=self.backend.label,
+                        status=item.status,
+                        message=str(item),
+                    )
+                    self._report(Instance(item.label, Model()), unbuilt, [])
+                    if endless:
+                        return
                 elif reason := str(item) if isinstance(item, InputError) else self._refusal(item.problem):
                     self._complain(reason)
                     if endless or (isinstance(item, Instance) and item.size is not None):

@@ -29,7 +29,7 @@ from solvers.errors import InputError
 def compare(options: Namespace) -> Exit:
     settings = Settings.checked(**_settings(options))
     group = Group([], named_backends(options.backend) if options.backend else [], options.task)
-    group.add_input(options.problem, options.input, options.flags, Path(), note)
+    group.add_input(options.problem, options.input, options.flags, Path(), settings.limits, note)
     insist_on_support(group)
     group.backends = group.backends or default_backends((i.problem for i in group.instances), group.task)
     title = f"{options.problem} {options.input}" if len(options.input) < 60 else options.problem

@@ -2,16 +2,19 @@
 
 from argparse import Namespace
 from itertools import islice
+from pathlib import Path
 
 from experiments.cli.terminal import note
 from experiments.harness.plan import instances_in
-from solvers import formats
+from experiments.harness.reading import read
+from experiments.harness.worker import Limits
 from solvers.errors import InputError
 from solvers.formats.instance import Instance
 
 
 def one_instance(options: Namespace, what: str) -> Instance:
-    instances = list(islice(instances_in(formats.read(options.problem, options.input, options.flags), note), 2))
+    reading = read(options.problem, options.input, options.flags, Path(), Limits())
+    instances = list(islice(instances_in(reading, note), 2))
     if len(instances) > 1:
         raise InputError(f"{what} takes one instance, but {options.input} gives several")
     return instances[0]

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from experiments.harness.backend import Backend
+from experiments.harness.reading import read
 from experiments.harness.worker import Limits
 from experiments.units import parse_bytes, parse_seconds
-from solvers import formats
 from solvers.cores import MOST_THREADS
 from solvers.errors import InputError
 from solvers.formats.instance import Instance, Note, Reading
@@ -71,11 +71,17 @@ class Group:
         )
 
     def add_input(
-        self, problem: str, text: str, flags: Mapping[str, Any], folder: Path, note: Callable[[str], None]
+        self,
+        problem: str,
+        text: str,
+        flags: Mapping[str, Any],
+        folder: Path,
+        limits: Limits,
+        note: Callable[[str], None],
     ) -> None:
         if self.more:
             raise InputError("a range with no end must be the last input")
-        instances = instances_in(formats.read(problem, text, flags, folder), note)
+        instances = instances_in(read(problem, text, flags, folder, limits), note)
         if is_endless(text) or is_endless(flags.get("size", "")):
             self.instances += islice(instances, 1)
             self.more = instances

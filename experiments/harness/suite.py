@@ -11,6 +11,7 @@ from typing import Any
 from experiments.harness.backend import Backend
 from experiments.harness.journal import check_version
 from experiments.harness.plan import Group, Plan, Settings, default_backends, named_backends
+from experiments.harness.worker import Limits
 from solvers import formats
 from solvers.errors import InputError, unknown
 from solvers.formats.text import TextFile, is_file
@@ -50,7 +51,7 @@ def read_suite(name: str, overrides: Mapping[str, Any], note: Callable[[str], No
         groups = []
         for number, entry in enumerate(entries, 1):
             try:
-                groups.append(_group(entry, shared, path.parent, note))
+                groups.append(_group(entry, shared, path.parent, settings.limits, note))
             except InputError as error:
                 raise InputError(f"[[instances]] {number}: {error}") from None
         title = _text(suite.get("title", path.stem), "title")
@@ -60,7 +61,9 @@ def read_suite(name: str, overrides: Mapping[str, Any], note: Callable[[str], No
     return Plan(title, groups, settings, shlex.join(["cpbench", "run", name, *flags, "--out", "DIR"]), text)
 
 
-def _group(entry: dict[str, Any], shared: list[Backend] | None, folder: Path, note: Callable[[str], None]) -> Group:
+def _group(
+    entry: dict[str, Any], shared: list[Backend] | None, folder: Path, limits: Limits, note: Callable[[str], None]
+) -> Group:
     if "problem" not in entry:
         _only(entry, [*_GROUP_KEYS, *(flag.name for f in formats.FORMATS.values() for flag in f.flags)])
         raise InputError("the key 'problem' is missing")
@@ -84,7 +87,7 @@ def _group(entry: dict[str, Any], shared: list[Backend] | None, folder: Path, no
     group.title = _text(entry["title"], "title") if "title" in entry else None
     group.growing = boolean(entry["growing"], "growing") if "growing" in entry else None
     for text in (text for pattern in inputs for text in _matches(pattern, folder)):
-        group.add_input(problem, text, flags, folder, note)
+        group.add_input(problem, text, flags, folder, limits, note)
 
     own = _backends(entry, folder)
     for backend in own or ():

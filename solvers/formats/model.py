@@ -1,8 +1,7 @@
 """A user's Model, or family of Models, from a Python file."""
 
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from solvers.errors import InputError
@@ -14,31 +13,43 @@ from solvers.model import LARGEST_NUMBER, Model
 
 def read(text: str, folder: Path, size: str | None = None) -> Reading:
     path = folder / text
-    sizes = None if size is None else parse_sizes(size, "the size", 0, LARGEST_NUMBER)
     with _running(path):
         defined = getattr(load_file(path), "model", None)
     if isinstance(defined, Model):
-        if sizes is not None:
+        if size is not None:
             raise InputError(f"{text} defines one Model, so it takes no size")
-        yield Instance(path.name, defined)
+        yield Instance(label_of(text, None), _plain(defined))
         return
     if not callable(defined):
         raise InputError(f"{text} must define `model`: a Model, or a function from an integer to one")
-    if sizes is None:
+    if size is None:
         raise InputError(f"`model` in {text} is a function, so it needs a size, such as --size 4..8")
-    for n in sizes:
+    for n in sizes_of(size):
         with _running(path):
             model = defined(n)
         if not isinstance(model, Model):
             raise InputError(f"{text}: model({n}) returned {type(model).__name__}, not a Model")
-        yield Instance(f"{path.name}:{n}", model, n)
+        yield Instance(label_of(text, n), _plain(model), n)
+
+
+def sizes_of(size: str) -> Iterable[int]:
+    return parse_sizes(size, "the size", 0, LARGEST_NUMBER)
+
+
+def label_of(text: str, n: int | None) -> str:
+    return Path(text).name + ("" if n is None else f":{n}")
+
+
+def _plain(model: Model) -> Model:
+    """Without any subclass of the file's own, which other processes could not load."""
+    plain = Model()
+    vars(plain).update({name: vars(model)[name] for name in vars(plain)})
+    return plain
 
 
 @contextmanager
 def _running(path: Path) -> Iterator[None]:
-    """Keep what the file prints off standard output, and turn its failures into one line."""
     try:
-        with redirect_stdout(sys.stderr):
-            yield
+        yield
     except (Exception, SystemExit) as error:
         raise InputError(located(error, path)) from None

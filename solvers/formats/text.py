@@ -3,10 +3,11 @@
 import ast
 import codecs
 import io
+import json
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -87,6 +88,8 @@ def is_file(name: str, folder: Path) -> bool:
 
 def parse_list(text: str) -> Any:
     """A list written in JSON or Python. Nothing in it is executed."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
     try:
         return ast.literal_eval(re.sub(r"(?<=[\[,\s])null\b", "None", text.strip().rstrip(";")))
     except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):

@@ -41,7 +41,11 @@ class WordSearch(Problem):
             raise InputError("the word is empty")
         rows = grid.strip().replace("/", "\n").splitlines() if isinstance(grid, str) else listed(grid, "the grid")
         hashable = tuple(row if isinstance(row, str | tuple) else tuple(listed(row, "a row")) for row in rows)
-        self.__dict__.update(grid=_grid(hashable), word=unicodedata.normalize("NFC", word.strip()), moves=moves)
+        try:
+            cells = _grid(hashable)
+        except TypeError:
+            raise InputError("the grid holds something other than letters") from None
+        self.__dict__.update(grid=cells, word=unicodedata.normalize("NFC", word.strip()), moves=moves)
         if len(word) > 10 * LONGEST_WORD or len(self.letters) > LONGEST_WORD:
             raise InputError(f"the word has more than {LONGEST_WORD:,} letters, the limit")
 
@@ -147,8 +151,6 @@ def _fold(letter: str) -> str:
 def _grid(rows: Iterable[str | tuple[str, ...]]) -> Grid:
     grid: list[tuple[str, ...]] = []
     for number, row in enumerate(rows, 1):
-        if not all(isinstance(cell, str) for cell in row):
-            raise InputError(f"row {number} of the grid holds something other than letters")
         letters = letters_of("".join(row))
         if not isinstance(row, str) and len(letters) != len(row):
             raise InputError(f"a cell in row {number} of the grid does not hold exactly one letter")

@@ -56,6 +56,10 @@ FORMS = {
     "commented": "# one\n" + rows(NINE).replace("\n", " # why\n", 1),
     "sdk": "#A nobody\n[Puzzle]\n" + rows(NINE) + "[State]\n" + rows(grid_of(3, 3, 0)),
     "csv with solutions": f"id,solution,puzzle\n7,{'123456789' * 9},{LINE.replace('.', '0')}\n",
+    "labelled csv": ",1,2,3,4,5,6,7,8,9\n" + rows([[n, *row] for n, row in enumerate(NINE, 1)], ",", ""),
+    "row comments": rows(NINE).replace("\n", " // row\n"),
+    "solution section": "Grid 02\n" + rows(NINE) + "[Solution]\n" + rows(grid_of(3, 3, 0)),
+    "object": json.dumps({"solved": False, "puzzle": NINE, "solution": grid_of(3, 3, 0)}, indent=1),
     "json": json.dumps(NINE),
     "indented json": json.dumps([[digit or None for digit in row] for row in NINE], indent=1),
     "python": "board = " + repr([[str(digit or ".") for digit in row] for row in NINE]).replace("],", "],\n"),
@@ -131,6 +135,12 @@ def test_sixteen_cells_are_a_small_puzzle_or_a_row(read):
     [
         (LINE[:-1], "p.txt:3: 80 cells"),
         (f"{LINE[:-1]},{'123456789' * 9}", "p.txt:3: 80 cells"),
+        *((rows(NINE, between, blank), "p.txt:") for between, blank in [(" ", "-"), ("", "x"), (",", "o"), (" ", "?")]),
+        (rows(NINE).replace("\n", " is a row\n"), "p.txt:3: this looks like a grid"),
+        ("Puzzle 2: " + " ".join(rows(NINE).split()), "p.txt:3: this line has the digits of a puzzle"),
+        ("," + "123456789" * 9, "p.txt:3: this line has a solution"),
+        ("1...2..1........ 2...1..2........", "more than one puzzle"),
+        (LINE.replace(".", "#"), "p.txt:3: '#' is not a digit"),
         (LINE.replace(".", "-"), "p.txt:3: '-' is not a digit"),
         (LINE[:40] + "Abc" + LINE[43:], "p.txt:3: 'A' is not a digit"),
         (LINE[:40] + "x" + LINE[41:], "p.txt:3: 'x' is not a digit"),
@@ -149,9 +159,10 @@ def test_sixteen_cells_are_a_small_puzzle_or_a_row(read):
     ],
 )
 def test_a_broken_puzzle_is_reported_and_its_neighbours_are_kept(read, broken, message):
-    first, error, last = read(f"{LINE}\n\n{broken}\n\n{rows(NINE)}")
+    first, error, *more, last = read(f"{LINE}\n\n{broken}\n\n{rows(NINE)}")
     assert first == last == Sudoku(NINE)
     assert message in error
+    assert all(isinstance(other, str) for other in more)
 
 
 @pytest.mark.parametrize(("content", "cause"), [(b"", "no Sudoku"), (b"PK\3\4\0\0\0", "not a text file")])

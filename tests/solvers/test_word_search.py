@@ -48,7 +48,8 @@ def test_the_rules_name_the_fault():
 
 
 @pytest.mark.parametrize(
-    "arguments", [("ab/c", "a"), ("", "a"), ("ab", " "), ("ab", "a", "knight"), (["a" * 201], "a")]
+    "arguments",
+    [("ab/c", "a"), ("", "a"), ([[["a"]]], "a"), ([[1]], "a"), ("ab", " "), ("ab", "a", "knight"), (["a" * 201], "a")],
 )
 def test_bad_input(arguments):
     with pytest.raises(InputError):
@@ -68,6 +69,20 @@ def test_files(cpbench, write, grid, encoding):
     ]
     assert [item.label for item in items] == ["Cat", "été", "ét", "cat"]
     assert [get_solver("compiled").count(item.problem) for item in items] == [1, 0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "grid", ["c,a,t/f,o,x", "'c','a','t'/'f','o','x'", "│c│a│t│/│f│o│x│", "| c a t |/| f o x |", "cat,/fox,"]
+)
+def test_separators_are_not_letters(grid):
+    [instance] = formats.read("word-search", grid, {"word": ["cat"]})
+    assert instance.problem == WordSearch("cat/fox", "cat")
+
+
+@pytest.mark.parametrize("grid", [",a,b/c,d,", "Qu,a/b,Qu", "#at/fox/dog", "cat/---/fox", "PETS/c a t s/d o g s"])
+def test_a_doubtful_grid_is_refused(grid):
+    with pytest.raises(InputError, match=r"row [12] of the grid"):
+        list(formats.read("word-search", grid, {"word": ["a"]}))
 
 
 def test_the_command(cpbench, write):

@@ -1,7 +1,7 @@
 """Sudoku from text: lines.py classifies, rows.py splits, grids.py assembles, and symbols.py reads the cells."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeAlias
 
@@ -14,12 +14,12 @@ from solvers.formats.sudoku.lists import LIST_START, lines_of_list
 from solvers.formats.sudoku.rows import Row
 from solvers.formats.sudoku.symbols import puzzle_from
 from solvers.formats.text import TextFile, is_file
-from solvers.problems.sudoku import box_of
+from solvers.problems.sudoku import LARGEST_GRID, SMALLEST_GRID, box_of
 
 Lines: TypeAlias = Iterator[tuple[int, str]]
 
 _SECTION = re.compile(r"\s*\[([A-Za-z][^\],]*)\]\s*")
-_NOT_GIVENS = {"state", "pencilmarks", "colours", "colors", "solution", "moves", "undo"}  # .sdk sections
+_NOT_GIVENS = {"state", "pencilmarks", "colours", "colors", "solution"}  # .sdk sections
 
 
 def read(text: str, folder: Path, box: str | None = None) -> Reading:
@@ -73,17 +73,33 @@ def _puzzles(lines: Lines, box: tuple[int, int] | None) -> Iterator[Found]:
     yield from grids.finish()
 
 
-def _classified(lines: Lines) -> Iterable[tuple[int, Row | Gap | OneLiner | InputError | None]]:
+def _classified(lines: Lines) -> Iterator[tuple[int, Row | Gap | OneLiner | InputError | None]]:
     """Each line that matters, as what it is. None is a title, which ends a grid."""
-    skipping = False
+    titles: dict[int, list[int]] = {}  # the lines of the titles in a row, by their length
+    for number, line in _givens(lines):
+        listed = ("[" in line or "{" in line) and LIST_START.match(line)
+        for kind in lines_of_list(line, lines) if listed else [classify(line)]:
+            if kind is None and not listed:
+                alike = titles.setdefault(len(line.strip()), [])
+                alike += [number] if alike or any(map(str.isdigit, line)) else []
+                if len(alike) == SMALLEST_GRID:  # titles do not line up like that
+                    yield alike[0], InputError("this looks like a grid, but not of digits and blanks (. 0 _ *) alone")
+            elif titles and not isinstance(kind, Gap):
+                titles = {}
+            if kind is not Gap.COMMENT:
+                yield number, kind
+
+
+def _givens(lines: Lines) -> Lines:
+    """Without the sections of a .sdk file that are not the puzzle. Each is one grid long, or ends at a title."""
+    to_skip: int | None = 0  # rows; None until the section's first line shows how many
     for number, line in lines:
         if "[" in line and (section := _SECTION.fullmatch(line)):
-            skipping = section[1].strip().lower() in _NOT_GIVENS
-            yield number, None
-        elif skipping or line.lstrip(' \t"').startswith(("#", "//", "%")):
-            continue
-        elif "[" in line and LIST_START.match(line):
-            for item in lines_of_list(line, lines):
-                yield number, item
-        else:
-            yield number, classify(line)
+            to_skip = None if section[1].strip().lower() in _NOT_GIVENS else 0
+            yield number, "Section"
+        elif to_skip == 0 or re.match(r"\s*[A-Z][a-z]{2}", line):
+            to_skip = 0
+            yield number, line
+        elif not isinstance(kind := classify(line), Gap):
+            cells = line.count(",") + 1 if "," in line else len(kind.cells) if isinstance(kind, Row) else LARGEST_GRID
+            to_skip = (to_skip or (1 if isinstance(kind, OneLiner) else cells)) - 1

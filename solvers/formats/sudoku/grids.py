@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from solvers.errors import InputError
@@ -117,7 +117,7 @@ def _trimmed(run: list[_Line]) -> list[_Line]:
     filled = [column for column in range(width) if any(line.cells[column] for line in run)]
     for rows in (run, [line for line in run if any(line.cells)]):
         options = [
-            [_Line(line.number, line.cells[left:right], line.group, line.gap_before) for line in rows]
+            [replace(line, cells=line.cells[left:right]) for line in rows]
             for left in range(min(filled, default=0) + 1)
             for right in range(max(filled, default=width) + 1, width + 1)
             if right - left >= SMALLEST_GRID and rows and len(rows) % (right - left) == 0
@@ -138,13 +138,13 @@ def _trimmed(run: list[_Line]) -> list[_Line]:
 def _grids(run: list[_Line], box: Box) -> Iterator[Found]:
     size = len(run[0].cells)
     for start in range(0, len(run), size):
-        grid = run[start : start + size]
+        grid = _without_labels(run[start : start + size])
         first = grid[0].number
         try:
             if all(map(_could_be_small_puzzle, grid)) and _are_small_puzzles(grid, box):
                 yield from _rest(grid, box)
                 continue
-            if size == 10 and not box and not any(grid[-1].cells) and not any(line.cells[-1] for line in grid):
+            if len(grid) == 10 and not box and not any(grid[-1].cells) and not any(line.cells[-1] for line in grid):
                 raise InputError("is this 10x10, or 9x9 with an empty row and column? Give the box")
             shown = _shown_box(grid) if box is None else None
         except InputError as error:
@@ -152,6 +152,15 @@ def _grids(run: list[_Line], box: Box) -> Iterator[Found]:
             continue
         for found in puzzle_from([cell for line in grid for cell in line.cells], box or shown):
             yield grid[found.row].number if isinstance(found, BadCell) else first, found
+
+
+def _without_labels(grid: list[_Line]) -> list[_Line]:
+    """A spreadsheet may number the rows and the columns. As givens, those would clash in the first box."""
+    for origin in (0, 1):
+        labels = ["", *map(str, range(origin, origin + len(grid) - 1))]
+        if list(grid[0].cells) == labels == [line.cells[0] for line in grid]:
+            return [replace(line, cells=line.cells[1:]) for line in grid[1:]]
+    return grid
 
 
 def _are_small_puzzles(grid: list[_Line], box: Box) -> bool:

@@ -16,6 +16,7 @@ _LONG_RUN = re.compile(r"[0-9A-Za-z._*]{26,}")
 _SMALL_WITH_COMMENT = re.compile(r"\s*\"?([0-4._*]{16})\"?[\s,;:]+[^\s,;:].*")
 _RULE = re.compile(r"(?=.*(?:-[-+|]|==|[─━═]))[-+=|*.:'!,; \t\u2500-\u257f]+")
 _CELL = re.compile(r"[0-9]{1,2}|[A-Za-z]|[._*]{0,2}")
+_HASH_BLANKS = re.compile(r"\s*(?=.*\d.*#|.*#.*#.*\d)[0-9#]{9,}\s*")
 _DATE = re.compile(r"\s*(\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{2,4})\b")
 
 
@@ -26,12 +27,19 @@ class OneLiner(NamedTuple):
 class Gap(Enum):
     EMPTY = "empty line"
     RULE = "rule"
+    COMMENT = "comment"
 
 
 def classify(line: str) -> OneLiner | Row | Gap | InputError | None:
     """None is a title."""
-    line = line.partition("#")[0].replace("…", "...")
+    if "#" in line and _HASH_BLANKS.fullmatch(line):
+        return _not_a_cell("#")
+    if line.lstrip(' \t"').startswith(("#", "//", "%")):
+        return Gap.COMMENT
+    line = line.partition("#")[0].partition(" //")[0].replace("…", "...")
     if runs := [run for run in _LONG_RUN.findall(line) if not _is_a_name(run)]:
+        if len(runs) == 1 and runs[0].isalnum() and "0" not in runs[0] and re.match(r'\s*(""|)[,;]', line):
+            return InputError("this line has a solution, but its puzzle is missing")
         return _one_liner(runs)
     if not line.strip() and line.count("\t") < SMALLEST_GRID - 1:
         return Gap.EMPTY
@@ -40,7 +48,7 @@ def classify(line: str) -> OneLiner | Row | Gap | InputError | None:
     if _RULE.fullmatch(line) and "..." not in line:
         return Gap.RULE
     if small := _SMALL_WITH_COMMENT.fullmatch(line):
-        return OneLiner(small[1])
+        return _one_liner(re.findall(r"(?<![\w.*])[0-4._*]{16}(?![\w.*])", line) or [small[1]])
     row = split_row(line)
     if odd := _odd_field(line):
         return _not_a_cell(odd)
@@ -48,6 +56,8 @@ def classify(line: str) -> OneLiner | Row | Gap | InputError | None:
         if odd := next((cell for cell in row.cells if not _CELL.fullmatch(cell)), None):
             return _not_a_cell(odd)
         return from_cells(row)
+    if len(re.findall(r"[0-9._*]", line)) >= 36 and sum(map(str.isdigit, line)) > 16:
+        return InputError("this line has the digits of a puzzle among its words; put the puzzle on a line of its own")
     return None
 
 
@@ -68,7 +78,11 @@ def _one_liner(grids: list[str]) -> OneLiner | InputError:
         grids = [run for run in grids if not run.isalnum() or "0" in run] or grids[:1]
     if len(grids) > 1:
         return InputError("there is more than one puzzle on this line; put each on its own")
-    return OneLiner(grids[0]) if len(grids[0]) in _WHOLE_GRIDS else _wrong_length(len(grids[0]))
+    return (
+        OneLiner(grids[0])
+        if len(grids[0]) in _WHOLE_GRIDS or len(grids[0]) == SMALLEST_GRID**2
+        else _wrong_length(len(grids[0]))
+    )
 
 
 def _odd_field(line: str) -> str | None:
