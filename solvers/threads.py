@@ -53,9 +53,12 @@ def in_threads(
                 if isinstance(result, BaseException):
                     raise result
                 yield result
-    finally:
+    except BaseException:
         stop.set()
         for worker in workers:
             while worker.is_alive():
                 interrupt()
                 worker.join(0.01)
+        raise
+    for worker in workers:
+        worker.join()

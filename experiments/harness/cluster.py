@@ -61,12 +61,15 @@ class Cluster(Site):
         except Exception:
             threads = None
         if threads is None:
-            raise Closed if self._closed else InputError(f"lost the Dask scheduler at {self._address}")
+            raise self._lost()
         if threads:
             self._seen_worker = monotonic()
         elif monotonic() > self._seen_worker + WORKERLESS_SECONDS:
             raise InputError(f"the cluster at {self._address} has had no worker for {WORKERLESS_SECONDS} s")
         return int(threads)
+
+    def _lost(self) -> Exception:
+        return Closed() if self._closed else InputError(f"lost the Dask scheduler at {self._address}")
 
     def _check_workers(self) -> None:
         def identity() -> Any:  # defined here so that it is sent whole, to workers that may lack cpbench
@@ -85,6 +88,8 @@ class Cluster(Site):
         """The future is put on `done` when it ends. Dask runs a task again if its worker dies."""
         source = backend.file.read_bytes() if backend.file else None
         task = remote.Task(software(), self._timeout, function, replace(backend, folder=None), source, arguments)
+        if self._client.status != "running":
+            raise self._lost()
         future = self._client.submit(remote.perform, cloudpickle.dumps(task), pure=False)
         future.add_done_callback(done.put)
         return future
@@ -101,12 +106,13 @@ class Cluster(Site):
             except KilledWorker:
                 raise InputError("one task lost its worker on every try; give the workers more memory") from None
             except (CancelledError, OSError):
-                raise Closed if self._closed else InputError(f"lost the Dask scheduler at {self._address}") from None
+                raise self._lost() from None
 
     def _perform(self, function: Callable[..., Result], backend: Backend, *arguments: Any) -> Result:
         done: SimpleQueue[Any] = SimpleQueue()
-        _keeps_the_task_alive = self._submit(done, function, backend, *arguments)
+        future = self._submit(done, function, backend, *arguments)
         result: Result = self._next_result(done)[1]
+        future.release()
         return result
 
     def count(

@@ -37,7 +37,7 @@ def folder(tmp_path_factory):
         [[instances]]
         problem = "word-search"
         title = {json.dumps(TITLE)}
-        input = {json.dumps(WORD)}
+        input = {json.dumps(json.dumps([WORD]))}
         word = {json.dumps(WORD)}
         """
     (home / "suite.toml").write_text(suite)
