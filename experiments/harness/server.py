@@ -12,6 +12,7 @@ import socket
 import struct
 import sys
 from contextlib import suppress
+from importlib import import_module
 from typing import NoReturn
 
 import psutil
@@ -47,6 +48,8 @@ def main(descriptor: int) -> NoReturn:
 
 
 def _serve(control: socket.socket) -> None:
+    for jobs in ("timing", "audit", "batch"):  # once here, and not again in every fork
+        import_module(f"experiments.harness.{jobs}")
     while True:
         mode, descriptors, _, _ = socket.recv_fds(control, 1, 1)
         if not mode:

@@ -20,7 +20,7 @@ from experiments.records import Run
 from solvers.interface import Search, Solver, Task, first, refusal
 from solvers.problem import Problem, Solution
 
-SHORTEST_MEASUREMENT = 0.01  # seconds; a shorter run is looped for this long
+SHORTEST_MEASUREMENT, LOOP_SECONDS = 0.01, 0.005  # a shorter run is made again, for at least this long
 _CACHE_RATIO, _COLD_START = 20, 0.001  # a pass this much faster than a first one this long did not search
 
 
@@ -101,7 +101,7 @@ class _TimedRun:
     def _loop(self, solver: Solver, cold: _Pass) -> tuple[float, float, float, int]:
         """Mean times over fresh passes. The first is left out: it paid for the pages that a fork must copy."""
         build = solve = 0.0
-        loops, began, until = 0, _cpu_seconds(), perf_counter() + SHORTEST_MEASUREMENT
+        loops, began, until = 0, _cpu_seconds(), perf_counter() + LOOP_SECONDS
         while perf_counter() < until or not loops:
             again = self._once(solver)
             if again.found != cold.found:

@@ -55,6 +55,12 @@ def times(axes: Any, series: Series, styles: Styles) -> None:
     log_scale(axes, "y" if sized else "x", "time (build plus search)", format_seconds)
     if sized:
         _size_axis(axes, series)
+        if limits:  # the markers above the limit are stacked, not measured, so no scale runs beside them
+            bottom, top = axes.get_ylim()
+            for minor in (False, True):
+                ticks = [tick for tick in axes.get_yticks(minor=minor) if bottom <= tick <= 1.001 * max(limits)]
+                axes.set_yticks(ticks, minor=minor)
+            axes.set_ylim(bottom, top)
     else:
         axes.set_yticks(range(len(series.rows)), [label(row.case.instance, 24) for row in series.rows])
         axes.set_ylim(len(series.rows) - 0.5, -0.5)

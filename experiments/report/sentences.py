@@ -39,7 +39,7 @@ def agreement(every: list[Series]) -> str:
     if alone:
         parts.append(f"Unconfirmed, with one witness only: {plural(alone, 'instance')}.")
     if unanswered:
-        parts.append(f"Finished by no backend: {unanswered:,}.")
+        parts.append(f"No backend finished {plural(unanswered, 'other instance' if parts else 'instance')}.")
     return " ".join(parts)
 
 

@@ -15,6 +15,7 @@ class Encoding:
     def __init__(self, model: FlatModel, booleans: bool) -> None:
         self.model, self._domains = cp_model.CpModel(), model.domains
         self._booleans = booleans
+        self._open = [variable for variable, domain in enumerate(model.domains) if len(domain) > 1]
         self._integers: dict[int, cp_model.IntVar] = {}
         self._literals: dict[int, dict[int, cp_model.IntVar]] = {}
         for constraint in model.constraints:
@@ -23,8 +24,8 @@ class Encoding:
 
     @property
     def can_exclude(self) -> bool:
-        """Whether a clause can rule a solution out, which takes Booleans for every variable."""
-        return len(self._literals) == len(self._domains)
+        """Whether a clause can rule a solution out, which takes Booleans for every open variable."""
+        return all(variable in self._literals for variable in self._open)
 
     def read(self, callback: cp_model.CpSolverSolutionCallback) -> Solution:
         return tuple(map(callback.value, self._values))
@@ -39,12 +40,13 @@ class Encoding:
             else:
                 part.add(self._integers[variable] == value)
         for solution in excluded:
-            part.add_bool_or([~self._literals[variable][value] for variable, value in enumerate(solution)])
+            part.add_bool_or([~self._literals[variable][solution[variable]] for variable in self._open])
         return part
 
     def _value(self, variable: int) -> cp_model.LinearExprT:
         if variable not in self._literals:
-            return self._integer(variable)
+            domain = self._domains[variable]
+            return domain[0] if len(domain) == 1 else self._integer(variable)
         literals = self._literals[variable]
         total = cp_model.LinearExpr.weighted_sum(list(literals.values()), list(literals))
         if variable not in self._integers:
@@ -90,12 +92,10 @@ class Encoding:
         if len(takers) < len(variables):
             self.model.add_bool_or([])
         each_taken = len(takers) == len(variables)
+        add = self.model.add_exactly_one if each_taken else self.model.add_at_most_one
         for choices in takers.values():
-            literals = [self._literal(variable, value) for variable, value in choices]
-            if each_taken:
-                self.model.add_exactly_one(literals)
-            elif len(literals) > 1:
-                self.model.add_at_most_one(literals)
+            if len(choices) > 1 or (each_taken and len(self._domains[choices[0][0]]) > 1):
+                add([self._literal(variable, value) for variable, value in choices])
 
 
 def without_taken_values(model: FlatModel) -> FlatModel:
