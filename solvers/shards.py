@@ -18,12 +18,8 @@ class ShardedSearch(Search):
     _shards_done = 0
 
     @abstractmethod
-    def steps(self, shards: Sequence[int]) -> Iterator[tuple[int, int] | None]:
-        """Yield (shard, its count) for each shard, and None between short bursts of work on a long one."""
-
-    def batches(self, shards: Sequence[int]) -> Iterable[Sequence[int]]:
-        """Group shards for `steps`. Small ones are grouped so that Python's share of the time stays small."""
-        return ([shard] for shard in shards)
+    def steps(self, shard: int) -> Iterator[tuple[int, int] | None]:
+        """Yield None between short bursts of work, and at the end (shard, its count)."""
 
     def order(self) -> list[int]:
         """The shards, scattered so that any stretch of them is a fair sample, which makes progress even."""
@@ -33,7 +29,7 @@ class ShardedSearch(Search):
         return [step * stride % self.shard_count for step in range(self.shard_count)]
 
     def count_shards(self, shards: Sequence[int]) -> Iterator[tuple[int, int]]:
-        for result in in_threads(self.steps, self.batches(shards), min(self.threads, max(1, len(shards)))):
+        for result in in_threads(self.steps, shards, min(self.threads, max(1, len(shards)))):
             if result is not None:
                 self._shards_done += 1
                 yield result

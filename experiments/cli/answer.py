@@ -19,7 +19,7 @@ from experiments.harness.reading import Unbuilt, read
 from experiments.harness.worker import Limits
 from experiments.records import Answer
 from experiments.units import format_seconds, plural
-from solvers import Model, formats
+from solvers import Model
 from solvers.backends.auto import candidates
 from solvers.cores import available_cores
 from solvers.errors import InputError
@@ -72,7 +72,8 @@ class _Batch:
         if self.request.long_count and options.checkpoint:
             reading = iter([one_instance(options, "a checkpoint")])
         elif is_sizes(options.input) and not endless:
-            for instance in islice(formats.read(options.problem, options.input, options.flags), _CHECKED_AHEAD):
+            ahead = read(options.problem, options.input, options.flags, Path(), self.request.limits)
+            for instance in islice(ahead, _CHECKED_AHEAD):
                 if isinstance(instance, Instance) and (reason := self._refusal(instance.problem)):
                     raise InputError(reason)
         solutions: list[Solution] = []

@@ -20,6 +20,8 @@ MANIFEST = "experiment.json"
 _JOURNALS = {Case: "instances.jsonl", Run: "runs.jsonl", Audit: "audits.jsonl"}
 _HARMLESS = ("revision", "kernel", "started", "repeats", "jobs")  # may change between visits to a folder
 
+_STATUSES = frozenset(get_args(Status))
+
 # What the summaries compute with. A line with something else there is damaged.
 _RUN_TYPES = {
     **dict.fromkeys(("problem", "instance", "backend"), (str,)),
@@ -60,9 +62,6 @@ def _validated(record: Any) -> Any:
         if record.status not in _STATUSES or (record.count is None) == (record.status == "complete"):
             raise ValueError(f"the status {record.status!r} does not go with the count {record.count}")
     return record
-
-
-_STATUSES = frozenset(get_args(Status))
 
 
 def _read_manifest(path: Path) -> dict[str, Any]:

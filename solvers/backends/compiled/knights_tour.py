@@ -6,7 +6,7 @@ it fixes both ends, and takes one pair of ends from each class under the symmetr
 """
 
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
@@ -160,14 +160,13 @@ class TourSearch(ShardedSearch):
         steps[0, [UNTRIED, UNVISITED, ENDS]] = _words([1 << paths.prefix[0], sum(self.colours), paths.ends])
         return steps
 
-    def steps(self, shards: Sequence[int]) -> Iterator[tuple[int, int] | None]:
-        for shard in shards:
-            table, step, total = self._table(self.shards[shard]), 0, 0
-            while step >= 0:
-                step, found, nodes = _advance(self.moves, table, step, False)
-                self.statistics["nodes"] += nodes
-                total += found
-                yield None if step >= 0 else (shard, total * self.shards[shard].weight)
+    def steps(self, shard: int) -> Iterator[tuple[int, int] | None]:
+        table, step, total = self._table(self.shards[shard]), 0, 0
+        while step >= 0:
+            step, found, nodes = _advance(self.moves, table, step, False)
+            self.statistics["nodes"] += nodes
+            total += found
+            yield None if step >= 0 else (shard, total * self.shards[shard].weight)
 
     def count(self, limit: int | None = None) -> int:
         # With both ends fixed, a large board may take very long to yield its first few tours.

@@ -6,7 +6,7 @@ searched. If `ties` edge queens are at that distance, `ties` of the eight images
 stands for 8 / ties solutions.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -116,19 +116,18 @@ class QueensSearch(ShardedSearch):
                 if self.problem.decode(board) is not None:
                     yield board
 
-    def steps(self, shards: Sequence[int]) -> Iterator[tuple[int, int] | None]:
-        for shard in shards:
-            if self.n == 0:
-                yield shard, 1
-                continue
-            prefix = [shard // self.n**place % self.n for place in reversed(range(len(self.fixed_rows)))]
-            margin = prefix[0] if self.symmetric else NO_SYMMETRY
-            rows, row, total = self._table_for(prefix, margin), 0, 0
-            while row >= 0:
-                row, found, nodes = _advance(rows, row, margin, self.problem.distinct, False)
-                self.statistics["nodes"] += nodes
-                total += found
-                yield None if row >= 0 else (shard, total)
+    def steps(self, shard: int) -> Iterator[tuple[int, int] | None]:
+        if self.n == 0:
+            yield shard, 1
+            return
+        prefix = [shard // self.n**place % self.n for place in reversed(range(len(self.fixed_rows)))]
+        margin = prefix[0] if self.symmetric else NO_SYMMETRY
+        rows, row, total = self._table_for(prefix, margin), 0, 0
+        while row >= 0:
+            row, found, nodes = _advance(rows, row, margin, self.problem.distinct, False)
+            self.statistics["nodes"] += nodes
+            total += found
+            yield None if row >= 0 else (shard, total)
 
     def _table_for(self, prefix: list[int], margin: int) -> Array:
         n, masks, required = self.n, self.masks[:], [0] * self.n

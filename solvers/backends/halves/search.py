@@ -1,6 +1,6 @@
 """The count in shards. A shard is every k-th split, so that all shards take about as long."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from threading import local
 
 import psutil
@@ -20,8 +20,8 @@ _SHARDS = {14: 7, 15: 13, 16: 61, 17: 127, 18: 509, 19: 1021, 20: 4093, 21: 8191
 _MEGABYTES = {20: (80, 30), 21: (140, 30), 22: (250, 120), 23: (400, 120), 24: (900, 500)}
 
 
-def memory_needed(n: int, threads: int) -> int:
-    shared, each = _MEGABYTES.get(n, (40, 10))
+def _memory_needed(n: int, threads: int) -> int:
+    shared, each = _MEGABYTES[n]
     return (shared + threads * each) << 20
 
 
@@ -31,7 +31,7 @@ class HalvesSearch(ShardedSearch):
     def __init__(self, problem: Queens, threads: int) -> None:
         n = self.n = problem.n
         self.threads = threads if n > 13 else 1  # smaller boards are done before a thread has started
-        if n in _MEGABYTES and (needed := memory_needed(n, threads)) > (free := psutil.virtual_memory().available):
+        if n in _MEGABYTES and (needed := _memory_needed(n, threads)) > (free := psutil.virtual_memory().available):
             raise Unsupported(
                 f"needs {needed >> 20:,} MB for N={n} on {threads} threads, but {free >> 20:,} MB are free"
             )
@@ -44,15 +44,14 @@ class HalvesSearch(ShardedSearch):
         self.divisor = 16 if by_burnside else 2
         self.statistics["splits"] = len(self.splits)
 
-    def steps(self, shards: Sequence[int]) -> Iterator[tuple[int, int] | None]:
+    def steps(self, shard: int) -> Iterator[tuple[int, int] | None]:
         if not hasattr(self._own, "counter"):
             self._own.counter = SplitCounter(self.layout, self.strips)
-        for shard in shards:
-            if shard >= self._split_shards:
-                yield shard, 2 * rotation_term(self.n, *divmod(shard - self._split_shards, self.n))
-                continue
-            total = 0
-            for found in self._own.counter.count(self.splits[shard :: self._split_shards].copy()):
-                total += found
-                yield None
-            yield shard, total
+        if shard >= self._split_shards:
+            yield shard, 2 * rotation_term(self.n, *divmod(shard - self._split_shards, self.n))
+            return
+        total = 0
+        for found in self._own.counter.count(self.splits[shard :: self._split_shards].copy()):
+            total += found
+            yield None
+        yield shard, total

@@ -55,13 +55,13 @@ def classify(line: str) -> OneLiner | Row | Gap | InputError | None:
     if not _is_wordy(line, row.cells):
         if odd := next((cell for cell in row.cells if not _CELL.fullmatch(cell)), None):
             return _not_a_cell(odd)
-        return from_cells(row)
+        return row_or_puzzle(row)
     if len(re.findall(r"[0-9._*]", line)) >= 36 and sum(map(str.isdigit, line)) > 16:
         return InputError("this line has the digits of a puzzle among its words; put the puzzle on a line of its own")
     return None
 
 
-def from_cells(row: Row) -> OneLiner | Row | InputError:
+def row_or_puzzle(row: Row) -> OneLiner | Row | InputError:
     if len(row.cells) in _WHOLE_GRIDS:
         return OneLiner(row.cells)
     return _wrong_length(len(row.cells)) if len(row.cells) > LARGEST_GRID + 1 else row

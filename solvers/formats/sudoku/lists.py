@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from solvers.errors import InputError
-from solvers.formats.sudoku.lines import OneLiner, classify, from_cells
+from solvers.formats.sudoku.lines import OneLiner, classify, row_or_puzzle
 from solvers.formats.sudoku.rows import Row
 from solvers.formats.text import LARGEST_DOCUMENT, parse_list
 
@@ -46,7 +46,7 @@ def _flatten(value: Any) -> Iterator[Any]:
         item is None or type(item) in (int, float) or (isinstance(item, str) and len(item) <= 2) for item in value
     ):
         cells = ["" if item is None else str(item).strip().removesuffix(".0") for item in value]
-        yield from_cells(Row(cells))
+        yield row_or_puzzle(Row(cells))
     else:
         rows = [line for item in value for line in _flatten(item)]
         if all(isinstance(row, Row) for row in rows):
