@@ -1,10 +1,13 @@
 """Files written by release 1.0 must open in every later one. Never regenerate tests/stored."""
 
+import json
+import runpy
 import shutil
 
 import pytest
 
 from experiments import load
+from experiments.records import fingerprint
 
 
 @pytest.fixture(autouse=True)
@@ -41,9 +44,19 @@ def test_the_suite_still_names_the_stored_instances(cpbench, tmp_path):
         ("queens 15 --distinct -b halves --checkpoint halves-15-distinct.ckpt", 285053),
         ("queens 8 -b compiled --checkpoint compiled-8.ckpt", 92),
         ("knights-tour 5 -b compiled --checkpoint tours-5.ckpt", 1728),
+        ("queens 16 -b compiled --checkpoint compiled-16.ckpt", 14772512),
+        ("knights-tour 6 -b compiled --checkpoint tours-6.ckpt", 6637920),
+        ("knights-tour 6 --closed -b compiled --checkpoint tours-6-closed.ckpt", 9862),
+        ("queens 19 -b halves --checkpoint halves-19.ckpt", 4968057848),
     ],
 )
 def test_half_finished_checkpoints_resume(cpbench, arguments, count):
     record = cpbench("count", *arguments.split(), "--json").record
     assert record["count"] == count
     assert 0 < record["statistics"]["resumed_shards"] < record["statistics"]["shards"]
+
+
+def test_every_problem_keeps_its_fingerprint(tmp_path):
+    problems = runpy.run_path(tmp_path / "problems.py")["PROBLEMS"]
+    stored = json.loads((tmp_path / "fingerprints.json").read_text())
+    assert {name: fingerprint(problem) for name, problem in problems.items()} == stored
