@@ -33,10 +33,10 @@ def compare(
     import warnings
 
     from experiments.analysis.summary import summarise
-    from experiments.harness.plan import Plan, Settings, default_backends, groups_of, named_backends
-    from experiments.harness.pool import Pool
-    from experiments.harness.runner import Runner
-    from experiments.harness.store import open_store
+    from experiments.isolation.pool import Pool
+    from experiments.planning.plan import Plan, Settings, default_backends, groups_of, named_backends
+    from experiments.running.runner import Runner
+    from experiments.storage.store import open_store
     from experiments.table import data_frame
     from solvers.validation import listed
 
@@ -67,7 +67,7 @@ def compare(
 
 def load(directory: str | os.PathLike[str]) -> "DataFrame":
     """The runs stored in a results folder, in the columns of `compare`."""
-    from experiments.harness.store import read_results
+    from experiments.storage.store import read_results
     from experiments.table import data_frame
 
     return data_frame(read_results(Path(directory)))

@@ -10,6 +10,7 @@ from solvers.problem import Problem
 Status: TypeAlias = Literal["complete", "limit", "timeout", "memory", "gave-up", "error", "unsupported", "skipped"]
 
 NOT_INSTALLED = "is not installed"
+MOST_AUDITED = 20_000  # solutions that the untimed pass lists
 
 
 def fingerprint(problem: Problem) -> str:

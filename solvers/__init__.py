@@ -2,7 +2,7 @@
 
 from solvers.errors import GaveUp, InputError, Unsupported
 from solvers.interface import Search, Solver
-from solvers.model import Model
+from solvers.modelling.model import Model
 from solvers.problem import Problem
 from solvers.problems.knights_tour import KnightsTour
 from solvers.problems.queens import Queens

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 from solvers.picture import Picture
 
 if TYPE_CHECKING:
-    from solvers.model import Model
+    from solvers.modelling.model import Model
 
 Solution: TypeAlias = tuple[Any, ...]
 

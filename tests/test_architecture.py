@@ -8,28 +8,44 @@ from pathlib import Path
 
 import pytest
 
+from experiments.storage.environment import measuring_files
+from solvers.kernels.compiling import kernel_files
+
 ROOT = Path(__file__).parents[1]
 LAYERS = [
     "solvers",
+    "solvers.modelling",
     "solvers.problems",
     "solvers.formats",
+    "solvers.search",
+    "solvers.kernels",
     "solvers.backends",
     "experiments",
+    "experiments.storage",
+    "experiments.tasks",
     "experiments.analysis",
     "experiments.table",
-    "experiments.harness",
     "experiments.report",
+    "experiments.isolation",
+    "experiments.planning",
+    "experiments.running",
     "experiments.check",
     "experiments.trace",
     "experiments.benchmarks",
     "experiments.api",
     "experiments.cli",
 ]
-GENERAL = ["backtracking", "cpsat", "sat", "python_constraint", "flat.py", "general.py", "splitting.py"]
+GENERAL = [
+    *(f"backends/{name}" for name in ("backtracking", "cpsat", "sat", "python_constraint")),
+    "modelling",
+    "search",
+]
 
 
 def imports(path):
-    nodes = list(ast.walk(ast.parse(path.read_text())))
+    """What a file imports when it runs. An import for the type checker alone is no dependency."""
+    parts = [node for node in ast.parse(path.read_text()).body if not ast.unparse(node).startswith("if TYPE_CHECKING")]
+    nodes = [node for part in parts for node in ast.walk(part)]
     return [node.module for node in nodes if isinstance(node, ast.ImportFrom)] + [
         alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names
     ]
@@ -48,9 +64,25 @@ def test_dependencies_run_one_way():
 
 @pytest.mark.parametrize("name", GENERAL)
 def test_no_general_backend_knows_a_puzzle(name):
-    place = ROOT / "solvers/backends" / name
-    for path in place.rglob("*.py") if place.is_dir() else [place]:
+    paths = list((ROOT / "solvers" / name).rglob("*.py"))
+    assert paths
+    for path in paths:
         assert not any(module == "solvers" or module.startswith("solvers.problems") for module in imports(path))
+
+
+def test_every_file_that_can_change_a_measurement_is_hashed():
+    folders = ["solvers", *(f"experiments/{name}" for name in ("tasks", "isolation", "planning", "running"))]
+    assert {path for folder in folders for path in ROOT.glob(f"{folder}/**/*.py")} <= set(measuring_files())
+    assert ROOT / "experiments/report/tables.py" not in measuring_files()
+
+
+def test_every_file_with_compiled_code_names_the_cache():
+    compiled = {
+        path for path in ROOT.glob("solvers/**/*.py") if re.search(r"@(kernel|inlined)|numba", path.read_text())
+    }
+    solvers = {path for path in compiled if path.name == "__init__.py"}  # these only say that they require Numba
+    assert len(compiled - solvers) > 10
+    assert compiled - solvers <= set(kernel_files())
 
 
 def test_only_one_file_knows_llvm():

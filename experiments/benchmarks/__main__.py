@@ -12,10 +12,10 @@ from time import perf_counter
 
 from experiments.benchmarks import tutorials
 from experiments.benchmarks.side_by_side import backend, program, race, report, timed
-from experiments.harness.environment import machine
-from experiments.harness.plan import instances_in
-from experiments.harness.suite import SHIPPED, read_suite
-from experiments.harness.timing import peak_memory
+from experiments.planning.plan import instances_in
+from experiments.planning.suite import SHIPPED, read_suite
+from experiments.running.timing import peak_memory
+from experiments.storage.environment import machine
 from experiments.units import format_bytes, format_seconds
 from solvers import KnightsTour, Queens, Sudoku, formats, get_solver
 from solvers.backends.halves.counter import SplitCounter

@@ -5,10 +5,10 @@ from itertools import islice
 from typing import Any
 
 from experiments.analysis.verdict import Finding
-from experiments.harness.audit import canonical
-from experiments.harness.backend import Backend
-from experiments.harness.channel import Channel
-from experiments.harness.timing import checked_count, insist_on
+from experiments.isolation.backend import Backend
+from experiments.isolation.channel import Channel
+from experiments.running.audit import canonical
+from experiments.running.timing import checked_count, insist_on
 from solvers.backends.external.answers import AnswerSearch, as_columns, drawn_rows
 from solvers.errors import Unsupported
 from solvers.interface import Solver

@@ -10,7 +10,7 @@ from typing import Any
 
 from experiments.analysis.verdict import Finding
 from experiments.check.attempt import Attempt
-from experiments.harness.audit import drawing_of
+from experiments.running.audit import drawing_of
 from experiments.units import plural
 from solvers import Problem, Queens, get_solver
 from solvers.problem import Solution

@@ -8,12 +8,12 @@ from typing import Literal, TypeAlias
 from experiments.analysis.verdict import Finding
 from experiments.check.attempt import Attempt, Attempts
 from experiments.check.diagnosis import LEFT_OVER, PROBE, RUNS_ON_IMPORT, fault_in, reference, slips_in
-from experiments.harness.backend import Backend
-from experiments.harness.channel import Failure
-from experiments.harness.pool import Pool
-from experiments.harness.timing import measure
-from experiments.harness.worker import Limits
+from experiments.isolation.backend import Backend
+from experiments.isolation.channel import Failure
+from experiments.isolation.pool import Pool
+from experiments.isolation.worker import Limits
 from experiments.records import Run
+from experiments.running.timing import measure
 from solvers import KnightsTour, Model, Problem, Queens, Sudoku, WordSearch
 
 Result: TypeAlias = Literal["pass", "wrong", "error", "timeout", "memory"]

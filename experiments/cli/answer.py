@@ -10,24 +10,24 @@ from pathlib import Path
 from experiments.cli.inputs import one_instance, one_spec
 from experiments.cli.progress import Bar
 from experiments.cli.terminal import Exit, note, say, show, show_json, worst
-from experiments.harness.backend import Backend
-from experiments.harness.batch import Found, Progress, Request, answers
-from experiments.harness.long_count import LongCount
-from experiments.harness.plan import Settings
-from experiments.harness.pool import Pool
-from experiments.harness.reading import Unbuilt, read
-from experiments.harness.worker import Limits
+from experiments.isolation.backend import Backend
+from experiments.isolation.pool import Pool
+from experiments.isolation.worker import Limits
+from experiments.planning.plan import Settings
+from experiments.planning.reading import Unbuilt, read
 from experiments.records import Answer
+from experiments.running.batch import Found, Progress, Request, answers
+from experiments.running.long_count import LongCount
 from experiments.units import format_seconds, plural
 from solvers import Model
 from solvers.backends.auto import candidates
-from solvers.cores import available_cores
 from solvers.errors import InputError
 from solvers.formats.instance import Instance, Note, Reading
 from solvers.formats.sizes import is_endless, is_sizes
 from solvers.interface import Task
 from solvers.problem import Problem, Solution
 from solvers.registry import AUTO
+from solvers.search.cores import available_cores
 from solvers.validation import integer
 
 _EXITS = {"error": Exit.WRONG, "unsupported": Exit.BAD_INPUT, "complete": Exit.DONE, "limit": Exit.DONE}

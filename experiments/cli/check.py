@@ -8,10 +8,10 @@ from pathlib import Path
 from experiments.check.marking import Mark, Marker
 from experiments.cli.progress import Bar
 from experiments.cli.terminal import Exit, indented, say, show, show_json, show_table, worst
-from experiments.harness.backend import Backend
-from experiments.harness.plan import Settings
-from experiments.harness.pool import Pool
-from experiments.harness.store import write_whole
+from experiments.isolation.backend import Backend
+from experiments.isolation.pool import Pool
+from experiments.planning.plan import Settings
+from experiments.storage.store import write_whole
 from experiments.table import csv_text
 from experiments.units import format_seconds, plural, three_figures
 from solvers.errors import InputError

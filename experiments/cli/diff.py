@@ -7,9 +7,9 @@ from typing import Any
 
 from experiments.analysis.changes import DEFAULT_THRESHOLD, Changes, changes_between
 from experiments.cli.terminal import Exit, note, show, show_json
-from experiments.harness.store import read_results
 from experiments.records import Key
 from experiments.report.sentences import ratio_evidence
+from experiments.storage.store import read_results
 from experiments.units import plural, three_figures
 from solvers.errors import InputError
 

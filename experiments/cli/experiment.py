@@ -9,7 +9,8 @@ from pathlib import Path
 from experiments.analysis.summary import Row, Series, row_of, summarise
 from experiments.cli.progress import Bar
 from experiments.cli.terminal import Exit, indented, note, say, show, show_json, show_table, worst
-from experiments.harness.plan import (
+from experiments.isolation.pool import Pool
+from experiments.planning.plan import (
     Group,
     Plan,
     Settings,
@@ -17,12 +18,11 @@ from experiments.harness.plan import (
     insist_on_support,
     named_backends,
 )
-from experiments.harness.pool import Pool
-from experiments.harness.runner import Runner
-from experiments.harness.site import Site
-from experiments.harness.store import open_store
-from experiments.harness.suite import read_suite
+from experiments.planning.suite import read_suite
 from experiments.report.sentences import agreement
+from experiments.running.runner import Runner
+from experiments.running.site import Site
+from experiments.storage.store import open_store
 from solvers.errors import InputError
 
 
@@ -53,7 +53,7 @@ def _carry_out(plan: Plan, options: Namespace, named: bool) -> Exit:
     with ExitStack() as stack:
         site: Site | None = None
         if address := getattr(options, "scheduler", None):
-            from experiments.harness.cluster import Cluster
+            from experiments.running.cluster import Cluster
 
             site = stack.enter_context(closing(Cluster(address, plan.settings.timeout)))
         store = stack.enter_context(open_store(folder))

@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from experiments.cli.inputs import one_instance, one_spec
 from experiments.cli.terminal import Exit
-from experiments.harness.backend import Backend
+from experiments.isolation.backend import Backend
 from solvers.backends.sat import Sat
 from solvers.backends.sat.dimacs import dimacs
 from solvers.errors import InputError

@@ -5,9 +5,9 @@ from itertools import islice
 from pathlib import Path
 
 from experiments.cli.terminal import note
-from experiments.harness.plan import instances_in
-from experiments.harness.reading import read
-from experiments.harness.worker import Limits
+from experiments.isolation.worker import Limits
+from experiments.planning.plan import instances_in
+from experiments.planning.reading import read
 from solvers.errors import InputError
 from solvers.formats.instance import Instance
 

@@ -4,9 +4,9 @@ from argparse import Namespace
 from typing import Any
 
 from experiments.cli.terminal import Exit, show, show_json
-from experiments.harness.backend import Backend
-from experiments.harness.channel import Failure
-from experiments.harness.pool import LOAD_SECONDS, Pool
+from experiments.isolation.backend import Backend
+from experiments.isolation.channel import Failure
+from experiments.isolation.pool import LOAD_SECONDS, Pool
 from experiments.units import in_words
 from solvers.registry import registered
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from experiments.analysis.summary import backends_of, summarise
 from experiments.cli.experiment import row_json, show_findings
 from experiments.cli.terminal import Exit, note, say, show, show_json
-from experiments.harness.store import read_results
 from experiments.report import write_report
 from experiments.report.sentences import agreement
+from experiments.storage.store import read_results
 
 
 def report(options: Namespace) -> Exit:

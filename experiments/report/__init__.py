@@ -6,12 +6,12 @@ from experiments.records import Results
 
 
 def write_report(results: Results, folder: Path) -> None:
-    from experiments.harness.journal import cannot_write
-    from experiments.harness.store import write_whole
     from experiments.report import html, latex, markdown
     from experiments.report.contents import contents
     from experiments.report.document import Figure, Table
     from experiments.report.plotting import save
+    from experiments.storage.journal import cannot_write
+    from experiments.storage.store import write_whole
     from experiments.table import runs_csv
 
     blocks = contents(results)

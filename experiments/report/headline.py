@@ -4,10 +4,10 @@ import re
 import sys
 from pathlib import Path
 
-from experiments.harness.store import read_results
 from experiments.report import markdown
 from experiments.report.contents import contents
 from experiments.report.document import Table
+from experiments.storage.store import read_results
 
 
 def with_headline(text: str, folder: Path) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from experiments.analysis.statistics import FEWEST_FOR_INTERVAL, fit_growth, median_interval
 from experiments.analysis.summary import Cell, Row, Series
-from experiments.harness.audit import MOST_AUDITED
+from experiments.records import MOST_AUDITED
 from experiments.report.document import Entry, Table
 from experiments.report.sentences import DASH, TIMES
 from experiments.units import format_bytes, format_seconds, three_figures

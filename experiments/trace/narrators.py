@@ -5,7 +5,7 @@ from functools import cached_property
 
 from solvers import KnightsTour, Problem, Queens, Sudoku, WordSearch
 from solvers.backends.backtracking.rules import AllDifferentRule, AtMostRule, NoSubtourRule, Rule
-from solvers.backends.flat import flatten
+from solvers.modelling.flat import flatten
 
 
 class Narrator:

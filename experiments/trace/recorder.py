@@ -8,10 +8,10 @@ from typing import Any, Literal, NamedTuple
 from experiments.trace.narrators import Narrator
 from solvers.backends.backtracking.rules import Rule
 from solvers.backends.backtracking.search import BacktrackingSearch
-from solvers.backends.general import DecodedSearch
 from solvers.backends.textbook.scan import ScanSearch
 from solvers.interface import Search, first
 from solvers.problem import Solution
+from solvers.search.general import DecodedSearch
 
 
 class Step(NamedTuple):

@@ -8,7 +8,7 @@ from solvers.errors import InputError
 from solvers.formats.instance import Instance, Reading
 from solvers.formats.sizes import parse_sizes
 from solvers.formats.user_code import load_file, located
-from solvers.model import LARGEST_NUMBER, Model
+from solvers.modelling.model import LARGEST_NUMBER, Model
 
 
 def read(text: str, folder: Path, size: str | None = None) -> Reading:

@@ -8,6 +8,7 @@ from zlib import crc32
 
 from solvers.errors import InputError
 from solvers.formats.text import TextFile
+from solvers.sources import PACKAGES, ROOT
 
 
 def load_file(path: Path) -> ModuleType:
@@ -36,7 +37,7 @@ def located(error: BaseException, path: Path) -> str:
 def users_traceback(error: BaseException) -> str:
     """The traceback from the first frame that is not cpbench's own, or all of it if there is none."""
     report = traceback.TracebackException.from_exception(error)
-    ours = tuple(str(Path(__file__).parents[2] / package) + "/" for package in ("solvers", "experiments"))
+    ours = tuple(f"{ROOT / package}/" for package in PACKAGES)
     if theirs := [frame for frame in report.stack if not frame.filename.startswith(ours)]:
         report.stack = traceback.StackSummary.from_list(report.stack[report.stack.index(theirs[0]) :])
     return "".join(report.format()).rstrip()

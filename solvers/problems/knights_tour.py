@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any, ClassVar
 
 from solvers.errors import InputError
-from solvers.model import Model
+from solvers.modelling.model import Model
 from solvers.picture import LARGEST_DRAWN, Picture
 from solvers.problem import Problem, Solution
 from solvers.problems.squares import Square, square_name, square_on

@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import Any, ClassVar
 
 from solvers.errors import InputError
-from solvers.model import Model
+from solvers.modelling.model import Model
 from solvers.picture import Picture
 from solvers.problem import Problem, Solution
 from solvers.validation import as_integer_rows, as_integers, integer, listed

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any, ClassVar, Literal, TypeAlias
 
 from solvers.errors import InputError, unknown
-from solvers.model import Model
+from solvers.modelling.model import Model
 from solvers.picture import LARGEST_DRAWN, Picture
 from solvers.problem import Problem, Solution
 from solvers.validation import as_integer_rows, listed

@@ -94,7 +94,7 @@ def test_the_smallest_failure_is_explained(cpbench, student, changes, size, word
     assert result.code == 1
     for expected in [f"on N={size}:", *words]:
         assert expected in result.out
-    assert "harness" not in result.out
+    assert "experiments/" not in result.out
 
 
 @pytest.mark.parametrize("changes", [{"answer": "found if n else []"}, {"start": "found = []; assert n > 0"}])

@@ -1,10 +1,10 @@
 import json
 import shutil
 
-from experiments.harness.plan import Group, Plan, Settings, named_backends
-from experiments.harness.pool import Pool
-from experiments.harness.runner import Runner
-from experiments.harness.store import open_store
+from experiments.isolation.pool import Pool
+from experiments.planning.plan import Group, Plan, Settings, named_backends
+from experiments.running.runner import Runner
+from experiments.storage.store import open_store
 
 SOLVER = """
 import time

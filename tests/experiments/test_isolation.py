@@ -6,10 +6,10 @@ import sys
 
 import pytest
 
-from experiments.harness.plan import Plan, Settings, groups_of, named_backends
-from experiments.harness.pool import Pool
-from experiments.harness.runner import Runner
-from experiments.harness.store import Store
+from experiments.isolation.pool import Pool
+from experiments.planning.plan import Plan, Settings, groups_of, named_backends
+from experiments.running.runner import Runner
+from experiments.storage.store import Store
 from solvers import Queens
 
 ESCAPE = "subprocess.Popen(['sleep', '600'], start_new_session=True)"

@@ -116,7 +116,7 @@ def test_a_cluster(cluster, processes, cpbench, write, tmp_path):
 
 
 def test_no_scheduler_or_no_extra(processes, cpbench, write, monkeypatch):
-    monkeypatch.setattr("experiments.harness.cluster.CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("experiments.running.cluster.CONNECT_SECONDS", 0.3)
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         address = "tcp://{}:{}".format(*unheard.getsockname())

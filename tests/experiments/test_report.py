@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from experiments import compare, load
 from experiments.cli import main
-from experiments.harness.suite import read_suite, shipped_suites
+from experiments.planning.suite import read_suite, shipped_suites
 from experiments.report import latex
 from experiments.report.document import Entry, Table
 from experiments.report.plotting import styles_for

@@ -77,7 +77,7 @@ def test_auto_uses_it_where_it_is_fastest():
 def test_every_kernel_on_a_generic_cpu_with_bounds_checks(processes, tmp_path):
     script = """
 from solvers import *
-from solvers.backends.compiled.vectors import lane, load
+from solvers.kernels.vectors import lane, load
 import numba, numpy
 halves, compiled = get_solver("halves"), get_solver("compiled")
 print([halves.count(Queens(n)) for n in (0, 1, 5, 13, 14, 16)], halves.count(Queens(12, distinct=True)))

@@ -3,7 +3,7 @@ from threading import Event
 
 import pytest
 
-from solvers.threads import in_threads
+from solvers.search.threads import in_threads
 
 
 def test_work_that_ends_by_itself_is_never_interrupted():

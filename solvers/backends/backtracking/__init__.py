@@ -1,9 +1,9 @@
 """Hand-written search over any Model: search.py chooses and undoes, rules.py checks and prunes."""
 
 from solvers.backends.backtracking.search import BacktrackingSearch, Inference, Order, Values
-from solvers.backends.flat import FlatModel
-from solvers.backends.general import GeneralSolver
 from solvers.interface import Search
+from solvers.modelling.flat import FlatModel
+from solvers.search.general import GeneralSolver
 
 
 class Backtracking(GeneralSolver):

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 
 from solvers.backends.backtracking.state import State
-from solvers.backends.flat import AllDifferent, Circuit, Constraint, Linear, Table
+from solvers.modelling.flat import AllDifferent, Circuit, Constraint, Linear, Table
 
 
 class Rule(ABC):

@@ -11,8 +11,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from solvers.backends.backtracking.rules import Rule, rules_for
 from solvers.backends.backtracking.state import State
-from solvers.backends.flat import FlatModel
 from solvers.interface import Search
+from solvers.modelling.flat import FlatModel
 from solvers.problem import Solution
 
 Order: TypeAlias = Literal["static", "mrv"]

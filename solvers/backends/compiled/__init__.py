@@ -7,13 +7,13 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
-from solvers.cores import thread_count
 from solvers.interface import Search, Solver
 from solvers.problem import Problem
 from solvers.problems.knights_tour import KnightsTour
 from solvers.problems.queens import Queens
 from solvers.problems.sudoku import Sudoku
 from solvers.problems.word_search import WordSearch
+from solvers.search.cores import thread_count
 
 MOST_QUEENS, MOST_SQUARES = 32, 64  # a row and its shifted diagonals, or a whole board, in one 64-bit word
 

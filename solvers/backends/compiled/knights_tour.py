@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.backends.compiled.native import Array, inlined, kernel, unsigned
-from solvers.backends.compiled.vectors import bit_count, lowest_index
-from solvers.backends.knight_moves import moves_on
 from solvers.interface import Search
+from solvers.kernels.compiling import Array, inlined, kernel, unsigned
+from solvers.kernels.vectors import bit_count, lowest_index
 from solvers.problem import Solution
 from solvers.problems.knights_tour import KnightsTour
-from solvers.shards import ShardedSearch
+from solvers.search.knight_moves import moves_on
+from solvers.search.shards import ShardedSearch
 
 BURST = 2_000_000
 _SMALL_BOARD, _ENOUGH_SHARDS = 30, 500

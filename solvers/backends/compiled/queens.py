@@ -10,12 +10,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from solvers.backends.compiled.native import Array, inlined, kernel, unsigned
-from solvers.backends.compiled.vectors import lowest_index
 from solvers.backends.textbook.rows import open_columns
+from solvers.kernels.compiling import Array, inlined, kernel, unsigned
+from solvers.kernels.vectors import lowest_index
 from solvers.problem import Solution
 from solvers.problems.queens import Queens
-from solvers.shards import ShardedSearch
+from solvers.search.shards import ShardedSearch
 
 BURST = 5_000_000  # queens placed in one call, some tens of milliseconds
 NO_SYMMETRY = -1

@@ -3,7 +3,7 @@
 import numpy as np
 
 from solvers.backends.compiled import sudoku_9x9, sudoku_any
-from solvers.backends.compiled.bursts import BurstSearch
+from solvers.kernels.bursts import BurstSearch
 from solvers.problem import Solution
 from solvers.problems.sudoku import Sudoku
 

@@ -11,8 +11,8 @@ complete it. The same holds in each stack. That covers hidden singles and locked
 
 import numpy as np
 
-from solvers.backends.compiled.native import Array, inlined, kernel, unsigned
-from solvers.backends.compiled.vectors import (
+from solvers.kernels.compiling import Array, inlined, kernel, unsigned
+from solvers.kernels.vectors import (
     LANES,
     Vector,
     any_set,

@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from solvers.backends.compiled.native import Array, inlined, kernel
-from solvers.backends.compiled.vectors import bit_count
+from solvers.kernels.compiling import Array, inlined, kernel
+from solvers.kernels.vectors import bit_count
 
 BURST = 300  # guesses; one can take a tenth of a millisecond on 25x25
 

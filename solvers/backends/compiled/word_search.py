@@ -7,9 +7,9 @@ so a word that cannot be finished is dropped at once, not after every path to it
 
 import numpy as np
 
-from solvers.backends.compiled.bursts import BurstSearch
-from solvers.backends.compiled.native import Array, kernel
-from solvers.backends.compiled.vectors import lowest_index
+from solvers.kernels.bursts import BurstSearch
+from solvers.kernels.compiling import Array, kernel
+from solvers.kernels.vectors import lowest_index
 from solvers.problem import Solution
 from solvers.problems.word_search import WordSearch
 

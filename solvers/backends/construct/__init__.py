@@ -2,11 +2,11 @@
 
 from solvers.backends.construct.queens import place_queens
 from solvers.backends.construct.tours import build_tour
-from solvers.backends.one_solution import OneSolutionSearch
 from solvers.interface import Search, Solver
 from solvers.problem import Problem, Solution
 from solvers.problems.knights_tour import KnightsTour
 from solvers.problems.queens import Queens
+from solvers.search.one_solution import OneSolutionSearch
 
 
 class Construct(Solver):

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 from random import Random
 
-from solvers.backends.knight_moves import JUMPS
 from solvers.errors import GaveUp
 from solvers.problems.squares import Square
+from solvers.search.knight_moves import JUMPS
 
 _STEPS_PER_SQUARE = (20,) * 20 + (100, 1000)  # for each restart; the last is enough to exhaust a tiny board
 

@@ -2,11 +2,11 @@
 
 from typing import ClassVar
 
-from solvers.backends.flat import FlatModel
-from solvers.backends.general import GeneralSolver
-from solvers.backends.splitting import Split
-from solvers.cores import thread_count
 from solvers.interface import Search
+from solvers.modelling.flat import FlatModel
+from solvers.search.cores import thread_count
+from solvers.search.general import GeneralSolver
+from solvers.search.splitting import Split
 from solvers.validation import integer
 
 _SHARED_SEARCH = "several workers on one enumeration lose and repeat solutions; use threads"

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ortools.sat.python import cp_model
 
-from solvers.backends.flat import AllDifferent, Circuit, Constraint, FlatModel, Linear, Table
+from solvers.modelling.flat import AllDifferent, Circuit, Constraint, FlatModel, Linear, Table
 from solvers.problem import Solution
 
 

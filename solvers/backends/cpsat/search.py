@@ -8,11 +8,11 @@ from typing import Any
 from ortools.sat.python import cp_model
 
 from solvers.backends.cpsat.encoding import Encoding, without_taken_values
-from solvers.backends.flat import AllDifferent, FlatModel
-from solvers.backends.splitting import Part, Split, SplitSearch
 from solvers.interface import first
+from solvers.modelling.flat import AllDifferent, FlatModel
 from solvers.problem import Solution
-from solvers.threads import in_threads
+from solvers.search.splitting import Part, Split, SplitSearch
+from solvers.search.threads import in_threads
 
 LARGEST_BOOLEAN_DOMAIN = 128
 PARTS_PER_THREAD = 4

@@ -9,10 +9,10 @@ search.py     the shards, and the memory that they need
 rotations.py  the extra term for distinct boards
 """
 
-from solvers.cores import thread_count
 from solvers.interface import Search, Solver
 from solvers.problem import Problem
 from solvers.problems.queens import Queens
+from solvers.search.cores import thread_count
 
 MOST_QUEENS = 24  # a key for 25 would not fit 64 bits
 

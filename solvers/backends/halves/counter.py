@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.backends.compiled.native import Array, kernel
 from solvers.backends.halves.layout import Layout
 from solvers.backends.halves.listing import OVERFLOW, Strips, list_halves
 from solvers.backends.halves.matching import BLOCK, WORKSPACE, aligned, match_block, sort_keys
 from solvers.backends.halves.splits import unpack
+from solvers.kernels.compiling import Array, kernel
 
 BURST = 20_000_000  # bottoms that may be looked up in one call, some tens of milliseconds
 _FIRST_ROOM = 1 << 13  # keys; enough for the subsets and the choices of the 12 columns of the largest half

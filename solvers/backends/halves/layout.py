@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.backends.compiled.native import Array
+from solvers.kernels.compiling import Array
 
 # Tuned: the inner strip's rows, and how many of the busiest diagonals the keys are sorted by.
 _INNER_ROWS = (0, 0, 1, 1, 1, 2, 2, 3, 3, 4, 4, 5, 6)  # by the rows of a half

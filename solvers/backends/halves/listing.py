@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.backends.compiled.native import Array, inlined, kernel, unsigned
-from solvers.backends.compiled.vectors import (
+from solvers.backends.halves.layout import Layout, diagonal_bits
+from solvers.backends.halves.splits import Split, rank
+from solvers.kernels.compiling import Array, inlined, kernel, unsigned
+from solvers.kernels.vectors import (
     LANES,
     Vector,
     append_where_zero,
@@ -16,8 +18,6 @@ from solvers.backends.compiled.vectors import (
     store,
     where_zero,
 )
-from solvers.backends.halves.layout import Layout, diagonal_bits
-from solvers.backends.halves.splits import Split, rank
 
 OVERFLOW = -1
 

@@ -10,9 +10,9 @@ in common, which rules out whole buckets of bottoms.
 
 import numpy as np
 
-from solvers.backends.compiled.native import Array, inlined, kernel, unsigned
-from solvers.backends.compiled.vectors import LANES, Vector, any_set, bit_counts, lane_sum, load, store
 from solvers.backends.halves.layout import Layout
+from solvers.kernels.compiling import Array, inlined, kernel, unsigned
+from solvers.kernels.vectors import LANES, Vector, any_set, bit_counts, lane_sum, load, store
 
 BLOCK = 64 * LANES
 CHUNK = 7  # bits

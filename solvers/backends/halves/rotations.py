@@ -5,8 +5,8 @@ distinct = (all + half-turn + 2 * quarter-turn) / 8, since no reflection leaves 
 
 import numpy as np
 
-from solvers.backends.compiled.native import kernel
-from solvers.backends.compiled.vectors import lowest_index
+from solvers.kernels.compiling import kernel
+from solvers.kernels.vectors import lowest_index
 
 COLUMN, UNTRIED, COLUMNS, RISING, FALLING = range(5)
 

@@ -12,7 +12,7 @@ from solvers.backends.halves.rotations import rotation_term
 from solvers.backends.halves.splits import splits_for
 from solvers.errors import Unsupported
 from solvers.problems.queens import Queens
-from solvers.shards import ShardedSearch
+from solvers.search.shards import ShardedSearch
 
 # By N: the number of shards, which is prime so that no pattern in the splits lines up with it, and
 # the megabytes for the shared tables and for each thread.

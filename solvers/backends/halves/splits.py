@@ -16,9 +16,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.backends.compiled.native import Array, inlined, kernel
-from solvers.backends.compiled.vectors import bit_count
 from solvers.backends.halves.layout import Layout
+from solvers.kernels.compiling import Array, inlined, kernel
+from solvers.kernels.vectors import bit_count
 
 _MIDDLE = 24
 

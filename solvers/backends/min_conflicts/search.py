@@ -4,10 +4,10 @@ from random import Random
 
 import numpy as np
 
-from solvers.backends.one_solution import OneSolutionSearch
 from solvers.errors import GaveUp
 from solvers.problem import Solution
 from solvers.problems.queens import Queens, images
+from solvers.search.one_solution import OneSolutionSearch
 
 _GREEDY_TRIES = 100  # for each row
 _MOVES_BEFORE_RESTART = 1000  # small boards have local minima

@@ -1,8 +1,8 @@
 """The python-constraint library."""
 
-from solvers.backends.flat import FlatModel
-from solvers.backends.general import GeneralSolver
 from solvers.interface import Search
+from solvers.modelling.flat import FlatModel
+from solvers.search.general import GeneralSolver
 
 
 class PythonConstraint(GeneralSolver):

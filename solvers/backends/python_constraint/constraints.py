@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from constraint import Constraint
 
-from solvers.backends.flat import Linear
+from solvers.modelling.flat import Linear
 
 Assigned: TypeAlias = dict[int, int]
 Domains: TypeAlias = Mapping[int, Any]

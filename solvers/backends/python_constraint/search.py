@@ -6,9 +6,9 @@ from typing import Any
 
 import constraint as library
 
-from solvers.backends.flat import AllDifferent, Circuit, Constraint, FlatModel, Linear, Table
 from solvers.backends.python_constraint.constraints import NoSubtour, OffsetsDiffer, SumWithin
 from solvers.interface import Search
+from solvers.modelling.flat import AllDifferent, Circuit, Constraint, FlatModel, Linear, Table
 from solvers.problem import Solution
 
 

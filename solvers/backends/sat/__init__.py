@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import ClassVar
 
-from solvers.backends.flat import FlatModel
-from solvers.backends.general import GeneralSolver
 from solvers.backends.sat.at_most_one import AtMostOne
 from solvers.backends.sat.encoding import Encoding
 from solvers.backends.sat.engines import Engine, assignments
-from solvers.backends.splitting import Part, Split, SplitSearch
 from solvers.interface import Search, first
+from solvers.modelling.flat import FlatModel
 from solvers.problem import Solution
+from solvers.search.general import GeneralSolver
+from solvers.search.splitting import Part, Split, SplitSearch
 from solvers.validation import integer
 
 

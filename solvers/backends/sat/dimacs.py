@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterator
 
-from solvers.backends.flat import flatten
 from solvers.backends.sat.at_most_one import AtMostOne
 from solvers.backends.sat.encoding import Encoding
 from solvers.errors import InputError
+from solvers.modelling.flat import flatten
 from solvers.problem import Problem
 
 

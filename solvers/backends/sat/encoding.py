@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from solvers.backends.flat import AllDifferent, Circuit, FlatModel, Linear, Table
 from solvers.backends.sat.at_most_one import ENCODINGS, AtMostOne
 from solvers.backends.sat.cnf import Cnf
+from solvers.modelling.flat import AllDifferent, Circuit, FlatModel, Linear, Table
 from solvers.problem import Solution
 
 

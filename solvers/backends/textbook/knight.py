@@ -2,11 +2,11 @@
 
 from typing import Literal, TypeAlias
 
-from solvers.backends.knight_moves import moves_on
-from solvers.backends.one_solution import OneSolutionSearch
 from solvers.interface import Search, Solver
 from solvers.problem import Problem, Solution
 from solvers.problems.knights_tour import KnightsTour
+from solvers.search.knight_moves import moves_on
+from solvers.search.one_solution import OneSolutionSearch
 
 Order: TypeAlias = Literal["warnsdorff", "static"]
 

@@ -1,1 +1,0 @@
-"""Plans, isolates, runs and stores measurements."""

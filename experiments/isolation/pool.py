@@ -1,0 +1,136 @@
+"""Warm workers: one for each backend, and more while jobs run side by side."""
+
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from threading import Lock
+from typing import Any, Literal, Self
+
+from experiments.isolation.backend import Backend
+from experiments.isolation.channel import Failure
+from experiments.isolation.loading import Load, WarmUp, describe
+from experiments.isolation.server import FORK, FORK_IF_SAFE, IN_SERVER
+from experiments.isolation.worker import UNTIMED_SECONDS, Job, Limits, Worker
+from solvers.problem import Problem
+
+# What an outside backend gets for being imported and for its warm-up, unless one run may take longer.
+LOAD_SECONDS, TRIAL_SECONDS = 10.0, 5.0
+
+
+class Closed(Exception):
+    """The pool was closed under a running job, so the job's fate is no measurement."""
+
+
+@dataclass
+class _Slot:
+    worker: Worker
+    ready: set[tuple[str, ...]] = field(default_factory=set)  # what it has loaded and warmed up
+
+
+class Pool:
+    def __init__(
+        self,
+        show: Literal["everything", "errors", "nothing"] = "errors",
+        warm_outsiders: bool = True,
+        timeout: float | None = None,
+        least_load: float = LOAD_SECONDS,
+    ) -> None:
+        """`show` is how much of what backends print reaches standard error; `timeout` is that of a run."""
+        self._output = 2 if show == "everything" else subprocess.DEVNULL
+        self._errors = subprocess.DEVNULL if show == "nothing" else None
+        self._warm_outsiders = warm_outsiders
+        self._load_seconds = timeout and max(timeout, least_load)
+        self._idle: dict[str, list[_Slot]] = {}
+        self._workers: list[Worker] = []
+        self._unloadable: dict[str, Failure] = {}
+        self._unwarmable: set[tuple[str, ...]] = set()
+        self._descriptions: dict[str, dict[str, Any]] = {}
+        self._lock, self._closed = Lock(), False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            workers, self._workers = self._workers, []
+        for worker in workers:
+            worker.close()
+
+    def describe(self, backend: Backend) -> dict[str, Any]:
+        """Load the backend, raising Failure if that fails, and say what it is."""
+        if backend.is_built_in:
+            return describe(backend)
+        with self._slot(backend, None, Limits()):
+            return self._descriptions[backend.label]
+
+    def run(self, backend: Backend, job: Job, limits: Limits, like: Problem | None) -> Iterator[Any]:
+        """The messages of `job`, run in a fork of a worker that is warmed up for problems `like` this."""
+        with self._slot(backend, like, limits) as slot:
+            yield from slot.worker.run(job, limits, FORK if backend.is_built_in else FORK_IF_SAFE)
+
+    @contextmanager
+    def _slot(self, backend: Backend, like: Problem | None, limits: Limits) -> Iterator[_Slot]:
+        with self._lock:
+            idle = self._idle.setdefault(backend.family, [])
+            slot = idle.pop() if idle else None
+        try:
+            slot = self._loaded(slot, backend)
+            if like is not None:
+                slot = self._warmed(slot, backend, like, limits)
+            yield slot
+        except Failure:
+            if self._closed:
+                raise Closed from None
+            raise
+        finally:
+            if slot and slot.worker.alive:
+                idle.append(slot)
+
+    def _loaded(self, slot: _Slot | None, backend: Backend) -> _Slot:
+        if backend.label in self._unloadable:
+            raise self._unloadable[backend.label]
+        if slot is None or not slot.worker.alive or not slot.worker.responds():
+            with self._lock:
+                if self._closed:
+                    raise Closed
+                slot = _Slot(Worker(backend.folder, self._output, self._errors))
+                self._workers = [*(worker for worker in self._workers if worker.alive), slot.worker]
+        if not backend.is_built_in and (backend.label,) not in slot.ready:
+            try:
+                [description] = slot.worker.run(Load(backend), Limits(self._load_seconds), IN_SERVER)
+            except Failure as failure:
+                if failure.status == "timeout":
+                    failure.message = f"while loading, {failure.message}"
+                self._unloadable[backend.label] = failure
+                raise
+            self._descriptions[backend.label] = description
+            slot.ready.add((backend.label,))
+        return slot
+
+    def _warmed(self, slot: _Slot, backend: Backend, like: Problem, limits: Limits) -> _Slot:
+        kind = backend.label, like.name, repr(like.miniature())
+        wanted = backend.is_built_in or (self._warm_outsiders and not backend.is_command)
+        if not wanted or kind in slot.ready or kind in self._unwarmable:
+            return slot
+        trial = Limits(max(TRIAL_SECONDS, limits.seconds or 0), limits.memory)
+        try:
+            list(
+                slot.worker.run(
+                    WarmUp(backend, like), Limits(UNTIMED_SECONDS) if backend.is_built_in else trial, IN_SERVER
+                )
+            )
+        except Failure as failure:
+            if failure.status == "unsupported":
+                self._unloadable[backend.label] = failure
+            if failure.status == "unsupported" or backend.is_built_in:
+                raise
+            # Failing on the miniature says nothing of the real instances, so they are run cold.
+            self._unwarmable.add(kind)
+            return self._loaded(None, backend)
+        slot.ready.add(kind)
+        return slot

@@ -1,0 +1,1 @@
+"""What an experiment will measure: its settings, instances and backends."""

@@ -1,0 +1,131 @@
+"""Suite files, in TOML."""
+
+import glob
+import shlex
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from experiments.isolation.backend import Backend
+from experiments.isolation.worker import Limits
+from experiments.planning.plan import Group, Plan, Settings, default_backends, named_backends
+from experiments.storage.journal import check_version
+from solvers import formats
+from solvers.errors import InputError, unknown
+from solvers.formats.text import TextFile, is_file
+from solvers.validation import boolean
+
+FORMAT = 1
+SHIPPED = Path(__file__).parents[1] / "suites"
+
+_SETTINGS = [field.name for field in fields(Settings)]
+_SUITE_KEYS = ["format", "title", "backends", "instances", *_SETTINGS]
+_GROUP_KEYS = ["problem", "input", "task", "backends", "title", "growing", "heap"]
+
+
+def shipped_suites() -> list[str]:
+    return sorted(path.stem for path in SHIPPED.glob("*.toml"))
+
+
+def read_suite(name: str, overrides: Mapping[str, Any], note: Callable[[str], None]) -> Plan:
+    """`name` is a file, or else one of the shipped suites. `overrides` are settings from the command line."""
+    path = Path(name)
+    if not path.is_file() and name in shipped_suites():
+        path = SHIPPED / f"{name}.toml"
+    elif not path.exists() and not path.suffix:
+        raise unknown("suite", name, shipped_suites())
+    text = TextFile(str(path), Path()).whole()
+    overrides = {key: value for key, value in overrides.items() if value is not None}
+    Settings.checked(**overrides)
+    try:
+        suite = tomllib.loads(text + "\n")
+        check_version(suite.get("format", FORMAT), FORMAT, "format")
+        _only(suite, _SUITE_KEYS)
+        settings = Settings.checked(**{key: suite.get(key) for key in _SETTINGS} | overrides)
+        entries = suite.get("instances")
+        if not entries or not isinstance(entries, list) or not all(isinstance(e, dict) for e in entries):
+            raise InputError("a suite needs at least one [[instances]] table")
+        shared = _backends(suite, path.parent)
+        groups = []
+        for number, entry in enumerate(entries, 1):
+            try:
+                groups.append(_group(entry, shared, path.parent, settings.limits, note))
+            except InputError as error:
+                raise InputError(f"[[instances]] {number}: {error}") from None
+        title = _text(suite.get("title", path.stem), "title")
+    except (InputError, tomllib.TOMLDecodeError) as error:
+        raise InputError(f"{name}: {error}") from None
+    flags = [word for key, value in overrides.items() for word in (f"--{key}", str(value))]
+    return Plan(title, groups, settings, shlex.join(["cpbench", "run", name, *flags, "--out", "DIR"]), text)
+
+
+def _group(
+    entry: dict[str, Any], shared: list[Backend] | None, folder: Path, limits: Limits, note: Callable[[str], None]
+) -> Group:
+    if "problem" not in entry:
+        _only(entry, [*_GROUP_KEYS, *(flag.name for f in formats.FORMATS.values() for flag in f.flags)])
+        raise InputError("the key 'problem' is missing")
+    problem = _text(entry["problem"], "problem")
+    own_flags = formats.format_of(problem).flags
+    _only(entry, [*_GROUP_KEYS, *(flag.name for flag in own_flags)])
+    if not (inputs := _texts(entry.get("input", []), "input")):
+        raise InputError("the key 'input' is missing or empty")
+    task = entry.get("task", "count")
+    if task not in ("count", "solve"):
+        raise unknown("task", task, ["count", "solve"])
+    flags = {
+        flag.name: (boolean if flag.metavar is None else _texts if flag.repeatable else _text)(
+            entry[flag.name], flag.name
+        )
+        for flag in own_flags
+        if flag.name in entry
+    }
+
+    group = Group([], [], task, heap=boolean(entry.get("heap", False), "heap"))
+    group.title = _text(entry["title"], "title") if "title" in entry else None
+    group.growing = boolean(entry["growing"], "growing") if "growing" in entry else None
+    for text in (text for pattern in inputs for text in _matches(pattern, folder)):
+        group.add_input(problem, text, flags, folder, limits, note)
+
+    own = _backends(entry, folder)
+    for backend in own or ():
+        reasons = [backend.refusal(instance.problem, task) for instance in group.instances]
+        if all(reasons):
+            raise InputError(f"{backend.label} {reasons[0]}")
+    group.backends = own or shared or default_backends((i.problem for i in group.instances), task)
+    return group
+
+
+def _matches(pattern: str, folder: Path) -> list[str]:
+    """The files that a glob names. Puzzles use * and [ too, so one with no letter is left alone."""
+    if is_file(pattern, folder) or not glob.has_magic(pattern) or not any(map(str.islower, pattern)):
+        return [pattern]
+    return sorted(glob.glob(pattern, root_dir=folder, recursive=True)) or [pattern]  # noqa: PTH207
+
+
+def _backends(table: dict[str, Any], folder: Path) -> list[Backend] | None:
+    if "backends" not in table:
+        return None
+    return named_backends(_texts(table["backends"], "backends"), folder.absolute())
+
+
+def _only(table: dict[str, Any], keys: list[str]) -> None:
+    for key in table:
+        if key not in keys:
+            if key in _SETTINGS:
+                raise InputError(f"{key!r} applies to the whole suite: put it above the first [[instances]]")
+            raise unknown("key", key, keys)
+
+
+def _text(value: Any, key: str) -> str:
+    if isinstance(value, list) and len(value) == 2 and all(type(part) is int for part in value):
+        return f"{value[0]}{'x' if key == 'box' else ','}{value[1]}"  # a box, or a square
+    if type(value) not in (str, int):
+        raise InputError(f"{key} must be a string, not {value!r}")
+    return str(value)
+
+
+def _texts(value: Any, key: str) -> list[str]:
+    return [_text(item, key) for item in (value if isinstance(value, list) else [value])]

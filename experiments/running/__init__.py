@@ -1,0 +1,1 @@
+"""Timed runs, audits, batches and long counts, on this machine or on a cluster."""

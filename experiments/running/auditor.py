@@ -1,0 +1,65 @@
+"""Which audits an instance still needs, and the evidence where two sets of solutions differ."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from experiments.isolation.backend import Backend
+from experiments.planning.plan import Group, Plan
+from experiments.records import MOST_AUDITED, Audit, Case, Run
+from experiments.running.audit import AuditJob, audit, with_example
+from experiments.running.site import Site
+from experiments.storage.store import Store
+from solvers.problem import Problem, Solution
+
+
+@dataclass
+class Auditor:
+    plan: Plan
+    store: Store
+    site: Site
+    group: Group
+    case: Case
+    problem: Problem
+    doing: Callable[[str], None]
+
+    def run(self) -> None:
+        stored = self.store.results.audits.setdefault(self.case.key, {})
+        due = [b for b in self.group.backends if self._first_run(b).finished and b.label not in stored]
+        if self.case.task == "solve":  # each run has checked its own solution; one more is fetched for the picture
+            due = [] if stored else sorted(due, key=lambda backend: self._first_run(backend).seconds)[:1]
+        self.site.for_each(due, self._audit)
+        if len({record.digest for record in stored.values() if record.digest}) > 1:
+            self._find_missing(list(stored.values()))
+
+    def _first_run(self, backend: Backend) -> Run:
+        return self.store.results.cell(self.case.key, backend.label)[0]
+
+    def _blank(self, backend: Backend) -> Audit:
+        return Audit(**self.case.key._asdict(), backend=backend.label, status="listed")
+
+    def _list(self, backend: Backend, return_set: bool) -> tuple[Audit, list[Solution]]:
+        self.doing(f"{self.case.problem} {self.case.instance}: checking the solutions of {backend.label}")
+        settings = self.plan.settings
+        job = AuditJob(self.problem, self.case.task, self._blank(backend), settings.seed, self.group.heap, return_set)
+        return self.site.call(audit, backend, job, settings.limits)
+
+    def _audit(self, backend: Backend) -> None:
+        if (self._first_run(backend).found or 0) > MOST_AUDITED:
+            self.store.add(
+                replace(self._blank(backend), status="skipped", message=f"more than {MOST_AUDITED:,} solutions")
+            )
+        else:
+            self.store.add(self._list(backend, return_set=False)[0])
+
+    def _find_missing(self, records: list[Audit]) -> None:
+        """Only digests are stored, so each different set is listed again."""
+        sets: dict[str, set[Solution]] = {}
+        for record in records:
+            if record.digest and record.digest not in sets and (backend := self.plan.backends.get(record.backend)):
+                again, solutions = self._list(backend, return_set=True)
+                if again.digest == record.digest:
+                    sets[record.digest] = set(solutions)
+        every = set().union(*sets.values())
+        for record in records:
+            if record.digest in sets and not record.fault and (lacking := every - sets[record.digest]):
+                self.store.add(with_example(record, self.problem, min(lacking), fault="missing"))

@@ -1,0 +1,52 @@
+"""Where runs happen: on this machine, or on a cluster."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from threading import Semaphore
+from typing import Any, TypeVar
+
+from experiments.isolation.backend import Backend
+from experiments.isolation.pool import Pool
+from solvers.search.threads import in_threads
+
+Result = TypeVar("Result")
+
+
+class Site(ABC):
+    def __init__(self, slots: int, per_host: int) -> None:
+        """`slots` runs can go on at once, and at most `per_host` of them on one machine."""
+        self.slots, self.per_host = slots, per_host
+        self._free = Semaphore(slots)
+
+    @abstractmethod
+    def _perform(self, function: Callable[..., Result], backend: Backend, *arguments: Any) -> Result: ...
+
+    @abstractmethod
+    def close(self) -> None:
+        """Make the calls that are under way fail soon."""
+
+    def call(self, function: Callable[..., Result], backend: Backend, *arguments: Any) -> Result:
+        """function(pool, backend, *arguments), once a slot is free, with the pool of the machine it runs on."""
+        with self._free:
+            return self._perform(function, backend, *arguments)
+
+    def for_each(self, backends: Sequence[Backend], work: Callable[[Backend], None]) -> None:
+        """Start the work in this order, side by side as far as there are slots."""
+
+        def silently(backend: Backend) -> Iterable[None]:
+            work(backend)
+            return ()
+
+        list(in_threads(silently, backends, max(1, min(self.slots, len(backends))), self.close))
+
+
+class Here(Site):
+    def __init__(self, pool: Pool, jobs: int) -> None:
+        super().__init__(jobs, jobs)
+        self._pool = pool
+
+    def _perform(self, function: Callable[..., Result], backend: Backend, *arguments: Any) -> Result:
+        return function(self._pool, backend, *arguments)
+
+    def close(self) -> None:
+        self._pool.close()

@@ -1,0 +1,175 @@
+"""A results folder: a manifest, and a journal each for instances, runs and audits."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from datetime import UTC, datetime
+from pathlib import Path
+from threading import Lock
+from types import NoneType
+from typing import Any, get_args
+
+from experiments.records import Audit, Case, Results, Run, Status
+from experiments.storage.environment import differences
+from experiments.storage.journal import Journal, cannot_write, check_version, hold
+from solvers.errors import InputError
+
+FORMAT = 1
+MANIFEST = "experiment.json"
+_JOURNALS = {Case: "instances.jsonl", Run: "runs.jsonl", Audit: "audits.jsonl"}
+_HARMLESS = ("revision", "kernel", "started", "repeats", "jobs")  # may change between visits to a folder
+
+_STATUSES = frozenset(get_args(Status))
+
+# What the summaries compute with. A line with something else there is damaged.
+_RUN_TYPES = {
+    **dict.fromkeys(("problem", "instance", "backend"), (str,)),
+    **dict.fromkeys(("count", "found", "peak_memory_bytes"), (int, NoneType)),
+    **dict.fromkeys(("build_seconds", "solve_seconds", "cpu_seconds", "timeout"), (int, float, NoneType)),
+    **dict.fromkeys(("options", "statistics"), (dict,)),
+}
+
+
+def read_results(folder: Path) -> Results:
+    if not (folder / _JOURNALS[Run]).exists() and not (folder / MANIFEST).exists():
+        raise InputError(f"{folder} is not a results folder: it has no {_JOURNALS[Run]}")
+    try:
+        results = Results(_read_manifest(folder / MANIFEST))
+        for kind, name in _JOURNALS.items():
+            journal, known = Journal(folder / name, FORMAT), {field.name for field in fields(kind)}
+            for number, entry in journal.read():
+                try:
+                    record = kind(**{key: value for key, value in entry.items() if key in known})
+                    results.add(_validated(record))
+                except (TypeError, ValueError) as error:
+                    raise journal.damaged(number, str(error).rpartition("() ")[2]) from None
+    except OSError as error:
+        raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
+    for key, cells in results.runs.items():
+        if key not in results.cases:  # runs.jsonl alone still makes a report
+            task = next(iter(cells.values()))[0].task
+            size = int(key.instance) if key.instance.isdecimal() else None
+            results.add(Case(**key._asdict(), task=task, series=key.problem, size=size))
+    return results
+
+
+def _validated(record: Any) -> Any:
+    if isinstance(record, Run):
+        for name, types in _RUN_TYPES.items():
+            if type(getattr(record, name)) not in types:
+                raise ValueError(f"{name} cannot be {getattr(record, name)!r}")
+        if record.status not in _STATUSES or (record.count is None) == (record.status == "complete"):
+            raise ValueError(f"the status {record.status!r} does not go with the count {record.count}")
+    return record
+
+
+def _read_manifest(path: Path) -> dict[str, Any]:
+    if not path.exists():
+        return {}
+    try:
+        manifest = dict(json.loads(path.read_bytes()))
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{path} is damaged: {error}") from None
+    check_version(manifest.get("format"), FORMAT, path)
+    return manifest
+
+
+class Store:
+    """Results that grow, in memory and, if there is a folder, on disk first."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder
+        self.results = read_results(folder) if folder and (folder / MANIFEST).exists() else Results()
+        self._journals = {kind: Journal(folder / name, FORMAT) for kind, name in _JOURNALS.items() if folder}
+        self._lock = Lock()
+
+    def add(self, record: Case | Run | Audit) -> None:
+        with self._lock:
+            if self._journals:
+                self._journals[type(record)].append(vars(record))
+            self.results.add(record)
+
+    def begin(self, manifest: dict[str, Any], conditions: dict[str, Any], changed: list[str], allow: bool) -> None:
+        """Record what is about to be measured, refusing to mix it with what was measured otherwise."""
+        old = self.results.manifest
+        history = old.get("conditions", []) if self.results.runs else []
+        if history:
+            changed = differences(history[-1], conditions, ignoring=_HARMLESS) + changed
+            for label, backend in manifest["backends"].items():
+                stored = old["backends"].get(label, backend)
+                if (stored.get("digest"), stored.get("versions")) != (
+                    backend.get("digest"),
+                    backend.get("versions"),
+                ):
+                    changed.append(f"the backend {label} has changed")
+            if changed and not allow:
+                raise InputError(
+                    f"{self.folder} was measured under other conditions: {'; '.join(changed[:6])}. "
+                    "Use a new folder, or --allow-changes to mix them"
+                )
+        if not history or changed or differences(history[-1], conditions, ignoring=("started",)):
+            started = datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC")
+            history = [*history, {"started": started, **conditions}]
+        self.results.manifest = {
+            "format": FORMAT,
+            **manifest,
+            "backends": old.get("backends", {}) | manifest["backends"],
+            "conditions": history,
+            "changes": old.get("changes", []) + (changed if self.results.runs else []),
+        }
+        self._save_manifest(finished=False)
+
+    def finish(self) -> None:
+        self._save_manifest(finished=True)
+
+    def _save_manifest(self, finished: bool) -> None:
+        self.results.manifest["finished"] = finished
+        if self.folder:
+            write_whole(self.folder / MANIFEST, json.dumps(self.results.manifest, indent=2) + "\n")
+
+    def close(self) -> None:
+        for journal in self._journals.values():
+            journal.close()
+
+
+@contextmanager
+def open_store(folder: Path | None) -> Iterator[Store]:
+    if folder is None:
+        yield Store()
+        return
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {folder}: {error.strerror}") from None
+    lock = hold(folder / ".lock", folder)
+    try:
+        if not (folder / MANIFEST).exists():
+            for name in (
+                *_JOURNALS.values(),
+                "runs.csv",
+                "report.md",
+                "report.html",
+                "tables.tex",
+                "figures",
+            ):
+                if (folder / name).exists():
+                    raise InputError(f"{folder} has a {name} but no {MANIFEST}; use a new folder")
+        store = Store(folder)
+        try:
+            yield store
+        finally:
+            store.close()
+    finally:
+        lock.release()
+
+
+def write_whole(path: Path, text: str) -> None:
+    """Replace a file in one step, so that a kill or a full disk leaves the old one."""
+    draft = path.with_name(f".{path.name}.tmp")
+    try:
+        draft.write_text(text, encoding="utf-8", errors="replace", newline="")
+        draft.replace(path)
+    except OSError as error:
+        draft.unlink(missing_ok=True)
+        raise cannot_write(path, error) from None

@@ -1,0 +1,1 @@
+"""What compiled backends share: Numba's set-up, vectors and bursts."""

@@ -1,0 +1,1 @@
+"""Models as they are stated, and the flat form that general backends translate."""

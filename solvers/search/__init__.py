@@ -1,0 +1,1 @@
+"""What backends share: shards, threads, splitting, and the bases of their searches."""
