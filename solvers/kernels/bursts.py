@@ -10,6 +10,8 @@ _NO_LIMIT = 2**62
 
 
 class BurstSearch(Search):
+    """Lists and counts by calling `advance` again and again. Ctrl-C is noticed between the calls."""
+
     @abstractmethod
     def advance(self, wanted: int) -> tuple[bool, int, int]:
         """Search on for a moment, stopping at the `wanted`-th solution.
@@ -22,17 +24,22 @@ class BurstSearch(Search):
         """The solution that `advance` stopped at."""
 
     def solutions(self) -> Iterator[Solution]:
-        more, statistics = True, self.statistics
+        more = True
         while more:
             more, found, nodes = self.advance(1)
-            statistics["nodes"] = statistics.get("nodes", 0) + nodes
+            self.statistics["nodes"] = self.statistics.get("nodes", 0) + nodes
             if found:
                 yield self.latest()
 
     def count(self, limit: int | None = None) -> int:
-        more, count, all_nodes = True, 0, 0
+        more = True
+        count = all_nodes = 0
         while more and count != limit:
-            more, found, nodes = self.advance(_NO_LIMIT if limit is None else min(limit - count, _NO_LIMIT))
-            count, all_nodes = count + found, all_nodes + nodes
+            wanted = _NO_LIMIT
+            if limit is not None:
+                wanted = min(limit - count, _NO_LIMIT)
+            more, found, nodes = self.advance(wanted)
+            count += found
+            all_nodes += nodes
         self.statistics = {"nodes": all_nodes}
         return count

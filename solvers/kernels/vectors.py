@@ -44,18 +44,19 @@ def _instruction(result: Callable[..., Any], checked: bool = False) -> Callable[
     def decorate(emit: Callable[..., Any]) -> Any:
         def generate(context: Any, builder: Any, called: Any, values: Any) -> Any:
             if checked and context.enable_boundscheck:
-                size = context.make_array(called.args[0])(context, builder, values[0]).nitems
-                for index in (values[1], builder.add(values[1], values[1].type(LANES - 1))):
-                    cgutils.do_boundscheck(context, builder, index, size)
-            plain = [
-                context.make_array(kind)(context, builder, value).data if isinstance(kind, types.Array) else value
-                for kind, value in zip(called.args, values, strict=True)
-            ]
+                _check_bounds(context, builder, called.args[0], values[0], values[1])
+            plain = list(values)
+            for position, kind in enumerate(called.args):
+                if isinstance(kind, types.Array):
+                    plain[position] = context.make_array(kind)(context, builder, values[position]).data
             outcome = emit(builder, *plain)
-            return context.get_dummy_value() if called.return_type is types.none else outcome
+            if called.return_type is types.none:
+                return context.get_dummy_value()
+            return outcome
 
         def typed(*kinds: Any) -> Any:
-            return result(*kinds)(*(types.int64 if isinstance(k, types.Integer) else k for k in kinds)), generate
+            return_type = result(*kinds)
+            return return_type(*map(_widened, kinds)), generate
 
         # Numba reads the number of arguments from the typing function's own signature.
         by_arity = [
@@ -64,12 +65,26 @@ def _instruction(result: Callable[..., Any], checked: bool = False) -> Callable[
             lambda _, a, b, c: typed(a, b, c),
             lambda _, a, b, c, d: typed(a, b, c, d),
         ]
-        return intrinsic(by_arity[len(signature(emit).parameters) - 2])
+        arity = len(signature(emit).parameters) - 1
+        return intrinsic(by_arity[arity - 1])
 
     return decorate
 
 
-def _same(first: Any, *_: Any) -> Any:
+def _check_bounds(context: Any, builder: Any, kind: Any, array: Any, first: Any) -> None:
+    size = context.make_array(kind)(context, builder, array).nitems
+    last = builder.add(first, first.type(LANES - 1))
+    cgutils.do_boundscheck(context, builder, first, size)
+    cgutils.do_boundscheck(context, builder, last, size)
+
+
+def _widened(kind: Any) -> Any:
+    if isinstance(kind, types.Integer):
+        return types.int64
+    return kind
+
+
+def _type_of_first(first: Any, *_: Any) -> Any:
     return first
 
 
@@ -81,24 +96,32 @@ def _spread(builder: Any, like: Any, value: Any) -> Any:
     """An integer in every lane of a vector of the type `like`. A vector is left as it is."""
     if isinstance(value.type, ir.VectorType):
         return value
-    lane = value if like.element.width == 64 else builder.trunc(value, like.element)
-    first = builder.insert_element(ir.Constant(like, None), lane, ir.IntType(32)(0))
+    if like.element.width < 64:
+        value = builder.trunc(value, like.element)
+    first = builder.insert_element(ir.Constant(like, None), value, ir.IntType(32)(0))
     return builder.shuffle_vector(first, first, _indexes([0] * like.count))
 
 
 def _address(builder: Any, items: Any, index: Any, lane: Any) -> Any:
+    """A pointer to the vector that starts at items[index]."""
     return builder.bitcast(builder.gep(items, [index]), ir.VectorType(lane, LANES).as_pointer())
 
 
-def _define_operator(python: tuple[Any, Any], name: str) -> None:
-    @_instruction(_same)
-    def apply(builder: Any, left: Any, right: Any) -> Any:
-        return getattr(builder, name)(left, _spread(builder, left.type, right))
+def _define_operator(functions: tuple[Any, Any], instruction: str) -> None:
+    """Make an operator, and its in-place form, stand for an LLVM instruction when its left side is a vector."""
 
-    for function in python:
-        overload(function, jit_options={"forceinline": True})(
-            lambda left, right: (lambda left, right: apply(left, right)) if isinstance(left, _VectorType) else None
-        )
+    @_instruction(_type_of_first)
+    def apply(builder: Any, left: Any, right: Any) -> Any:
+        return getattr(builder, instruction)(left, _spread(builder, left.type, right))
+
+    # Numba wants the same signature here as on the lambda, which cannot have annotations.
+    def implementation(left, right):  # type: ignore[no-untyped-def]
+        if isinstance(left, _VectorType):
+            return lambda left, right: apply(left, right)
+        return None
+
+    for function in functions:
+        overload(function, jit_options={"forceinline": True})(implementation)
 
 
 _define_operator((operator.and_, operator.iand), "and_")
@@ -111,9 +134,11 @@ _define_operator((operator.lshift, operator.ilshift), "shl")
 _define_operator((operator.rshift, operator.irshift), "lshr")
 
 
-overload(operator.invert, jit_options={"forceinline": True})(
-    lambda vector: (lambda vector: vector ^ -1) if isinstance(vector, _VectorType) else None
-)
+@overload(operator.invert, jit_options={"forceinline": True})
+def _invert(vector):  # type: ignore[no-untyped-def]
+    if isinstance(vector, _VectorType):
+        return lambda vector: vector ^ -1
+    return None
 
 
 @_instruction(lambda array, _: _VectorType(array.dtype.bitwidth), checked=True)
@@ -134,14 +159,16 @@ def store(builder: Any, items: Any, index: Any, vector: Vector) -> None:
 def lane(builder: Any, vector: Vector, index: Any) -> Any:
     """lane(vector, index) is vector[index]."""
     value = builder.extract_element(vector, index)
-    return value if value.type.width == 64 else builder.zext(value, ir.IntType(64))
+    if value.type.width < 64:
+        return builder.zext(value, ir.IntType(64))
+    return value
 
 
 def _zero_lanes(builder: Any, vector: Vector) -> Any:
     return builder.icmp_unsigned("==", vector, ir.Constant(vector.type, None))
 
 
-@_instruction(_same)
+@_instruction(_type_of_first)
 def where_zero(builder: Any, vector: Vector) -> Vector:
     """All ones in each lane that is zero, and zero in the others."""
     return builder.sext(_zero_lanes(builder, vector), vector.type)
@@ -149,6 +176,7 @@ def where_zero(builder: Any, vector: Vector) -> Vector:
 
 @_instruction(lambda _: types.boolean)
 def any_set(builder: Any, vector: Vector) -> Any:
+    """Whether any lane is not zero."""
     zeros = builder.bitcast(_zero_lanes(builder, vector), ir.IntType(LANES))
     return builder.icmp_unsigned("!=", zeros, zeros.type(-1))
 
@@ -156,7 +184,7 @@ def any_set(builder: Any, vector: Vector) -> Any:
 def permutation(*order: int) -> Any:
     """A function for kernels that rearranges a vector: lane i of its result is lane order[i]."""
 
-    @_instruction(_same)
+    @_instruction(_type_of_first)
     def permute(builder: Any, vector: Vector) -> Vector:
         return builder.shuffle_vector(vector, vector, _indexes(order))
 
@@ -175,7 +203,7 @@ def lowest_index(builder: Any, word: Any) -> Any:
     return builder.cttz(word, ir.IntType(1)(0))
 
 
-@_instruction(_same)
+@_instruction(_type_of_first)
 def bit_counts(builder: Any, vector: Vector) -> Vector:
     """bit_count, in each lane."""
     return _call(builder, f"llvm.ctpop.v{LANES}i{vector.type.element.width}", vector.type, vector)
@@ -183,6 +211,7 @@ def bit_counts(builder: Any, vector: Vector) -> Vector:
 
 @_instruction(lambda _: types.int64)
 def lane_sum(builder: Any, vector: Vector) -> Any:
+    """The sum of a vector's 64-bit lanes."""
     return _call(builder, f"llvm.vector.reduce.add.v{LANES}i64", ir.IntType(64), vector)
 
 
@@ -192,36 +221,55 @@ def append_where_zero(builder: Any, items: Any, end: Any, vector: Vector, test: 
 
     The eight items from `end` are all overwritten.
     """
+    _, _, features = cpu_target.target_context.codegen().magic_tuple()
+    if "+avx2" in features and "+avx512f" not in features:
+        return _append_by_table(builder, items, end, vector, test)
     word = ir.IntType(64)
-    features = cpu_target.target_context.codegen().magic_tuple()[2]
-    if "+avx2" not in features or "+avx512f" in features:
-        kept = _zero_lanes(builder, test)
-        packed = _call(builder, f"llvm.experimental.vector.compress.v{LANES}i64", vector.type, vector, kept, vector)
-        builder.store(packed, _address(builder, items, end, word), align=8)
-        return builder.add(end, builder.ctpop(builder.zext(builder.bitcast(kept, ir.IntType(LANES)), word)))
-    # AVX2 cannot compress, so each four lanes are shuffled, as eight half lanes, by a table of orders.
+    kept = _zero_lanes(builder, test)
+    packed = _call(builder, f"llvm.experimental.vector.compress.v{LANES}i64", vector.type, vector, kept, vector)
+    builder.store(packed, _address(builder, items, end, word), align=8)
+    mask = builder.zext(builder.bitcast(kept, ir.IntType(LANES)), word)
+    return builder.add(end, builder.ctpop(mask))
+
+
+def _append_by_table(builder: Any, items: Any, end: Any, vector: Vector, test: Vector) -> Any:
+    """AVX2 cannot compress, so each four lanes are shuffled, as eight half lanes, by a table of orders."""
+    word = ir.IntType(64)
     halves = ir.VectorType(ir.IntType(32), 8)
-    kept_lanes = [[lane for lane in range(4) if mask >> lane & 1] for mask in range(16)]
-    orders = [_indexes([2 * lane + half for lane in (lanes + [0] * 4)[:4] for half in (0, 1)]) for lanes in kept_lanes]
-    table = cgutils.global_constant(builder, "compress_orders", ir.Constant(ir.ArrayType(halves, 16), orders))
+    orders = ir.Constant(ir.ArrayType(halves, 16), [_packing_order(mask) for mask in range(16)])
+    table = cgutils.global_constant(builder, "compress_orders", orders)
     for four in (_indexes(range(4)), _indexes(range(4, 8))):
-        signs = builder.sext(_zero_lanes(builder, builder.shuffle_vector(test, test, four)), ir.VectorType(word, 4))
+        kept = _zero_lanes(builder, builder.shuffle_vector(test, test, four))
+        signs = builder.sext(kept, ir.VectorType(word, 4))
         as_doubles = builder.bitcast(signs, ir.VectorType(ir.DoubleType(), 4))
         mask = builder.zext(_call(builder, "llvm.x86.avx.movmsk.pd.256", ir.IntType(32), as_doubles), word)
         lanes = builder.bitcast(builder.shuffle_vector(vector, vector, four), halves)
-        packed = _call(builder, "llvm.x86.avx2.permd", halves, lanes, builder.load(builder.gep(table, [word(0), mask])))
+        order = builder.load(builder.gep(table, [word(0), mask]))
+        packed = _call(builder, "llvm.x86.avx2.permd", halves, lanes, order)
         builder.store(packed, builder.bitcast(builder.gep(items, [end]), halves.as_pointer()), align=8)
         end = builder.add(end, builder.ctpop(mask))
     return end
+
+
+def _packing_order(mask: int) -> Any:
+    """The order of half lanes that brings the lanes in a four-bit mask to the front."""
+    kept = [lane for lane in range(4) if (mask >> lane) & 1]
+    filler = [0] * (4 - len(kept))
+    return _indexes([2 * lane + half for lane in kept + filler for half in (0, 1)])
 
 
 @_instruction(lambda *_: types.none)
 def prefetch(builder: Any, items: Any, index: Any) -> None:
     """Start fetching array[index] into the cache."""
     address = builder.bitcast(builder.gep(items, [index]), ir.IntType(8).as_pointer())
-    _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, *map(ir.IntType(32), (0, 3, 1)))
+    flag = ir.IntType(32)
+    for_reading = flag(0)
+    nearest_cache = flag(3)
+    is_data = flag(1)
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, for_reading, nearest_cache, is_data)
 
 
 def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    """Call one of LLVM's intrinsics by its name."""
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)

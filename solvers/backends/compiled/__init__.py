@@ -15,7 +15,8 @@ from solvers.problems.sudoku import Sudoku
 from solvers.problems.word_search import WordSearch
 from solvers.search.cores import thread_count
 
-MOST_QUEENS, MOST_SQUARES = 32, 64  # a row and its shifted diagonals, or a whole board, in one 64-bit word
+MOST_QUEENS = 32  # a row and its shifted diagonals must fit one 64-bit word
+MOST_SQUARES = 64  # and so must a knight's whole board
 
 _MODULES: dict[type[Problem], str] = {
     Queens: "queens",
@@ -46,9 +47,12 @@ class Compiled(Solver):
         return search
 
     def warm_up(self, problem: Problem) -> None:
+        if not isinstance(problem, Sudoku):
+            super().warm_up(problem)
+            return
         # 9x9 has a kernel of its own, and one file can mix sizes.
-        for like in [Sudoku([[0] * n] * n) for n in (4, 9)] if isinstance(problem, Sudoku) else [problem]:
-            super().warm_up(like)
+        for size in (4, 9):
+            super().warm_up(Sudoku([[0] * size] * size))
 
 
 @cache

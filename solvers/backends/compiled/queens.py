@@ -11,6 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from solvers.backends.textbook.rows import open_columns
+from solvers.kernels.bits import lowest_bit
 from solvers.kernels.compiling import Array, inlined, kernel, unsigned
 from solvers.kernels.vectors import lowest_index
 from solvers.problem import Solution
@@ -20,8 +21,47 @@ from solvers.search.shards import ShardedSearch
 BURST = 5_000_000  # queens placed in one call, some tens of milliseconds
 NO_SYMMETRY = -1
 
-# The search's state is one table with a line for each row of the board. These are its columns.
-OPEN, REQUIRED, UNTRIED, COLUMNS, RISING, FALLING, QUEEN = range(7)
+_THIRDS = 3  # weights are in thirds of a solution, since 8 / ties may be 8 / 3
+_SMALL_BOARD = 11  # undecided rows; up to here, a count is done before a thread has started
+
+# The search's state is one table with a line for each row of the board. These are its columns, all bitmasks.
+OPEN = 0  # where this row's queen may stand
+REQUIRED = 1  # the columns that the rows above must have taken
+UNTRIED = 2
+COLUMNS = 3  # attacked from above
+RISING = 4
+FALLING = 5
+QUEEN = 6
+
+
+@inlined
+def _ties(rows: Array, n: int, margin: int) -> int:
+    """How many of the four edges have their queen at the distance `margin` from a corner."""
+    last = n - 1
+    ties = 1
+    if margin > 0:
+        sides = 1 | (1 << last)
+        at_margin = (1 << margin) | (1 << (last - margin))
+        ties += (rows[last, QUEEN] & at_margin) != 0
+        ties += (rows[margin, QUEEN] & sides) != 0
+        ties += (rows[last - margin, QUEEN] & sides) != 0
+    return ties
+
+
+@inlined
+def _own_symmetries(rows: Array, n: int) -> int:
+    """How many of the four rotations leave this solution as it is."""
+    last = n - 1
+    half_turn = quarter_turn = True
+    for row in range(n):
+        column = lowest_index(rows[row, QUEEN])
+        half_turn &= rows[last - row, QUEEN] == (1 << (last - column))
+        quarter_turn &= rows[column, QUEEN] == (1 << (last - row))
+    if quarter_turn:
+        return 4
+    if half_turn:
+        return 2
+    return 1
 
 
 @inlined
@@ -29,20 +69,11 @@ def _weight(rows: Array, n: int, margin: int, distinct: bool) -> int:
     """How many solutions this one stands for, in thirds; with `distinct`, times its own symmetries."""
     if margin == NO_SYMMETRY:
         return 1
-    last, ties = n - 1, 1
-    if margin > 0:
-        sides = 1 | 1 << last
-        ties += (rows[last, QUEEN] & (1 << margin | 1 << last - margin)) != 0
-        ties += (rows[margin, QUEEN] & sides) != 0
-        ties += (rows[last - margin, QUEEN] & sides) != 0
-    if not distinct or ties == 1:
-        return 24 // ties
-    half_turn = quarter_turn = True
-    for row in range(n):
-        column = lowest_index(rows[row, QUEEN])
-        half_turn &= rows[last - row, QUEEN] == 1 << last - column
-        quarter_turn &= rows[column, QUEEN] == 1 << last - row
-    return 24 // ties * (4 if quarter_turn else 2 if half_turn else 1)
+    ties = _ties(rows, n, margin)
+    weight = (8 * _THIRDS) // ties
+    if distinct and ties > 1:
+        weight *= _own_symmetries(rows, n)
+    return weight
 
 
 @kernel
@@ -51,23 +82,26 @@ def _advance(rows: Array, row: int, margin: int, distinct: bool, pause: bool) ->
 
     Returns the row to go on from (-1 at the end), the weight of the solutions found, and the queens placed.
     """
-    n, at, found, nodes = len(rows), unsigned(row), 0, 0
-    one, last = unsigned(1), unsigned(n - 1)
-    untried, columns, rising, falling = (
-        rows[at, UNTRIED],
-        rows[at, COLUMNS],
-        rows[at, RISING],
-        rows[at, FALLING],
-    )
+    n = len(rows)
+    at = unsigned(row)
+    one = unsigned(1)
+    last = unsigned(n - 1)
+    found = nodes = 0
+    untried = rows[at, UNTRIED]
+    columns = rows[at, COLUMNS]
+    rising = rows[at, RISING]
+    falling = rows[at, FALLING]
     while nodes < BURST:
         if not untried:
             if at == 0:
                 return -1, found, nodes
             at -= one
-            untried, columns = rows[at, UNTRIED], rows[at, COLUMNS]
-            rising, falling = rows[at, RISING], rows[at, FALLING]
+            untried = rows[at, UNTRIED]
+            columns = rows[at, COLUMNS]
+            rising = rows[at, RISING]
+            falling = rows[at, FALLING]
             continue
-        queen = untried & -untried
+        queen = lowest_bit(untried)
         untried ^= queen
         rows[at, QUEEN] = queen
         nodes += 1
@@ -76,13 +110,17 @@ def _advance(rows: Array, row: int, margin: int, distinct: bool, pause: bool) ->
             if pause:
                 break
             continue
-        taken, below_rising, below_falling = columns | queen, (rising | queen) >> 1, (falling | queen) << 1
+        taken = columns | queen
+        below_rising = (rising | queen) >> 1
+        below_falling = (falling | queen) << 1
         safe = rows[at + one, OPEN] & ~(taken | below_rising | below_falling)
-        if safe and not rows[at + one, REQUIRED] & ~taken:
+        if safe and not (rows[at + one, REQUIRED] & ~taken):
             rows[at, UNTRIED] = untried
             at += one
-            untried, columns, rising, falling = safe, taken, below_rising, below_falling
-            rows[at, COLUMNS], rows[at, RISING], rows[at, FALLING] = columns, rising, falling
+            untried = safe
+            columns = rows[at, COLUMNS] = taken
+            rising = rows[at, RISING] = below_rising
+            falling = rows[at, FALLING] = below_falling
     rows[at, UNTRIED] = untried
     return np.int64(at), found, nodes  # type: ignore[return-value]
 
@@ -90,24 +128,42 @@ def _advance(rows: Array, row: int, margin: int, distinct: bool, pause: bool) ->
 class QueensSearch(ShardedSearch):
     """A shard fixes the queens of the first few rows that have a choice."""
 
+    plan = "compiled-queens-1"
+
     def __init__(self, problem: Queens, threads: int) -> None:
-        self.problem, self.n = problem, problem.n
+        self.problem = problem
+        self.n = problem.n
         self.masks = _open_masks(problem)
         self.symmetric = problem.plain and self.n >= 4
-        undecided = [row for row, mask in enumerate(self.masks) if mask & mask - 1]
-        depth = 4 if len(undecided) > 17 else 3 if len(undecided) > 14 else 2 * (self.symmetric or len(undecided) > 11)
-        self.fixed_rows = undecided[:depth]
-        self.shard_count = (self.n // 2 if self.symmetric else self.n) * self.n ** (depth - 1) if depth else 1
-        self.divisor = (24 if problem.distinct else 3) if self.symmetric else 1
-        self.threads = threads if len(undecided) > 11 else 1  # smaller boards are done before a thread has started
-        self.plan = "compiled-queens-1"
+        undecided = [row for row, mask in enumerate(self.masks) if mask.bit_count() > 1]
+        self.fixed_rows = undecided[: self._rows_to_fix(len(undecided))]
+        self.shard_count = self.n ** len(self.fixed_rows)
+        if self.symmetric:
+            # The top queen is left of the centre.
+            self.shard_count = (self.n // 2) * self.n ** (len(self.fixed_rows) - 1)
+            self.divisor = _THIRDS
+            if problem.distinct:
+                self.divisor *= 8
+        if len(undecided) > _SMALL_BOARD:
+            self.threads = threads
         self.statistics["nodes"] = 0
+
+    def _rows_to_fix(self, undecided: int) -> int:
+        """Enough to keep each shard short. The symmetry tests need two."""
+        if undecided > 17:
+            return 4
+        if undecided > 14:
+            return 3
+        if undecided > _SMALL_BOARD or self.symmetric:
+            return 2
+        return 0
 
     def solutions(self) -> Iterator[Solution]:
         if self.n == 0:
             yield ()
             return
-        rows, row = _table(self.masks, [0] * self.n), 0
+        rows = _table(self.masks, [0] * self.n)
+        row = 0
         while row >= 0:
             row, found, nodes = _advance(rows, row, NO_SYMMETRY, False, True)
             self.statistics["nodes"] += nodes
@@ -120,17 +176,28 @@ class QueensSearch(ShardedSearch):
         if self.n == 0:
             yield shard, 1
             return
-        prefix = [shard // self.n**place % self.n for place in reversed(range(len(self.fixed_rows)))]
+        prefix = self._prefix(shard)
         margin = prefix[0] if self.symmetric else NO_SYMMETRY
-        rows, row, total = self._table_for(prefix, margin), 0, 0
+        rows = self._table_for(prefix, margin)
+        row = total = 0
         while row >= 0:
             row, found, nodes = _advance(rows, row, margin, self.problem.distinct, False)
             self.statistics["nodes"] += nodes
             total += found
-            yield None if row >= 0 else (shard, total)
+            if row >= 0:
+                yield None
+        yield shard, total
+
+    def _prefix(self, shard: int) -> list[int]:
+        """The columns of the fixed rows' queens: the digits of the shard's number, in base N."""
+        places = reversed(range(len(self.fixed_rows)))
+        return [(shard // self.n**place) % self.n for place in places]
 
     def _table_for(self, prefix: list[int], margin: int) -> Array:
-        n, masks, required = self.n, self.masks[:], [0] * self.n
+        """The kernel's state for one shard, in which no edge queen is nearer a corner than `margin`."""
+        n = self.n
+        masks = self.masks[:]
+        required = [0] * n
         for row, column in zip(self.fixed_rows, prefix, strict=True):
             masks[row] &= 1 << column
         if margin == 0:
@@ -139,11 +206,11 @@ class QueensSearch(ShardedSearch):
             for row in range(2, prefix[1] + 1):
                 masks[row] &= ~0b10
         elif margin > 0:
-            sides = 1 | 1 << n - 1
+            sides = 1 | (1 << (n - 1))
             for row in range(margin):
                 masks[row] &= ~sides
                 required[n - 1 - row] = sides
-            masks[-1] &= (1 << n - margin) - (1 << margin)
+            masks[-1] &= (1 << (n - margin)) - (1 << margin)
         return _table(masks, required)
 
 
@@ -154,15 +221,19 @@ def _open_masks(problem: Queens) -> list[int]:
     masks = [sum(1 << column for column in columns) for columns in open_columns(problem)]
     for placed_row, column in problem.placed:
         for row in range(problem.n):
-            if distance := abs(row - placed_row):
-                masks[row] &= ~(1 << column | 1 << column + distance | 1 << column >> distance)
+            if row != placed_row:
+                distance = abs(row - placed_row)
+                queen = 1 << column
+                masks[row] &= ~(queen | (queen << distance) | (queen >> distance))
     return masks
 
 
 def _table(masks: list[int], required: list[int]) -> Array:
     rows = np.zeros((len(masks), 8), np.int64)
-    rows[:, OPEN], rows[:, REQUIRED] = masks, required
-    rows[0, UNTRIED] = masks[0] if all(masks) else 0
+    rows[:, OPEN] = masks
+    rows[:, REQUIRED] = required
+    if all(masks):
+        rows[0, UNTRIED] = masks[0]
     return rows
 
 

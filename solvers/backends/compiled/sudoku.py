@@ -9,30 +9,39 @@ from solvers.problems.sudoku import Sudoku
 
 
 def prepare(problem: Sudoku, threads: int) -> BurstSearch:
-    return _Classic(problem) if problem.box == (3, 3) else _AnyShape(problem)
+    """The search that suits the grid's shape. Both run on one thread."""
+    if problem.box == (3, 3):
+        return _Classic(problem)
+    return _AnyShape(problem)
 
 
 class _Classic(BurstSearch):
     def __init__(self, problem: Sudoku) -> None:
-        self._problem, self._depth = problem, sudoku_9x9.START
-        self._cells, self._memory = np.frombuffer(problem.cells, np.uint8), np.empty(sudoku_9x9.WORKSPACE, np.uint32)
+        self._problem = problem
+        self._depth = sudoku_9x9.START
+        self._cells = np.frombuffer(problem.cells, np.uint8)
+        self._memory = np.empty(sudoku_9x9.WORKSPACE, np.uint32)
 
     def advance(self, wanted: int) -> tuple[bool, int, int]:
         self._depth, found, guesses = sudoku_9x9.advance(self._cells, self._memory, self._depth, wanted)
         return self._depth >= 0, found, guesses
 
     def latest(self) -> Solution:
-        return self._problem.decode(tuple(sudoku_9x9.digits(self._memory, self._depth + 1).tobytes()))
+        digits = sudoku_9x9.digits(self._memory, self._depth + 1)
+        return self._problem.decode(tuple(digits.tobytes()))
 
 
 class _AnyShape(BurstSearch):
     def __init__(self, problem: Sudoku) -> None:
-        self._problem, self._depth = problem, 0
+        self._problem = problem
+        self._depth = 0
         self._layout = sudoku_any.layout(*problem.box)
         self._failures = np.ones(3 * problem.size, np.int64)
         # Each guess fills a cell, so the stack is never deeper than the grid has blanks.
         self._stack = np.empty((problem.cells.count(0) + 1, len(problem.cells)), np.int64)
-        self._stack[0] = [1 << given - 1 if given else (1 << problem.size) - 1 for given in problem.cells]
+        any_digit = (1 << problem.size) - 1
+        candidates = [any_digit, *(1 << bit for bit in range(problem.size))]  # by what is given, 0 for a blank
+        self._stack[0] = [candidates[given] for given in problem.cells]
 
     def advance(self, wanted: int) -> tuple[bool, int, int]:
         self._depth, found, guesses = sudoku_any.advance(
@@ -41,4 +50,5 @@ class _AnyShape(BurstSearch):
         return self._depth >= 0, found, guesses
 
     def latest(self) -> Solution:
-        return self._problem.decode(tuple(map(int.bit_length, self._stack[self._depth + 1].tolist())))
+        candidates = self._stack[self._depth + 1].tolist()
+        return self._problem.decode(tuple(map(int.bit_length, candidates)))

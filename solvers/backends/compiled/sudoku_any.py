@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 
+from solvers.kernels.bits import has_several, low_bits, lowest_bit, without_lowest
 from solvers.kernels.compiling import Array, inlined, kernel
 from solvers.kernels.vectors import bit_count
 
@@ -17,7 +18,15 @@ def layout(height: int, width: int) -> tuple[Array, Array]:
     grid = np.arange(size * size).reshape(size, size)
     boxes = grid.reshape(width, height, height, width).swapaxes(1, 2).reshape(size, size)
     units = np.concatenate([grid, grid.T, boxes])
-    return units, np.argsort(units, axis=None, kind="stable").reshape(-1, 3) // size
+    places_by_cell = np.argsort(units, axis=None, kind="stable").reshape(-1, 3)
+    homes = places_by_cell // size
+    return units, homes
+
+
+@inlined
+def _mark_stale(cell: int, homes: Array, stale: Array) -> None:
+    for home in range(3):
+        stale[homes[cell, home]] = True
 
 
 @inlined
@@ -29,57 +38,69 @@ def _settle(candidates: Array, units: Array, unit: int, homes: Array, stale: Arr
         digits = candidates[units[unit, place]]
         twice |= once & digits
         once |= digits
-        if digits & digits - 1 == 0:
+        if not has_several(digits):
             if solved & digits:
                 return False
             solved |= digits
-    if once != (1 << size) - 1:
+    if once != low_bits(size):
         return False
     for place in range(size):
         cell = units[unit, place]
         digits = candidates[cell]
-        if digits & digits - 1:
+        if has_several(digits):
             hidden = digits & ~twice
-            kept = hidden or digits & ~solved
-            if not kept or hidden & hidden - 1:
+            kept = hidden or (digits & ~solved)
+            if not kept or has_several(hidden):
                 return False
             if kept != digits:
                 candidates[cell] = kept
-                stale[homes[cell, 0]] = stale[homes[cell, 1]] = stale[homes[cell, 2]] = True
+                _mark_stale(cell, homes, stale)
     return True
 
 
 @inlined
 def _propagate(candidates: Array, units: Array, homes: Array, stale: Array, failures: Array) -> bool:
+    """Settle stale units until there are none. Returns whether the grid survives."""
     busy = True
     while busy:
         busy = False
         for unit in range(len(units)):
             if stale[unit]:
-                stale[unit], busy = False, True
+                stale[unit] = False
+                busy = True
                 if not _settle(candidates, units, unit, homes, stale):
                     failures[unit] += 1
                     return False
     return True
 
 
+@inlined
+def _choose(candidates: Array, homes: Array, failures: Array) -> int:
+    """An open cell with few candidates whose units have often failed, which keeps large grids tractable; or -1."""
+    chosen = -1
+    least = np.inf
+    for cell in range(len(candidates)):
+        options = bit_count(candidates[cell])
+        if options > 1:
+            failed = failures[homes[cell, 0]] + failures[homes[cell, 1]] + failures[homes[cell, 2]]
+            score = options / failed
+            if score < least:
+                chosen = cell
+                least = score
+    return chosen
+
+
 @kernel
 def advance(stack: Array, units: Array, homes: Array, failures: Array, depth: int, wanted: int) -> tuple[int, int, int]:
-    """As in sudoku_9x9. stack[depth] holds each cell's candidates.
-
-    Guesses go to cells with few candidates whose units have often failed, which keeps large grids tractable.
-    """
+    """As in sudoku_9x9. stack[depth] holds each cell's candidates."""
     stale = np.ones(len(units), np.bool_)
     found = guesses = 0
     while depth >= 0 and found < wanted and guesses < BURST:
-        candidates, chosen, least = stack[depth], -1, np.inf
+        candidates = stack[depth]
         alive = _propagate(candidates, units, homes, stale, failures)
-        for cell in range(len(candidates)):
-            options = bit_count(candidates[cell])
-            if alive and options > 1:
-                score = options / (failures[homes[cell, 0]] + failures[homes[cell, 1]] + failures[homes[cell, 2]])
-                if score < least:
-                    chosen, least = cell, score
+        chosen = -1
+        if alive:
+            chosen = _choose(candidates, homes, failures)
         if chosen < 0:
             found += alive
             depth -= 1
@@ -87,8 +108,9 @@ def advance(stack: Array, units: Array, homes: Array, failures: Array, depth: in
             continue
         for cell in range(len(candidates)):
             stack[depth + 1, cell] = candidates[cell]
-        stack[depth + 1, chosen] = candidates[chosen] & -candidates[chosen]
-        candidates[chosen] &= candidates[chosen] - 1
-        stale[homes[chosen, 0]] = stale[homes[chosen, 1]] = stale[homes[chosen, 2]] = True
-        depth, guesses = depth + 1, guesses + 1
+        stack[depth + 1, chosen] = lowest_bit(candidates[chosen])
+        candidates[chosen] = without_lowest(candidates[chosen])
+        _mark_stale(chosen, homes, stale)
+        depth += 1
+        guesses += 1
     return depth, found, guesses

@@ -7,18 +7,24 @@ so a word that cannot be finished is dropped at once, not after every path to it
 
 import numpy as np
 
+from solvers.kernels.bits import lowest_bit, without_lowest
 from solvers.kernels.bursts import BurstSearch
 from solvers.kernels.compiling import Array, kernel
 from solvers.kernels.vectors import lowest_index
 from solvers.problem import Solution
 from solvers.problems.word_search import WordSearch
 
-BURST = 2_000_000
-CELL, UNTRIED = range(2)
+BURST = 2_000_000  # letters placed in one call
+_ANY_DIRECTION = 0xFF
+
+# The path is a table with a line for each letter. These are its columns.
+CELL = 0
+UNTRIED = 1  # directions, as a bitmask
 
 
 @kernel
-def _mark(grid: Array, word: Array, steps: Array, exits: Array) -> None:
+def _mark_exits(grid: Array, word: Array, steps: Array, exits: Array) -> None:
+    """Set bit d of exits[index, cell] if word[index:] can be spelled from that cell, leaving in direction d."""
     for letter in word:
         if np.sum(word == letter) > np.sum(grid == letter):
             return
@@ -38,7 +44,7 @@ def _advance(
     """`depth` letters are on the path. Returns the depth to go on from (-1 at the end), solutions and nodes."""
     found = nodes = 0
     while found < wanted and nodes < BURST:
-        directions = 0xFF
+        directions = _ANY_DIRECTION
         if depth == 0:
             cell = path[0, CELL] + 1
             while cell < len(used) and not exits[0, cell]:
@@ -47,20 +53,23 @@ def _advance(
                 return -1, found, nodes
         elif path[depth - 1, UNTRIED]:
             untried = path[depth - 1, UNTRIED]
-            path[depth - 1, UNTRIED] = untried & untried - 1
+            path[depth - 1, UNTRIED] = without_lowest(untried)
             cell = path[depth - 1, CELL] + steps[lowest_index(untried)]
-            directions = untried & -untried if straight else directions
+            if straight:
+                directions = lowest_bit(untried)
         else:
             depth -= 1
             used[path[depth, CELL]] = False
             continue
         if not used[cell]:
-            path[depth, CELL], path[depth, UNTRIED] = cell, exits[depth, cell] & directions
+            path[depth, CELL] = cell
+            path[depth, UNTRIED] = exits[depth, cell] & directions
             nodes += 1
             if depth == len(path) - 1:
                 found += 1
             else:
-                used[cell], depth = True, depth + 1
+                used[cell] = True
+                depth += 1
     return depth, found, nodes
 
 
@@ -73,21 +82,28 @@ class _PathSearch(BurstSearch):
         border = [0] * (width + 1)
         cells = [codes.get(letter, 0) for row in problem.grid for letter in (*row, "")]
         grid = np.array(border + cells + border, np.int64)
-        diagonals = [] if problem.moves == "adjacent" else [width + 1, width - 1, 1 - width, -1 - width]
-        self._steps, self._straight = np.array([1, -1, width, -width, *diagonals]), problem.moves == "straight"
+        steps = [1, -1, width, -width]
+        if problem.moves != "adjacent":
+            steps += [width + 1, width - 1, 1 - width, -1 - width]
+        self._steps = np.array(steps)
+        self._straight = problem.moves == "straight"
         self._exits = np.zeros((len(letters), len(grid)), np.uint8)
-        _mark(grid, np.array([codes[letter] for letter in letters]), self._steps, self._exits)
-        self._path, self._used = np.zeros((len(letters), 2), np.int64), np.zeros(len(grid), np.bool_)
+        _mark_exits(grid, np.array([codes[letter] for letter in letters]), self._steps, self._exits)
+        self._path = np.zeros((len(letters), 2), np.int64)
+        self._used = np.zeros(len(grid), np.bool_)
         self._depth = 0
 
     def advance(self, wanted: int) -> tuple[bool, int, int]:
-        state = self._path, self._used, self._depth
-        self._depth, found, nodes = _advance(self._exits, self._steps, self._straight, *state, wanted)
+        self._depth, found, nodes = _advance(
+            self._exits, self._steps, self._straight, self._path, self._used, self._depth, wanted
+        )
         return self._depth >= 0, found, nodes
 
     def latest(self) -> Solution:
-        return tuple([divmod(cell - self._width - 1, self._width) for cell in self._path[:, CELL].tolist()])
+        border = self._width + 1
+        return tuple([divmod(cell - border, self._width) for cell in self._path[:, CELL].tolist()])
 
 
 def prepare(problem: WordSearch, threads: int) -> BurstSearch:
+    """The search for one word. It runs on one thread."""
     return _PathSearch(problem)

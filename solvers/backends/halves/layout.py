@@ -20,10 +20,13 @@ from solvers.kernels.compiling import Array
 # Tuned: the inner strip's rows, and how many of the busiest diagonals the keys are sorted by.
 _INNER_ROWS = (0, 0, 1, 1, 1, 2, 2, 3, 3, 4, 4, 5, 6)  # by the rows of a half
 _BUCKET_BITS = {16: 4, 17: 4, 18: 6, 19: 6, 20: 8, 21: 8, 22: 10, 23: 10, 24: 11}
+_FLAG_BITS = 2  # tie and padding
 MOST_LOOKED_UP = 35  # the other crossing bits, which matching.py takes in five chunks of seven
 
 
 class Layout(NamedTuple):
+    """How a board of one size is cut into strips, and how wide each field of its keys is."""
+
     n: int
     inner_rows: int
     outer_rows: int
@@ -34,29 +37,42 @@ class Layout(NamedTuple):
 
 
 def layout_for(n: int) -> Layout:
+    """The layout for an N x N board. Raises OverflowError if a key would not fit."""
+    odd = n % 2
     inner = _INNER_ROWS[n // 2]
-    outer, crossing = n // 2 - inner, 2 * max(0, n - 1 - n % 2)
+    outer = n // 2 - inner
+    crossing = 2 * max(0, n - 1 - odd)
     bucket_bits = _BUCKET_BITS.get(n, min(2, crossing))
-    first_tag = crossing + 2 + 2 * (inner + n % 2)
+    local_bits = 2 * (inner + odd)
+    first_tag = crossing + _FLAG_BITS + local_bits
     ranks = min(64 - first_tag, 1 << max(0, outer - 1))
-    if first_tag + (outer if n % 2 else 1) > 64 or crossing - bucket_bits > MOST_LOOKED_UP:
+    fewest_tags = outer if odd else 1
+    if first_tag + fewest_tags > 64 or crossing - bucket_bits > MOST_LOOKED_UP:
         raise OverflowError(f"a key for N={n} does not fit")
     return Layout(n, inner, outer, crossing, bucket_bits, first_tag, ranks)
 
 
 def diagonal_bits(layout: Layout) -> Array:
     """At [row, column], the key of one queen. The last row is the middle row of an odd board."""
-    n, width = layout.n, 2 * (layout.n - 1)  # positions along the cut are in half squares
-    crossings = sorted(range(1 + n % 2, width, 2), key=lambda position: -abs(position - n + 1))
+    n = layout.n
+    odd = n % 2
+    centre = n - 1  # positions along the cut are in half squares
+    width = 2 * centre
+    crossings = sorted(range(1 + odd, width, 2), key=lambda position: -abs(position - centre))
+    first_local = layout.crossing_bits + _FLAG_BITS
+
+    def bit_for(position: int, side: int) -> int:
+        """The bit of the diagonal that meets the cut at `position`, going left (side 0) or right (side 1)."""
+        if position in crossings:
+            return 1 << (2 * crossings.index(position) + side)
+        past_the_edge = (-position, position - width)[side] // 2
+        if 0 <= past_the_edge < layout.inner_rows + odd:
+            return 1 << (first_local + 2 * past_the_edge + side)
+        return 0
+
     table = np.zeros((n // 2 + 1, n), np.uint64)
-    for row in range(n // 2 + n % 2):
+    for row in range(n // 2 + odd):
+        to_the_cut = centre - 2 * row
         for column in range(n):
-            key = 0
-            for side, position in enumerate((2 * column - (n - 1 - 2 * row), 2 * column + (n - 1 - 2 * row))):
-                beyond = (position - width if side else -position) // 2
-                if position in crossings:
-                    key |= 1 << 2 * crossings.index(position) + side
-                elif 0 <= beyond < layout.inner_rows + n % 2:
-                    key |= 1 << layout.crossing_bits + 2 + 2 * beyond + side
-            table[row, column] = key
+            table[row, column] = bit_for(2 * column - to_the_cut, 0) | bit_for(2 * column + to_the_cut, 1)
     return table.view(np.int64)

@@ -11,14 +11,18 @@ in common, which rules out whole buckets of bottoms.
 import numpy as np
 
 from solvers.backends.halves.layout import Layout
+from solvers.kernels.bits import low_bits
 from solvers.kernels.compiling import Array, inlined, kernel, unsigned
 from solvers.kernels.vectors import LANES, Vector, any_set, bit_counts, lane_sum, load, store
 
 BLOCK = 64 * LANES
 CHUNK = 7  # bits
 TABLE = LANES * ((1 << CHUNK) + 9)  # the spare rows spread the tables' busiest rows over the cache
-PLANES = 7 * TABLE  # where the planes start, after the tables of up to five chunks and two for the buckets
+_LOW_BUCKET = 5  # after the tables of up to five chunks, come two for the halves of a bucket's number
+_HIGH_BUCKET = 6
+PLANES = 7 * TABLE  # where the planes start, after the tables
 WORKSPACE = PLANES + BLOCK
+_ROW_BITS = LANES * ((1 << CHUNK) - 1)  # a chunk's value, as an offset into its table
 
 
 @kernel
@@ -27,46 +31,59 @@ def sort_keys(layout: Layout, keys: Array, count: int, kept: int, ordered: Array
 
     Buckets go in Gray code order, in which neighbours differ in one diagonal and share the rest.
     """
-    shift, buckets = layout.crossing_bits - layout.bucket_bits, 1 << layout.bucket_bits
-    cursors, mask = 2 * buckets, 2 * buckets - 1  # the second half of `ends` is scratch
+    shift = layout.crossing_bits - layout.bucket_bits
+    buckets = 1 << layout.bucket_bits
+    tie_and_bucket = 2 * buckets - 1
+    cursors = 2 * buckets  # the second half of `ends` is scratch
     for bucket in range(2 * buckets):
         ends[cursors + bucket] = 0
     for index in range(count):
-        ends[unsigned(cursors + (keys[index] >> shift & mask))] += 1
+        bucket = (keys[index] >> shift) & tie_and_bucket
+        ends[unsigned(cursors + bucket)] += 1
+
     end = 0
     for position in range(2 * buckets):
-        cursor = cursors + (position & buckets | _gray(position & buckets - 1))
-        ends[cursor], end = end, end + ends[cursor]
+        tie = position & buckets
+        cursor = cursors + (tie | _gray(position & (buckets - 1)))
+        size = ends[cursor]
+        ends[cursor] = end
+        end += size
         ends[position] = end
+
     for index in range(count):
         key = keys[index]
-        slot = unsigned(cursors + (key >> shift & mask))
+        slot = unsigned(cursors + ((key >> shift) & tie_and_bucket))
         at = ends[slot]
-        ordered[unsigned(at)], ends[slot] = key & kept, at + 1
+        ordered[unsigned(at)] = key & kept
+        ends[slot] = at + 1
 
 
 @inlined
 def _gray(position: int) -> int:
-    return position ^ position >> 1
+    return position ^ (position >> 1)
 
 
 @inlined
 def _transpose(memory: Array) -> None:
     """Eight 64x64 bit matrices at once, one in each lane, by swapping ever smaller corners."""
-    shift, mask = 32, 0xFFFFFFFF
+    shift = 32
+    mask = 0xFFFFFFFF
     while shift:
         for pair in range(32):
-            low = PLANES + LANES * (pair + (pair & -shift))
-            upper, lower = load(memory, low), load(memory, low + LANES * shift)
-            swapped = (upper >> shift ^ lower) & mask
-            store(memory, low, upper ^ swapped << shift)
-            store(memory, low + LANES * shift, lower ^ swapped)
+            upper_at = PLANES + LANES * (pair + (pair & -shift))
+            lower_at = upper_at + LANES * shift
+            upper = load(memory, upper_at)
+            lower = load(memory, lower_at)
+            swapped = ((upper >> shift) ^ lower) & mask
+            store(memory, upper_at, upper ^ (swapped << shift))
+            store(memory, lower_at, lower ^ swapped)
         shift >>= 1
         mask ^= mask << shift
 
 
 @inlined
 def _tabulate(memory: Array, table: int, first_bit: int, bits: int, padding_bit: int) -> None:
+    """Fill one table: for each value of the `bits` bits from `first_bit`, the tops that use none of them."""
     store(memory, TABLE * table, ~load(memory, PLANES + LANES * padding_bit))
     for bit in range(bits):
         unused = ~load(memory, PLANES + LANES * (first_bit + bit))
@@ -76,19 +93,31 @@ def _tabulate(memory: Array, table: int, first_bit: int, bits: int, padding_bit:
 
 
 @inlined
+def _look_up(memory: Array, chunk: int, key: int) -> Vector:
+    """The block's tops that share no diagonal with one chunk of a key, which is not its first."""
+    # Shifting three bits less multiplies by LANES for nothing.
+    row = (key >> (chunk * CHUNK - 3)) & _ROW_BITS
+    return load(memory, chunk * TABLE + row)
+
+
+@inlined
 def _fitting(memory: Array, bottoms: Array, index: int, wide: bool) -> Vector:
     """The block's tops that share no looked-up diagonal with one bottom."""
-    key, mask = bottoms[unsigned(index)], LANES * ((1 << CHUNK) - 1)
-    tops = load(memory, key * LANES & mask)
+    key = bottoms[unsigned(index)]
+    tops = load(memory, (key * LANES) & _ROW_BITS)
     for chunk in range(1, 4):
-        tops &= load(memory, chunk * TABLE + (key >> chunk * CHUNK - 3 & mask))
-    return tops & load(memory, 4 * TABLE + (key >> 4 * CHUNK - 3 & mask)) if wide else tops
+        tops &= _look_up(memory, chunk, key)
+    if wide:
+        tops &= _look_up(memory, 4, key)
+    return tops
 
 
 @inlined
 def _add(a: Vector, b: Vector, c: Vector) -> tuple[Vector, Vector]:
     """A full adder on every bit: the sums and the carries."""
-    return a ^ b ^ c, a & b | (a ^ b) & c
+    sums = a ^ b ^ c
+    carries = (a & b) | ((a ^ b) & c)
+    return sums, carries
 
 
 @kernel
@@ -102,12 +131,15 @@ def match_block(
         memory[unsigned(PLANES + index)] = -1
     _transpose(memory)
 
-    padding_bit, looked_up = layout.crossing_bits + 1, layout.crossing_bits - layout.bucket_bits
-    low_bits, wide = layout.bucket_bits // 2, looked_up > 4 * CHUNK
+    padding_bit = layout.crossing_bits + 1
+    looked_up = layout.crossing_bits - layout.bucket_bits
+    wide = looked_up > 4 * CHUNK
     for chunk in range(4 + wide):
-        _tabulate(memory, chunk, chunk * CHUNK, max(0, min(CHUNK, looked_up - chunk * CHUNK)), padding_bit)
-    _tabulate(memory, 5, looked_up, low_bits, padding_bit)
-    _tabulate(memory, 6, looked_up + low_bits, layout.bucket_bits - low_bits, padding_bit)
+        bits = max(0, min(CHUNK, looked_up - chunk * CHUNK))
+        _tabulate(memory, chunk, chunk * CHUNK, bits, padding_bit)
+    low_width = layout.bucket_bits // 2
+    _tabulate(memory, _LOW_BUCKET, looked_up, low_width, padding_bit)
+    _tabulate(memory, _HIGH_BUCKET, looked_up + low_width, layout.bucket_bits - low_width, padding_bit)
 
     buckets = 1 << layout.bucket_bits
     untied = pairs = ones = twos = load(memory, 0) & 0
@@ -115,26 +147,25 @@ def match_block(
     for position in range(2 * buckets):
         if position == buckets:
             untied = pairs + bit_counts(ones) + (bit_counts(twos) << 1)
-        begin, end, bucket = end, ends[position], _gray(position & buckets - 1)
-        open_tops = load(memory, 5 * TABLE + LANES * (bucket & (1 << low_bits) - 1))
-        open_tops &= load(memory, 6 * TABLE + LANES * (bucket >> low_bits))
+        begin = end
+        end = ends[position]
+        bucket = _gray(position & (buckets - 1))
+        open_tops = load(memory, _LOW_BUCKET * TABLE + LANES * (bucket & low_bits(low_width)))
+        open_tops &= load(memory, _HIGH_BUCKET * TABLE + LANES * (bucket >> low_width))
         if not any_set(open_tops):
             continue
         # Counting bits costs more than the look-ups, so four results go through an adder first.
         for index in range(begin, end - 3, 4):
-            ones, carry = _add(
-                ones,
-                _fitting(memory, bottoms, index, wide) & open_tops,
-                _fitting(memory, bottoms, index + 1, wide) & open_tops,
-            )
-            ones, other = _add(
-                ones,
-                _fitting(memory, bottoms, index + 2, wide) & open_tops,
-                _fitting(memory, bottoms, index + 3, wide) & open_tops,
-            )
-            twos, fours = _add(twos, carry, other)
+            first = _fitting(memory, bottoms, index, wide) & open_tops
+            second = _fitting(memory, bottoms, index + 1, wide) & open_tops
+            ones, carry = _add(ones, first, second)
+            third = _fitting(memory, bottoms, index + 2, wide) & open_tops
+            fourth = _fitting(memory, bottoms, index + 3, wide) & open_tops
+            ones, other_carry = _add(ones, third, fourth)
+            twos, fours = _add(twos, carry, other_carry)
             pairs += bit_counts(fours) << 2
-        for index in range(end - (end - begin) % 4, end):
+        left_over = (end - begin) % 4
+        for index in range(end - left_over, end):
             pairs += bit_counts(_fitting(memory, bottoms, index, wide) & open_tops)
     pairs += bit_counts(ones) + (bit_counts(twos) << 1)
     return lane_sum(untied), lane_sum(pairs - untied)

@@ -20,38 +20,49 @@ _SHARDS = {14: 7, 15: 13, 16: 61, 17: 127, 18: 509, 19: 1021, 20: 4093, 21: 8191
 _MEGABYTES = {20: (80, 30), 21: (140, 30), 22: (250, 120), 23: (400, 120), 24: (900, 500)}
 
 
-def _memory_needed(n: int, threads: int) -> int:
+def _check_memory(n: int, threads: int) -> None:
+    """Refuse at once a count that would run out of memory later."""
+    if n not in _MEGABYTES:
+        return
     shared, each = _MEGABYTES[n]
-    return (shared + threads * each) << 20
+    needed = shared + threads * each
+    free = psutil.virtual_memory().available >> 20
+    if needed > free:
+        raise Unsupported(f"needs {needed:,} MB for N={n} on {threads} threads, but {free:,} MB are free")
 
 
 class HalvesSearch(ShardedSearch):
+    """The shards of the splits and then, for distinct boards, one for each pair of columns of the rotations' term."""
+
     plan = "halves-1"
 
     def __init__(self, problem: Queens, threads: int) -> None:
         n = self.n = problem.n
-        self.threads = threads if n > 13 else 1  # smaller boards are done before a thread has started
-        if n in _MEGABYTES and (needed := _memory_needed(n, threads)) > (free := psutil.virtual_memory().available):
-            raise Unsupported(
-                f"needs {needed >> 20:,} MB for N={n} on {threads} threads, but {free >> 20:,} MB are free"
-            )
+        if n > 13:  # smaller boards are done before a thread has started
+            self.threads = threads
+        _check_memory(n, threads)
         self.layout = layout_for(n)
-        self.strips, self.splits = strips_for(self.layout), splits_for(self.layout)
-        self._own = local()
+        self.strips = strips_for(self.layout)
+        self.splits = splits_for(self.layout)
+        self._per_thread = local()
         self._split_shards = _SHARDS.get(n, 1)
-        by_burnside = problem.distinct and n >= 4  # below that, there is at most one solution
-        self.shard_count = self._split_shards + (n * n if by_burnside else 0)
-        self.divisor = 16 if by_burnside else 2
+        self.shard_count = self._split_shards
+        self.divisor = 2  # shards count half solutions
+        if problem.distinct and n >= 4:  # below that, there is at most one solution
+            self.shard_count += n * n
+            self.divisor *= 8
         self.statistics["splits"] = len(self.splits)
 
     def steps(self, shard: int) -> Iterator[tuple[int, int] | None]:
-        if not hasattr(self._own, "counter"):
-            self._own.counter = SplitCounter(self.layout, self.strips)
+        if not hasattr(self._per_thread, "counter"):
+            self._per_thread.counter = SplitCounter(self.layout, self.strips)
         if shard >= self._split_shards:
-            yield shard, 2 * rotation_term(self.n, *divmod(shard - self._split_shards, self.n))
+            first, second = divmod(shard - self._split_shards, self.n)
+            yield shard, 2 * rotation_term(self.n, first, second)
             return
         total = 0
-        for found in self._own.counter.count(self.splits[shard :: self._split_shards].copy()):
+        splits = self.splits[shard :: self._split_shards].copy()
+        for found in self._per_thread.counter.count(splits):
             total += found
             yield None
         yield shard, total

@@ -17,6 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.backends.halves.layout import Layout
+from solvers.kernels.bits import low_bits
 from solvers.kernels.compiling import Array, inlined, kernel
 from solvers.kernels.vectors import bit_count
 
@@ -24,6 +25,8 @@ _MIDDLE = 24
 
 
 class Split(NamedTuple):
+    """What listing and matching need to know of one split."""
+
     top: int  # columns
     bottom: int
     not_outer: int  # bits that an outer strip must not have
@@ -36,64 +39,95 @@ class Split(NamedTuple):
 def _mirrored(columns: int, n: int) -> int:
     image = 0
     for column in range(n):
-        image |= (columns >> column & 1) << n - 1 - column
+        image |= ((columns >> column) & 1) << (n - 1 - column)
     return image
 
 
 @inlined
 def rank(pattern: int, layout: Layout) -> int:
     """The rank of one end of a pattern. Swapping the two sides, as a mirror does, leaves it alone."""
-    ends = (1 << layout.outer_rows) - 1
-    return (((~pattern if pattern & 1 else pattern) & ends) >> 1) % layout.ranks
+    if pattern & 1:
+        pattern = ~pattern
+    end = pattern & low_bits(layout.outer_rows)
+    return (end >> 1) % layout.ranks
 
 
 @inlined
 def _orbit(top: int, bottom: int, n: int) -> int:
     """The size of a split's orbit, or 0 unless it is the least of it."""
-    mirror, turned = _mirrored(top, n), _mirrored(bottom, n)
+    mirror = _mirrored(top, n)
+    turned = _mirrored(bottom, n)
     if top > min(bottom, mirror, turned):
         return 0
-    return 4 // (1 + (top == bottom) + (top == mirror) + (top == turned))
+    own_symmetries = 1 + (top == bottom) + (top == mirror) + (top == turned)
+    return 4 // own_symmetries
+
+
+@inlined
+def _other_columns(top: int, middle: int, n: int) -> int:
+    """The columns that are left for the bottom half."""
+    bottom = low_bits(n) ^ top
+    if n % 2:
+        bottom ^= 1 << middle
+    return bottom
 
 
 @inlined
 def unpack(split: int, layout: Layout, diagonals: Array) -> Split:
-    n, half = layout.n, layout.n // 2
-    top, middle = split & (1 << _MIDDLE) - 1, split >> _MIDDLE
-    bottom = (1 << n) - 1 ^ top ^ n % 2 << middle
+    """Work out a stored split's columns, its symmetry tests and its weight."""
+    n = layout.n
+    half = n // 2
+    top = split & low_bits(_MIDDLE)
+    middle = split >> _MIDDLE
+    bottom = _other_columns(top, middle, n)
     if n % 2 == 0:
-        tie = 1 << layout.first_tag + max(rank(top, layout), rank(_mirrored(top, n), layout))
-        return Split(bottom, top, -2 * tie, 0, tie, 2 * _orbit(top, bottom, n))
+        columns_rank = max(rank(top, layout), rank(_mirrored(top, n), layout))
+        tie = 1 << (layout.first_tag + columns_rank)
+        higher_ranks = -2 * tie
+        return Split(bottom, top, higher_ranks, 0, tie, 2 * _orbit(top, bottom, n))
     attacked = diagonals[half, middle]
     if middle == half:
         return Split(top, bottom, attacked, attacked, 0, _orbit(top, bottom, n))
     # A strip's tag r says that the middle column's queen is in its row r. The first `middle` rows are too far out.
-    too_far = (1 << middle) - 1
-    outer_tags, inner_tags = too_far << layout.first_tag, too_far >> layout.outer_rows << layout.first_tag
+    too_far = low_bits(middle)
+    outer_tags = too_far << layout.first_tag
+    inner_tags = (too_far >> layout.outer_rows) << layout.first_tag
     return Split(top, bottom, attacked | outer_tags, attacked | inner_tags, 0, 8)
+
+
+@inlined
+def _is_counted(top: int, middle: int, n: int) -> bool:
+    """Whether this split is the one that stands for its images."""
+    half = n // 2
+    if n % 2 and (top >> middle) & 1:
+        return False
+    if n % 2 and middle < half:
+        has_middle_column = ((top >> half) & 1) == 1
+        return has_middle_column and middle < half - 1
+    return _orbit(top, _other_columns(top, middle, n), n) > 0
 
 
 @kernel
 def list_splits(layout: Layout, splits: Array) -> int:
     """Fill `splits` as far as it reaches, and return how many there are."""
-    n, half, count = layout.n, layout.n // 2, 0
+    n = layout.n
+    half = n // 2
+    middles = half + 1 if n % 2 else 1
+    count = 0
     for top in range(1 << n):
         if bit_count(top) != half:
             continue
-        for middle in range((half + 1) if n % 2 else 1):
-            if n % 2 and top >> middle & 1:
-                continue
-            if n % 2 and middle < half:
-                wanted = top >> half & 1 == 1 and middle < half - 1
-            else:
-                wanted = _orbit(top, (1 << n) - 1 ^ top ^ n % 2 << middle, n) > 0
-            if wanted and count < len(splits):
-                splits[count] = top | middle << _MIDDLE
-            count += wanted
+        for middle in range(middles):
+            if _is_counted(top, middle, n):
+                if count < len(splits):
+                    splits[count] = top | (middle << _MIDDLE)
+                count += 1
     return count
 
 
 def splits_for(layout: Layout) -> Array:
-    splits = np.empty(list_splits(layout, np.empty(0, np.int32)), np.int32)
+    """Every split that is counted, in a fixed order, on which checkpoints depend."""
+    count = list_splits(layout, np.empty(0, np.int32))
+    splits = np.empty(count, np.int32)
     list_splits(layout, splits)
     return splits
