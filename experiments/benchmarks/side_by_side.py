@@ -17,6 +17,8 @@ _ENOUGH_SECONDS = 20.0  # a contender that has used this much is not run again
 
 
 def timed(work: Callable[[], int]) -> Contender:
+    """A call in this process, which returns its answer."""
+
     def run() -> tuple[float, set[int]]:
         began = perf_counter()
         answer = work()
@@ -34,14 +36,18 @@ def backend(spec: str, problem: Problem, limit: int | None = None) -> Contender:
 
 def program(command: str, **values: object) -> Contender:
     """The whole process. `{name}` in the command stands for each of `values`."""
-    words = [
-        re.sub(r"\{(\w+)\}", lambda name: str(values.get(name[1], name[0])), word) for word in shlex.split(command)
-    ]
+
+    def fill_in(placeholder: re.Match[str]) -> str:
+        return str(values.get(placeholder[1], placeholder[0]))
+
+    words = [re.sub(r"\{(\w+)\}", fill_in, word) for word in shlex.split(command)]
 
     def run() -> tuple[float, set[int]]:
         began = perf_counter()
         output = subprocess.run(words, stdout=subprocess.PIPE, text=True, check=True).stdout
-        return perf_counter() - began, set(map(int, re.findall(r"\d+", output)))
+        seconds = perf_counter() - began
+        numbers = {int(digits) for digits in re.findall(r"\d+", output)}
+        return seconds, numbers
 
     return run
 
@@ -57,12 +63,14 @@ def race(
     expected: set[int] | None = None
     for _ in range(rounds):
         for name, contender in contenders.items():
-            if sum(times[name]) < _ENOUGH_SECONDS:
-                seconds, answer = contender()
-                expected = answer if expected is None else expected
-                if same_answer and not expected <= answer:
-                    raise SystemExit(f"{name} did not answer {min(expected)}")
-                times[name].append(seconds)
+            if sum(times[name]) >= _ENOUGH_SECONDS:
+                continue
+            seconds, answer = contender()
+            if expected is None:
+                expected = answer
+            if same_answer and not expected <= answer:
+                raise SystemExit(f"{name} did not answer {min(expected)}")
+            times[name].append(seconds)
     return {name: summary(seconds) for name, seconds in times.items()}
 
 
@@ -71,6 +79,10 @@ def report(job: str, times: Mapping[str, float], targets: Mapping[str, float]) -
     (ours, seconds), *others = times.items()
     print(f"{job}: {ours} {format_seconds(seconds)}")
     for name, theirs in others:
-        ratio, target = theirs / seconds, targets.get(name)
-        verdict = f"  target {target:g}: {'met' if ratio >= target else 'MISSED'}" if target else ""
-        print(f"    {three_figures(ratio):>6} times as fast as {name} ({format_seconds(theirs)}){verdict}", flush=True)
+        ratio = theirs / seconds
+        line = f"    {three_figures(ratio):>6} times as fast as {name} ({format_seconds(theirs)})"
+        target = targets.get(name)
+        if target:
+            verdict = "met" if ratio >= target else "MISSED"
+            line += f"  target {target:g}: {verdict}"
+        print(line, flush=True)

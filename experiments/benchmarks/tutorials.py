@@ -8,11 +8,14 @@ from ortools.sat.python import cp_model
 
 
 def with_pycosat(n: int) -> int:
+    """A variable for each square, and a clause for each row and for each pair that attack each other."""
     number = {square: index for index, square in enumerate(product(range(n), repeat=2), 1)}
     clauses = [[number[row, column] for column in range(n)] for row in range(n)]
-    for (r, c), (s, d) in combinations(number, 2):
-        if r == s or c == d or abs(r - s) == abs(c - d):
-            clauses.append([-number[r, c], -number[s, d]])
+    for square, other in combinations(number, 2):
+        down = abs(square[0] - other[0])
+        across = abs(square[1] - other[1])
+        if down == 0 or across == 0 or down == across:
+            clauses.append([-number[square], -number[other]])
     return sum(1 for _ in pycosat.itersolve(clauses))
 
 
@@ -24,17 +27,21 @@ class _Tally(cp_model.CpSolverSolutionCallback):
 
 
 def with_cpsat(n: int) -> int:
-    model, solver, tally = cp_model.CpModel(), cp_model.CpSolver(), _Tally()
+    """A variable for each row, and three all-differents."""
+    model = cp_model.CpModel()
     queens = [model.new_int_var(0, n - 1, "") for _ in range(n)]
     for slope in (0, 1, -1):
         model.add_all_different([queen + slope * row for row, queen in enumerate(queens)])
+    solver = cp_model.CpSolver()
     solver.parameters.enumerate_all_solutions = True
     solver.parameters.num_workers = 1
+    tally = _Tally()
     solver.solve(model, tally)
     return tally.count
 
 
 def with_python_constraint(n: int) -> int:
+    """A variable for each row, and a function for each pair of rows."""
     problem = constraint.Problem()
     problem.addVariables(range(n), range(n))
     for upper, lower in combinations(range(n), 2):

@@ -24,9 +24,11 @@ class Narrator:
         return self._names[variable]
 
     def choice(self, variable: int, value: int) -> str:
+        """Giving a variable a value."""
         return f"{self.name(variable)} = {value}"
 
     def objection(self, assigned: Mapping[int, int], variable: int, value: int, rule: Rule | None) -> str:
+        """Why `rule` refuses the value, beside those already assigned."""
         assert rule
         if isinstance(rule, AllDifferentRule):
             rival = rule.rival(assigned, variable, value)[0]
@@ -40,13 +42,18 @@ class Narrator:
         return self.no_row(others)
 
     def taken(self, rival: int, value: int, variable: int) -> str:
+        """The objection when `rival` has the value already."""
         return f"breaks an all-different with {self.choice(rival, value)}"
 
     def no_row(self, others: str) -> str:
+        """The objection of a table on the variables named in `others`."""
         return f"fits no row of the table with {others}"
 
     def dead_end(self, emptied: int | None) -> str:
-        return "puts a sum out of reach" if emptied is None else f"leaves no choice for {self.name(emptied)}"
+        """Why inference failed: it left the variable `emptied` no value, or else a sum cannot be met."""
+        if emptied is None:
+            return "puts a sum out of reach"
+        return f"leaves no choice for {self.name(emptied)}"
 
 
 class _Queens(Narrator):
@@ -59,16 +66,17 @@ class _Queens(Narrator):
         return f"row {variable}, column {value}"
 
     def objection(self, assigned: Mapping[int, int], variable: int, value: int, rule: Rule | None) -> str:
-        return next(
-            f"shares {line} with the queen in row {row}"
-            for row, column in assigned.items()
-            for line, shared in (
-                (f"column {value}", column == value),
-                (f"diagonal r + c = {variable + value}", row + column == variable + value),
-                (f"diagonal r - c = {variable - value}", row - column == variable - value),
-            )
-            if shared
-        )
+        for row, column in assigned.items():
+            if column == value:
+                line = f"column {value}"
+            elif row + column == variable + value:
+                line = f"diagonal r + c = {variable + value}"
+            elif row - column == variable - value:
+                line = f"diagonal r - c = {variable - value}"
+            else:
+                continue
+            return f"shares {line} with the queen in row {row}"
+        raise AssertionError("a square was refused that no queen attacks")
 
 
 class _Sudoku(Narrator):
@@ -76,8 +84,14 @@ class _Sudoku(Narrator):
     problem: Sudoku
 
     def taken(self, rival: int, value: int, variable: int) -> str:
-        (row, column), (its_row, its_column) = (divmod(cell, self.problem.size) for cell in (variable, rival))
-        unit = "row" if row == its_row else "column" if column == its_column else "box"
+        row, column = divmod(variable, self.problem.size)
+        rival_row, rival_column = divmod(rival, self.problem.size)
+        if row == rival_row:
+            unit = "row"
+        elif column == rival_column:
+            unit = "column"
+        else:
+            unit = "box"
         return f"its {unit} already has a {value}, at {self.name(rival)}"
 
 
@@ -89,7 +103,8 @@ class _WordSearch(Narrator):
         return f"letter {variable + 1} ({self.problem.letters[variable]})"
 
     def choice(self, variable: int, value: int) -> str:
-        return "{} at {},{}".format(self.name(variable), *divmod(value, len(self.problem.grid[0])))
+        row, column = divmod(value, len(self.problem.grid[0]))
+        return f"{self.name(variable)} at {row},{column}"
 
     def taken(self, rival: int, value: int, variable: int) -> str:
         return f"that cell is already used for {self.name(rival)}"
@@ -106,7 +121,9 @@ class _KnightsTour(Narrator):
 
     def _square(self, node: int, off_the_board: str) -> str:
         row, column = divmod(node, self.problem.columns)
-        return off_the_board if row == self.problem.rows else f"{row},{column}"
+        if row == self.problem.rows:
+            return off_the_board
+        return f"{row},{column}"
 
     def name(self, variable: int) -> str:
         return f"the move from {self._square(variable, 'the start')}"
@@ -125,4 +142,8 @@ _NARRATORS = {Queens: _Queens, Sudoku: _Sudoku, WordSearch: _WordSearch, Knights
 
 
 def narrator_for(problem: Problem) -> Narrator:
-    return next((narrator for kind, narrator in _NARRATORS.items() if isinstance(problem, kind)), Narrator)(problem)
+    """The puzzle's own narrator, or the one for any model."""
+    for kind, narrator in _NARRATORS.items():
+        if isinstance(problem, kind):
+            return narrator(problem)
+    return Narrator(problem)

@@ -10,9 +10,15 @@ from solvers.problem import Problem
 MOST_VALUES = 20_000
 
 
+def _fits_a_page(problem: Problem, view: str) -> bool:
+    if view == "model":
+        return problem.model_size <= MOST_VALUES
+    return problem.picture() is not None
+
+
 def insist_on_drawable(problem: Problem, view: str) -> None:
-    too_large = problem.model_size > MOST_VALUES if view == "model" else problem.picture() is None
-    if too_large:
+    """Raise InputError, before any search, if a page could not show the problem."""
+    if not _fits_a_page(problem, view):
         raise InputError(
             f"{problem.name} {problem.label} cannot be drawn: a page takes boards from 1x1 to 40x40, "
             f"and models of up to {MOST_VALUES:,} values"
@@ -20,17 +26,20 @@ def insist_on_drawable(problem: Problem, view: str) -> None:
 
 
 def page(recorder: Recorder, title: str, backend: str, summary: str) -> str:
+    """The HTML that replays what `recorder` saw."""
     narrator = recorder.narrator
     picture = narrator.problem.picture()
     texts: dict[str, int] = {}  # the same few sentences come up thousands of times
 
-    def shared(text: str) -> int:
+    def number_of(text: str) -> int:
         return texts.setdefault(text, len(texts))
 
     steps = []
     for step in recorder.steps:
-        words = "" if step.kind == "solution" else narrator.choice(step.variable, step.value)
-        steps.append([step.kind, step.variable, step.value, shared(words), shared(step.reason), step.pruned or 0])
+        words = ""
+        if step.kind != "solution":
+            words = narrator.choice(step.variable, step.value)
+        steps.append([step.kind, step.variable, step.value, number_of(words), number_of(step.reason), step.pruned or 0])
     trace = {
         "view": narrator.view,
         "picture": picture and asdict(picture),

@@ -15,6 +15,8 @@ from solvers.search.general import DecodedSearch
 
 
 class Step(NamedTuple):
+    """One thing that a search did."""
+
     kind: Literal["try", "reject", "place", "remove", "solution"]
     depth: int  # how many values were in place before this one
     variable: int = 0
@@ -24,12 +26,14 @@ class Step(NamedTuple):
     pruned: list[tuple[int, int]] | None = None  # the (variable, value) pairs that a placement ruled out
 
 
-class _Cut(Exception):
-    pass
+class _TooManySteps(Exception):
+    """Unwinds the search from within a wrapped method."""
 
 
 @dataclass
 class Recorder:
+    """Keeps up to `most_steps` steps of one search, and shows each to `watch` as it happens."""
+
     narrator: Narrator
     most_steps: int
     watch: Callable[[Step], None] = lambda _: None
@@ -39,22 +43,26 @@ class Recorder:
     _assigned: dict[int, int] = field(default_factory=dict)
 
     def record(self, search: Search, limit: int | None) -> None:
+        """Run the search to its end, to the `limit`-th solution, or until the steps run out; `ending` says which."""
         if isinstance(search, ScanSearch):
             self._wrap_rows(search)
         elif isinstance(search, DecodedSearch) and isinstance(search.inner, BacktrackingSearch):
             self._wrap_model(search.inner)
         self.ending = "cut"
-        with suppress(_Cut), first(search.solutions(), limit) as solutions:
+        with suppress(_TooManySteps), first(search.solutions(), limit) as solutions:
             for solution in solutions:
                 self._add(Step("solution", len(self._assigned), solution=solution))
-            self.ending = "limit" if self.count("solution") == limit else "complete"
+            self.ending = "complete"
+            if self.count("solution") == limit:
+                self.ending = "limit"
 
     def count(self, kind: str) -> int:
+        """How many of the steps are of this kind."""
         return sum(step.kind == kind for step in self.steps)
 
     def _add(self, step: Step) -> None:
         if len(self.steps) == self.most_steps:
-            raise _Cut
+            raise _TooManySteps
         self.steps.append(step)
         self.watch(step)
 
@@ -85,11 +93,14 @@ class Recorder:
             self.domains = self.domains or list(map(sorted, state.domains))
 
         def inferred(alive: bool, variable: int) -> None:
+            # Read backwards, the trail leaves each variable with its domain from before this placement.
             before = dict(reversed(state.trail[state.marks[-1] :]))
-            assert self.steps[-1].pruned is not None
-            self.steps[-1].pruned.extend((v, gone) for v in before for gone in sorted(before[v] - state.domains[v]))
+            pruned = self.steps[-1].pruned
+            assert pruned is not None
+            for other, domain in before.items():
+                pruned.extend((other, gone) for gone in sorted(domain - state.domains[other]))
             if not alive:
-                emptied = next((v for v in before if not state.domains[v]), None)
+                emptied = next((other for other in before if not state.domains[other]), None)
                 reason = self.narrator.dead_end(emptied)
                 self._add(Step("reject", len(self._assigned) - 1, variable, self._assigned[variable], reason))
 

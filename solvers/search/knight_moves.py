@@ -5,12 +5,9 @@ JUMPS = ((-2, -1), (-2, 1), (-1, -2), (-1, 2), (1, -2), (1, 2), (2, -1), (2, 1))
 
 def moves_on(rows: int, columns: int) -> list[list[int]]:
     """For each square, numbered row * columns + column, the squares one move away."""
-    return [
-        [
-            (r + down) * columns + c + across
-            for down, across in JUMPS
-            if 0 <= r + down < rows and 0 <= c + across < columns
-        ]
-        for r in range(rows)
-        for c in range(columns)
-    ]
+    moves = []
+    for row in range(rows):
+        for column in range(columns):
+            landings = [(row + down, column + across) for down, across in JUMPS]
+            moves.append([r * columns + c for r, c in landings if 0 <= r < rows and 0 <= c < columns])
+    return moves

@@ -26,12 +26,16 @@ def in_threads(
         for item in items:
             yield from work(item)
         return
-    pending, lock, stop = iter(items), Lock(), Event()
+    pending = iter(items)
+    lock = Lock()
+    stop = Event()
     results: SimpleQueue[Any] = SimpleQueue()
 
     def take() -> Any:
         with lock:
-            return _NO_MORE if stop.is_set() else next(pending, _NO_MORE)
+            if stop.is_set():
+                return _NO_MORE
+            return next(pending, _NO_MORE)
 
     def run() -> None:
         try:
@@ -48,7 +52,7 @@ def in_threads(
     try:
         for worker in workers:
             worker.start()
-        for _ in workers:
+        for _ in workers:  # each ends its results with one _NO_MORE
             while (result := results.get()) is not _NO_MORE:
                 if isinstance(result, BaseException):
                     raise result

@@ -28,4 +28,6 @@ class _Construction(OneSolutionSearch):
         self._problem = problem
 
     def find(self) -> Solution | None:
-        return place_queens(self._problem) if isinstance(self._problem, Queens) else build_tour(self._problem)
+        if isinstance(self._problem, Queens):
+            return place_queens(self._problem)
+        return build_tour(self._problem)

@@ -11,8 +11,10 @@ _STEPS_PER_SQUARE = (20,) * 20 + (100, 1000)  # for each restart; the last is en
 
 
 def neighbours(square: Square, among: Collection[Square]) -> list[Square]:
+    """The squares of `among` that are a knight's move from `square`."""
     row, column = square
-    return [near for down, across in JUMPS if (near := (row + down, column + across)) in among]
+    landings = [(row + down, column + across) for down, across in JUMPS]
+    return [near for near in landings if near in among]
 
 
 def path_through(
@@ -25,20 +27,30 @@ def path_through(
     moves = {square: set(neighbours(square, piece)) for square in piece}
 
     def extensions(path: list[Square], unvisited: set[Square]) -> Iterator[Square]:
+        """The squares worth going to next, the most promising first."""
         onward = {square: len(moves[square] & unvisited) for square in sorted(moves[path[-1]] & unvisited)}
         open_ends = unvisited.intersection(ends)
         forced = [square for square, ways in onward.items() if ways < 2 and square not in open_ends]
-        if open_ends and len(forced) < 2:
-            options = [square for square in forced or onward if open_ends != {square} or len(unvisited) == 1]
-            yield from sorted(options, key=lambda square: (onward[square] + (square in open_ends), random.random()))
+        if not open_ends or len(forced) > 1:
+            return
+        options = forced or list(onward)
+        if len(open_ends) == 1 and len(unvisited) > 1:  # the only end is saved for last
+            options = [square for square in options if square not in open_ends]
+
+        def promise(square: Square) -> tuple[int, float]:
+            return onward[square] + (square in open_ends), random.random()
+
+        yield from sorted(options, key=promise)
 
     for steps in _STEPS_PER_SQUARE:
-        path, unvisited = [start], set(piece) - {start}
+        path = [start]
+        unvisited = set(piece) - {start}
         untried = [extensions(path, unvisited)]
         for _ in range(steps * len(piece)):
             if not unvisited:
                 return path
-            if square := next(untried[-1], None):
+            square = next(untried[-1], None)
+            if square is not None:
                 path.append(square)
                 unvisited.remove(square)
                 untried.append(extensions(path, unvisited))

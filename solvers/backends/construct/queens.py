@@ -6,19 +6,25 @@ from solvers.problems.queens import Queens, images
 
 
 def place_queens(problem: Queens) -> Solution | None:
+    """A solution, or None if there is certainly none. Raises GaveUp if the pattern does not fit."""
     n = problem.n
     if n in (2, 3) or problem.clash():
         return None
-    odd, even = range(1, n, 2), range(0, n, 2)
+    odd = range(1, n, 2)
+    even = range(0, n, 2)
     if n % 6 == 2:
         board = (*odd, 2, 0, *even[3:], 4)
     elif n % 6 == 3:
         board = (*odd[1:], 1, *even[2:], 0, 2)
     else:
         board = (*odd, *even)
+    if problem.plain and problem.distinct:
+        return min(images(board))
     if problem.plain:
-        return min(images(board)) if problem.distinct else board
+        return board
     for image in images(board):
-        if all(image[r] == c for r, c in problem.placed) and all(image[r] != c for r, c in problem.blocked):
+        keeps_placed = all(image[row] == column for row, column in problem.placed)
+        avoids_blocked = all(image[row] != column for row, column in problem.blocked)
+        if keeps_placed and avoids_blocked:
             return image
     raise GaveUp("its pattern does not fit the placed queens and blocked squares")

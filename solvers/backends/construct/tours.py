@@ -8,132 +8,193 @@ tour's ends, so a closed tour stays closed. Few kinds of block occur, and each i
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from itertools import count, pairwise, product
+from itertools import pairwise, product
 from random import Random
+from typing import NamedTuple
 
 from solvers.backends.construct.paths import neighbours, path_through
-from solvers.backends.construct.theorems import has_closed_tour, has_open_tour, is_ruled_out
+from solvers.backends.construct.theorems import has_closed_tour, has_tour, is_ruled_out
 from solvers.errors import GaveUp
 from solvers.problem import Solution
 from solvers.problems.knights_tour import KnightsTour
 from solvers.problems.squares import Square
 
 _ATTEMPTS = 24
+_ATTEMPTS_PER_SIZE = 3  # of the first block
+_NOT_TOURED = -1
 
 
 def build_tour(problem: KnightsTour) -> Solution | None:
+    """A tour, or None if there is certainly none. Raises GaveUp if the blocks do not fit together."""
     if is_ruled_out(problem):
         return None
-    rows, columns, start = problem.rows, problem.columns, problem.start or (0, 0)
-    closed = has_closed_tour(rows, columns)  # a cycle can be entered anywhere, so it serves every start
+    start = problem.start or (0, 0)
+    closed = has_closed_tour(problem.rows, problem.columns)  # a cycle can be entered anywhere, so it serves every start
     for attempt in range(_ATTEMPTS):
-        with suppress(GaveUp):
-            tour = _Tour(rows, columns, Random(attempt)).build(start, closed, attempt // 3)
-            if tour and problem.closed and tour[1] > tour[-1]:
-                tour[1:] = tour[:0:-1]
-            return (tour and tuple(tour)) or None
+        builder = _TourBuilder(problem.rows, problem.columns, Random(attempt))
+        try:
+            tour = builder.build(start, closed, extra=attempt // _ATTEMPTS_PER_SIZE)
+        except GaveUp:
+            continue
+        if tour is None:
+            return None
+        if problem.closed and tour[1] > tour[-1]:  # a cycle is given in one of its two directions
+            tour[1:] = reversed(tour[1:])
+        return tuple(tour)
     raise GaveUp("its blocks do not fit together on this board")
 
 
-def _cuts(length: int, other: int, at: int, extra: int) -> Iterator[tuple[range, list[range]]]:
-    """Ways to cut a side into blocks: the first block's span, which holds `at`, and all the spans."""
-    narrow = other in (3, 4) and length > 4
-    unit = 7 - other if narrow else 2  # 3x4 and 4x3 blocks can be spliced in; so can any of 5x6 or more
+class _Cut(NamedTuple):
+    """One side of the board, cut into the spans of its blocks."""
 
-    def pieces(start: int, stop: int) -> list[range]:
-        edges = range(start, stop + 1, unit) if narrow else [*range(start, max(start + 1, stop - 5), 6), stop]
+    first: range  # the first block's
+    spans: list[range]  # all of them
+
+
+def _cuts(length: int, other: int, at: int, extra: int) -> Iterator[_Cut]:
+    """Ways to cut a side so that the first block holds `at`, the smallest first. `other` is the other side's length."""
+    # 3x4 and 4x3 blocks can be spliced in; so can any of 5x6 or more.
+    narrow = other in (3, 4) and length > 4
+    narrow_span = 7 - other
+
+    def can_be_cut(margin: int) -> bool:
+        if narrow:
+            return margin % narrow_span == 0
+        return margin == 0 or (margin >= 6 and margin % 2 == 0)
+
+    def spans(start: int, stop: int) -> list[range]:
+        if narrow:
+            return [range(low, low + narrow_span) for low in range(start, stop, narrow_span)]
+        edges = [start, *range(start + 6, stop - 5, 6), stop]  # six lines each, and the last takes what is left over
         return [range(low, high) for low, high in pairwise(edges) if high > low]
 
-    for size in count(min(length, 5 + extra)):
+    for size in range(min(length, 5 + extra), length + 1):
         for before in range(max(0, at - size + 1), min(at, length - size) + 1):
-            margins = before, length - before - size
-            if all(margin % unit == 0 and (narrow or margin == 0 or margin >= 6) for margin in margins):
-                first = range(before, before + size)
-                yield first, [*pieces(0, before), first, *pieces(first.stop, length)]
-        if size >= length:
-            return
+            first = range(before, before + size)
+            if can_be_cut(before) and can_be_cut(length - first.stop):
+                yield _Cut(first, [*spans(0, before), first, *spans(first.stop, length)])
 
 
-class _Tour:
+class _Piece(NamedTuple):
+    """What is spliced in at once: a block or, on a board of four lines, one half of it."""
+
+    rows: int
+    columns: int
+    half: int | None
+
+    def squares(self) -> frozenset[Square]:
+        block = product(range(self.rows), range(self.columns))
+        return frozenset(square for square in block if self.half is None or self._half_of(*square) == self.half)
+
+    def _half_of(self, row: int, column: int) -> int:
+        """One half is the light squares of the outer lines with the dark ones of the inner lines."""
+        line = row if self.rows == 4 else column
+        is_inner = line in (1, 2)
+        return (row + column + is_inner) % 2
+
+    def doors(self) -> dict[Square, tuple[Square, ...]]:
+        """Each square around the block, with the squares of the piece that it can jump to."""
+        squares = self.squares()
+        doors = {}
+        for row, column in product(range(-2, self.rows + 2), range(-2, self.columns + 2)):
+            if 0 <= row < self.rows and 0 <= column < self.columns:
+                continue
+            entries = neighbours((row, column), squares)
+            if entries:
+                doors[row, column] = tuple(entries)
+        return doors
+
+
+class _TourBuilder:
+    """The tour so far, as a linked list. Squares are numbered row * columns + column."""
+
     def __init__(self, rows: int, columns: int, random: Random) -> None:
-        self.rows, self.columns, self.random = rows, columns, random
-        self.after = [-1] * (rows * columns)  # the next square, by row * columns + column
+        self.rows = rows
+        self.columns = columns
+        self.random = random
+        self.after = [_NOT_TOURED] * (rows * columns)
         self.path_through = cache(self._path_through)
-        self.doors = cache(self._doors)
+        self.doors = cache(_Piece.doors)
 
     def build(self, start: Square, closed: bool, extra: int) -> list[Square] | None:
         """`extra` enlarges the first block, for when a smaller one has failed."""
-        exists = has_closed_tour if closed else has_open_tour
-        (first_rows, row_spans), (first_columns, column_spans) = next(
+        down, across = next(
             (down, across)
             for down in _cuts(self.rows, self.columns, start[0], extra)
             for across in _cuts(self.columns, self.rows, start[1], extra)
-            if exists(len(down[0]), len(across[0]))
+            if has_tour(len(down.first), len(across.first), closed)
         )
-        first = frozenset(product(first_rows, first_columns))
-        origin = min(first) if closed else start
-        path = path_through(first, origin, neighbours(origin, first)[:1] if closed else first, self.random)
-        if path is None:
-            if len(first) == len(self.after):
+        first_block = frozenset(product(down.first, across.first))
+        if not self._tour_first_block(first_block, start, closed):
+            if len(first_block) == len(self.after):
                 return None
             raise GaveUp
-        self._link([row * self.columns + column for row, column in (path + path[:1] if closed else path)])
+        self._splice_other_blocks(down, across)
+        return self._squares_from(start)
 
+    def _tour_first_block(self, block: frozenset[Square], start: Square, closed: bool) -> bool:
+        if closed:
+            corner = min(block)
+            path = path_through(block, corner, neighbours(corner, block)[:1], self.random)
+            if path is not None:
+                path.append(corner)
+        else:
+            path = path_through(block, start, block, self.random)
+        if path is None:
+            return False
+        self._link([row * self.columns + column for row, column in path])
+        return True
+
+    def _splice_other_blocks(self, down: _Cut, across: _Cut) -> None:
+        def distance(block: tuple[range, range]) -> int:
+            rows, columns = block
+            return abs(rows.start - down.first.start) + abs(columns.start - across.first.start)
+
+        halves: list[int | None] = [None]
+        if 4 in (self.rows, self.columns):  # a tour covers one half and then the other
+            halves = [0, 1]
         # Nearest first, so that each block touches one that is already toured.
-        others = sorted(
-            product(row_spans, column_spans),
-            key=lambda block: abs(block[0].start - first_rows.start) + abs(block[1].start - first_columns.start),
-        )[1:]
+        _, *others = sorted(product(down.spans, across.spans), key=distance)
         for rows, columns in others:
-            for half in (0, 1) if 4 in (self.rows, self.columns) else (None,):
-                self._splice(rows.start, columns.start, (len(rows), len(columns), half))
-        tour, square = [], start[0] * self.columns + start[1]
-        for _ in self.after:
-            tour.append(divmod(square, self.columns))
-            square = self.after[square]
-        return tour
+            for half in halves:
+                self._splice(rows.start, columns.start, _Piece(len(rows), len(columns), half))
+
+    def _splice(self, top: int, left: int, piece: _Piece) -> None:
+        """Find a move of the tour between two doors of the piece, and lead it through the piece."""
+        doors = self.doors(piece)
+        corner = top * self.columns + left
+        for (row, column), entries in doors.items():
+            if not (0 <= top + row < self.rows and 0 <= left + column < self.columns):
+                continue
+            before = corner + row * self.columns + column
+            after = self.after[before]
+            if after == _NOT_TOURED:
+                continue
+            after_row, after_column = divmod(after, self.columns)
+            exits = doors.get((after_row - top, after_column - left))
+            if exits is None:
+                continue
+            for entry in entries:
+                path = self.path_through(piece, entry, exits)
+                if path is not None:
+                    detour = [corner + r * self.columns + c for r, c in path]
+                    self._link([before, *detour, after])
+                    return
+        raise GaveUp
+
+    def _path_through(self, piece: _Piece, entry: Square, exits: tuple[Square, ...]) -> list[Square] | None:
+        with suppress(GaveUp):
+            return path_through(piece.squares(), entry, exits, self.random)
+        return None
 
     def _link(self, squares: list[int]) -> None:
         for square, following in pairwise(squares):
             self.after[square] = following
 
-    def _splice(self, top: int, left: int, shape: tuple[int, int, int | None]) -> None:
-        doors = self.doors(shape)
-        for (row, column), entries in doors.items():
-            if not (0 <= top + row < self.rows and 0 <= left + column < self.columns):
-                continue
-            before = (top + row) * self.columns + left + column
-            after_row, after_column = divmod(after := self.after[before], self.columns)
-            exits = doors.get((after_row - top, after_column - left)) if after >= 0 else None
-            for entry in entries if exits else ():
-                if path := self.path_through(shape, entry, exits):
-                    self._link([before, *[(top + r) * self.columns + left + c for r, c in path], after])
-                    return
-        raise GaveUp
-
-    def _piece(self, shape: tuple[int, int, int | None]) -> frozenset[Square]:
-        """A block's squares. On a board of four lines, a tour covers one half and then the other:
-        the light squares of the outer lines with the dark ones of the inner lines, and the reverse."""
-        rows, columns, half = shape
-        return frozenset(
-            (r, c)
-            for r, c in product(range(rows), range(columns))
-            if half is None or (r + c + ((r if rows == 4 else c) in (1, 2))) % 2 == half
-        )
-
-    def _doors(self, shape: tuple[int, int, int | None]) -> dict[Square, tuple[Square, ...]]:
-        """Each square around a block, with the squares of the piece that it can jump to."""
-        piece, (rows, columns, _) = self._piece(shape), shape
-        around = (
-            s
-            for s in product(range(-2, rows + 2), range(-2, columns + 2))
-            if not (0 <= s[0] < rows and 0 <= s[1] < columns)
-        )
-        return {square: entries for square in around if (entries := tuple(neighbours(square, piece)))}
-
-    def _path_through(
-        self, shape: tuple[int, int, int | None], entry: Square, exits: tuple[Square, ...]
-    ) -> list[Square] | None:
-        with suppress(GaveUp):
-            return path_through(self._piece(shape), entry, exits, self.random)
-        return None
+    def _squares_from(self, start: Square) -> list[Square]:
+        tour = []
+        square = start[0] * self.columns + start[1]
+        for _ in self.after:
+            tour.append(divmod(square, self.columns))
+            square = self.after[square]
+        return tour

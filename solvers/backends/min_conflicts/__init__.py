@@ -17,7 +17,8 @@ class MinConflicts(Solver):
 
     def __init__(self, seed: int = 0, steps: int = 20_000) -> None:
         """It gives up after `steps` moves."""
-        self.seed, self.steps = integer(seed, "seed", 0), integer(steps, "steps", 1)
+        self.seed = integer(seed, "seed", 0)
+        self.steps = integer(steps, "steps", 1)
 
     def supports(self, problem: Problem) -> bool:
         return type(problem) is Queens and problem.n <= MOST_QUEENS

@@ -3,6 +3,7 @@
 from random import Random
 
 import numpy as np
+from numpy.typing import NDArray
 
 from solvers.errors import GaveUp
 from solvers.problem import Solution
@@ -13,9 +14,52 @@ _GREEDY_TRIES = 100  # for each row
 _MOVES_BEFORE_RESTART = 1000  # small boards have local minima
 
 
+class _Board:
+    """A queen in each row, and how many queens stand on each column and diagonal."""
+
+    def __init__(self, queens: list[int]) -> None:
+        n = self.n = len(queens)
+        self.rows = np.arange(n)
+        self.queens = np.array(queens, np.int64)
+        self.columns = np.bincount(self.queens, minlength=n)
+        self.rising = np.bincount(self.queens + self.rows, minlength=2 * n)
+        self.falling = np.bincount(self.queens - self.rows + n, minlength=2 * n)
+
+    def attacked(self) -> NDArray[np.bool_]:
+        """For each row, whether its queen shares one of its three lines."""
+        in_column = self.columns[self.queens]
+        on_rising = self.rising[self.queens + self.rows]
+        on_falling = self.falling[self.queens - self.rows + self.n]
+        on_its_lines: NDArray[np.int64] = in_column + on_rising + on_falling
+        return on_its_lines > 3
+
+    def conflicts(self, row: int) -> NDArray[np.int64]:
+        """For each square of a row, how many queens stand on its lines."""
+        n = self.n
+        return self.columns + self.rising[row : row + n] + self.falling[n - row : 2 * n - row]
+
+    def lift(self, row: int) -> None:
+        self._tally(row, -1)
+
+    def put(self, row: int, column: int) -> None:
+        self.queens[row] = column
+        self._tally(row, 1)
+
+    def _tally(self, row: int, change: int) -> None:
+        column = self.queens[row]
+        self.columns[column] += change
+        self.rising[column + row] += change
+        self.falling[column - row + self.n] += change
+
+
 class MinConflictsSearch(OneSolutionSearch):
+    """Repairs one greedy board after another, until one is a solution or the moves run out."""
+
     def __init__(self, problem: Queens, seed: int, steps: int) -> None:
-        self.problem, self.n, self.steps, self.random = problem, problem.n, steps, Random(seed)
+        self.problem = problem
+        self.n = problem.n
+        self.steps = steps
+        self.random = Random(seed)
         self.placed = dict(problem.placed)
         self.blocked: dict[int, list[int]] = {}
         for row, column in problem.blocked:
@@ -25,8 +69,12 @@ class MinConflictsSearch(OneSolutionSearch):
     def find(self) -> Solution:
         stuck = self.problem.clash() or any(len(columns) == self.n for columns in self.blocked.values())
         while not stuck and self.statistics["moves"] < self.steps:
-            if (board := self.repair(self.greedy_board())) is not None:
-                return min(images(board)) if self.problem.distinct else board
+            board = self.repair(self.greedy_board())
+            if board is None:
+                continue
+            if self.problem.distinct:
+                return min(images(board))
+            return board
         raise GaveUp(f"queens still clash after {self.statistics['moves']:,} moves")
 
     def greedy_board(self) -> list[int]:
@@ -35,13 +83,16 @@ class MinConflictsSearch(OneSolutionSearch):
         rising = {row + column for row, column in self.placed.items()}
         falling = {row - column for row, column in self.placed.items()}
         board = [self.placed.get(row, 0) for row in range(self.n)]
-        for row in (row for row in range(self.n) if row not in self.placed):
+        for row in range(self.n):
+            if row in self.placed:
+                continue
             for _ in range(min(_GREEDY_TRIES, 3 * len(unused))):
                 self.statistics["checks"] += 1
                 index = self.random.randrange(len(unused))
                 if row + unused[index] not in rising and row - unused[index] not in falling:
                     break
-            board[row], unused[index] = unused[index], unused[-1]
+            board[row] = unused[index]
+            unused[index] = unused[-1]
             unused.pop()
             rising.add(row + board[row])
             falling.add(row - board[row])
@@ -49,33 +100,31 @@ class MinConflictsSearch(OneSolutionSearch):
         return board
 
     def repair(self, start: list[int]) -> tuple[int, ...] | None:
-        n, rows, board = self.n, np.arange(self.n), np.array(start, np.int64)
-        # How many queens stand on each line. A row's squares are a slice of each of the three.
-        columns, rising, falling = (
-            np.bincount(line, minlength=2 * n) for line in (board, board + rows, board - rows + n)
-        )
-        movable = ~np.isin(rows, list(self.placed))
+        """Move one troubled queen at a time. Returns a solution, or None when it is time to start again."""
+        board = _Board(start)
+        movable = ~np.isin(board.rows, list(self.placed))
         on_blocked = np.array([column in self.blocked.get(row, ()) for row, column in enumerate(start)], bool)
-
-        def shift(row: int, by: int) -> None:
-            columns[board[row]] += by
-            rising[board[row] + row] += by
-            falling[board[row] - row + n] += by
-
         for _ in range(_MOVES_BEFORE_RESTART):
-            attacked = columns[board] + rising[board + rows] + falling[board - rows + n] > 3
-            troubled = np.flatnonzero((attacked | on_blocked) & movable)
+            troubled = np.flatnonzero((board.attacked() | on_blocked) & movable)
             if not len(troubled):
-                return tuple(board.tolist())
+                return tuple(board.queens.tolist())
             if self.statistics["moves"] == self.steps:
                 break
-            row = int(troubled[self.random.randrange(len(troubled))])
-            shift(row, -1)
-            conflicts = columns[:n] + rising[row : row + n] + falling[n - row : 2 * n - row]
-            conflicts[self.blocked.get(row, [])] = 4 * n
-            least = np.flatnonzero(conflicts == conflicts.min())
-            board[row], on_blocked[row] = least[self.random.randrange(len(least))], False
-            shift(row, 1)
-            for counter, amount in (("moves", 1), ("nodes", 1), ("checks", n)):
-                self.statistics[counter] += amount
+            row = self.any_of(troubled)
+            self.move(board, row)
+            on_blocked[row] = False
         return None
+
+    def move(self, board: _Board, row: int) -> None:
+        """Move a row's queen to one of its least attacked squares."""
+        board.lift(row)
+        conflicts = board.conflicts(row)
+        conflicts[self.blocked.get(row, [])] = 4 * self.n  # worse than any open square
+        least = np.flatnonzero(conflicts == conflicts.min())
+        board.put(row, self.any_of(least))
+        self.statistics["moves"] += 1
+        self.statistics["nodes"] += 1
+        self.statistics["checks"] += self.n
+
+    def any_of(self, options: NDArray[np.intp]) -> int:
+        return int(options[self.random.randrange(len(options))])

@@ -11,6 +11,8 @@ from solvers.problems.queens import Queens
 
 
 class BitmaskSearch(RowSearch):
+    """Finds all of a row's safe squares at once, and never visits the others."""
+
     def __init__(self, problem: Queens, keep: bool = False) -> None:
         super().__init__(problem, keep)
         self.open_masks = [sum(1 << column for column in columns) for columns in self.open_columns]

@@ -14,18 +14,27 @@ MOST_SQUARES = 625  # one Python frame for each
 
 
 class KnightSearch(OneSolutionSearch):
+    """Extends one path a square at a time, and backs up from dead ends."""
+
     def __init__(self, problem: KnightsTour, order: Order) -> None:
-        self.problem, self.order = problem, order
+        self.problem = problem
+        self.order = order
         self.moves = moves_on(problem.rows, problem.columns)
         self.path: list[int] = []
         self.visited = [False] * len(self.moves)
         self.nodes = self.checks = self.backtracks = 0
 
     def find(self) -> Solution | None:
-        start, width = self.problem.start, self.problem.columns
-        found = any(map(self.visit, [start[0] * width + start[1]] if start else range(len(self.moves))))
+        width = self.problem.columns
+        starts = list(range(len(self.moves)))
+        if self.problem.start:
+            row, column = self.problem.start
+            starts = [row * width + column]
+        found = any(self.visit(start) for start in starts)
         self.statistics.update(nodes=self.nodes, checks=self.checks, backtracks=self.backtracks)
-        return tuple(divmod(square, width) for square in self.path) if found else None
+        if not found:
+            return None
+        return tuple(divmod(square, width) for square in self.path)
 
     def visit(self, square: int) -> bool:
         """Whether the path can be finished by way of `square`. If not, the path is left as it was."""
@@ -45,6 +54,7 @@ class KnightSearch(OneSolutionSearch):
         return False
 
     def onward(self, square: int) -> list[int]:
+        """The unvisited squares that are one move from `square`."""
         self.checks += len(self.moves[square])
         return [target for target in self.moves[square] if not self.visited[target]]
 

@@ -13,18 +13,22 @@ LARGEST_BOARD = 500  # one Python frame for each row
 
 def open_columns(problem: Queens) -> list[list[int]]:
     """For each row, the columns that its placed queen and blocked squares leave."""
-    placed: dict[int, set[int]] = {}
-    for row, column in problem.placed:
-        placed.setdefault(row, set()).add(column)
-    blocked, lines = set(problem.blocked), range(problem.n)
-    return [[c for c in lines if (r, c) not in blocked and placed.get(r, {c}) == {c}] for r in lines]
+    blocked = set(problem.blocked)
+    rows = []
+    for row in range(problem.n):
+        rows.append([column for column in range(problem.n) if (row, column) not in blocked])
+    for row, queen in problem.placed:
+        rows[row] = [column for column in rows[row] if column == queen]
+    return rows
 
 
 class RowSearch(Search):
     """Fills the board from the top. A subclass writes `fill`."""
 
     def __init__(self, problem: Queens, keep: bool = False) -> None:
-        self.problem, self.n, self.keep = problem, problem.n, keep
+        self.problem = problem
+        self.n = problem.n
+        self.keep = keep
         self.open_columns = open_columns(problem)
         self.board: list[int] = []  # board[row] is the column of that row's queen
         self.nodes = 0  # queens placed
@@ -38,19 +42,25 @@ class RowSearch(Search):
     def solutions(self) -> Iterator[Solution]:
         try:
             for board in self.fill(0):
-                if (solution := self.problem.decode(board)) is not None:
+                solution = self.problem.decode(board)
+                if solution is not None:
                     yield solution
         finally:
             self.statistics.update(nodes=self.nodes, checks=self.checks, backtracks=self.backtracks)
 
     def count(self, limit: int | None = None) -> int:
-        return len(list(self.solutions())) if self.keep and limit is None else super().count(limit)
+        if self.keep and limit is None:
+            return len(list(self.solutions()))
+        return super().count(limit)
 
     def progress(self) -> float:
+        """The first four queens' columns, read as a fraction in base N."""
         return sum(column / self.n ** (row + 1) for row, column in enumerate(self.board[:4]))
 
 
 class TextbookSolver(Solver):
+    """A backend for queens that runs one kind of RowSearch."""
+
     scope = f"queens up to N={LARGEST_BOARD}"
     search: ClassVar[type[RowSearch]]
 

@@ -6,6 +6,8 @@ from solvers.backends.textbook.rows import RowSearch, TextbookSolver
 
 
 class ScanSearch(RowSearch):
+    """Tries each column of each row in turn: place, recurse, remove."""
+
     def fill(self, row: int) -> Iterator[tuple[int, ...]]:
         if row == self.n:
             yield tuple(self.board)  # a copy, because the search goes on changing the board

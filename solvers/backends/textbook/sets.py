@@ -9,6 +9,8 @@ from solvers.problems.queens import Queens
 
 
 class SetsSearch(ScanSearch):
+    """Remembers which columns and diagonals have a queen."""
+
     def __init__(self, problem: Queens, keep: bool = False) -> None:
         super().__init__(problem, keep)
         self.columns: set[int] = set()
