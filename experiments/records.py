@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from solvers.interface import Task
+from solvers.interface import TaskName
 from solvers.problem import Problem
 
 Status: TypeAlias = Literal["complete", "limit", "timeout", "memory", "gave-up", "error", "unsupported", "skipped"]
@@ -37,7 +37,7 @@ class Record:
 class Case(Record):
     """An instance and the task set on it."""
 
-    task: Task = "count"
+    task: TaskName = "count"
     series: str  # the instances that are tabulated and plotted together
     size: int | None = None
     fingerprint: str = ""
@@ -76,7 +76,7 @@ class Answer(Record):
 class Run(Answer):
     """One timed repetition."""
 
-    task: Task = "count"
+    task: TaskName = "count"
     repeat: int = 0
     seed: int = 0
     cpu_seconds: float | None = None

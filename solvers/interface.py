@@ -14,7 +14,7 @@ from solvers.problem import Problem, Solution
 from solvers.validation import integer
 
 Item = TypeVar("Item")
-Task: TypeAlias = Literal["count", "solve", "enumerate"]  # "solve" finds one solution
+TaskName: TypeAlias = Literal["count", "solve", "enumerate"]  # "solve" finds one solution
 
 
 class Search:
@@ -31,7 +31,7 @@ class Search:
 
     def count(self, limit: int | None = None) -> int:
         """The number of solutions or `limit`, whichever is less."""
-        with first(self.solutions(), limit) as solutions:
+        with taking(self.solutions(), limit) as solutions:
             return sum(1 for _ in solutions)
 
     def progress(self) -> float | None:
@@ -42,7 +42,7 @@ class Search:
 class Solver(ABC):
     """A backend. Its options are its constructor's keyword arguments."""
 
-    tasks: ClassVar[tuple[Task, ...]] = ("count", "solve", "enumerate")
+    tasks: ClassVar[tuple[TaskName, ...]] = ("count", "solve", "enumerate")
     scope: ClassVar[str] = ""  # what it solves and its limits, in words
     requires: ClassVar[tuple[str, ...]] = ()  # the distributions that it imports
     refused_options: ClassVar[Mapping[str, str]] = {}  # each with the reason
@@ -75,7 +75,7 @@ class Solver(ABC):
         if "count" in self.tasks:
             self.prepare(miniature).count()
         if "solve" in self.tasks:
-            with first(self.prepare(miniature).solutions(), 1) as solutions:
+            with taking(self.prepare(miniature).solutions(), 1) as solutions:
                 list(solutions)
 
     @property
@@ -85,7 +85,7 @@ class Solver(ABC):
         return {name: getattr(self, name) for name in names if hasattr(self, name)}
 
 
-def refusal(solver: Solver, problem: Problem, task: Task) -> str | None:
+def refusal(solver: Solver, problem: Problem, task: TaskName) -> str | None:
     """Why `solver` cannot do `task` on `problem`, worded to follow its name, or None."""
     if not solver.supports(problem):
         return f"cannot take {problem.name} {problem.label}" + (solver.scope and f": it solves {solver.scope}")
@@ -96,7 +96,7 @@ def refusal(solver: Solver, problem: Problem, task: Task) -> str | None:
     return None
 
 
-def require(solver: Solver, problem: Problem, task: Task) -> None:
+def require(solver: Solver, problem: Problem, task: TaskName) -> None:
     if not isinstance(problem, Problem):
         raise InputError(f"{problem!r} is not a problem; pass one such as Queens(8), or a Model")
     if reason := refusal(solver, problem, task):
@@ -104,10 +104,11 @@ def require(solver: Solver, problem: Problem, task: Task) -> None:
 
 
 @contextmanager
-def first(solutions: Iterator[Item], limit: int | None) -> Iterator[Iterator[Item]]:
-    """The first `limit` solutions. On leaving, the search is closed, which settles its statistics."""
+def taking(solutions: Iterator[Item], limit: int | None = None) -> Iterator[Iterator[Item]]:
+    """Up to `limit` solutions, or all of them. On leaving, the search is closed, which settles its statistics."""
+    most = None if limit is None else min(limit, sys.maxsize)
     try:
-        yield islice(solutions, None if limit is None else min(limit, sys.maxsize))
+        yield islice(solutions, most)
     finally:
         if isinstance(solutions, Generator):
             solutions.close()

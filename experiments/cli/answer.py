@@ -24,7 +24,7 @@ from solvers.backends.auto import candidates
 from solvers.errors import InputError
 from solvers.formats.instance import Instance, Note, Reading
 from solvers.formats.sizes import is_endless, is_sizes
-from solvers.interface import Task
+from solvers.interface import TaskName
 from solvers.problem import Problem, Solution
 from solvers.registry import AUTO
 from solvers.search.cores import available_cores
@@ -49,7 +49,7 @@ def count(options: Namespace) -> Exit:
 
 
 class _Batch:
-    def __init__(self, options: Namespace, task: Task, limit: int | None, long_count: LongCount | None) -> None:
+    def __init__(self, options: Namespace, task: TaskName, limit: int | None, long_count: LongCount | None) -> None:
         self.options, self.task = options, task
         self.backend = Backend.of(one_spec(options, AUTO))
         self.bar, self.exits = Bar(), {Exit.DONE}

@@ -10,7 +10,7 @@ from typing import Any
 
 from solvers.errors import InputError
 from solvers.formats.text import is_file
-from solvers.interface import Solver, Task, refusal
+from solvers.interface import Solver, TaskName, refusal
 from solvers.problem import Problem
 from solvers.registry import Spec
 
@@ -81,7 +81,7 @@ class Backend:
         solver = self.load()(**arguments)
         return solver, plain_data(arguments | solver.options)
 
-    def refusal(self, problem: Problem, task: Task) -> str | None:
+    def refusal(self, problem: Problem, task: TaskName) -> str | None:
         """Why a built-in backend cannot do this job. An outside one says so when it is run."""
         return refusal(self._built_in, problem, task) if self.is_built_in else None
 

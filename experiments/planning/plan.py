@@ -13,7 +13,7 @@ from experiments.units import parse_bytes, parse_seconds
 from solvers.errors import InputError
 from solvers.formats.instance import Instance, Note, Reading
 from solvers.formats.sizes import is_endless
-from solvers.interface import Solver, Task
+from solvers.interface import Solver, TaskName
 from solvers.problem import Problem
 from solvers.problems.queens import Queens
 from solvers.registry import registered
@@ -56,7 +56,7 @@ class Group:
 
     instances: list[Instance]
     backends: list[Backend]
-    task: Task = "count"
+    task: TaskName = "count"
     title: str | None = None
     growing: bool | None = None  # whether each size is harder than the last; None to judge by the problem
     more: Iterator[Instance] | None = None  # the sizes after `instances`, in a range with no end
@@ -111,7 +111,7 @@ class Plan:
         self.backends = {backend.label: backend for group in self.groups for backend in group.backends}
 
 
-def groups_of(problems: Iterable[Problem], task: Task) -> list[Group]:
+def groups_of(problems: Iterable[Problem], task: TaskName) -> list[Group]:
     """Problems given as objects, with one group for each stretch of the same kind."""
     groups = []
     for _, alike in groupby(problems, lambda problem: (problem.name, problem.variant)):
@@ -158,7 +158,7 @@ def named_backends(given: Iterable[str | Solver], folder: Path | None = None) ->
     return list(backends.values())
 
 
-def default_backends(problems: Iterable[Problem], task: Task) -> list[Backend]:
+def default_backends(problems: Iterable[Problem], task: TaskName) -> list[Backend]:
     """Every registered backend that can do the task on one of the problems."""
     sample = list(problems)
     backends = [Backend.of(name) for name in registered()]

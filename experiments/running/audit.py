@@ -15,7 +15,7 @@ from experiments.isolation.channel import Channel, Failure
 from experiments.isolation.pool import Pool
 from experiments.isolation.worker import Limits
 from experiments.records import MOST_AUDITED, Audit
-from solvers.interface import Task, first
+from solvers.interface import TaskName, taking
 from solvers.problem import Problem, Solution
 from solvers.validation import as_integer_rows, as_integers
 
@@ -26,7 +26,7 @@ _LONGEST_KEPT = 2000  # entries in a solution that is stored as an example
 @dataclass
 class AuditJob:
     problem: Problem
-    task: Task
+    task: TaskName
     record: Audit
     seed: int = 0
     heap: bool = False  # also measure the peak of Python's heap while counting
@@ -39,7 +39,7 @@ class AuditJob:
         channel.send(clock="start")
         seen: dict[Solution, None] = {}
         record = self.record
-        with first(solver.prepare(self.problem).solutions(), 1 if self.task == "solve" else None) as solutions:
+        with taking(solver.prepare(self.problem).solutions(), 1 if self.task == "solve" else None) as solutions:
             for given in solutions:
                 solution = canonical(given)
                 if reason := self.problem.violation(given):

@@ -17,7 +17,7 @@ from experiments.running.long_count import LongCount
 from experiments.running.timing import checked_count, insist_on, peak_memory
 from solvers.errors import InputError
 from solvers.formats.instance import Instance
-from solvers.interface import Search, Task, first
+from solvers.interface import Search, TaskName, taking
 from solvers.problem import Problem, Solution
 
 LARGEST_CHUNK = 5000  # instances for one fork
@@ -26,7 +26,7 @@ _PROGRESS_SECONDS = 0.1
 
 @dataclass(frozen=True)
 class Request:
-    task: Task
+    task: TaskName
     limit: int | None
     limits: Limits
     settings: dict[str, int]  # the threads and the seed, for backends that take them
@@ -83,7 +83,7 @@ def _answer_chunk(pool: Pool, chunk: list[Instance], backends: Sequence[Backend]
         job = _Chunk(backend, [instance.problem for instance in chunk[done:]], request)
         messages = pool.run(backend, job, request.limits, chunk[done].problem)
         try:
-            with first(messages, None) as arriving:
+            with taking(messages) as arriving:
                 for message in arriving:
                     if done == len(chunk):  # a last report of progress
                         continue
@@ -184,7 +184,7 @@ class _Chunk:
     def _list(self, search: Search, channel: Channel) -> tuple[int, float]:
         """The time leaves out waiting for each solution to be checked and shown."""
         found, seconds, resumed = 0, 0.0, perf_counter()
-        with first(search.solutions(), self.request.limit) as solutions:
+        with taking(search.solutions(), self.request.limit) as solutions:
             for solution in solutions:
                 seconds += perf_counter() - resumed
                 channel.send(Found(solution if self.backend.is_built_in else canonical(solution)))

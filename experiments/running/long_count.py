@@ -10,7 +10,7 @@ from experiments.isolation.worker import Limits
 from experiments.records import fingerprint
 from experiments.storage.checkpoint import open_checkpoint
 from solvers.errors import InputError
-from solvers.interface import Search, first
+from solvers.interface import Search, taking
 from solvers.problem import Problem
 from solvers.search.shards import ShardedSearch
 
@@ -54,7 +54,7 @@ class _LongSearch(Search):
             self.statistics.update(shards=search.shard_count, resumed_shards=len(counts))
             self._done, so_far = len(counts), sum(counts.values())
             missing = [shard for shard in search.order() if shard not in counts]
-            for shard, count in stack.enter_context(first(self._count(missing), None)) if missing else ():
+            for shard, count in stack.enter_context(taking(self._count(missing))) if missing else ():
                 if checkpoint:
                     checkpoint.add(shard, count)
                 counts[shard] = count

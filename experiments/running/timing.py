@@ -17,7 +17,7 @@ from experiments.isolation.pool import Pool
 from experiments.isolation.worker import Limits
 from experiments.records import Run
 from experiments.storage.environment import host, machine
-from solvers.interface import Search, Solver, Task, first, refusal
+from solvers.interface import Search, Solver, TaskName, refusal, taking
 from solvers.problem import Problem, Solution
 
 SHORTEST_MEASUREMENT, LOOP_SECONDS = 0.01, 0.005  # a shorter run is made again, for at least this long
@@ -93,7 +93,7 @@ class _TimedRun:
         if self.run.task == "count":
             count = search.count()
             return _Pass(checked_count(count), None, search, built - began, perf_counter() - built)
-        with first(search.solutions(), 1) as solutions:
+        with taking(search.solutions(), 1) as solutions:
             found = list(solutions)
             ended = perf_counter()
         return _Pass(len(found), found[0] if found else None, search, built - began, ended - built)
@@ -111,7 +111,7 @@ class _TimedRun:
         return build / loops, solve / loops, (_cpu_seconds() - began) / loops, loops
 
 
-def insist_on(solver: Solver, problem: Problem, task: Task) -> None:
+def insist_on(solver: Solver, problem: Problem, task: TaskName) -> None:
     if reason := refusal(solver, problem, task):
         raise Failure("unsupported", reason)
 

@@ -9,7 +9,7 @@ from experiments.trace.narrators import Narrator
 from solvers.backends.backtracking.rules import Rule
 from solvers.backends.backtracking.search import BacktrackingSearch
 from solvers.backends.textbook.scan import ScanSearch
-from solvers.interface import Search, first
+from solvers.interface import Search, taking
 from solvers.problem import Solution
 from solvers.search.general import DecodedSearch
 
@@ -49,7 +49,7 @@ class Recorder:
         elif isinstance(search, DecodedSearch) and isinstance(search.inner, BacktrackingSearch):
             self._wrap_model(search.inner)
         self.ending = "cut"
-        with suppress(_TooManySteps), first(search.solutions(), limit) as solutions:
+        with suppress(_TooManySteps), taking(search.solutions(), limit) as solutions:
             for solution in solutions:
                 self._add(Step("solution", len(self._assigned), solution=solution))
             self.ending = "complete"

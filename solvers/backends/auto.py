@@ -5,7 +5,7 @@ from functools import cache
 
 from solvers.backends.construct.theorems import is_ruled_out
 from solvers.errors import GaveUp, Unsupported
-from solvers.interface import Search, Solver, Task, first
+from solvers.interface import Search, Solver, TaskName, taking
 from solvers.problem import Problem, Solution
 from solvers.problems.knights_tour import KnightsTour
 from solvers.problems.queens import Queens
@@ -17,7 +17,7 @@ CLAUSE_LEARNING = "sat:engine=cadical,amo=product"
 _SMALL_BOARD = 11  # plain Python is done with these queens before Numba has been imported
 
 
-def candidates(problem: Problem, task: Task, limit: int | None = None, sharded: bool = False) -> tuple[str, ...]:
+def candidates(problem: Problem, task: TaskName, limit: int | None = None, sharded: bool = False) -> tuple[str, ...]:
     """The backends to try, in order. Only one that may give up has another after it."""
     names: list[str] = []
     for name in _preferred(problem, task, limit, sharded):
@@ -28,7 +28,7 @@ def candidates(problem: Problem, task: Task, limit: int | None = None, sharded: 
     return tuple(names)
 
 
-def _preferred(problem: Problem, task: Task, limit: int | None, sharded: bool) -> Iterator[str]:
+def _preferred(problem: Problem, task: TaskName, limit: int | None, sharded: bool) -> Iterator[str]:
     """Where `construct` knows that there is no solution, it yields none, so it serves for counting too."""
     if isinstance(problem, Sudoku):
         yield "compiled" if problem.size <= 16 else CLAUSE_LEARNING
@@ -52,7 +52,7 @@ def _preferred(problem: Problem, task: Task, limit: int | None, sharded: bool) -
     yield "cpsat"
 
 
-def _for_queens(problem: Queens, task: Task, limit: int | None, sharded: bool) -> Iterator[str]:
+def _for_queens(problem: Queens, task: TaskName, limit: int | None, sharded: bool) -> Iterator[str]:
     if problem.n <= _SMALL_BOARD and not sharded:
         yield "bitmask"
     if problem.plain and task == "count" and limit is None and (problem.n >= 15 or sharded):
@@ -98,7 +98,7 @@ class _AutoSearch(Search):
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
 
-    def _searches(self, task: Task, limit: int | None = None) -> Iterator[Search]:
+    def _searches(self, task: TaskName, limit: int | None = None) -> Iterator[Search]:
         names = candidates(self._problem, task, limit)
         if not names:
             raise Unsupported(f"no backend can {task} {self._problem.name} {self._problem.label}")
@@ -116,7 +116,7 @@ class _AutoSearch(Search):
         stopped: Exception = GaveUp("no backend could finish")
         for search in self._searches("solve"):
             try:
-                with first(search.solutions(), None) as solutions:
+                with taking(search.solutions()) as solutions:
                     for position, solution in enumerate(solutions):
                         if solution not in quick:
                             quick += [solution] if position == 0 else []

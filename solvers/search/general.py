@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 
-from solvers.interface import Search, Solver, first
+from solvers.interface import Search, Solver, taking
 from solvers.modelling.flat import FlatModel, flatten
 from solvers.problem import Problem, Solution
 
@@ -44,7 +44,7 @@ class DecodedSearch(Search):
         self.statistics = search.statistics
 
     def solutions(self) -> Iterator[Solution]:
-        with first(self.inner.solutions(), None) as assignments:
+        with taking(self.inner.solutions()) as assignments:
             for values in assignments:
                 if (solution := self._problem.decode(values[: self._declared])) is not None:
                     yield solution

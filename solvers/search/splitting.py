@@ -12,7 +12,7 @@ from math import prod
 from threading import Lock
 from typing import ClassVar, Literal, NamedTuple, TypeAlias
 
-from solvers.interface import Search, first
+from solvers.interface import Search, taking
 from solvers.modelling.flat import FlatModel
 from solvers.problem import Solution
 
@@ -54,7 +54,7 @@ class SplitSearch(Search):
         while pending:
             part, found = pending.pop(), []
             self.tally(parts=1)
-            with first(self.solutions_in(part), self.patience if self.split == "auto" else None) as solutions:
+            with taking(self.solutions_in(part), self.patience if self.split == "auto" else None) as solutions:
                 for solution in solutions:
                     if self.split == "auto":
                         found.append(solution)

@@ -3,12 +3,12 @@ from itertools import product
 import pytest
 
 from solvers import GaveUp, KnightsTour, Queens, Sudoku, WordSearch, get_solver
-from solvers.interface import first
+from solvers.interface import taking
 
 
 def effort(spec, problem):
     search = get_solver(spec).prepare(problem)
-    with first(search.solutions(), 1) as solutions:
+    with taking(search.solutions(), 1) as solutions:
         [solution] = solutions
     assert problem.is_solution(solution)
     return search.statistics

@@ -8,7 +8,7 @@ from typing import Any
 from ortools.sat.python import cp_model
 
 from solvers.backends.cpsat.encoding import Encoding, without_taken_values
-from solvers.interface import first
+from solvers.interface import taking
 from solvers.modelling.flat import AllDifferent, FlatModel
 from solvers.problem import Solution
 from solvers.search.splitting import Part, Split, SplitSearch
@@ -51,11 +51,11 @@ class CpSatSearch(SplitSearch):
             return super().count(limit)
         self.exhaustive = True
         if self.split == "auto" and not self.clausal and self.threads == 1:
-            with first(self._enumerate(Part({}, (), 1.0), _unread, FEW), FEW) as solutions:
+            with taking(self._enumerate(Part({}, (), 1.0), _unread, FEW), FEW) as solutions:
                 if (count := sum(1 for _ in solutions)) < FEW:
                     return count
         parts = self.first_parts(1 if self.threads == 1 else PARTS_PER_THREAD * self.threads)
-        with first(in_threads(self.drain, parts, self.threads, self._interrupt), None) as solutions:
+        with taking(in_threads(self.drain, parts, self.threads, self._interrupt)) as solutions:
             return sum(1 for _ in solutions)
 
     def _interrupt(self) -> None:

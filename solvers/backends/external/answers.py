@@ -6,7 +6,7 @@ from reprlib import repr as brief
 from typing import Any
 
 from solvers.errors import BadAnswer, Unsupported
-from solvers.interface import Search, Solver, first
+from solvers.interface import Search, Solver, taking
 from solvers.problem import Problem, Solution
 from solvers.problems.queens import Queens
 from solvers.validation import as_integers
@@ -45,7 +45,7 @@ class AnswerSearch(Search):
         answer = self.answer()
         if isinstance(answer, int):
             return answer if limit is None else min(answer, limit)
-        with first(answer, limit) as boards:
+        with taking(answer, limit) as boards:
             return sum(1 for _ in boards)
 
     def solutions(self) -> Iterator[Solution]:

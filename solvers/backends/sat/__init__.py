@@ -6,7 +6,7 @@ from typing import ClassVar
 from solvers.backends.sat.at_most_one import AtMostOne
 from solvers.backends.sat.encoding import Encoding
 from solvers.backends.sat.engines import Engine, assignments
-from solvers.interface import Search, first
+from solvers.interface import Search, taking
 from solvers.modelling.flat import FlatModel
 from solvers.problem import Solution
 from solvers.search.general import GeneralSolver
@@ -44,5 +44,5 @@ class SatSearch(SplitSearch):
             *encoding.cnf.clauses,
             *map(encoding.excluding, part.known),
         ]
-        with first(assignments(self.engine, clauses, encoding.primaries, self.tally), None) as found:
+        with taking(assignments(self.engine, clauses, encoding.primaries, self.tally)) as found:
             yield from map(encoding.decode, found)
