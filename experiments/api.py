@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from solvers import InputError, Problem, Solver
-from solvers.errors import unknown
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -34,19 +33,20 @@ def compare(
 
     from experiments.analysis.summary import summarise
     from experiments.isolation.pool import Pool
-    from experiments.planning.plan import Plan, Settings, default_backends, groups_of, named_backends
+    from experiments.planning.backends import default_backends, named_backends
+    from experiments.planning.plan import Plan, groups_of
+    from experiments.planning.settings import Settings
     from experiments.running.runner import Runner
     from experiments.storage.store import open_store
     from experiments.table import data_frame
+    from experiments.tasks import task_named
     from solvers.validation import listed
 
     settings = Settings.checked(repeats=repeats, timeout=timeout, memory=memory, seed=seed, threads=threads, jobs=jobs)
     given = [problems] if isinstance(problems, Problem) else listed(problems, "the problems")
     if not given or not all(isinstance(problem, Problem) for problem in given):
         raise InputError("compare needs problems, such as [Queens(8)]")
-    if task not in ("count", "solve"):
-        raise unknown("task", task, ["count", "solve"])
-    groups = groups_of(given, "solve" if task == "solve" else "count")
+    groups = groups_of(given, task_named(task))
     named = None if backends is None else named_backends([backends] if isinstance(backends, str | Solver) else backends)
     for group in groups:
         group.backends = named or default_backends((i.problem for i in group.instances), group.task)

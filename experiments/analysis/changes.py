@@ -7,6 +7,7 @@ from typing import Any
 from experiments.analysis.statistics import Ratio, mean_ratio
 from experiments.analysis.summary import Cell, Row, row_of
 from experiments.records import Key, Results
+from experiments.tasks import task_named
 
 # Two experiments are not interleaved, so drift between them can pass for a change.
 DEFAULT_THRESHOLD = 1.5
@@ -77,7 +78,7 @@ def _answer(cell: Cell) -> int | str | None:
 
 def _set(cell: Cell) -> str | None:
     """What the audit made of a backend's solutions, if it was made on all of them."""
-    if cell.audit is None or cell.runs[0].task != "count":
+    if cell.audit is None or not task_named(cell.runs[0].task).compares_sets:
         return None
     if cell.audit.digest:
         return f"set {cell.audit.digest[:8]}"

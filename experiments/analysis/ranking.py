@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean, geometric_mean
+from statistics import fmean
 from typing import NamedTuple
 
 from experiments.analysis.statistics import Ratio, mean_ratio
 from experiments.analysis.summary import Row
+from experiments.tasks import task_named
 
 NOISE_FLOOR = 1.1  # within one experiment, where repetitions are interleaved
 
@@ -53,6 +54,7 @@ def speed_up(rows: Sequence[Row], backend: str, over: str) -> Ratio | None:
 
 
 def podium(ranking: Ranking) -> list[Standing]:
-    """The most instances solved first; among equals, the least geometric mean of the times."""
+    """The backends that solved anything, the best first, as the task of these instances ranks them."""
+    task = task_named(ranking.rows[0].case.task)
     solving = [standing for standing in ranking.standings if standing.times]
-    return sorted(solving, key=lambda standing: (-len(standing.times), geometric_mean(standing.times)))
+    return sorted(solving, key=lambda standing: task.rank_key(standing.times))

@@ -12,10 +12,11 @@ from time import perf_counter
 
 from experiments.benchmarks import tutorials
 from experiments.benchmarks.side_by_side import backend, program, race, report, timed
-from experiments.planning.plan import instances_in
+from experiments.isolation.usage import peak_memory
+from experiments.planning.reading import instances_in
 from experiments.planning.suite import SHIPPED, read_suite
-from experiments.running.timing import peak_memory
 from experiments.storage.environment import machine
+from experiments.tasks import Count
 from experiments.units import format_bytes, format_seconds
 from solvers import KnightsTour, Queens, Sudoku, formats, get_solver
 from solvers.backends.halves.counter import SplitCounter
@@ -75,7 +76,7 @@ def libraries(options: Namespace) -> None:
         report(f"{n}-queens", race(contenders, options.rounds), {"its tutorial's way": target})
     print("These take milliseconds, so each time is the best of three times as many runs.")
     for group in read_suite("standard", {}, print).groups:
-        for label, problem, _ in group.instances if group.task == "count" and not group.more else ():
+        for label, problem, _ in group.instances if group.task == Count() and not group.more else ():
             contenders = {spec: backend(spec, problem) for spec in ("cpsat", "cpsat:tuned=false")}
             report(
                 f"{problem.name} {label}",

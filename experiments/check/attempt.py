@@ -8,10 +8,10 @@ from experiments.analysis.verdict import Finding
 from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Channel
 from experiments.running.audit import canonical
-from experiments.running.timing import checked_count, insist_on
-from solvers.backends.external.answers import AnswerSearch, as_columns, drawn_rows
+from experiments.tasks import Count, Solve
+from solvers.backends.external.answers import AnswerSearch, PlainQueensSolver, as_columns, drawn_rows
 from solvers.errors import Unsupported
-from solvers.interface import Solver
+from solvers.interface import Solver, refusal
 from solvers.problem import Problem
 
 MOST_LISTED = 100_000
@@ -19,6 +19,8 @@ MOST_LISTED = 100_000
 
 @dataclass
 class Attempt:
+    """One answer to one problem."""
+
     count: int | None  # None from a solver that finds one solution and never counts
     solutions: list[Any] | None  # None from one that only counts
     aliased: bool = False  # several solutions are one and the same list, or share their rows
@@ -36,27 +38,35 @@ class Attempts:
         channel.send(clock="start")
         solver, _ = self.backend.create(threads=1)
         for problem in self.problems:
-            insist_on(solver, problem, solver.tasks[0])
+            if reason := refusal(solver, problem, solver.tasks[0]):
+                raise Unsupported(reason)
             channel.send(_attempt(solver, problem), "start")
 
 
 def _attempt(solver: Solver, problem: Problem) -> Attempt:
-    search = solver.prepare(problem)
-    if isinstance(search, AnswerSearch):  # one call gives the count and the solutions
-        answer = search.answer()
-        if isinstance(answer, int):
-            return Attempt(answer, None)
-        given = list(islice(answer, MOST_LISTED))
-        return Attempt(
-            len(given), [canonical(as_columns(board)) for board in given], _aliased(given), _misshapen(given)
-        )
+    if isinstance(solver, PlainQueensSolver):
+        return _one_call(solver.prepare(problem))
+    listed: list[Any] = []
+    listing = Solve(MOST_LISTED)
+    if listing.ability not in solver.tasks:
+        listing = Solve(1)
     try:
-        listed = list(islice(search.solutions(), MOST_LISTED if "enumerate" in solver.tasks else 1))
+        listing.perform(solver, problem, listed.append)
     except Unsupported:
-        return Attempt(checked_count(solver.prepare(problem).count()), None)
+        return Attempt(Count().perform(solver, problem).found, None)
     solutions = list(map(canonical, listed))
-    count = checked_count(solver.prepare(problem).count()) if "count" in solver.tasks else None
+    count = Count().perform(solver, problem).found if Count().ability in solver.tasks else None
     return Attempt(count, solutions, _aliased(listed))
+
+
+def _one_call(search: AnswerSearch) -> Attempt:
+    """A function or a program gives its count and its solutions together."""
+    answer = search.answer()
+    if isinstance(answer, int):
+        return Attempt(answer, None)
+    given = list(islice(answer, MOST_LISTED))
+    solutions = [canonical(as_columns(board)) for board in given]
+    return Attempt(len(given), solutions, _aliased(given), _misshapen(given))
 
 
 def _aliased(given: list[Any]) -> bool:

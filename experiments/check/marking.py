@@ -14,6 +14,7 @@ from experiments.isolation.pool import Pool
 from experiments.isolation.worker import Limits
 from experiments.records import Run
 from experiments.running.timing import measure
+from experiments.tasks import TASKS, Solve
 from solvers import KnightsTour, Model, Problem, Queens, Sudoku, WordSearch
 
 Result: TypeAlias = Literal["pass", "wrong", "error", "timeout", "memory"]
@@ -155,7 +156,8 @@ class Marker:
             raise _Fails(Queens(0), fault)
 
     def _time(self, boards: Sequence[Queens]) -> None:
-        task = self._pool.describe(self._backend)["tasks"][0]
+        abilities = self._pool.describe(self._backend)["tasks"]
+        task = next((name for name in abilities if name in TASKS), Solve.name)
         for board in boards:
             run = Run(problem=board.name, instance=board.label, backend="", status="skipped", task=task)
             own, sets = (measure(self._pool, b, board, run, self._limits) for b in (self._backend, Backend.of("sets")))

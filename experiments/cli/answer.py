@@ -1,169 +1,132 @@
 """`cpbench solve` and `cpbench count`."""
 
-import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from experiments.cli.inputs import one_instance, one_spec
+from experiments.cli.printer import Printer
 from experiments.cli.progress import Bar
-from experiments.cli.terminal import Exit, note, say, show, show_json, worst
+from experiments.cli.terminal import Exit, note
 from experiments.isolation.backend import Backend
 from experiments.isolation.pool import Pool
 from experiments.isolation.worker import Limits
-from experiments.planning.plan import Settings
+from experiments.planning.choosing import choose
 from experiments.planning.reading import Unbuilt, read
+from experiments.planning.settings import Settings
 from experiments.records import Answer
-from experiments.running.batch import Found, Progress, Request, answers
+from experiments.running.batch import Batch
+from experiments.running.chunk import Found, Progress, Request
 from experiments.running.long_count import LongCount
-from experiments.units import format_seconds, plural
-from solvers import Model
-from solvers.backends.auto import candidates
+from experiments.tasks import Count, Solve, Task
+from solvers import formats
 from solvers.errors import InputError
 from solvers.formats.instance import Instance, Note, Reading
-from solvers.formats.sizes import is_endless, is_sizes
-from solvers.interface import TaskName
-from solvers.problem import Problem, Solution
+from solvers.formats.sizes import is_sizes
 from solvers.registry import AUTO
 from solvers.search.cores import available_cores
 from solvers.validation import integer
 
-_EXITS = {"error": Exit.WRONG, "unsupported": Exit.BAD_INPUT, "complete": Exit.DONE, "limit": Exit.DONE}
 _CHECKED_AHEAD = 5000  # sizes of a range, so that one past a backend's limit is refused before any work
 
 
 def solve(options: Namespace) -> Exit:
     if options.all and options.limit is not None:
         raise InputError("give --all or --limit, not both")
-    limit = None if options.all else 1 if options.limit is None else options.limit
-    return _Batch(options, "solve" if limit == 1 else "enumerate", limit, None).run()
+    task = Solve(limit=None) if options.all else Solve(_limit(options) or 1)
+    return _Command(options, task).run()
 
 
 def count(options: Namespace) -> Exit:
     long_count = None
     if options.checkpoint or options.scheduler:
         long_count = LongCount(options.checkpoint and Path(options.checkpoint), options.scheduler)
-    return _Batch(options, "count", options.limit, long_count).run()
+    return _Command(options, Count(_limit(options)), long_count).run()
 
 
-class _Batch:
-    def __init__(self, options: Namespace, task: TaskName, limit: int | None, long_count: LongCount | None) -> None:
-        self.options, self.task = options, task
-        self.backend = Backend.of(one_spec(options, AUTO))
-        self.bar, self.exits = Bar(), {Exit.DONE}
+def _limit(options: Namespace) -> int | None:
+    return None if options.limit is None else integer(options.limit, "the limit", 1)
+
+
+class _Command:
+    """Leads the input's instances to the batch, and the batch's answers to the printer."""
+
+    def __init__(self, options: Namespace, task: Task, long_count: LongCount | None = None) -> None:
+        self._options = options
+        self._backend = Backend.of(one_spec(options, AUTO))
+        self._endless = formats.is_endless(options.problem, options.input, options.flags)
+        self._bar = Bar()
+        self._printer = Printer(task, options.json, self._bar)
         given = Settings.checked(
             timeout=options.timeout, memory=options.memory, seed=options.seed, threads=options.threads
         )
-        self.request = Request(
-            task,
-            None if limit is None else integer(limit, "the limit", 1),
-            Limits(given.timeout if options.timeout else None, given.memory),
-            {"threads": options.threads or available_cores(), "seed": given.seed},
-            self.bar.enabled,
-            long_count,
-        )
+        limits = Limits(given.timeout if options.timeout else None, given.memory)
+        settings = {"threads": options.threads or available_cores(), "seed": given.seed}
+        self._request = Request(task, limits, settings, self._bar.enabled, long_count)
 
     def run(self) -> Exit:
-        options = self.options
-        endless = is_endless(options.input) or is_endless(options.flags.get("size", ""))
-        reading = read(options.problem, options.input, options.flags, Path(), self.request.limits)
-        if self.request.long_count and options.checkpoint:
-            reading = iter([one_instance(options, "a checkpoint")])
-        elif is_sizes(options.input) and not endless:
-            ahead = read(options.problem, options.input, options.flags, Path(), self.request.limits)
-            for instance in islice(ahead, _CHECKED_AHEAD):
-                if isinstance(instance, Instance) and (reason := self._refusal(instance.problem)):
-                    raise InputError(reason)
-        solutions: list[Solution] = []
-        with Pool("everything", warm_outsiders=False, timeout=self.request.limits.seconds) as pool, self.bar:
-            for instance, event in answers(pool, self._instances(reading, endless), self._choose, self.request):
+        reading = self._checked_reading()
+        with Pool("everything", warm_outsiders=False, timeout=self._request.limits.seconds) as pool, self._bar:
+            for instance, event in Batch(pool, self._request).answers(self._work(reading)):
                 if isinstance(event, Progress):
-                    self.bar.update(f"{instance.problem.name} {instance.label}", event.share, after=0.3)
-                elif isinstance(event, Found) and options.json:
-                    solutions.append(event.solution)
+                    self._bar.update(f"{instance.problem.name} {instance.label}", event.share, after=0.3)
                 elif isinstance(event, Found):
-                    show(instance.problem.draw(event.solution) + "\n")
-                    sys.stdout.flush()
+                    self._printer.solution(instance, event.solution)
                 else:
-                    self._report(instance, event, solutions)
-                    solutions = []
-                    if endless and not event.finished:
+                    self._printer.answer(event, instance)
+                    if self._endless and not event.finished:
                         break
-        return worst(self.exits)
+        return self._printer.exit_code
 
-    def _instances(self, reading: Reading, endless: bool) -> Iterator[Instance]:
+    def _read(self) -> Reading:
+        options = self._options
+        return read(options.problem, options.input, options.flags, Path(), self._request.limits)
+
+    def _checked_reading(self) -> Reading:
+        if self._request.long_count and self._request.long_count.checkpoint:
+            return iter([one_instance(self._options, "a checkpoint")])
+        if is_sizes(self._options.input) and not self._endless:
+            for item in islice(self._read(), _CHECKED_AHEAD):
+                if isinstance(item, Instance):
+                    self._backends_for(item)
+        return self._read()
+
+    def _backends_for(self, instance: Instance) -> Sequence[Backend]:
+        return choose(self._backend, instance.problem, self._request.task, bool(self._request.long_count))
+
+    def _work(self, reading: Reading) -> Iterator[tuple[Instance, Sequence[Backend]]]:
         """The instances that can be attempted. Each of the others is reported, and the batch goes on."""
         try:
             for item in reading:
                 if isinstance(item, Note):
                     note(item)
-                elif isinstance(item, Unbuilt):
-                    unbuilt = Answer(
-                        problem="model",
-                        instance=item.label,
-                        backend=self.backend.label,
-                        status=item.status,
-                        message=str(item),
-                    )
-                    self._report(Instance(item.label, Model()), unbuilt, [])
-                    if endless:
+                elif isinstance(item, InputError):
+                    self._report(item)
+                    if self._endless:
                         return
-                elif reason := str(item) if isinstance(item, InputError) else self._refusal(item.problem):
-                    self._complain(reason)
-                    if endless or (isinstance(item, Instance) and item.size is not None):
-                        return
-                else:
-                    assert isinstance(item, Instance)
-                    yield item
+                elif backends := self._backends_or_complaint(item):
+                    yield item, backends
+                elif item.size is not None:  # larger sizes would be refused too
+                    return
         except InputError as error:  # what was read before it is still answered
-            self._complain(str(error))
+            self._printer.complaint(error)
 
-    def _complain(self, reason: str) -> None:
-        say(f"cpbench: {reason}")
-        self.exits.add(Exit.BAD_INPUT)
+    def _backends_or_complaint(self, instance: Instance) -> Sequence[Backend]:
+        try:
+            return self._backends_for(instance)
+        except InputError as error:
+            self._printer.complaint(error)
+            return ()
 
-    def _refusal(self, problem: Problem) -> str | None:
-        if self.backend.label != AUTO:
-            reason = self.backend.refusal(problem, self.task)
-            return reason and f"{self.backend.label} {reason}"
-        if not self._choose(problem):
-            return f"no backend can {self.task} {problem.name} {problem.label}: it is past their limits"
-        return None
-
-    def _choose(self, problem: Problem) -> Sequence[Backend]:
-        if self.backend.label != AUTO:
-            return (self.backend,)
-        return _backends(candidates(problem, self.task, self.request.limit, bool(self.request.long_count)))
-
-    def _report(self, instance: Instance, answer: Answer, solutions: list[Solution]) -> None:
-        self.bar.clear()
-        self.exits.add(_EXITS.get(answer.status, Exit.UNFINISHED))
-        name = f"{answer.problem} {answer.instance}"
-        if answer.count == 0 and (clash := instance.problem.clash()):
-            note(f"{name}: {clash}")
-        if self.options.json:
-            show_json(vars(answer) if self.task == "count" else vars(answer) | {"solutions": solutions})
-        if answer.status == "unsupported":
-            say(f"cpbench: {answer.backend} {answer.message}")
-        elif not answer.finished:
-            verb = {"error": "failed", "gave-up": "gave up"}.get(answer.status, "did not finish")
-            say(f"{name}: {answer.backend} {verb}: {answer.message}")
-        elif not self.options.json:
-            show(f"{name}: {self._outcome(answer)} ({answer.backend}, {format_seconds(answer.seconds)})")
-        if instance.size is not None or answer.seconds > 0.01:
-            sys.stdout.flush()
-
-    def _outcome(self, answer: Answer) -> str:
-        found = plural(answer.found or 0, "solution")
-        if self.task == "count":
-            return found if answer.status == "complete" else f"at least {found}"
-        if answer.status == "limit":
-            return f"{found} shown"
-        return f"{found} in all" if answer.found else "no solution"
-
-
-@cache
-def _backends(specs: tuple[str, ...]) -> tuple[Backend, ...]:
-    return tuple(map(Backend.of, specs))
+    def _report(self, error: InputError) -> None:
+        if isinstance(error, Unbuilt):
+            names: dict[str, Any] = {
+                "problem": self._options.problem,
+                "instance": error.label,
+                "backend": self._backend.label,
+            }
+            self._printer.answer(Answer(**names, status=error.status, message=str(error)))
+        else:
+            self._printer.complaint(error)

@@ -5,6 +5,7 @@ import shlex
 from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from typing import Any, NamedTuple, NoReturn
 
+from experiments.tasks import TASKS
 from solvers.errors import InputError, unknown
 from solvers.formats import FORMATS
 
@@ -62,7 +63,7 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     },
     "--all": {"action": "store_true", "help": "show every solution"},
     "--limit": {"type": int, "metavar": "K", "help": "stop at K solutions"},
-    "--task": {"choices": ["count", "solve"], "default": "count", "help": "solve times the first solution"},
+    "--task": {"choices": list(TASKS), "default": "count", "help": "solve times the first solution"},
     "--timeout": {"metavar": "SECONDS", "help": "a hard limit on one run, model building included"},
     "--memory": {"metavar": "2GB", "help": "a hard limit on one run's resident memory"},
     "--repeats": {"type": int, "metavar": "K", "help": "timed repetitions"},

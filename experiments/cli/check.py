@@ -10,7 +10,7 @@ from experiments.cli.progress import Bar
 from experiments.cli.terminal import Exit, indented, say, show, show_json, show_table, worst
 from experiments.isolation.backend import Backend
 from experiments.isolation.pool import Pool
-from experiments.planning.plan import Settings
+from experiments.planning.settings import Settings
 from experiments.storage.store import write_whole
 from experiments.table import csv_text
 from experiments.units import format_seconds, plural, three_figures

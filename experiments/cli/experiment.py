@@ -10,27 +10,23 @@ from experiments.analysis.summary import Row, Series, row_of, summarise
 from experiments.cli.progress import Bar
 from experiments.cli.terminal import Exit, indented, note, say, show, show_json, show_table, worst
 from experiments.isolation.pool import Pool
-from experiments.planning.plan import (
-    Group,
-    Plan,
-    Settings,
-    default_backends,
-    insist_on_support,
-    named_backends,
-)
+from experiments.planning.backends import default_backends, named_backends, require_support
+from experiments.planning.plan import Group, Plan
+from experiments.planning.settings import Settings
 from experiments.planning.suite import read_suite
 from experiments.report.sentences import agreement
 from experiments.running.runner import Runner
 from experiments.running.site import Site
 from experiments.storage.store import open_store
+from experiments.tasks import task_named
 from solvers.errors import InputError
 
 
 def compare(options: Namespace) -> Exit:
     settings = Settings.checked(**_settings(options))
-    group = Group([], named_backends(options.backend) if options.backend else [], options.task)
+    group = Group([], named_backends(options.backend) if options.backend else [], task_named(options.task))
     group.add_input(options.problem, options.input, options.flags, Path(), settings.limits, note)
-    insist_on_support(group)
+    require_support(group)
     group.backends = group.backends or default_backends((i.problem for i in group.instances), group.task)
     title = f"{options.problem} {options.input}" if len(options.input) < 60 else options.problem
     plan = Plan(title, [group], settings, options.typed)

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from experiments.cli.terminal import note
 from experiments.isolation.worker import Limits
-from experiments.planning.plan import instances_in
-from experiments.planning.reading import read
+from experiments.planning.reading import instances_in, read
 from solvers.errors import InputError
 from solvers.formats.instance import Instance
 

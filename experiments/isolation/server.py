@@ -48,7 +48,7 @@ def main(descriptor: int) -> NoReturn:
 
 
 def _serve(control: socket.socket) -> None:
-    for jobs in ("timing", "audit", "batch"):  # once here, and not again in every fork
+    for jobs in ("timing", "audit", "chunk"):  # once here, and not again in every fork
         import_module(f"experiments.running.{jobs}")
     while True:
         mode, descriptors, _, _ = socket.recv_fds(control, 1, 1)

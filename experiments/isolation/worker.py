@@ -43,8 +43,17 @@ _SAME_EVERYWHERE = {"PYTHONHASHSEED": "0"} | {f"{pool}_NUM_THREADS": "1" for poo
 
 @dataclass(frozen=True)
 class Limits:
+    """What one run may use. None is no limit."""
+
     seconds: float | None = None
     memory: int | None = None  # resident bytes, over the job and its descendants
+
+    def enforce(self, seconds: float, memory: int) -> None:
+        """For a job that has ended, since it can pass a limit between two polls."""
+        if self.seconds and seconds > self.seconds:
+            raise self.out_of_time()
+        if self.memory and memory > self.memory:
+            raise self.out_of_memory()
 
     def out_of_time(self) -> Failure:
         return Failure("timeout", f"no answer within {self.seconds:g} s")
@@ -54,6 +63,8 @@ class Limits:
 
 
 class Worker:
+    """A process that has loaded one backend, and does jobs on it one at a time."""
+
     def __init__(self, folder: Path | None, output: int, errors: int | None) -> None:
         self._control, theirs = socket.socketpair()
         path = [str(Path(entry).absolute()) for entry in sys.path]

@@ -11,6 +11,8 @@ from solvers.formats.instance import Instance
 
 
 class Cases:
+    """The plan's instances as records, matched with those that the folder already has."""
+
     def __init__(self, stored: Mapping[Key, Case]) -> None:
         self._stored, self._lock = stored, Lock()
         self.planned: dict[Key, Case] = {}
@@ -19,14 +21,14 @@ class Cases:
 
     def case_for(self, group: Group, instance: Instance) -> Case:
         problem, series, content = instance.problem, group.series_of(instance), fingerprint(instance.problem)
-        identity = instance.label, content, group.task, series
+        identity = instance.label, content, group.task.name, series
         with self._lock:
             if identity not in self._known:
                 key = self._free_key(group, instance, content)
                 published, source = published_count(problem) or (None, None)
                 self._known[identity] = self.planned[key] = Case(
                     **key._asdict(),
-                    task=group.task,
+                    task=group.task.name,
                     series=series,
                     size=instance.size,
                     fingerprint=content,
@@ -44,9 +46,9 @@ class Cases:
                 continue
             if (stored := self._stored.get(key)) is None:
                 break
-            if (stored.fingerprint, stored.task) == (content, group.task):
+            if (stored.fingerprint, stored.task) == (content, group.task.name):
                 return key
-            if stored.task == group.task:
+            if stored.task == group.task.name:
                 displaced = key
         if displaced:
             self.changed.append(f"the instance {' '.join(displaced)} has changed")
@@ -55,6 +57,6 @@ class Cases:
 
 def _suffixes(group: Group) -> Iterator[str]:
     yield ""
-    if group.task == "solve":
-        yield " (solve)"
+    if group.task.title:
+        yield f" ({group.task.name})"
     yield from (f" #{number}" for number in count(2))

@@ -1,6 +1,6 @@
 """Reading input. A file that is code is run in a worker, under the limits of a run."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -11,9 +11,10 @@ from experiments.isolation.server import FORK
 from experiments.isolation.worker import Limits, Worker
 from solvers import formats
 from solvers.errors import InputError
-from solvers.formats.instance import Reading
+from solvers.formats.instance import Instance, Note, Reading
 from solvers.formats.model import label_of, sizes_of
 
+MOST_INSTANCES = 200_000
 _STANDARD_ERROR = 2
 
 
@@ -46,3 +47,18 @@ def _build(text: str, n: int | None, folder: Path, channel: Channel) -> None:
     channel.send(clock="start")
     for instance in formats.read("model", text, {} if n is None else {"size": str(n)}, folder):
         channel.send(instance, "stop")
+
+
+def instances_in(reading: Reading, note: Callable[[str], None]) -> Iterator[Instance]:
+    """The instances alone. An experiment does not start on input that is partly broken."""
+    for number, item in enumerate(reading):
+        if isinstance(item, InputError):
+            raise item
+        if number > MOST_INSTANCES:
+            raise InputError(f"an experiment takes at most {MOST_INSTANCES:,} instances from one input")
+        if isinstance(item, Note):
+            note(item)
+        else:
+            if clash := item.problem.clash():
+                note(f"{item.problem.name} {item.label} has no solution: {clash}")
+            yield item

@@ -10,8 +10,11 @@ from typing import Any
 
 from experiments.isolation.backend import Backend
 from experiments.isolation.worker import Limits
-from experiments.planning.plan import Group, Plan, Settings, default_backends, named_backends
+from experiments.planning.backends import default_backends, named_backends
+from experiments.planning.plan import Group, Plan
+from experiments.planning.settings import Settings
 from experiments.storage.journal import check_version
+from experiments.tasks import task_named
 from solvers import formats
 from solvers.errors import InputError, unknown
 from solvers.formats.text import TextFile, is_file
@@ -72,16 +75,8 @@ def _group(
     _only(entry, [*_GROUP_KEYS, *(flag.name for flag in own_flags)])
     if not (inputs := _texts(entry.get("input", []), "input")):
         raise InputError("the key 'input' is missing or empty")
-    task = entry.get("task", "count")
-    if task not in ("count", "solve"):
-        raise unknown("task", task, ["count", "solve"])
-    flags = {
-        flag.name: (boolean if flag.metavar is None else _texts if flag.repeatable else _text)(
-            entry[flag.name], flag.name
-        )
-        for flag in own_flags
-        if flag.name in entry
-    }
+    task = task_named(entry.get("task", "count"))
+    flags = {flag.name: _flag_value(flag, entry[flag.name]) for flag in own_flags if flag.name in entry}
 
     group = Group([], [], task, heap=boolean(entry.get("heap", False), "heap"))
     group.title = _text(entry["title"], "title") if "title" in entry else None
@@ -91,11 +86,18 @@ def _group(
 
     own = _backends(entry, folder)
     for backend in own or ():
-        reasons = [backend.refusal(instance.problem, task) for instance in group.instances]
+        reasons = [backend.refusal(instance.problem, task.ability) for instance in group.instances]
         if all(reasons):
             raise InputError(f"{backend.label} {reasons[0]}")
     group.backends = own or shared or default_backends((i.problem for i in group.instances), task)
     return group
+
+
+def _flag_value(flag: formats.Flag, value: Any) -> bool | str | list[str]:
+    """A key's value, as the command line would have given it."""
+    if flag.metavar is None:
+        return boolean(value, flag.name)
+    return _texts(value, flag.name) if flag.repeatable else _text(value, flag.name)
 
 
 def _matches(pattern: str, folder: Path) -> list[str]:

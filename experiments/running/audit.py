@@ -15,18 +15,29 @@ from experiments.isolation.channel import Channel, Failure
 from experiments.isolation.pool import Pool
 from experiments.isolation.worker import Limits
 from experiments.records import MOST_AUDITED, Audit
-from solvers.interface import TaskName, taking
+from experiments.tasks import Count, Task
+from solvers.interface import Search
 from solvers.problem import Problem, Solution
 from solvers.validation import as_integer_rows, as_integers
 
-LEAST_AUDIT_SECONDS, AUDIT_TIME_FACTOR = 10.0, 3
+LEAST_AUDIT_SECONDS = 10.0
+AUDIT_TIME_FACTOR = 3
 _LONGEST_KEPT = 2000  # entries in a solution that is stored as an example
+
+
+class _Faulty(Exception):
+    """Ends the listing at its first fault."""
+
+    def __init__(self, record: Audit) -> None:
+        self.record = record
 
 
 @dataclass
 class AuditJob:
+    """The job. It sends `record` filled in, with the solutions too if `return_set`."""
+
     problem: Problem
-    task: TaskName
+    task: Task
     record: Audit
     seed: int = 0
     heap: bool = False  # also measure the peak of Python's heap while counting
@@ -34,35 +45,38 @@ class AuditJob:
 
     def __call__(self, backend: Backend, channel: Channel) -> None:
         solver, _ = backend.create(threads=1, seed=self.seed)
-        if ("solve" if self.task == "solve" else "enumerate") not in solver.tasks:
+        if self.task.listing.ability not in solver.tasks:
             raise Failure("unsupported", "it only counts")
         channel.send(clock="start")
-        seen: dict[Solution, None] = {}
-        record = self.record
-        with taking(solver.prepare(self.problem).solutions(), 1 if self.task == "solve" else None) as solutions:
-            for given in solutions:
-                solution = canonical(given)
-                if reason := self.problem.violation(given):
-                    record = with_example(record, self.problem, solution, fault="invalid", message=reason)
-                elif solution in seen:
-                    record = with_example(record, self.problem, solution, fault="repeated")
-                if record.fault:
-                    break
-                if len(seen) > 2 * MOST_AUDITED:
-                    raise Failure("error", "it lists far more solutions than it counts")
-                seen[solution] = None
-        if not record.fault:
-            record = replace(record, listed=len(seen), digest=digest(list(seen)))
+        seen: dict[Solution, None] = {}  # a set that keeps its order
+        try:
+            self.task.listing.perform(solver, self.problem, partial(self._examine, seen))
+            record = replace(self.record, listed=len(seen), digest=digest(list(seen)))
             if seen:
                 record = with_example(record, self.problem, next(iter(seen)))
+        except _Faulty as faulty:
+            record = faulty.record
         if self.heap:
             channel.send(clock="start")
-            search = solver.prepare(self.problem)
-            gc.collect()  # empties the free lists, whose memory would be reused without being traced
-            tracemalloc.start()
-            search.count()
+            Count().perform(solver, self.problem, on_prepared=_start_tracing)
             record = replace(record, heap_bytes=tracemalloc.get_traced_memory()[1])
         channel.send((record, list(seen) if self.return_set else []))
+
+    def _examine(self, seen: dict[Solution, None], given: Solution) -> None:
+        solution = canonical(given)
+        if reason := self.problem.violation(given):
+            raise _Faulty(with_example(self.record, self.problem, solution, fault="invalid", message=reason))
+        if solution in seen:
+            raise _Faulty(with_example(self.record, self.problem, solution, fault="repeated"))
+        if len(seen) > 2 * MOST_AUDITED:
+            raise Failure("error", "it lists far more solutions than it counts")
+        seen[solution] = None
+
+
+def _start_tracing(search: Search) -> Search:
+    gc.collect()  # empties the free lists, whose memory would be reused without being traced
+    tracemalloc.start()
+    return search
 
 
 def audit(pool: Pool, backend: Backend, job: AuditJob, limits: Limits) -> tuple[Audit, list[Solution]]:
@@ -88,6 +102,7 @@ def digest(solutions: Sequence[Solution]) -> str:
 
 
 def with_example(record: Audit, problem: Problem, solution: Any, **changes: Any) -> Audit:
+    """The record, with a solution stored and drawn in it."""
     if len(solution) > _LONGEST_KEPT:
         return replace(record, solution=brief(solution), **changes)
     drawing = drawing_of(problem, solution)

@@ -14,6 +14,8 @@ from solvers.problem import Problem, Solution
 
 @dataclass
 class Auditor:
+    """Makes and stores the untimed passes of one instance, once its timed runs are done."""
+
     plan: Plan
     store: Store
     site: Site
@@ -24,10 +26,9 @@ class Auditor:
 
     def run(self) -> None:
         stored = self.store.results.audits.setdefault(self.case.key, {})
-        due = [b for b in self.group.backends if self._first_run(b).finished and b.label not in stored]
-        if self.case.task == "solve":  # each run has checked its own solution; one more is fetched for the picture
-            due = [] if stored else sorted(due, key=lambda backend: self._first_run(backend).seconds)[:1]
-        self.site.for_each(due, self._audit)
+        finished = [run for run in map(self._first_run, self.group.backends) if run.finished]
+        due = {run.backend for run in self.group.task.to_audit(finished, list(stored))}
+        self.site.for_each([backend for backend in self.group.backends if backend.label in due], self._audit)
         if len({record.digest for record in stored.values() if record.digest}) > 1:
             self._find_missing(list(stored.values()))
 
@@ -40,7 +41,7 @@ class Auditor:
     def _list(self, backend: Backend, return_set: bool) -> tuple[Audit, list[Solution]]:
         self.doing(f"{self.case.problem} {self.case.instance}: checking the solutions of {backend.label}")
         settings = self.plan.settings
-        job = AuditJob(self.problem, self.case.task, self._blank(backend), settings.seed, self.group.heap, return_set)
+        job = AuditJob(self.problem, self.group.task, self._blank(backend), settings.seed, self.group.heap, return_set)
         return self.site.call(audit, backend, job, settings.limits)
 
     def _audit(self, backend: Backend) -> None:

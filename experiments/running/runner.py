@@ -18,6 +18,7 @@ from experiments.running.site import Here, Site
 from experiments.running.timing import measure
 from experiments.storage.environment import environment
 from experiments.storage.store import Store
+from experiments.tasks import task_named
 from solvers.errors import InputError
 from solvers.formats.instance import Instance
 from solvers.problem import Problem
@@ -130,7 +131,7 @@ class Runner:
             threads=settings.threads,
             jobs=self._site.per_host,
         )
-        if reason := backend.refusal(problem, case.task):
+        if reason := backend.refusal(problem, task_named(case.task).ability):
             run = replace(run, status="unsupported", message=reason)
         elif repeat or not skip:
             self._doing(f"{case.problem} {case.instance}: {backend.label}, run {repeat + 1}")

@@ -1,7 +1,9 @@
 """`auto`: the fastest backend for the job, with start-up counted. The thresholds are from measurements."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
+from typing import TypeVar
 
 from solvers.backends.construct.theorems import is_ruled_out
 from solvers.errors import GaveUp, Unsupported
@@ -12,6 +14,9 @@ from solvers.problems.queens import Queens
 from solvers.problems.sudoku import Sudoku
 from solvers.problems.word_search import WordSearch
 from solvers.registry import get_solver
+
+Choice = TypeVar("Choice")
+Item = TypeVar("Item")
 
 CLAUSE_LEARNING = "sat:engine=cadical,amo=product"
 _SMALL_BOARD = 11  # plain Python is done with these queens before Numba has been imported
@@ -71,6 +76,16 @@ def _for_queens(problem: Queens, task: TaskName, limit: int | None, sharded: boo
         yield CLAUSE_LEARNING
 
 
+def in_turn(choices: Sequence[Choice], attempt: Callable[[Choice], Iterator[Item]]) -> Iterator[Item]:
+    """What each attempt yields, until one ends without giving up. The last one's failure is the caller's."""
+    *quick, last = choices
+    for choice in quick:
+        with suppress(GaveUp, Unsupported):
+            yield from attempt(choice)
+            return
+    yield from attempt(last)
+
+
 @cache
 def _solver(spec: str) -> Solver:
     return get_solver(spec)
@@ -98,30 +113,30 @@ class _AutoSearch(Search):
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
 
-    def _searches(self, task: TaskName, limit: int | None = None) -> Iterator[Search]:
-        names = candidates(self._problem, task, limit)
-        if not names:
-            raise Unsupported(f"no backend can {task} {self._problem.name} {self._problem.label}")
-        for name in names:
-            search = _solver(name).prepare(self._problem)
-            self.statistics = search.statistics
-            yield search
+    def _candidates(self, task: TaskName, limit: int | None = None) -> tuple[str, ...]:
+        if names := candidates(self._problem, task, limit):
+            return names
+        raise Unsupported(f"no backend can {task} {self._problem.name} {self._problem.label}")
+
+    def _search_on(self, name: str) -> Search:
+        search = _solver(name).prepare(self._problem)
+        self.statistics = search.statistics
+        return search
 
     def count(self, limit: int | None = None) -> int:
-        return next(self._searches("count", limit)).count(limit)
+        return self._search_on(self._candidates("count", limit)[0]).count(limit)
 
     def solutions(self) -> Iterator[Solution]:
         """A quick method's one solution first, if there is such a method; then a search for the rest."""
-        quick: list[Solution] = []
-        stopped: Exception = GaveUp("no backend could finish")
-        for search in self._searches("solve"):
-            try:
-                with taking(search.solutions()) as solutions:
-                    for position, solution in enumerate(solutions):
-                        if solution not in quick:
-                            quick += [solution] if position == 0 else []
-                            yield solution
-                return
-            except (GaveUp, Unsupported) as error:
-                stopped = error
-        raise stopped
+        firsts: list[Solution] = []
+
+        def attempt(name: str) -> Iterator[Solution]:
+            with taking(self._search_on(name).solutions()) as solutions:
+                for position, solution in enumerate(solutions):
+                    if solution in firsts:
+                        continue
+                    if position == 0:
+                        firsts.append(solution)
+                    yield solution
+
+        yield from in_turn(self._candidates("solve"), attempt)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from solvers.errors import InputError, unknown
+from solvers.formats import sizes
 from solvers.formats.instance import Reading
 
 
@@ -16,6 +17,7 @@ class Flag:
     help: str
     metavar: str | None = None  # None for a switch
     repeatable: bool = False
+    takes_range: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ FORMATS = {
     "model": Format(
         "model",
         "a Python file that defines `model`",
-        (Flag("size", "the sizes, if `model` is a function", "4..12"),),
+        (Flag("size", "the sizes, if `model` is a function", "4..12", takes_range=True),),
     ),
 }
 
@@ -66,6 +68,12 @@ def format_of(problem: str) -> Format:
     if problem not in FORMATS:
         raise unknown("problem", problem, FORMATS)
     return FORMATS[problem]
+
+
+def is_endless(problem: str, text: str, flags: Mapping[str, Any]) -> bool:
+    """Whether the input, or one of the problem's flags, is a range with no end."""
+    ranges = [flags.get(flag.name, "") for flag in format_of(problem).flags if flag.takes_range]
+    return any(map(sizes.is_endless, [text, *ranges]))
 
 
 def read(problem: str, text: str, flags: Mapping[str, Any], folder: Path = Path()) -> Reading:

@@ -2,7 +2,9 @@ import json
 import shutil
 
 from experiments.isolation.pool import Pool
-from experiments.planning.plan import Group, Plan, Settings, named_backends
+from experiments.planning.backends import named_backends
+from experiments.planning.plan import Group, Plan
+from experiments.planning.settings import Settings
 from experiments.running.runner import Runner
 from experiments.storage.store import open_store
 

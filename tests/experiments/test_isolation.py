@@ -7,9 +7,12 @@ import sys
 import pytest
 
 from experiments.isolation.pool import Pool
-from experiments.planning.plan import Plan, Settings, groups_of, named_backends
+from experiments.planning.backends import named_backends
+from experiments.planning.plan import Plan, groups_of
+from experiments.planning.settings import Settings
 from experiments.running.runner import Runner
 from experiments.storage.store import Store
+from experiments.tasks import Count
 from solvers import Queens
 
 ESCAPE = "subprocess.Popen(['sleep', '600'], start_new_session=True)"
@@ -142,7 +145,7 @@ def test_compare_in_a_script_with_no_main_guard(processes, write):
 def test_repetitions_are_interleaved_in_a_seeded_shuffle():
     def order(seed):
         done = []
-        plan = Plan("", groups_of([Queens(1)], "count"), Settings(repeats=4, seed=seed), "")
+        plan = Plan("", groups_of([Queens(1)], Count()), Settings(repeats=4, seed=seed), "")
         plan.groups[0].backends = named_backends(["scan", "sets", "bitmask"])
         with Pool() as pool:
             list(Runner(plan, Store(), pool, doing=done.append).run())

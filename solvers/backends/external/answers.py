@@ -13,6 +13,8 @@ from solvers.validation import as_integers
 
 
 class PlainQueensSolver(Solver):
+    """A user's function or program, which is given N and nothing else."""
+
     scope = "queens on a plain board"
 
     @abstractmethod
@@ -22,12 +24,14 @@ class PlainQueensSolver(Solver):
     def supports(self, problem: Problem) -> bool:
         return type(problem) is Queens and problem.plain and not problem.distinct
 
-    def prepare(self, problem: Problem) -> Search:
+    def prepare(self, problem: Problem) -> "AnswerSearch":
         assert isinstance(problem, Queens)
         return AnswerSearch(lambda: self.answer(problem.n))
 
 
 class AnswerSearch(Search):
+    """A search that is one call of a user's code."""
+
     def __init__(self, ask: Callable[[], Any]) -> None:
         self._ask = ask
 

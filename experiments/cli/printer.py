@@ -1,0 +1,66 @@
+"""How `solve` and `count` print their answers, and the exit code that those add up to."""
+
+import sys
+
+from experiments.cli.progress import Bar
+from experiments.cli.terminal import Exit, note, say, show, show_json, worst
+from experiments.records import Answer
+from experiments.tasks import Task
+from experiments.units import format_seconds
+from solvers.formats.instance import Instance
+from solvers.problem import Solution
+
+_EXITS = {"error": Exit.WRONG, "unsupported": Exit.BAD_INPUT, "complete": Exit.DONE, "limit": Exit.DONE}
+_FAILURES = {"error": "failed", "gave-up": "gave up"}
+
+
+class Printer:
+    """Prints each instance's solutions and then its answer, as text or as one JSON object."""
+
+    def __init__(self, task: Task, as_json: bool, bar: Bar) -> None:
+        self._task = task
+        self._as_json = as_json
+        self._bar = bar
+        self._exits: set[Exit] = set()
+        self._solutions: list[Solution] = []  # held for the JSON object
+
+    @property
+    def exit_code(self) -> Exit:
+        return worst(self._exits)
+
+    def complaint(self, error: Exception) -> None:
+        say(f"cpbench: {error}")
+        self._exits.add(Exit.BAD_INPUT)
+
+    def solution(self, instance: Instance, solution: Solution) -> None:
+        if self._as_json:
+            self._solutions.append(solution)
+        else:
+            show(instance.problem.draw(solution) + "\n")
+            sys.stdout.flush()
+
+    def answer(self, answer: Answer, instance: Instance | None = None) -> None:
+        """`instance` is None for one that could not be built."""
+        self._bar.clear()
+        self._exits.add(_EXITS.get(answer.status, Exit.UNFINISHED))
+        name = f"{answer.problem} {answer.instance}"
+        if instance and answer.count == 0 and (clash := instance.problem.clash()):
+            note(f"{name}: {clash}")
+        if self._as_json:
+            self._show_json(answer)
+        if answer.status == "unsupported":
+            say(f"cpbench: {answer.backend} {answer.message}")
+        elif not answer.finished:
+            say(f"{name}: {answer.backend} {_FAILURES.get(answer.status, 'did not finish')}: {answer.message}")
+        elif not self._as_json:
+            show(f"{name}: {self._task.in_words(answer)} ({answer.backend}, {format_seconds(answer.seconds)})")
+        # Flushing after each of many easy puzzles would cost more than solving them.
+        if instance is None or instance.size is not None or answer.seconds > 0.01:
+            sys.stdout.flush()
+
+    def _show_json(self, answer: Answer) -> None:
+        if self._task.shows_solutions:
+            show_json(vars(answer) | {"solutions": self._solutions})
+            self._solutions = []
+        else:
+            show_json(vars(answer))

@@ -1,0 +1,83 @@
+"""The child's side of `solve` and `count`: a chunk of problems through one backend, in one process."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from threading import Thread
+from time import sleep
+from typing import NamedTuple
+
+from experiments.isolation.backend import Backend, plain_data
+from experiments.isolation.channel import Channel
+from experiments.isolation.usage import peak_memory
+from experiments.isolation.worker import Limits
+from experiments.running.audit import canonical
+from experiments.running.long_count import LongCount
+from experiments.tasks import Task
+from solvers.interface import Search
+from solvers.problem import Problem, Solution
+
+_PROGRESS_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Request:
+    """What is asked of every instance in a batch."""
+
+    task: Task
+    limits: Limits
+    settings: dict[str, int]  # the threads and the seed, for backends that take them
+    progress: bool = False
+    long_count: LongCount | None = None
+
+
+class Progress(NamedTuple):
+    share: float | None
+
+
+class Found(NamedTuple):
+    solution: Solution
+
+
+@dataclass
+class Chunk:
+    """The job. It sends the backend's options, then for each problem any Progress and Found, and an Outcome."""
+
+    backend: Backend
+    problems: list[Problem]
+    request: Request
+    _watched: Callable[[], float | None] | None = None
+
+    def __call__(self, channel: Channel) -> None:
+        task = self.request.task
+        limits = self.request.limits
+        trusted = self.backend.is_built_in
+        solver, options = self.backend.create(**self.request.settings)
+        channel.send(options, "start")
+        if self.request.progress and not task.shows_solutions:
+            Thread(target=self._report_progress, args=(channel,), daemon=True).start()
+
+        def send(solution: Solution) -> None:
+            channel.send(Found(solution if trusted else canonical(solution)))
+
+        for problem in self.problems:
+            if not trusted:
+                task.require_support(solver, problem)
+            outcome = task.perform(solver, problem, send, partial(self._watch, problem))
+            self._watched = None
+            limits.enforce(outcome.seconds, peak_memory() if limits.memory else 0)
+            if not trusted:
+                outcome = outcome._replace(statistics=plain_data(outcome.statistics))
+            channel.send(outcome, "start")
+
+    def _watch(self, problem: Problem, search: Search) -> Search:
+        if self.request.long_count:
+            search = self.request.long_count.wrap(search, self.backend, problem, self.request.limits)
+        self._watched = search.progress
+        return search
+
+    def _report_progress(self, channel: Channel) -> None:
+        while True:
+            sleep(_PROGRESS_SECONDS)
+            if watched := self._watched:
+                channel.send(Progress(watched()))

@@ -1,0 +1,58 @@
+"""The task `count`: how many solutions there are."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from reprlib import repr as brief
+from time import perf_counter
+from typing import Any
+
+from experiments.records import Answer, Run
+from experiments.tasks.solve import Solve
+from experiments.tasks.task import Task
+from experiments.units import plural
+from solvers.errors import BadAnswer
+from solvers.interface import Search
+from solvers.problem import Solution
+
+
+@dataclass(frozen=True)
+class Count(Task):
+    """Backends must agree on the number, and list the same solutions."""
+
+    name = "count"
+    shows_solutions = False
+    grows_with_size = True
+    compares_sets = True
+    compared = "counts"
+
+    def search(self, search: Search, on_solution: Callable[[Solution], None]) -> tuple[int, float]:
+        began = perf_counter()
+        count = search.count() if self.limit is None else search.count(self.limit)
+        seconds = perf_counter() - began
+        return _whole_number(count), seconds
+
+    def in_words(self, answer: Answer) -> str:
+        found = plural(answer.found or 0, "solution")
+        return found if answer.status == "complete" else f"at least {found}"
+
+    @property
+    def listing(self) -> Task:
+        return Solve(limit=None)
+
+    def to_audit(self, finished: Sequence[Run], audited: Sequence[str]) -> list[Run]:
+        return [run for run in finished if run.backend not in audited]
+
+    def answer_from(self, solutions: int) -> int:
+        return solutions
+
+    def count_from(self, answer: int) -> int:
+        return answer
+
+    def phrase(self, answer: int) -> str:
+        return f"{answer:,}"
+
+
+def _whole_number(count: Any) -> int:
+    if isinstance(count, bool) or not hasattr(count, "__index__") or count < 0:
+        raise BadAnswer(f"its count is {brief(count)}, not a whole number")
+    return int(count)

@@ -1,0 +1,67 @@
+"""The task `solve`: find one solution or, with another limit, several."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from time import perf_counter
+
+from experiments.records import Answer, Run
+from experiments.tasks.task import Task
+from experiments.units import plural
+from solvers.interface import Search, TaskName, taking
+from solvers.problem import Solution
+
+
+@dataclass(frozen=True)
+class Solve(Task):
+    """Backends must agree on whether there is a solution. The answer is 1 if so, and 0 if not."""
+
+    name = "solve"
+    title = "first solution"
+    shows_solutions = True
+    compared = "existence"
+
+    limit: int | None = 1
+
+    @property
+    def ability(self) -> TaskName:
+        return "solve" if self.limit == 1 else "enumerate"
+
+    def search(self, search: Search, on_solution: Callable[[Solution], None]) -> tuple[int, float]:
+        found = 0
+        seconds = 0.0
+        resumed = perf_counter()
+        with taking(search.solutions(), self.limit) as solutions:
+            for solution in solutions:
+                seconds += perf_counter() - resumed
+                on_solution(solution)
+                found += 1
+                resumed = perf_counter()
+            return found, seconds + perf_counter() - resumed
+
+    def in_words(self, answer: Answer) -> str:
+        if not answer.found:
+            return "no solution"
+        found = plural(answer.found, "solution")
+        return f"{found} shown" if answer.status == "limit" else f"{found} in all"
+
+    @property
+    def listing(self) -> Task:
+        return self
+
+    def to_audit(self, finished: Sequence[Run], audited: Sequence[str]) -> list[Run]:
+        """Each run has checked its own solution. One more is fetched, from the fastest, for the report's picture."""
+        if audited or not finished:
+            return []
+        return [min(finished, key=lambda run: run.seconds)]
+
+    def answer_from(self, solutions: int) -> int:
+        return min(solutions, 1)
+
+    def count_from(self, answer: int) -> int | None:
+        return None if answer else 0
+
+    def phrase(self, answer: int) -> str:
+        return "a solution" if answer else "no solution"
+
+    def is_self_evident(self, answer: int) -> bool:
+        return answer == 1
