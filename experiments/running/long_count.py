@@ -8,7 +8,7 @@ from pathlib import Path
 from experiments.isolation.backend import Backend
 from experiments.isolation.worker import Limits
 from experiments.records import fingerprint
-from experiments.storage.checkpoint import open_checkpoint
+from experiments.storage.checkpoint import Checkpoint, open_checkpoint
 from solvers.errors import InputError
 from solvers.interface import Search, taking
 from solvers.problem import Problem
@@ -17,6 +17,8 @@ from solvers.search.shards import ShardedSearch
 
 @dataclass(frozen=True)
 class LongCount:
+    """Where a count's shards are saved, and where they are counted."""
+
     checkpoint: Path | None
     scheduler: str | None
 
@@ -37,34 +39,35 @@ class _LongSearch(Search):
     backend: Backend
     problem: Problem
     limits: Limits
-    _done: int | None = None
 
     def count(self, limit: int | None = None) -> int:
-        search, problem = self.search, self.problem
-        self.statistics = search.statistics
-        header = {
-            "instance": f"{problem.name} {problem.label}",
-            "fingerprint": fingerprint(problem),
-            "plan": search.plan,
-            "shards": search.shard_count,
-        }
+        self.statistics = self.search.statistics
         with ExitStack() as stack:
-            checkpoint = self.how.checkpoint and stack.enter_context(open_checkpoint(self.how.checkpoint, header))
-            counts = dict(checkpoint.counts) if checkpoint else {}
-            self.statistics.update(shards=search.shard_count, resumed_shards=len(counts))
-            self._done, so_far = len(counts), sum(counts.values())
-            missing = [shard for shard in search.order() if shard not in counts]
-            for shard, count in stack.enter_context(taking(self._count(missing))) if missing else ():
+            checkpoint = None
+            if self.how.checkpoint:
+                checkpoint = stack.enter_context(open_checkpoint(self.how.checkpoint, self._header()))
+            saved = dict(checkpoint.counts) if checkpoint else {}
+            self.statistics.update(shards=self.search.shard_count, resumed_shards=len(saved))
+            missing = [shard for shard in self.search.order() if shard not in saved]
+            return self.search.add_up(self._count_and_save(missing, checkpoint), limit, saved.values())
+
+    def _header(self) -> dict[str, object]:
+        return {
+            "instance": f"{self.problem.name} {self.problem.label}",
+            "fingerprint": fingerprint(self.problem),
+            "plan": self.search.plan,
+            "shards": self.search.shard_count,
+        }
+
+    def _count_and_save(self, shards: list[int], checkpoint: Checkpoint | None) -> Iterator[tuple[int, int]]:
+        with taking(self._count(shards)) as results:
+            for shard, count in results:
                 if checkpoint:
                     checkpoint.add(shard, count)
-                counts[shard] = count
-                self._done, so_far = len(counts), so_far + count
-                if limit is not None and so_far >= limit * search.divisor:
-                    return limit
-        return search.total(counts[shard] for shard in range(search.shard_count))
+                yield shard, count
 
     def _count(self, shards: list[int]) -> Iterator[tuple[int, int]]:
-        if self.how.scheduler is None:
+        if self.how.scheduler is None or not shards:
             yield from self.search.count_shards(shards)
             return
         from experiments.running.cluster import Cluster
@@ -74,4 +77,4 @@ class _LongSearch(Search):
             self.statistics["hosts"] = len(cluster.hosts)
 
     def progress(self) -> float | None:
-        return None if self._done is None else self._done / max(1, self.search.shard_count)
+        return self.search.progress()

@@ -1,11 +1,13 @@
 """Counts that split into independent shards, for threads, progress, checkpoints and clusters."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from math import gcd
 
-from solvers.interface import Search
+from solvers.interface import Search, taking
 from solvers.search.threads import in_threads
+
+_GOLDEN_SECTION = 0.618
 
 
 class ShardedSearch(Search):
@@ -15,7 +17,7 @@ class ShardedSearch(Search):
     shard_count: int
     divisor = 1  # symmetry can make a solution worth a fraction
     threads = 1
-    _shards_done = 0
+    _shards_done: int | None = None  # until the count has begun
 
     @abstractmethod
     def steps(self, shard: int) -> Iterator[tuple[int, int] | None]:
@@ -23,16 +25,31 @@ class ShardedSearch(Search):
 
     def order(self) -> list[int]:
         """The shards, scattered so that any stretch of them is a fair sample, which makes progress even."""
-        stride = round(self.shard_count * 0.618)
+        stride = round(self.shard_count * _GOLDEN_SECTION)
         while gcd(stride, self.shard_count) > 1:
             stride += 1
         return [step * stride % self.shard_count for step in range(self.shard_count)]
 
     def count_shards(self, shards: Sequence[int]) -> Iterator[tuple[int, int]]:
-        for result in in_threads(self.steps, shards, min(self.threads, max(1, len(shards)))):
+        """Each of these shards with its count, in the order that they finish."""
+        threads = max(1, min(self.threads, len(shards)))
+        for result in in_threads(self.steps, shards, threads):
             if result is not None:
-                self._shards_done += 1
                 yield result
+
+    def add_up(self, counted: Iterator[tuple[int, int]], limit: int | None, known: Collection[int] = ()) -> int:
+        """The count or `limit`, from shards as they are counted. `known` has the counts of the other shards."""
+        so_far = sum(known)
+        self._shards_done = len(known)
+        with taking(counted) as results:
+            for _, count in results:
+                so_far += count
+                self._shards_done += 1
+                if limit is not None and so_far >= limit * self.divisor:
+                    return limit
+        if self._shards_done != self.shard_count:
+            raise ArithmeticError(f"{self._shards_done:,} shards were counted, of {self.shard_count:,}")
+        return self.total([so_far])
 
     def total(self, counts: Iterable[int]) -> int:
         quotient, remainder = divmod(sum(counts), self.divisor)
@@ -41,13 +58,9 @@ class ShardedSearch(Search):
         return quotient
 
     def count(self, limit: int | None = None) -> int:
-        counts, so_far = [], 0
-        for _, count in self.count_shards(self.order()):
-            counts.append(count)
-            so_far += count
-            if limit is not None and so_far >= limit * self.divisor:
-                return limit
-        return self.total(counts)
+        return self.add_up(self.count_shards(self.order()), limit)
 
     def progress(self) -> float | None:
-        return self._shards_done / self.shard_count if self.shard_count else None
+        if self._shards_done is None or not self.shard_count:
+            return None
+        return self._shards_done / self.shard_count

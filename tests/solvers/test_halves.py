@@ -88,3 +88,9 @@ numba.njit(lambda array: lane(load(array, 1), 0))(numpy.zeros(8, numpy.int64))""
     result = processes.run("-c", script, program=sys.executable, env=settings)
     assert result.out == "[1, 1, 10, 73712, 365596, 14772512] 1787\n[352, 288, 900, 104, 24]\n", result.err
     assert "IndexError" in result.err
+
+
+def test_a_lost_shard_is_no_count():
+    search = get_solver("halves").prepare(Queens(14))
+    with pytest.raises(ArithmeticError, match="6 shards were counted, of 7"):
+        search.add_up(search.count_shards(range(6)), None)
