@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from solvers.errors import NOT_INSTALLED
 from solvers.interface import TaskName
 from solvers.problem import Problem
 
 Status: TypeAlias = Literal["complete", "limit", "timeout", "memory", "gave-up", "error", "unsupported", "skipped"]
 
-NOT_INSTALLED = "is not installed"
 MOST_AUDITED = 20_000  # solutions that the untimed pass lists
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+NOT_INSTALLED = "is not installed"  # how the refusal of a backend that lacks a library or a program begins
+
 
 class InputError(ValueError):
     """A problem, file, backend or option is malformed. The message names the cause."""

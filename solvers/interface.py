@@ -1,6 +1,7 @@
 """The interface that every backend implements: a Solver prepares a Search."""
 
 import inspect
+import shutil
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator, Mapping
@@ -9,7 +10,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, ClassVar, Literal, TypeAlias, TypeVar
 
-from solvers.errors import InputError, Unsupported
+from solvers.errors import NOT_INSTALLED, InputError, Unsupported
 from solvers.problem import Problem, Solution
 from solvers.validation import integer
 
@@ -45,6 +46,8 @@ class Solver(ABC):
     tasks: ClassVar[tuple[TaskName, ...]] = ("count", "solve", "enumerate")
     scope: ClassVar[str] = ""  # what it solves and its limits, in words
     requires: ClassVar[tuple[str, ...]] = ()  # the distributions that it imports
+    programs: ClassVar[tuple[str, ...]] = ()  # the programs that it runs, which must be on the PATH
+    keeps_threads: ClassVar[bool] = False  # whether its library has threads of its own, which a fork would lose
     refused_options: ClassVar[Mapping[str, str]] = {}  # each with the reason
 
     @abstractmethod
@@ -87,6 +90,8 @@ class Solver(ABC):
 
 def refusal(solver: Solver, problem: Problem, task: TaskName) -> str | None:
     """Why `solver` cannot do `task` on `problem`, worded to follow its name, or None."""
+    if solver.programs and (missing := missing_programs(solver)):
+        return f"{NOT_INSTALLED}: the program {missing[0]} is not on the PATH"
     if not solver.supports(problem):
         return f"cannot take {problem.name} {problem.label}" + (solver.scope and f": it solves {solver.scope}")
     if task not in solver.tasks:
@@ -96,7 +101,12 @@ def refusal(solver: Solver, problem: Problem, task: TaskName) -> str | None:
     return None
 
 
+def missing_programs(solver: Solver) -> list[str]:
+    return [program for program in solver.programs if not shutil.which(program)]
+
+
 def require(solver: Solver, problem: Problem, task: TaskName) -> None:
+    """Raise unless `solver` can do `task` on `problem`."""
     if not isinstance(problem, Problem):
         raise InputError(f"{problem!r} is not a problem; pass one such as Queens(8), or a Model")
     if reason := refusal(solver, problem, task):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -29,14 +30,25 @@ BUILT_IN = {
     "knight": "textbook.knight:Knight",
 }
 AUTO = "auto"
+# The specs PREFIX:COMMAND LINE, each with the function that makes a backend of its command line.
+PROTOCOLS = {"cmd": "external.program:program_backend"}
 ENTRY_POINT_GROUP = "cpbench.solvers"
+
+
+class Origin(Enum):
+    """Where a backend's code comes from."""
+
+    CPBENCH = auto()
+    PROGRAM = auto()
+    FILE = auto()
+    PACKAGE = auto()
 
 
 @dataclass(frozen=True)
 class Spec:
     """A spec taken apart. Parsing one runs no outside code."""
 
-    name: str  # a registered name, a file's path, or "cmd"
+    name: str  # a registered name, a file's path, or the prefix of a protocol
     member: str  # the name within a file, or the command line
     options: Mapping[str, str]
 
@@ -45,7 +57,7 @@ class Spec:
         if not isinstance(text, str):
             raise InputError(f"a backend is named by a string such as 'cpsat', not by {text!r}")
         name, _, rest = text.strip().partition(":")
-        if name == "cmd":
+        if name in PROTOCOLS:
             return cls(name, rest, {})
         if file := re.fullmatch(r"(.*?\.py)(?::([^:=]*)(?=:|$))?(?::(.*))?", text.strip()):
             return cls(file[1], file[2] or "", parse_options(file[3] or ""))
@@ -54,35 +66,39 @@ class Spec:
         return cls(name, "", parse_options(rest))
 
     @property
-    def is_built_in(self) -> bool:
-        return self.name in BUILT_IN or self.name == AUTO
-
-    @property
-    def is_command(self) -> bool:
-        return self.name == "cmd"
-
-    @property
-    def is_file(self) -> bool:
-        return self.name.endswith(".py")
+    def origin(self) -> Origin:
+        """Where the backend's code comes from."""
+        if self.name in BUILT_IN or self.name == AUTO:
+            return Origin.CPBENCH
+        if self.name in PROTOCOLS:
+            return Origin.PROGRAM
+        return Origin.FILE if self.name.endswith(".py") else Origin.PACKAGE
 
     def load(self) -> type[Solver]:
         """The backend's class. For a file or an installed package, this runs its code."""
-        if self.is_built_in:
-            module, _, member = BUILT_IN.get(self.name, "auto:Auto").partition(":")
-            backend = getattr(import_module(f"solvers.backends.{module}"), member)
-        elif self.is_command:
-            backend = import_module("solvers.backends.external.program").program_backend(self.member)
-        else:
-            python = import_module("solvers.backends.external.python")
-            target = python.find_in_file(self.name, self.member) if self.is_file else installed()[self.name].load()
-            backend = python.as_backend(target, self.name)
-        loaded: type[Solver] = backend
-        return loaded
+        backend: type[Solver]
+        match self.origin:
+            case Origin.CPBENCH:
+                backend = _member(BUILT_IN.get(self.name, "auto:Auto"))
+            case Origin.PROGRAM:
+                backend = _member(PROTOCOLS[self.name])(self.member)
+            case Origin.FILE:
+                target = _member("external.python:find_in_file")(self.name, self.member)
+                backend = _member("external.python:as_backend")(target, self.name)
+            case Origin.PACKAGE:
+                backend = _member("external.python:as_backend")(installed()[self.name].load(), self.name)
+        return backend
 
     def arguments(self, backend: type[Solver], **offered: Any) -> dict[str, Any]:
         """The constructor's arguments. An `offered` one is used if the backend has it and the spec does not."""
         usable = {key: value for key, value in offered.items() if key in parameters(backend)}
         return arguments(self.name, backend, {**usable, **self.options})
+
+
+def _member(place: str) -> Any:
+    """What "module:name" names within solvers.backends. Each is imported only when it is needed."""
+    module, _, name = place.partition(":")
+    return getattr(import_module(f"solvers.backends.{module}"), name)
 
 
 def get_solver(spec: str) -> Solver:
@@ -93,6 +109,7 @@ def get_solver(spec: str) -> Solver:
 
 
 def registered() -> list[str]:
+    """The name of every backend that needs no path or command line."""
     return [*BUILT_IN, *installed()]
 
 
@@ -102,4 +119,4 @@ def installed() -> dict[str, "EntryPoint"]:
     from importlib.metadata import entry_points
 
     points = sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda point: point.name)
-    return {point.name: point for point in points if point.name not in (*BUILT_IN, AUTO, "cmd")}
+    return {point.name: point for point in points if point.name not in (*BUILT_IN, AUTO, *PROTOCOLS)}

@@ -131,7 +131,7 @@ class Marker:
     def _keeps_no_state(self, boards: Sequence[Problem]) -> None:
         """Each board passed alone; now all go through one process, twice each."""
         problems = [board for board in boards for _ in range(2)]
-        if not problems or self._backend.is_command:
+        if not problems or self._backend.capabilities.starts_program:
             return
         done = 0
         try:

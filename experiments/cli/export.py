@@ -13,7 +13,7 @@ from solvers.errors import InputError
 
 def export(options: Namespace) -> Exit:
     backend = Backend.of(one_spec(options, "sat"))
-    if not backend.is_built_in or not isinstance(solver := backend.create()[0], Sat):
+    if not backend.capabilities.trusted or not isinstance(solver := backend.create()[0], Sat):
         raise InputError(f"export writes the encoding of sat, such as -b sat:amo=product, not that of {backend.label}")
     problem = one_instance(options, "export").problem
     if reason := backend.refusal(problem, "count"):

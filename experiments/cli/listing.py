@@ -10,6 +10,9 @@ from experiments.isolation.pool import LOAD_SECONDS, Pool
 from experiments.units import in_words
 from solvers.registry import registered
 
+# The fields that describe a backend, as they are for one that cannot be loaded.
+_UNKNOWN = {"summary": "", "solves": "", "tasks": [], "general": False, "versions": {}, "options": {}}
+
 
 def backends(options: Namespace) -> Exit:
     with Pool("nothing", timeout=LOAD_SECONDS) as pool:
@@ -28,24 +31,11 @@ def _entry(pool: Pool, name: str) -> dict[str, Any]:
     try:
         description = pool.describe(Backend.of(name))
     except Failure as failure:
-        description = {
-            "summary": "",
-            "solves": "",
-            "tasks": [],
-            "general": False,
-            "versions": {},
-            "options": {},
-        }
-        return {
-            "name": name,
-            "available": False,
-            "reason": failure.message.rpartition("\n")[2],
-            **description,
-        }
-    description = {key: value for key, value in description.items() if key != "code"}
+        return {"name": name, "available": False, "reason": failure.message.rpartition("\n")[2], **_UNKNOWN}
     missing = [package for package, version in description["versions"].items() if version is None]
+    missing += [f"the program {program}" for program, found in description["programs"].items() if not found]
     reason = f"install {in_words(missing)}" if missing else None
-    return {"name": name, "available": not missing, "reason": reason, **description}
+    return {"name": name, "available": not missing, "reason": reason, **{key: description[key] for key in _UNKNOWN}}
 
 
 def _show(entry: dict[str, Any]) -> None:

@@ -8,17 +8,20 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from experiments.isolation.capabilities import Capabilities, capabilities_of
 from solvers.errors import InputError
 from solvers.formats.text import is_file
 from solvers.interface import Solver, TaskName, refusal
 from solvers.problem import Problem
-from solvers.registry import Spec
+from solvers.registry import Origin, Spec
 
 _loaded: dict[tuple[str, str], type[Solver]] = {}  # a worker runs a user's file once, and its jobs inherit that
 
 
 @dataclass(frozen=True, eq=False)
 class Backend:
+    """How to make a Solver, in a form that can be sent to another process."""
+
     label: str
     spec: Spec | None
     solver: Solver | None = None  # given as an object, from Python
@@ -32,33 +35,32 @@ class Backend:
             return cls(type(given).__name__ + (options and f":{options}"), None, given)
         spec = Spec.parse(given)
         backend = cls(given.strip(), spec, folder=folder)
-        if spec.is_built_in:
+        if backend.capabilities.trusted:
             backend.create()
         elif backend.file and not backend.file.is_file():
             raise InputError(f"cannot read {spec.name}: no such file")
         return backend
 
-    @property
-    def is_built_in(self) -> bool:
-        return self.spec is not None and self.spec.is_built_in
-
-    @property
-    def is_command(self) -> bool:
-        return self.spec is not None and self.spec.is_command
+    @cached_property
+    def capabilities(self) -> Capabilities:
+        return capabilities_of(self.spec)
 
     @property
     def file(self) -> Path | None:
-        return (self.folder or Path()) / self.spec.name if self.spec and self.spec.is_file else None
+        """The user's Python file, if that is where the backend comes from."""
+        if self.spec and self.spec.origin is Origin.FILE:
+            return (self.folder or Path()) / self.spec.name
+        return None
 
     @property
     def family(self) -> str:
         """Backends of one family share a worker."""
-        return self.spec.name if self.spec and self.is_built_in else self.label
+        return self.spec.name if self.spec and self.capabilities.trusted else self.label
 
     def digest(self) -> str | None:
         """A hash of the user's file, or of the files that a command line names."""
         files = [self.file] if self.file else []
-        if self.spec and self.is_command:
+        if self.spec and self.spec.origin is Origin.PROGRAM:
             files = [(self.folder or Path()) / word for word in shlex.split(self.spec.member)]
         contents = [path.read_bytes() for path in files if is_file(str(path), Path()) and path.is_file()]
         return sha256(b"".join(contents)).hexdigest()[:16] if contents else None
@@ -82,11 +84,11 @@ class Backend:
         return solver, plain_data(arguments | solver.options)
 
     def refusal(self, problem: Problem, task: TaskName) -> str | None:
-        """Why a built-in backend cannot do this job. An outside one says so when it is run."""
-        return refusal(self._built_in, problem, task) if self.is_built_in else None
+        """Why a trusted backend cannot do this job. Any other says so when it is run."""
+        return refusal(self._in_this_process, problem, task) if self.capabilities.trusted else None
 
     @cached_property
-    def _built_in(self) -> Solver:
+    def _in_this_process(self) -> Solver:
         return self.create()[0]
 
 

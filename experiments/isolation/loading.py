@@ -1,6 +1,7 @@
 """The jobs that a worker does once, before it forks for any run: loading a backend, and warming it up."""
 
 import gc
+import shutil
 import site
 import sys
 import sysconfig
@@ -13,9 +14,8 @@ from typing import Any
 
 from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Channel, Failure
-from experiments.records import NOT_INSTALLED
 from experiments.storage.environment import package_version
-from solvers.errors import GaveUp, Unsupported
+from solvers.errors import NOT_INSTALLED, GaveUp, Unsupported
 from solvers.options import choices, parameters
 from solvers.problem import Problem
 from solvers.registry import installed
@@ -24,6 +24,7 @@ from solvers.sources import PACKAGES
 
 
 def describe(backend: Backend) -> dict[str, Any]:
+    """What a backend is and needs, as plain data."""
     solver, options = backend.create()
     return {
         "summary": (type(solver).__doc__ or "").strip().partition("\n")[0],
@@ -31,6 +32,7 @@ def describe(backend: Backend) -> dict[str, Any]:
         "tasks": list(solver.tasks),
         "general": isinstance(solver, GeneralSolver),
         "versions": {name: package_version(name) for name in solver.requires},
+        "programs": {name: shutil.which(name) is not None for name in solver.programs},
         "options": {
             name: {"default": options[name], "choices": choices(parameter)}
             for name, parameter in parameters(type(solver)).items()
@@ -41,6 +43,8 @@ def describe(backend: Backend) -> dict[str, Any]:
 
 @dataclass
 class Load:
+    """Runs a backend's code, and sends its description."""
+
     backend: Backend
 
     def __call__(self, channel: Channel) -> None:
@@ -70,6 +74,8 @@ def _code_digest(modules: set[str], own_package: str | None) -> str:
 
 @dataclass
 class WarmUp:
+    """Pays for the imports and the compilation that problems `like` this one need."""
+
     backend: Backend
     like: Problem
 

@@ -12,6 +12,7 @@ from experiments.isolation.channel import Failure
 from experiments.isolation.loading import Load, WarmUp, describe
 from experiments.isolation.server import FORK, FORK_IF_SAFE, IN_SERVER
 from experiments.isolation.worker import UNTIMED_SECONDS, Job, Limits, Worker
+from experiments.records import fingerprint
 from solvers.problem import Problem
 
 # What an outside backend gets for being imported and for its warm-up, unless one run may take longer.
@@ -29,6 +30,8 @@ class _Slot:
 
 
 class Pool:
+    """Starts workers as they are needed, loads and warms each once, and ends them all on closing."""
+
     def __init__(
         self,
         show: Literal["everything", "errors", "nothing"] = "errors",
@@ -63,7 +66,7 @@ class Pool:
 
     def describe(self, backend: Backend) -> dict[str, Any]:
         """Load the backend, raising Failure if that fails, and say what it is."""
-        if backend.is_built_in:
+        if backend.capabilities.trusted:
             return describe(backend)
         with self._slot(backend, None, Limits()):
             return self._descriptions[backend.label]
@@ -71,7 +74,7 @@ class Pool:
     def run(self, backend: Backend, job: Job, limits: Limits, like: Problem | None) -> Iterator[Any]:
         """The messages of `job`, run in a fork of a worker that is warmed up for problems `like` this."""
         with self._slot(backend, like, limits) as slot:
-            yield from slot.worker.run(job, limits, FORK if backend.is_built_in else FORK_IF_SAFE)
+            yield from slot.worker.run(job, limits, FORK if backend.capabilities.fork_safe else FORK_IF_SAFE)
 
     @contextmanager
     def _slot(self, backend: Backend, like: Problem | None, limits: Limits) -> Iterator[_Slot]:
@@ -100,7 +103,7 @@ class Pool:
                     raise Closed
                 slot = _Slot(Worker(backend.folder, self._output, self._errors))
                 self._workers = [*(worker for worker in self._workers if worker.alive), slot.worker]
-        if not backend.is_built_in and (backend.label,) not in slot.ready:
+        if not backend.capabilities.trusted and (backend.label,) not in slot.ready:
             try:
                 [description] = slot.worker.run(Load(backend), Limits(self._load_seconds), IN_SERVER)
             except Failure as failure:
@@ -113,21 +116,19 @@ class Pool:
         return slot
 
     def _warmed(self, slot: _Slot, backend: Backend, like: Problem, limits: Limits) -> _Slot:
-        kind = backend.label, like.name, repr(like.miniature())
-        wanted = backend.is_built_in or (self._warm_outsiders and not backend.is_command)
+        trusted = backend.capabilities.trusted
+        wanted = backend.capabilities.warms_up and (trusted or self._warm_outsiders)
+        kind = backend.label, like.name, fingerprint(like.miniature())
         if not wanted or kind in slot.ready or kind in self._unwarmable:
             return slot
         trial = Limits(max(TRIAL_SECONDS, limits.seconds or 0), limits.memory)
+        allowed = Limits(UNTIMED_SECONDS) if trusted else trial
         try:
-            list(
-                slot.worker.run(
-                    WarmUp(backend, like), Limits(UNTIMED_SECONDS) if backend.is_built_in else trial, IN_SERVER
-                )
-            )
+            list(slot.worker.run(WarmUp(backend, like), allowed, IN_SERVER))
         except Failure as failure:
             if failure.status == "unsupported":
                 self._unloadable[backend.label] = failure
-            if failure.status == "unsupported" or backend.is_built_in:
+            if failure.status == "unsupported" or trusted:
                 raise
             # Failing on the miniature says nothing of the real instances, so they are run cold.
             self._unwarmable.add(kind)

@@ -109,7 +109,7 @@ class _Relay:
         """Here, outside the backend's process, so that nothing is shown that has not passed the rules."""
         if reason := problem.violation(solution):
             raise Failure("error", f"it returned an invalid solution, {brief(solution)}: {reason}")
-        if not self._backend.is_built_in:  # keeping every solution costs memory
+        if not self._backend.capabilities.trusted:  # keeping every solution costs memory
             if solution in self._seen:
                 raise Failure("error", f"it repeated the solution {brief(solution)}")
             self._seen.add(solution)

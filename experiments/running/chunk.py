@@ -51,7 +51,7 @@ class Chunk:
     def __call__(self, channel: Channel) -> None:
         task = self.request.task
         limits = self.request.limits
-        trusted = self.backend.is_built_in
+        trusted = self.backend.capabilities.trusted
         solver, options = self.backend.create(**self.request.settings)
         channel.send(options, "start")
         if self.request.progress and not task.shows_solutions:

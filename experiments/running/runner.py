@@ -73,8 +73,8 @@ class Runner:
                 description = {}
             backends[label] = {
                 "general": description.get("general", False),
-                "built_in": backend.is_built_in,
-                "program": backend.is_command,
+                "built_in": backend.capabilities.trusted,
+                "program": backend.capabilities.starts_program or bool(description.get("programs")),
                 "versions": description.get("versions", {}),
                 "digest": "".join(filter(None, [backend.digest(), description.get("code")])) or None,
             }

@@ -65,7 +65,7 @@ class _TimedRun:
         began = cpu_seconds()
         cold = task.perform(solver, self.problem, solutions.append)
         timing = _Timing(cold.build_seconds, cold.solve_seconds, cpu_seconds() - began, 1)
-        if cold.seconds < SHORTEST_MEASUREMENT and not self.backend.is_command:
+        if cold.seconds < SHORTEST_MEASUREMENT and not self.backend.capabilities.starts_program:
             channel.send(clock="start")
             looped = self._loop(task, solver, cold)
             if not self._remembered(cold, looped):
@@ -93,7 +93,7 @@ class _TimedRun:
 
     def _remembered(self, cold: Outcome, looped: _Timing) -> bool:
         """Whether the later passes were so much faster that the backend must have kept its answer."""
-        if self.backend.is_built_in or cold.seconds <= _COLD_START:
+        if self.backend.capabilities.trusted or cold.seconds <= _COLD_START:
             return False
         return cold.seconds > _CACHE_RATIO * (looped.build_seconds + looped.solve_seconds)
 

@@ -114,3 +114,24 @@ def test_an_answer_that_changes_between_passes_is_no_count(cpbench, write):
     result = cpbench("compare", "queens", 4, "-b", "mine.py", "--json")
     assert (result.code, result.record["count"]) == (1, None)
     assert "answered 2, then 4" in result.record["findings"][0]
+
+
+def test_a_backend_may_need_a_program(cpbench, write, tmp_path):
+    source = """
+        from solvers import Solver, get_solver
+
+        class Needy(Solver):
+            programs = ({!r},)
+
+            def supports(self, problem):
+                return True
+
+            def prepare(self, problem):
+                return get_solver("sets").prepare(problem)
+        """
+    write("lacks.py", source.format("no-such-program"))
+    write("has.py", source.format("sh"))
+    assert cpbench("count", "queens", 4, "-b", "lacks.py").is_refusal("not installed", "no-such-program")
+    result = cpbench("compare", "queens", 4, "-b", "lacks.py", "-b", "has.py", "--repeats", 1, "--out", "out", "--json")
+    assert [run["status"] for run in result.record["runs"]] == ["unsupported", "complete"]
+    assert "Not installed, so not measured: lacks.py" in (tmp_path / "out/report.md").read_text()
