@@ -1,21 +1,14 @@
 """What is stored about an experiment. Verdicts and reports are computed from these records alone."""
 
 from dataclasses import dataclass, field
-from hashlib import sha256
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from solvers.errors import NOT_INSTALLED
 from solvers.interface import TaskName
-from solvers.problem import Problem
 
 Status: TypeAlias = Literal["complete", "limit", "timeout", "memory", "gave-up", "error", "unsupported", "skipped"]
 
 MOST_AUDITED = 20_000  # solutions that the untimed pass lists
-
-
-def fingerprint(problem: Problem) -> str:
-    """Stored folders and checkpoints hold these, so a problem's repr must not change between releases."""
-    return sha256(repr(problem).encode()).hexdigest()[:16]
 
 
 class Key(NamedTuple):

@@ -12,7 +12,7 @@ Solution: TypeAlias = tuple[Any, ...]
 
 
 class Problem(ABC):
-    """One instance of a puzzle. Its repr states it in full, because stored runs are keyed on that."""
+    """One instance of a puzzle."""
 
     name: ClassVar[str]
 
@@ -53,6 +53,10 @@ class Problem(ABC):
     def variant(self) -> str:
         """What sets this kind of instance apart from the plain puzzle, such as "closed"."""
         return ""
+
+    def identity(self) -> dict[str, Any]:
+        """Plain data that states this instance in full. Stored runs are matched on it, so its keys never change."""
+        return {"label": self.label, "model": self.to_model().identity()}
 
     @abstractmethod
     def miniature(self) -> "Problem":

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from experiments import load
-from experiments.records import fingerprint
+from experiments.storage.identity import fingerprint
 
 
 @pytest.fixture(autouse=True)

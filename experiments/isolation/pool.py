@@ -12,7 +12,7 @@ from experiments.isolation.channel import Failure
 from experiments.isolation.loading import Load, WarmUp, describe
 from experiments.isolation.server import FORK, FORK_IF_SAFE, IN_SERVER
 from experiments.isolation.worker import UNTIMED_SECONDS, Job, Limits, Worker
-from experiments.records import fingerprint
+from experiments.storage.identity import fingerprint
 from solvers.problem import Problem
 
 # What an outside backend gets for being imported and for its warm-up, unless one run may take longer.
@@ -118,8 +118,10 @@ class Pool:
     def _warmed(self, slot: _Slot, backend: Backend, like: Problem, limits: Limits) -> _Slot:
         trusted = backend.capabilities.trusted
         wanted = backend.capabilities.warms_up and (trusted or self._warm_outsiders)
+        if not wanted:
+            return slot
         kind = backend.label, like.name, fingerprint(like.miniature())
-        if not wanted or kind in slot.ready or kind in self._unwarmable:
+        if kind in slot.ready or kind in self._unwarmable:
             return slot
         trial = Limits(max(TRIAL_SECONDS, limits.seconds or 0), limits.memory)
         allowed = Limits(UNTIMED_SECONDS) if trusted else trial

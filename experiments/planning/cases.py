@@ -6,7 +6,8 @@ from threading import Lock
 
 from experiments.analysis.published import published_count
 from experiments.planning.plan import Group
-from experiments.records import Case, Key, fingerprint
+from experiments.records import Case, Key
+from experiments.storage.identity import fingerprint, was_stored_as
 from solvers.formats.instance import Instance
 
 
@@ -20,7 +21,9 @@ class Cases:
         self._known: dict[tuple[str, ...], Case] = {}
 
     def case_for(self, group: Group, instance: Instance) -> Case:
-        problem, series, content = instance.problem, group.series_of(instance), fingerprint(instance.problem)
+        problem = instance.problem
+        series = group.series_of(instance)
+        content = fingerprint(problem)
         identity = instance.label, content, group.task.name, series
         with self._lock:
             if identity not in self._known:
@@ -46,10 +49,11 @@ class Cases:
                 continue
             if (stored := self._stored.get(key)) is None:
                 break
-            if (stored.fingerprint, stored.task) == (content, group.task.name):
+            if stored.task != group.task.name:
+                continue
+            if stored.fingerprint == content or was_stored_as(instance.problem, stored.fingerprint):
                 return key
-            if stored.task == group.task.name:
-                displaced = key
+            displaced = key
         if displaced:
             self.changed.append(f"the instance {' '.join(displaced)} has changed")
         return key

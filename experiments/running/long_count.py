@@ -7,8 +7,8 @@ from pathlib import Path
 
 from experiments.isolation.backend import Backend
 from experiments.isolation.worker import Limits
-from experiments.records import fingerprint
 from experiments.storage.checkpoint import Checkpoint, open_checkpoint
+from experiments.storage.identity import fingerprint
 from solvers.errors import InputError
 from solvers.interface import Search, taking
 from solvers.problem import Problem

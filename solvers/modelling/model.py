@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, ClassVar, Literal, TypeAlias
 
-from solvers.errors import InputError, unknown
+from solvers.errors import InputError, unknown, unknown_kind
 from solvers.problem import Problem, Solution
 from solvers.validation import as_integers, integer, listed
 
@@ -188,6 +188,12 @@ class Model(Problem):
     def label(self) -> str:
         return "model"
 
+    def identity(self) -> dict[str, Any]:
+        return {
+            "variables": [(variable.name, variable.domain) for variable in self.variables],
+            "constraints": [_identity(constraint) for constraint in self._constraints],
+        }
+
     def miniature(self) -> "Model":
         model = Model()
         model.all_different([model.int_var(name, range(2)) for name in "xy"])
@@ -200,6 +206,21 @@ class Model(Problem):
     def __repr__(self) -> str:
         domains = {name: variable.domain for name, variable in self._variables.items()}
         return f"Model({domains}, {self._constraints})"
+
+
+def _identity(constraint: Constraint) -> list[Any]:
+    terms = [(term.variable.index, term.offset) for term in constraint.terms]
+    match constraint:
+        case AllDifferent():
+            return ["all_different", terms]
+        case Table():
+            return ["table", terms, sorted(constraint.rows)]
+        case Linear():
+            return ["linear", terms, constraint.coefficients, constraint.relation, constraint.bound]
+        case Circuit():
+            return ["circuit", terms]
+        case _:
+            unknown_kind(constraint)
 
 
 def _number(value: Any, what: str) -> int:

@@ -112,6 +112,9 @@ class KnightsTour(Problem):
     def variant(self) -> str:
         return "closed" if self.closed else ""
 
+    def identity(self) -> dict[str, Any]:
+        return {"rows": self.rows, "columns": self.columns, "start": self.start, "closed": self.closed}
+
     def miniature(self) -> "KnightsTour":
         return KnightsTour(3, 10, closed=True) if self.closed else KnightsTour(3, 4, self.start and (0, 0))
 

@@ -135,6 +135,9 @@ class Queens(Problem):
     def variant(self) -> str:
         return "distinct" if self.distinct else "" if self.plain else "completion"
 
+    def identity(self) -> dict[str, Any]:
+        return {"n": self.n, "placed": self.placed, "blocked": self.blocked, "distinct": self.distinct}
+
     def miniature(self) -> "Queens":
         return Queens(5, self.placed and [(0, 0)], self.blocked and [(1, 1)], self.distinct)
 

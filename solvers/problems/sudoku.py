@@ -95,6 +95,9 @@ class Sudoku(Problem):
     def label(self) -> str:
         return f"{self.size}x{self.size}"
 
+    def identity(self) -> dict[str, Any]:
+        return {"cells": self.cells, "box": self.box}
+
     def miniature(self) -> "Sudoku":
         """A grid of the same shape, filled but for its first cell."""
         (height, width), size = self.box, self.size

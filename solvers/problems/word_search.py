@@ -113,6 +113,9 @@ class WordSearch(Problem):
     def variant(self) -> str:
         return "" if self.moves == "adjacent" else f"{self.moves} moves"
 
+    def identity(self) -> dict[str, Any]:
+        return {"grid": self.grid, "word": self.word, "moves": self.moves}
+
     def miniature(self) -> "WordSearch":
         return WordSearch(["ab", "ba"], "ab", self.moves)
 

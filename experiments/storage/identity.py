@@ -1,0 +1,38 @@
+"""The hash by which results folders and checkpoints know an instance.
+
+Version 1 is 16 hex digits: the hash of the text in identity_1.py. Version 2 is "2:" and the hash of the problem's
+identity as JSON. A problem keeps version 1 wherever that tells it from every other, so that `diff` can match the
+folders of any two releases.
+"""
+
+import json
+from hashlib import sha256
+
+from experiments.storage import identity_1
+from solvers.errors import InputError
+from solvers.problem import Problem
+
+
+def fingerprint(problem: Problem) -> str:
+    if identity_1.is_reliable(problem) and (text := identity_1.text_of(problem)):
+        return _hash(text)
+    return "2:" + _hash(json.dumps([problem.name, problem.identity()], sort_keys=True, default=_listed))
+
+
+def was_stored_as(problem: Problem, stored: str) -> bool:
+    """Whether release 1.0 gave this hash to a problem that now gets one of version 2."""
+    text = None if ":" in stored else identity_1.text_of(problem)
+    return text is not None and _hash(text) == stored
+
+
+def _hash(text: str) -> str:
+    return sha256(text.encode(errors="surrogatepass")).hexdigest()[:16]
+
+
+def _listed(value: object) -> list[object]:
+    """JSON has no bytes or sets. Anything else has no spelling that is sure to stay the same."""
+    if isinstance(value, bytes):
+        return list(value)
+    if isinstance(value, set | frozenset):
+        return sorted(value)
+    raise InputError(f"a problem's identity must be plain data, not {type(value).__name__}")
