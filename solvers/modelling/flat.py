@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from solvers.errors import unknown_kind
 from solvers.modelling import model as stated
 from solvers.modelling.model import Model, Term
 
@@ -91,6 +92,8 @@ def flatten(model: Model) -> FlatModel:
                     others = (v for v in flat.domains[variable] if 0 <= v < len(terms) and v != node)
                     flat.domains[variable] = tuple(others)
                 flat.constraints.append(Circuit(successors))
+            case _:
+                unknown_kind(constraint)
     flat.constraints = [_trim(flat, c) if isinstance(c, Table) else c for c in flat.constraints]
     flat.impossible |= not all(flat.domains)
     return flat

@@ -1,11 +1,13 @@
 import math
 from itertools import product
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from solvers import InputError, Model, get_solver
+from solvers import InputError, Model, Unsupported, get_solver
+from solvers.modelling.flat import flatten
 
 GENERAL = [
     *(
@@ -92,6 +94,20 @@ def test_the_shipped_examples(cpbench, root, backend):
     assert answers("send_more_money.py")[0]["solutions"] == [[9, 5, 6, 7, 1, 0, 8, 2]]
     assert answers("map_colouring.py")[0]["count"] == 18
     assert [record["count"] for record in answers("magic_square.py", "--size", "1..3")] == [1, 0, 8]
+
+
+@pytest.mark.parametrize("backend", ["backtracking", "cpsat", "sat", "python-constraint"])
+def test_a_constraint_of_an_unknown_kind_is_never_dropped(backend):
+    model = Model()
+    terms = model.int_var("x", range(3)), model.int_var("y", range(3))
+    never = SimpleNamespace(terms=terms, variables=(0, 1), holds=lambda values: False)
+    flat = flatten(model)
+    flat.constraints.append(never)
+    with pytest.raises(Unsupported, match="does not know the constraint"):
+        get_solver(backend).translate(flat).count()
+    model._constraints.append(never)
+    with pytest.raises(Unsupported, match="does not know the constraint"):
+        get_solver(backend).count(model)
 
 
 def test_many_solutions_survive_splitting():

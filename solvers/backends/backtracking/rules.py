@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 
 from solvers.backends.backtracking.state import State
+from solvers.errors import unknown_kind
 from solvers.modelling.flat import AllDifferent, Circuit, Constraint, Linear, Table
 
 
@@ -147,3 +148,5 @@ def rules_for(constraint: Constraint) -> list[Rule]:
             return [AtMostRule(constraint, sign) for sign in ((1, -1) if constraint.exact else (1,))]
         case Circuit():
             return [AllDifferentRule(constraint.all_different()), NoSubtourRule(constraint)]
+        case _:
+            unknown_kind(constraint)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ortools.sat.python import cp_model
 
+from solvers.errors import unknown_kind
 from solvers.modelling.flat import AllDifferent, Circuit, Constraint, FlatModel, Linear, Table
 from solvers.problem import Solution
 
@@ -81,6 +82,8 @@ class Encoding:
                 # add_circuit would skip a node with no arcs, but no domain is empty here.
                 arcs = [(i, j, self._literal(v, j)) for i, v in enumerate(variables) for j in self._domains[v]]
                 self.model.add_circuit(arcs)
+            case _:
+                unknown_kind(constraint)
 
     def _all_different(self, constraint: AllDifferent) -> None:
         variables = constraint.variables

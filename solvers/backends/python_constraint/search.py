@@ -7,6 +7,7 @@ from typing import Any
 import constraint as library
 
 from solvers.backends.python_constraint.constraints import NoSubtour, OffsetsDiffer, SumWithin
+from solvers.errors import unknown_kind
 from solvers.interface import Search
 from solvers.modelling.flat import AllDifferent, Circuit, Constraint, FlatModel, Linear, Table
 from solvers.problem import Solution
@@ -45,6 +46,8 @@ def _translate(constraint: Constraint, model: FlatModel, tuned: bool) -> Iterato
         case Circuit(variables):
             yield from _translate(constraint.all_different(), model, tuned)
             yield NoSubtour(variables), variables
+        case _:
+            unknown_kind(constraint)
 
 
 def _not_apart_by(gap: int) -> Callable[[int, int], bool]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from solvers.backends.sat.at_most_one import ENCODINGS, AtMostOne
 from solvers.backends.sat.cnf import Cnf
+from solvers.errors import unknown_kind
 from solvers.modelling.flat import AllDifferent, Circuit, FlatModel, Linear, Table
 from solvers.problem import Solution
 
@@ -27,6 +28,8 @@ class Encoding:
                     self._linear(constraint)
                 case Circuit():
                     self._circuit(constraint)
+                case _:
+                    unknown_kind(constraint)
 
     def decode(self, true_primaries: Sequence[int]) -> Solution:
         return tuple([self._values[literal] for literal in true_primaries])
