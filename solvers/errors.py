@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import Never, NoReturn
+from typing import Never
 
 NOT_INSTALLED = "is not installed"  # how the refusal of a backend that lacks a library or a program begins
 
@@ -23,9 +23,9 @@ class BadAnswer(RuntimeError):
     """A user's solver ran, but gave back neither a count nor solutions."""
 
 
-def unknown_kind(constraint: Never) -> NoReturn:
-    """The last case of every match on kinds of constraint. If a kind can reach it, that is a type error too."""
-    raise Unsupported(f"does not know the constraint {type(constraint).__name__}")
+def unknown_kind(constraint: Never) -> Unsupported:
+    """The error for the last case of a match on kinds of constraint. If a kind can get there, mypy objects too."""
+    return Unsupported(f"does not know the constraint {type(constraint).__name__}")
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:

@@ -54,6 +54,16 @@ class Problem(ABC):
         """What sets this kind of instance apart from the plain puzzle, such as "closed"."""
         return ""
 
+    @property
+    def series_size(self) -> int | None:
+        """Its place on the axis of a series, where one number tells the instances of its kind apart."""
+        return None
+
+    @property
+    def harder_with_size(self) -> bool:
+        """Whether a larger instance of this kind always takes longer to count."""
+        return False
+
     def identity(self) -> dict[str, Any]:
         """Plain data that states this instance in full. Stored runs are matched on it, so its keys never change."""
         return {"label": self.label, "model": self.to_model().identity()}

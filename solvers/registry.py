@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from solvers.errors import InputError, unknown
 from solvers.interface import Solver
@@ -76,7 +76,6 @@ class Spec:
 
     def load(self) -> type[Solver]:
         """The backend's class. For a file or an installed package, this runs its code."""
-        backend: type[Solver]
         match self.origin:
             case Origin.CPBENCH:
                 backend = _member(BUILT_IN.get(self.name, "auto:Auto"))
@@ -87,7 +86,7 @@ class Spec:
                 backend = _member("external.python:as_backend")(target, self.name)
             case Origin.PACKAGE:
                 backend = _member("external.python:as_backend")(installed()[self.name].load(), self.name)
-        return backend
+        return cast("type[Solver]", backend)
 
     def arguments(self, backend: type[Solver], **offered: Any) -> dict[str, Any]:
         """The constructor's arguments. An `offered` one is used if the backend has it and the spec does not."""

@@ -76,7 +76,7 @@ def libraries(options: Namespace) -> None:
         report(f"{n}-queens", race(contenders, options.rounds), {"its tutorial's way": target})
     print("These take milliseconds, so each time is the best of three times as many runs.")
     for group in read_suite("standard", {}, print).groups:
-        for label, problem, _ in group.instances if group.task == Count() and not group.more else ():
+        for label, problem, *_ in group.instances if group.task == Count() and not group.more else ():
             contenders = {spec: backend(spec, problem) for spec in ("cpsat", "cpsat:tuned=false")}
             report(
                 f"{problem.name} {label}",

@@ -3,14 +3,17 @@
 import re
 import shlex
 from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from contextlib import suppress
 from typing import Any, NamedTuple, NoReturn
 
 from experiments.tasks import TASKS
 from solvers.errors import InputError, unknown
-from solvers.formats import FORMATS
+from solvers.formats import FORMATS, Flag
 
 
 class Command(NamedTuple):
+    """A subcommand. It is run by the function of its name in experiments.cli.`module`."""
+
     module: str
     help: str
     example: str
@@ -114,7 +117,7 @@ def parse(arguments: list[str]) -> Namespace:
     name, *rest = arguments
     if name not in COMMANDS:
         raise unknown("command", name, COMMANDS)
-    parser = _command_parser(name)
+    parser = _command_parser(name, _problem_in(name, rest))
     options, extra = parser.parse_known_intermixed_args(rest)
     if extra and extra[0].startswith("-"):
         raise unknown(
@@ -125,12 +128,21 @@ def parse(arguments: list[str]) -> Namespace:
     if extra:
         parser.error(f"unexpected argument {extra[0]!r}")
     options.flags = {key.removeprefix(_FLAG): value for key, value in vars(options).items() if key.startswith(_FLAG)}
-    options.command, options.module, options.typed = (
-        name,
-        COMMANDS[name].module,
-        shlex.join(["cpbench", *arguments]),
-    )
+    options.command = name
+    options.module = COMMANDS[name].module
+    options.typed = shlex.join(["cpbench", *arguments])
     return options
+
+
+def _problem_in(command: str, arguments: list[str]) -> str | None:
+    """The problem that the arguments name. A problem's name can also be a flag's value, so each is tried."""
+    named = [word for word in arguments if word in FORMATS]
+    for word in named[:-1]:
+        with suppress(InputError):
+            options, extra = _command_parser(command, word).parse_known_intermixed_args(arguments)
+            if getattr(options, "problem", None) == word and not extra:
+                return word
+    return named[-1] if named else None
 
 
 def _overview() -> ArgumentParser:
@@ -145,7 +157,7 @@ def _overview() -> ArgumentParser:
     return parser
 
 
-def _command_parser(name: str) -> ArgumentParser:
+def _command_parser(name: str, problem: str | None) -> ArgumentParser:
     command = COMMANDS[name]
     parser = _Parser(
         prog=f"cpbench {name}",
@@ -154,19 +166,28 @@ def _command_parser(name: str) -> ArgumentParser:
     )
     for key in command.arguments.split():
         if key == "problem":
-            _add_problems(parser)
+            _add_problems(parser, problem)
         else:
             parser.add_argument(*(("-b", "--backend") if key == "-b" else (key,)), **_ARGUMENTS[key])
     return parser
 
 
-def _add_problems(parser: ArgumentParser) -> None:
+def _add_problems(parser: ArgumentParser, chosen: str | None) -> None:
+    """Every problem's flags. Where two share a name, the `chosen` problem's is the one that is parsed."""
     parser.add_argument("problem", metavar="PROBLEM", help=", ".join(FORMATS))
     parser.add_argument("input", metavar="INPUT", help="see each problem below")
-    for name, entry in FORMATS.items():
-        group = parser.add_argument_group(name, f"INPUT is {entry.input}")
-        for flag in entry.flags:
-            how: dict[str, Any] = {"action": "store_true"}
-            if flag.metavar:
-                how = {"action": "append" if flag.repeatable else "store", "metavar": flag.metavar}
-            group.add_argument(f"--{flag.name}", dest=_FLAG + flag.name, default=SUPPRESS, help=flag.help, **how)
+    groups = {name: parser.add_argument_group(name, f"INPUT is {entry.input}") for name, entry in FORMATS.items()}
+    added = set()
+    for name in sorted(FORMATS, key=lambda name: name != chosen):
+        for flag in FORMATS[name].flags:
+            if flag.name in added:
+                groups[name].description = f"{groups[name].description}; --{flag.name} is {flag.help}"
+                continue
+            added.add(flag.name)
+            groups[name].add_argument(f"--{flag.name}", dest=_FLAG + flag.name, default=SUPPRESS, **_how(flag))
+
+
+def _how(flag: Flag) -> dict[str, Any]:
+    if flag.metavar is None:
+        return {"action": "store_true", "help": flag.help}
+    return {"action": "append" if flag.repeatable else "store", "metavar": flag.metavar, "help": flag.help}

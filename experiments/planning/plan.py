@@ -15,7 +15,6 @@ from solvers import formats
 from solvers.errors import InputError
 from solvers.formats.instance import Instance
 from solvers.problem import Problem
-from solvers.problems.queens import Queens
 
 
 @dataclass
@@ -32,11 +31,12 @@ class Group:
 
     @property
     def grows(self) -> bool:
-        if self.more is not None or self.growing is not None:
-            return self.more is not None or bool(self.growing)
-        return self.task.grows_with_size and all(
-            isinstance(instance.problem, Queens) and instance.problem.plain for instance in self.instances
-        )
+        """Whether a backend that keeps hitting a limit may be spared the later instances."""
+        if self.more is not None:
+            return True
+        if self.growing is not None:
+            return self.growing
+        return self.task.grows_with_size and all(instance.problem.harder_with_size for instance in self.instances)
 
     def add_input(
         self,
@@ -57,11 +57,9 @@ class Group:
             self.instances += instances
 
     def series_of(self, instance: Instance) -> str:
-        if self.title:
-            return self.title
-        problem = instance.problem
-        family = instance.label.rpartition(":")[0] if problem.name == "model" and instance.size is not None else ""
-        return ", ".join(filter(None, [problem.name, family, problem.variant, self.task.title]))
+        """The title of the report's section that the instance belongs in."""
+        parts = [instance.problem.name, instance.family, instance.problem.variant, self.task.title]
+        return self.title or ", ".join(filter(None, parts))
 
 
 @dataclass
@@ -84,6 +82,6 @@ def groups_of(problems: Iterable[Problem], task: Task) -> list[Group]:
     """Problems given as objects, with one group for each stretch of the same kind."""
     groups = []
     for _, alike in groupby(problems, lambda problem: (problem.name, problem.variant)):
-        sized = ((p, p.n if isinstance(p, Queens) else None) for p in alike)
-        groups.append(Group([Instance(problem.label, problem, size) for problem, size in sized], [], task))
+        instances = [Instance(problem.label, problem, problem.series_size) for problem in alike]
+        groups.append(Group(instances, [], task))
     return groups

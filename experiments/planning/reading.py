@@ -1,7 +1,7 @@
 """Reading input. A file that is code is run in a worker, under the limits of a run."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,42 +11,57 @@ from experiments.isolation.server import FORK
 from experiments.isolation.worker import Limits, Worker
 from solvers import formats
 from solvers.errors import InputError
-from solvers.formats.instance import Instance, Note, Reading
-from solvers.formats.model import label_of, sizes_of
+from solvers.formats.instance import Instance, Note, Reading, Recipe
 
 MOST_INSTANCES = 200_000
 _STANDARD_ERROR = 2
 
 
 class Unbuilt(InputError):
-    """A model whose own code passed a limit, before any backend saw it."""
+    """An instance that passed a limit while it was being made, before any backend saw it."""
 
-    def __init__(self, label: str, failure: Failure) -> None:
-        super().__init__(f"model {label} was not built: {failure.message}")
-        self.label, self.status = label, failure.status
+    def __init__(self, problem: str, label: str, failure: Failure) -> None:
+        super().__init__(f"{problem} {label} was not built: {failure.message}")
+        self.label = label
+        self.status = failure.status
 
 
 def read(problem: str, text: str, flags: Mapping[str, Any], folder: Path, limits: Limits) -> Reading:
-    reading = formats.read(problem, text, flags, folder)  # checks the flags, and is lazy
-    return _models(text, flags.get("size"), folder, limits) if problem == "model" else reading
+    """As `formats.read`, with each recipe followed in a worker."""
+    builder = _Builder(problem, limits)
+    return builder.closing_after(formats.read(problem, text, flags, folder, builder.follow))
 
 
-def _models(text: str, size: str | None, folder: Path, limits: Limits) -> Reading:
-    """One job for each size, so that nothing is built while the size before is being timed."""
-    with closing(Worker(None, _STANDARD_ERROR, None)) as worker:
-        for n in [None] if size is None else sizes_of(size):
-            try:
-                yield from list(worker.run(partial(_build, text, n, folder), limits, FORK))
-            except Failure as failure:
-                if failure.status not in ("timeout", "memory"):
-                    raise InputError(failure.message if failure.bad_input else f"{text}: {failure.message}") from None
-                yield Unbuilt(label_of(text, n), failure)
+@dataclass
+class _Builder:
+    problem: str
+    limits: Limits
+    _worker: Worker | None = None  # started for the first recipe, since most inputs have none
+
+    def follow(self, recipe: Recipe) -> list[Instance | Note | InputError]:
+        if self._worker is None or not self._worker.alive:
+            self._worker = Worker(None, _STANDARD_ERROR, None)
+        try:
+            return list(self._worker.run(partial(_make, recipe), self.limits, FORK))
+        except Failure as failure:
+            if failure.status in ("timeout", "memory"):
+                return [Unbuilt(self.problem, recipe.label, failure)]
+            raise InputError(failure.message if failure.bad_input else f"{recipe.label}: {failure.message}") from None
+
+    def closing_after(self, reading: Reading) -> Reading:
+        try:
+            yield from reading
+        finally:
+            if self._worker:
+                self._worker.close()
 
 
-def _build(text: str, n: int | None, folder: Path, channel: Channel) -> None:
+def _make(recipe: Recipe, channel: Channel) -> None:
     channel.send(clock="start")
-    for instance in formats.read("model", text, {} if n is None else {"size": str(n)}, folder):
-        channel.send(instance, "stop")
+    made = list(recipe.make())
+    channel.send(clock="stop")
+    for item in made:
+        channel.send(item)
 
 
 def instances_in(reading: Reading, note: Callable[[str], None]) -> Iterator[Instance]:

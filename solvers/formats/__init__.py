@@ -1,18 +1,21 @@
 """From text to problems. One entry in FORMATS makes a problem known to the command line and to suites."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from solvers.errors import InputError, unknown
 from solvers.formats import sizes
-from solvers.formats.instance import Reading
+from solvers.formats.instance import Instance, Note, Reading, Recipe
 
 
 @dataclass(frozen=True)
 class Flag:
+    """A flag of one problem, which is also a key in a suite. Several problems may use one name."""
+
     name: str
     help: str
     metavar: str | None = None  # None for a switch
@@ -22,6 +25,8 @@ class Flag:
 
 @dataclass(frozen=True)
 class Format:
+    """How one kind of problem is written."""
+
     module: str  # its `read` takes the input, the folder that paths start from, and the flags
     input: str
     flags: tuple[Flag, ...]
@@ -29,7 +34,7 @@ class Format:
 
 FORMATS = {
     "queens": Format(
-        "queens",
+        "solvers.formats.queens",
         "8, 4..12, 4.. or a CSPLib .param file",
         (
             Flag("place", "a queen stands here, such as b4 or 4,1", "SQUARE", repeatable=True),
@@ -38,12 +43,12 @@ FORMATS = {
         ),
     ),
     "sudoku": Format(
-        "sudoku",
+        "solvers.formats.sudoku",
         "a file, - for standard input, or one puzzle as a string",
         (Flag("box", "the boxes' rows and columns", "2x3"),),
     ),
     "word-search": Format(
-        "word_search",
+        "solvers.formats.word_search",
         "a grid file, or rows joined by /",
         (
             Flag("word", "a word to find", "WORD", repeatable=True),
@@ -52,12 +57,12 @@ FORMATS = {
         ),
     ),
     "knights-tour": Format(
-        "knights_tour",
+        "solvers.formats.knights_tour",
         "5, 5x6 or 1..5",
         (Flag("start", "the first square", "SQUARE"), Flag("closed", "end a knight's move from the start")),
     ),
     "model": Format(
-        "model",
+        "solvers.formats.model",
         "a Python file that defines `model`",
         (Flag("size", "the sizes, if `model` is a function", "4..12", takes_range=True),),
     ),
@@ -76,12 +81,18 @@ def is_endless(problem: str, text: str, flags: Mapping[str, Any]) -> bool:
     return any(map(sizes.is_endless, [text, *ranges]))
 
 
-def read(problem: str, text: str, flags: Mapping[str, Any], folder: Path = Path()) -> Reading:
-    """The instances that `text` names, lazily."""
+def read(
+    problem: str,
+    text: str,
+    flags: Mapping[str, Any],
+    folder: Path = Path(),
+    follow: Callable[[Recipe], Iterable[Instance | Note | InputError]] = lambda recipe: recipe.make(),
+) -> Reading:
+    """The instances that `text` names, lazily. The flags are checked at once. `follow` carries out each Recipe."""
     entry = format_of(problem)
     own = [flag.name for flag in entry.flags]
     for name in flags:
         if name not in own:
             raise InputError(f"--{name} does not apply to {problem}, which takes --{', --'.join(own)}")
-    reader: Callable[..., Reading] = import_module(f"solvers.formats.{entry.module}").read
-    return reader(text, folder, **flags)
+    items = import_module(entry.module).read(text, folder, **flags)
+    return chain.from_iterable(follow(item) if isinstance(item, Recipe) else (item,) for item in items)

@@ -1,43 +1,52 @@
 """A user's Model, or family of Models, from a Python file."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from solvers.errors import InputError
-from solvers.formats.instance import Instance, Reading
+from solvers.formats.instance import Instance, Recipe
 from solvers.formats.sizes import parse_sizes
 from solvers.formats.user_code import load_file, located
 from solvers.modelling.model import LARGEST_NUMBER, Model
 
 
-def read(text: str, folder: Path, size: str | None = None) -> Reading:
-    path = folder / text
-    with _running(path):
-        defined = getattr(load_file(path), "model", None)
-    if isinstance(defined, Model):
-        if size is not None:
-            raise InputError(f"{text} defines one Model, so it takes no size")
-        yield Instance(label_of(text, None), _plain(defined))
-        return
-    if not callable(defined):
-        raise InputError(f"{text} must define `model`: a Model, or a function from an integer to one")
+def read(text: str, folder: Path, size: str | None = None) -> Iterator[Recipe]:
+    """One recipe for each size, so that nothing is built while the size before is being timed."""
+    name = Path(text).name
     if size is None:
+        yield Recipe(name, partial(_single, text, folder))
+        return
+    for n in parse_sizes(size, "the size", 0, LARGEST_NUMBER):
+        yield Recipe(f"{name}:{n}", partial(_sized, text, folder, n))
+
+
+def _single(text: str, folder: Path) -> Iterator[Instance]:
+    defined = _defined_in(text, folder)
+    if not isinstance(defined, Model):
         raise InputError(f"`model` in {text} is a function, so it needs a size, such as --size 4..8")
-    for n in sizes_of(size):
-        with _running(path):
-            model = defined(n)
-        if not isinstance(model, Model):
-            raise InputError(f"{text}: model({n}) returned {type(model).__name__}, not a Model")
-        yield Instance(label_of(text, n), _plain(model), n)
+    yield Instance(Path(text).name, _plain(defined))
 
 
-def sizes_of(size: str) -> Iterable[int]:
-    return parse_sizes(size, "the size", 0, LARGEST_NUMBER)
+def _sized(text: str, folder: Path, n: int) -> Iterator[Instance]:
+    defined = _defined_in(text, folder)
+    if isinstance(defined, Model):
+        raise InputError(f"{text} defines one Model, so it takes no size")
+    with _running(folder / text):
+        model = defined(n)
+    if not isinstance(model, Model):
+        raise InputError(f"{text}: model({n}) returned {type(model).__name__}, not a Model")
+    name = Path(text).name
+    yield Instance(f"{name}:{n}", _plain(model), n, name)
 
 
-def label_of(text: str, n: int | None) -> str:
-    return Path(text).name + ("" if n is None else f":{n}")
+def _defined_in(text: str, folder: Path) -> Model | Callable[[int], object]:
+    with _running(folder / text):
+        defined: object = getattr(load_file(folder / text), "model", None)
+    if isinstance(defined, Model) or callable(defined):
+        return defined
+    raise InputError(f"{text} must define `model`: a Model, or a function from an integer to one")
 
 
 def _plain(model: Model) -> Model:

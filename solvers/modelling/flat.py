@@ -93,7 +93,7 @@ def flatten(model: Model) -> FlatModel:
                     flat.domains[variable] = tuple(others)
                 flat.constraints.append(Circuit(successors))
             case _:
-                unknown_kind(constraint)
+                raise unknown_kind(constraint)
     flat.constraints = [_trim(flat, c) if isinstance(c, Table) else c for c in flat.constraints]
     flat.impossible |= not all(flat.domains)
     return flat

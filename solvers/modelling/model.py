@@ -220,7 +220,7 @@ def _identity(constraint: Constraint) -> list[Any]:
         case Circuit():
             return ["circuit", terms]
         case _:
-            unknown_kind(constraint)
+            raise unknown_kind(constraint)
 
 
 def _number(value: Any, what: str) -> int:

@@ -135,6 +135,14 @@ class Queens(Problem):
     def variant(self) -> str:
         return "distinct" if self.distinct else "" if self.plain else "completion"
 
+    @property
+    def series_size(self) -> int:
+        return self.n
+
+    @property
+    def harder_with_size(self) -> bool:
+        return self.plain
+
     def identity(self) -> dict[str, Any]:
         return {"n": self.n, "placed": self.placed, "blocked": self.blocked, "distinct": self.distinct}
 

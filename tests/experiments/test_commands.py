@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from experiments.cli.progress import time_left
+from solvers.formats import FORMATS, Flag, Format
 from solvers.registry import BUILT_IN
 
 FIELDS = {
@@ -173,3 +174,20 @@ def test_a_long_count_shows_time_remaining_on_a_terminal(processes):
 def test_time_left_allows_for_a_resumed_count():
     assert time_left((100, 0.5), (110, 0.6)) == pytest.approx(40)
     assert time_left((100, 0.5), (110, 0.5)) is None
+
+
+def test_a_new_problem_brings_its_own_flags_and_series(cpbench, write, monkeypatch, tmp_path):
+    reader = """
+        from solvers import Queens
+        from solvers.formats.instance import Instance
+
+        def read(text, folder, size="1", distinct="no"):
+            yield Instance(f"{text} {distinct}", Queens(int(size)), int(size), text)
+        """
+    monkeypatch.syspath_prepend(write("site/boards.py", reader).parent)
+    flags = Flag("size", "the side", "N"), Flag("distinct", "a word here, and a switch for queens", "WORD")
+    monkeypatch.setitem(FORMATS, "boards", Format("boards", "a name", flags))
+    assert cpbench("count", "--distinct", "model", "boards", "b", "--size", 5).out.startswith("queens b model: 10 ")
+    assert cpbench("count", "queens", "--distinct", 5, "--json").record["count"] == 2
+    assert cpbench("compare", "boards", "mine", "--size", 4, "-b", "sets").out.startswith("queens, mine ")
+    assert "--size is the side" in cpbench("count", "--help").out

@@ -149,4 +149,4 @@ def rules_for(constraint: Constraint) -> list[Rule]:
         case Circuit():
             return [AllDifferentRule(constraint.all_different()), NoSubtourRule(constraint)]
         case _:
-            unknown_kind(constraint)
+            raise unknown_kind(constraint)

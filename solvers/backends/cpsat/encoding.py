@@ -83,7 +83,7 @@ class Encoding:
                 arcs = [(i, j, self._literal(v, j)) for i, v in enumerate(variables) for j in self._domains[v]]
                 self.model.add_circuit(arcs)
             case _:
-                unknown_kind(constraint)
+                raise unknown_kind(constraint)
 
     def _all_different(self, constraint: AllDifferent) -> None:
         variables = constraint.variables

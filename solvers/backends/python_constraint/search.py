@@ -47,7 +47,7 @@ def _translate(constraint: Constraint, model: FlatModel, tuned: bool) -> Iterato
             yield from _translate(constraint.all_different(), model, tuned)
             yield NoSubtour(variables), variables
         case _:
-            unknown_kind(constraint)
+            raise unknown_kind(constraint)
 
 
 def _not_apart_by(gap: int) -> Callable[[int, int], bool]:

@@ -29,7 +29,7 @@ class Encoding:
                 case Circuit():
                     self._circuit(constraint)
                 case _:
-                    unknown_kind(constraint)
+                    raise unknown_kind(constraint)
 
     def decode(self, true_primaries: Sequence[int]) -> Solution:
         return tuple([self._values[literal] for literal in true_primaries])
