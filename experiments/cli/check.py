@@ -11,7 +11,7 @@ from experiments.cli.terminal import Exit, indented, say, show, show_json, show_
 from experiments.isolation.backend import Backend
 from experiments.isolation.pool import Pool
 from experiments.planning.settings import Settings
-from experiments.storage.store import write_whole
+from experiments.storage.files import write_whole
 from experiments.table import csv_text
 from experiments.units import format_seconds, plural, three_figures
 from solvers.errors import InputError

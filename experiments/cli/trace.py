@@ -7,7 +7,7 @@ from pathlib import Path
 from experiments.cli.inputs import one_instance, one_spec
 from experiments.cli.terminal import Exit, say, show, show_json
 from experiments.isolation.backend import Backend
-from experiments.storage.store import write_whole
+from experiments.storage.files import write_whole
 from experiments.trace.narrators import Narrator, narrator_for
 from experiments.trace.page import insist_on_drawable, page
 from experiments.trace.recorder import Recorder, Step

@@ -10,8 +10,7 @@ def write_report(results: Results, folder: Path) -> None:
     from experiments.report.contents import contents
     from experiments.report.document import Figure, Table
     from experiments.report.plotting import save
-    from experiments.storage.journal import cannot_write
-    from experiments.storage.store import write_whole
+    from experiments.storage.files import cannot_write, write_whole
     from experiments.table import runs_csv
 
     blocks = contents(results)

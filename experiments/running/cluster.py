@@ -82,7 +82,7 @@ class Cluster(Site):
         for worker, theirs in self._client.run(identity, on_error="return").items():
             if not isinstance(theirs, dict):
                 raise InputError(f"the worker {worker} lacks this version of cpbench; install it there")
-            remote.insist_on_same(software(), theirs, f"the worker {worker}")
+            remote.require_same_software(software(), theirs, f"the worker {worker}")
 
     def _submit(self, done: "SimpleQueue[Any]", function: Callable[..., Any], backend: Backend, *arguments: Any) -> Any:
         """The future is put on `done` when it ends. Dask runs a task again if its worker dies."""

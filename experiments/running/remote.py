@@ -29,14 +29,14 @@ class Task:
     arguments: tuple[Any, ...]
 
 
-def insist_on_same(ours: dict[str, Any], theirs: dict[str, Any], where: str) -> None:
+def require_same_software(ours: dict[str, Any], theirs: dict[str, Any], where: str) -> None:
     if changes := differences(ours, theirs, "is {} here, but {} there"):
         raise InputError(f"{where} has another version: {'; '.join(changes)}")
 
 
 def perform(pickled: bytes) -> Any:
     task: Task = pickle.loads(pickled)
-    insist_on_same(task.sender, software(), f"a worker on {host()}")  # it may have joined since the first check
+    require_same_software(task.sender, software(), f"a worker on {host()}")  # it may have joined since the first check
     backend = task.backend
     if task.source is not None and backend.spec:
         path = Path(_scratch(task.source).name) / Path(backend.spec.name).name

@@ -14,7 +14,7 @@ from experiments.planning.plan import Group, Plan
 from experiments.planning.streaks import Streaks
 from experiments.records import Case, Key, Run
 from experiments.running.auditor import Auditor
-from experiments.running.site import Here, Site
+from experiments.running.site import Site, ThisMachine
 from experiments.running.timing import measure
 from experiments.storage.environment import environment
 from experiments.storage.store import Store
@@ -35,7 +35,7 @@ class Runner:
         doing: Callable[[str], None] = lambda _: None,
     ) -> None:
         self.plan, self.settings, self.store, self.results = plan, plan.settings, store, store.results
-        self._pool, self._site, self._doing = pool, site or Here(pool, plan.settings.jobs), doing
+        self._pool, self._site, self._doing = pool, site or ThisMachine(pool, plan.settings.jobs), doing
         self._cases = Cases(self.results.cases)
         self._case_locks: dict[Key, Lock] = {}
 

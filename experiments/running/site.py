@@ -40,7 +40,7 @@ class Site(ABC):
         list(in_threads(silently, backends, max(1, min(self.slots, len(backends))), self.close))
 
 
-class Here(Site):
+class ThisMachine(Site):
     def __init__(self, pool: Pool, jobs: int) -> None:
         super().__init__(jobs, jobs)
         self._pool = pool

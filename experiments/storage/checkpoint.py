@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
-from experiments.storage.journal import Journal, hold
+from experiments.storage.files import acquire_lock
+from experiments.storage.journal import Journal
 from solvers.errors import InputError
 
 FORMAT = 1
@@ -15,6 +16,8 @@ _LOCK_SECONDS = 2.0  # the worker of a count that was just killed may take a mom
 
 
 class Checkpoint:
+    """The shards of one count that are done, by their numbers."""
+
     def __init__(self, path: Path, header: dict[str, Any]) -> None:
         self._journal = Journal(path, FORMAT)
         self.counts: dict[int, int] = {}
@@ -44,7 +47,7 @@ class Checkpoint:
 def open_checkpoint(path: Path, header: dict[str, Any]) -> Iterator[Checkpoint]:
     if not path.parent.is_dir():
         raise InputError(f"cannot write {path}: its folder does not exist")
-    lock = hold(path.with_name(f".{path.name}.lock"), path, _LOCK_SECONDS)
+    lock = acquire_lock(path.with_name(f".{path.name}.lock"), path, _LOCK_SECONDS)
     try:
         checkpoint = Checkpoint(path, header)
         try:

@@ -7,8 +7,7 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from filelock import FileLock, Timeout
-
+from experiments.storage.files import cannot_write
 from solvers.errors import InputError
 
 _SYNC_SECONDS = 1.0
@@ -83,21 +82,3 @@ def check_version(found: object, known: int, where: object) -> None:
         raise InputError(f"{where}: this has no valid format version, so cpbench did not write it")
     if found > known:
         raise InputError(f"{where}: format version {found} needs a newer cpbench")
-
-
-def cannot_write(path: Path, error: OSError) -> InputError:
-    return InputError(
-        f"cannot write {path}: {error.strerror}. What is stored is safe; mend that, and repeat the command"
-    )
-
-
-def hold(lock_file: Path, what: Path, patience: float = 0) -> FileLock:
-    """Become the only writer of `what`. The system releases the lock however the process ends."""
-    lock = FileLock(lock_file, thread_local=False)
-    try:
-        lock.acquire(timeout=patience)
-    except Timeout:
-        raise InputError(f"{what} is in use: another cpbench is writing to it") from None
-    except OSError as error:
-        raise cannot_write(what, error) from None
-    return lock

@@ -12,7 +12,8 @@ from typing import Any, get_args
 
 from experiments.records import Audit, Case, Results, Run, Status
 from experiments.storage.environment import differences
-from experiments.storage.journal import Journal, cannot_write, check_version, hold
+from experiments.storage.files import acquire_lock, write_whole
+from experiments.storage.journal import Journal, check_version
 from solvers.errors import InputError
 
 FORMAT = 1
@@ -32,6 +33,7 @@ _RUN_TYPES = {
 
 
 def read_results(folder: Path) -> Results:
+    """All that a folder holds. Damage is an error that names its line."""
     if not (folder / _JOURNALS[Run]).exists() and not (folder / MANIFEST).exists():
         raise InputError(f"{folder} is not a results folder: it has no {_JOURNALS[Run]}")
     try:
@@ -135,6 +137,7 @@ class Store:
 
 @contextmanager
 def open_store(folder: Path | None) -> Iterator[Store]:
+    """Become the folder's only writer. With no folder, results are kept in memory."""
     if folder is None:
         yield Store()
         return
@@ -142,7 +145,7 @@ def open_store(folder: Path | None) -> Iterator[Store]:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"cannot make the folder {folder}: {error.strerror}") from None
-    lock = hold(folder / ".lock", folder)
+    lock = acquire_lock(folder / ".lock", folder)
     try:
         if not (folder / MANIFEST).exists():
             for name in (
@@ -162,14 +165,3 @@ def open_store(folder: Path | None) -> Iterator[Store]:
             store.close()
     finally:
         lock.release()
-
-
-def write_whole(path: Path, text: str) -> None:
-    """Replace a file in one step, so that a kill or a full disk leaves the old one."""
-    draft = path.with_name(f".{path.name}.tmp")
-    try:
-        draft.write_text(text, encoding="utf-8", errors="replace", newline="")
-        draft.replace(path)
-    except OSError as error:
-        draft.unlink(missing_ok=True)
-        raise cannot_write(path, error) from None
