@@ -1,6 +1,7 @@
 """How kernels are compiled."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 from zlib import crc32
@@ -9,6 +10,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from solvers.kernels.caching import KernelCache
 from solvers.sources import source_files
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -24,18 +26,15 @@ def kernel_files() -> list[Path]:
     return [path for path in source_files("solvers") if path in own or __package__.encode() in path.read_bytes()]
 
 
+# Numba notices a change in a kernel's own file only, not in those of its helpers.
 _DIGEST = f"{crc32(b''.join(map(Path.read_bytes, kernel_files()))):08x}"
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk if possible, and run without the interpreter lock."""
-    # Numba's cache notices a change in a kernel's own file only, not in those of its helpers. The
-    # cache's files are named after the function, so a new name keeps stale code from being loaded.
-    function.__qualname__ += f"_{_DIGEST}"
-    try:
-        compiled = njit(nogil=True, error_model="numpy", cache=True)(function)
-    except RuntimeError:  # neither the package's folder nor the user's cache is writable
-        compiled = njit(nogil=True, error_model="numpy")(function)
+    compiled = njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # neither the package's folder nor the user's cache is writable
+        compiled._cache = KernelCache(function, _DIGEST)  # what cache=True does, with Numba's own class
     return cast("Function", compiled)
 
 
