@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from threading import local
 
-import psutil
-
 from solvers.backends.halves.counter import SplitCounter
 from solvers.backends.halves.layout import layout_for
 from solvers.backends.halves.listing import strips_for
@@ -12,6 +10,7 @@ from solvers.backends.halves.rotations import rotation_term
 from solvers.backends.halves.splits import splits_for
 from solvers.errors import Unsupported
 from solvers.problems.queens import Queens
+from solvers.search.memory import free_memory
 from solvers.search.shards import ShardedSearch
 
 # By N: the number of shards, which is prime so that no pattern in the splits lines up with it, and
@@ -26,7 +25,7 @@ def _check_memory(n: int, threads: int) -> None:
         return
     shared, each = _MEGABYTES[n]
     needed = shared + threads * each
-    free = psutil.virtual_memory().available >> 20
+    free = free_memory() >> 20
     if needed > free:
         raise Unsupported(f"needs {needed:,} MB for N={n} on {threads} threads, but {free:,} MB are free")
 
