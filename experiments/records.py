@@ -112,7 +112,10 @@ class Results:
         if isinstance(record, Case):
             self.cases[record.key] = record
         elif isinstance(record, Run):
-            self.runs.setdefault(record.key, {}).setdefault(record.backend, []).append(record)
+            cell = self.runs.setdefault(record.key, {}).setdefault(record.backend, [])
+            if cell and cell[-1].lacks_library:  # it was no measurement, and has been tried again
+                cell.pop()
+            cell.append(record)
         else:
             self.audits.setdefault(record.key, {})[record.backend] = record
 

@@ -113,13 +113,16 @@ class Runner:
             due = [
                 backend
                 for backend in backends
-                if len(cell := self.results.cell(case.key, backend.label)) == repeat
-                and all(run.finished for run in cell)
+                if len(cell := self._settled_runs(case, backend)) == repeat and all(run.finished for run in cell)
             ]
             self._site.for_each(due, lambda backend: self._run(case, problem, backend, streaks.is_spent(backend.label)))
 
+    def _settled_runs(self, case: Case, backend: Backend) -> list[Run]:
+        """A cell's runs, less one that says "not installed", since that may have been mended."""
+        return [run for run in self.results.cell(case.key, backend.label) if not run.lacks_library]
+
     def _run(self, case: Case, problem: Problem, backend: Backend, skip: bool) -> None:
-        settings, repeat = self.settings, len(self.results.cell(case.key, backend.label))
+        settings, repeat = self.settings, len(self._settled_runs(case, backend))
         run = Run(
             **case.key._asdict(),
             backend=backend.label,

@@ -11,7 +11,7 @@ from types import NoneType
 from typing import Any, get_args
 
 from experiments.records import Audit, Case, Results, Run, Status
-from experiments.storage.environment import differences
+from experiments.storage.environment import differences, software
 from experiments.storage.files import acquire_lock, write_whole
 from experiments.storage.journal import Journal, check_version
 from solvers.errors import InputError
@@ -97,8 +97,13 @@ class Store:
         old = self.results.manifest
         history = old.get("conditions", []) if self.results.runs else []
         if history:
-            changed = differences(history[-1], conditions, ignoring=_HARMLESS) + changed
+            # No stored run can have used a library or a backend that was not installed.
+            absent = tuple(name for name in software() if history[-1].get(name, "") is None)
+            changed = differences(history[-1], conditions, ignoring=_HARMLESS + absent) + changed
+            never_ran = self._never_installed()
             for label, backend in manifest["backends"].items():
+                if label in never_ran:
+                    continue
                 stored = old["backends"].get(label, backend)
                 if (stored.get("digest"), stored.get("versions")) != (
                     backend.get("digest"),
@@ -121,6 +126,11 @@ class Store:
             "changes": old.get("changes", []) + (changed if self.results.runs else []),
         }
         self._save_manifest(finished=False)
+
+    def _never_installed(self) -> set[str]:
+        runs = self.results.all_runs()
+        lacking = {run.backend for run in runs if run.lacks_library}
+        return lacking - {run.backend for run in runs if run.status != "unsupported"}
 
     def finish(self) -> None:
         self._save_manifest(finished=True)

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import resource
 import signal
 import time
@@ -169,3 +170,26 @@ def test_a_suite_finds_its_files_beside_itself(cpbench, write):
         ("backtracking:order=mrv,inference=none", "complete"),
         ("mine.py", "unsupported"),
     ]
+
+
+def test_what_was_not_installed_is_tried_again(processes, write, tmp_path):
+    hidden = write("hidden/pycosat.py", "raise ImportError('No module named pycosat')").parent
+    write("needy.py", "import pycosat\ndef solve(n):\n    return 10")
+    backends = 'backends = ["sat", "needy.py", "sets"]'
+    write("suite.toml", f'{backends}\nrepeats = 2\n[[instances]]\nproblem = "queens"\ninput = 5')
+
+    def run(**settings):
+        result = processes.run("run", "suite.toml", "--out", "out", "--json", **settings)
+        assert result.code == 0, result.err
+        return result.record["runs"]
+
+    before = run(env={"PYTHONPATH": str(hidden)})
+    assert [run["status"] for run in before] == ["unsupported", "unsupported", "complete", "complete"]
+    manifest = tmp_path / "out/experiment.json"
+    manifest.write_text(re.sub(r'"pycosat": "[^"]+"', '"pycosat": null', manifest.read_text()))  # as if it were absent
+
+    after = run()
+    assert [(run["count"], run["repeat"]) for run in after] == [(10, 0), (10, 1)] * 3
+    assert after[4:] == before[2:]
+    assert list(load(tmp_path / "out").status) == ["complete"] * 6
+    assert not re.search("Not installed|mixed conditions", (tmp_path / "out/report.md").read_text())
