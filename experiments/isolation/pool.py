@@ -64,6 +64,11 @@ class Pool:
         for worker in workers:
             worker.close()
 
+    def forget_failures(self) -> None:
+        """Try again to load and warm up the backends that could not be."""
+        self._unloadable = {}
+        self._unwarmable = set()
+
     def describe(self, backend: Backend) -> dict[str, Any]:
         """Load the backend, raising Failure if that fails, and say what it is."""
         if backend.capabilities.trusted:
@@ -95,8 +100,8 @@ class Pool:
                 idle.append(slot)
 
     def _loaded(self, slot: _Slot | None, backend: Backend) -> _Slot:
-        if backend.label in self._unloadable:
-            raise self._unloadable[backend.label]
+        if earlier := self._unloadable.get(backend.label):
+            raise earlier
         if slot is None or not slot.worker.alive or not slot.worker.responds():
             with self._lock:
                 if self._closed:

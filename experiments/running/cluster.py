@@ -9,6 +9,7 @@ from dataclasses import replace
 from queue import Empty, SimpleQueue
 from time import monotonic, sleep
 from typing import Any
+from uuid import uuid4
 
 import cloudpickle
 
@@ -26,6 +27,13 @@ WORKERLESS_SECONDS = 60  # how long to wait for a cluster that has no worker
 TASK_SECONDS = 1.0  # shards are batched up to this, which bounds what a dead worker or Ctrl-C wastes
 
 
+def _silence_dask() -> None:
+    """Each failure gets one line of ours. Dask gives some of its loggers a level of their own, so all are set."""
+    for name in ["distributed", *logging.root.manager.loggerDict]:
+        if name.partition(".")[0] == "distributed":
+            logging.getLogger(name).setLevel(logging.CRITICAL)
+
+
 class Cluster(Site):
     def __init__(self, address: str, timeout: float | None) -> None:
         try:
@@ -34,8 +42,9 @@ class Cluster(Site):
             raise InputError(
                 '--scheduler needs the extra "cluster": in the checkout, pip install ".[cluster]"'
             ) from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        _silence_dask()
         self._address, self._timeout, self._closed = address, timeout, False
+        self._visit = uuid4().hex
         self.hosts: set[str] = set()
         try:
             self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -50,6 +59,10 @@ class Cluster(Site):
                 on_hosts[worker.rpartition(":")[0]] += threads
             super().__init__(max(1, on_hosts.total()), max(on_hosts.values(), default=1))
             self._check_workers()
+        except (CancelledError, OSError):
+            lost = self._lost()
+            self.close()
+            raise lost from None
         except BaseException:
             self.close()
             raise
@@ -87,10 +100,16 @@ class Cluster(Site):
     def _submit(self, done: "SimpleQueue[Any]", function: Callable[..., Any], backend: Backend, *arguments: Any) -> Any:
         """The future is put on `done` when it ends. Dask runs a task again if its worker dies."""
         source = backend.file.read_bytes() if backend.file else None
-        task = remote.Task(software(), self._timeout, function, replace(backend, folder=None), source, arguments)
+        backend = replace(backend, folder=None)
+        task = remote.Task(software(), self._visit, self._timeout, function, backend, source, arguments)
+        pickled = cloudpickle.dumps(task)
         if self._client.status != "running":
             raise self._lost()
-        future = self._client.submit(remote.perform, cloudpickle.dumps(task), pure=False)
+        try:
+            future = self._client.submit(remote.perform, pickled, pure=False)
+        except Exception:
+            self._threads()  # raises, if the scheduler went in the meantime
+            raise
         future.add_done_callback(done.put)
         return future
 

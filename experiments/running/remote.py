@@ -3,9 +3,9 @@
 import pickle
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Lock
 from time import perf_counter
 from typing import Any
 
@@ -21,7 +21,10 @@ from solvers.search.shards import ShardedSearch
 
 @dataclass
 class Task:
+    """One call of `function`, with all that a worker needs for it."""
+
     sender: dict[str, Any]
+    visit: str  # differs for each command that uses the cluster
     timeout: float | None
     function: Callable[..., Any]
     backend: Backend
@@ -34,27 +37,51 @@ def require_same_software(ours: dict[str, Any], theirs: dict[str, Any], where: s
         raise InputError(f"{where} has another version: {'; '.join(changes)}")
 
 
+class _Workplace:
+    """A pool, and a folder for a user's file. They stay between tasks, and end with the Dask worker."""
+
+    def __init__(self, timeout: float | None) -> None:
+        self.pool = Pool(timeout=timeout)
+        self._visits: set[str] = set()
+        self._scratch: TemporaryDirectory[str] | None = None
+
+    def set_up(self, task: Task) -> Backend:
+        """The task's backend, as this machine can load it."""
+        if task.visit not in self._visits:
+            self._visits.add(task.visit)
+            self.pool.forget_failures()  # what was missing for an earlier command may be installed by now
+        spec = task.backend.spec
+        if task.source is None or spec is None:
+            return task.backend
+        self._scratch = self._scratch or TemporaryDirectory(prefix="cpbench-")
+        path = Path(self._scratch.name) / Path(spec.name).name
+        if not path.exists():
+            path.parent.mkdir(mode=0o700, exist_ok=True)  # some systems clear old temporary folders
+            draft = path.with_suffix(".tmp")  # so that a full disk leaves no half of the file
+            draft.write_bytes(task.source)
+            draft.replace(path)
+        return replace(task.backend, spec=replace(spec, name=str(path)))
+
+
+# Not functools.cache, which lets two threads each make a value, and keeps only one of them.
+_workplaces: dict[tuple[float | None, bytes | None], _Workplace] = {}
+_setting_up = Lock()
+
+
 def perform(pickled: bytes) -> Any:
+    """Carry out a Task. An OSError must not leave here, since the sender takes one for a lost scheduler."""
     task: Task = pickle.loads(pickled)
     require_same_software(task.sender, software(), f"a worker on {host()}")  # it may have joined since the first check
-    backend = task.backend
-    if task.source is not None and backend.spec:
-        path = Path(_scratch(task.source).name) / Path(backend.spec.name).name
-        if not path.exists():
-            path.write_bytes(task.source)
-        backend = replace(backend, spec=replace(backend.spec, name=str(path)))
-    return task.function(_pool(task.timeout, task.source), backend, *task.arguments)
-
-
-@cache
-def _pool(timeout: float | None, _source: bytes | None) -> Pool:
-    """It stays warm between tasks, and ends with the Dask worker."""
-    return Pool(timeout=timeout)
-
-
-@cache
-def _scratch(_source: bytes) -> TemporaryDirectory[str]:
-    return TemporaryDirectory(prefix="cpbench-")
+    try:
+        with _setting_up:
+            key = task.timeout, task.source
+            if key not in _workplaces:
+                _workplaces[key] = _Workplace(task.timeout)
+            workplace = _workplaces[key]
+            backend = workplace.set_up(task)
+        return task.function(workplace.pool, backend, *task.arguments)
+    except OSError as error:
+        raise InputError(f"a worker on {host()} failed: {error}") from None
 
 
 def count_shards(

@@ -1,14 +1,22 @@
 """Checkpoints and clusters, with real processes and real kills. Every address is on this machine."""
 
 import json
+import shutil
 import signal
 import socket
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from tempfile import TemporaryDirectory
 
+import cloudpickle
 import pytest
 
 from experiments import load
+from experiments.isolation.backend import Backend
+from experiments.running import remote
+from experiments.storage.environment import software
 
 COUNT = ("count", "queens", 17, "--threads", 1, "--checkpoint", "q.ckpt", "--json")
 
@@ -63,10 +71,10 @@ def cluster(processes, tmp_path):
     address = json.loads(file.read_text())["address"]
     (tmp_path / "elsewhere").mkdir()
 
-    def add_workers(number, **settings):
+    def add_workers(number, threads=1, **settings):
         from distributed import Client
 
-        arguments = ["-m", "distributed.cli.dask_worker", address, *local, "--nthreads", 1, "--no-nanny"]
+        arguments = ["-m", "distributed.cli.dask_worker", address, *local, "--nthreads", threads, "--no-nanny"]
         with Client(address, set_as_default=False) as client:
             wanted = len(client.nthreads()) + number
             workers = [
@@ -113,6 +121,50 @@ def test_a_cluster(cluster, processes, cpbench, write, tmp_path):
     for process in processes.started:
         process.kill()
     assert processes.all_end()
+
+
+def test_a_workers_own_faults_and_a_lost_scheduler(cluster, processes, cpbench, write, tmp_path):
+    address, add_workers = cluster
+    [scheduler] = processes.started
+    (tmp_path / "scratch").mkdir()
+    (tmp_path / "site").mkdir()
+    add_workers(1, threads=3, env={"TMPDIR": str(tmp_path / "scratch"), "PYTHONPATH": str(tmp_path / "site")})
+
+    def run(backend, out):
+        write("suite.toml", f'backends = ["{backend}"]\nrepeats = 1\n[[instances]]\nproblem = "queens"\ninput = 4')
+        return "run", "suite.toml", "--out", out, "--scheduler", address, "--json"
+
+    write("needy.py", "from later import two\ndef solve(n):\n    return two")
+    assert cpbench(*run("needy.py", "out")).record["runs"][0]["status"] == "unsupported"
+    write("site/later.py", "two = 2")
+    assert cpbench(*run("needy.py", "out")).record["count"] == 2
+
+    [folder] = (tmp_path / "scratch").glob("cpbench-*")
+    shutil.rmtree(folder)
+    folder.write_text("in the way")
+    assert cpbench(*run("needy.py", "other")).is_refusal("a worker on", str(folder))
+
+    write("slow.py", f"import time\ndef solve(n):\n    open({str(tmp_path / 'started')!r}, 'w')\n    time.sleep(600)")
+    command = processes.start(*run("slow.py", "third"))
+    processes.wait_until((tmp_path / "started").exists)
+    scheduler.kill()
+    assert command.communicate(timeout=60) == ("", f"cpbench: lost the Dask scheduler at {address}\n")
+    assert command.returncode == 2
+
+
+def test_threads_that_start_together_share_one_pool_and_one_copy_of_a_file(write, monkeypatch):
+    def slowly(**settings):
+        time.sleep(0.05)
+        return TemporaryDirectory(**settings)
+
+    monkeypatch.setattr(remote, "TemporaryDirectory", slowly)
+    file = write("mine.py", "def solve(n): return 'shared by threads'")
+    task = remote.Task(software(), "visit", 1.0, lambda *given: given, Backend.of(str(file)), file.read_bytes(), ())
+    with ThreadPoolExecutor(8) as threads:
+        results = list(threads.map(remote.perform, [cloudpickle.dumps(task)] * 8))
+    [(_, copy)] = {(pool, backend.file) for pool, backend in results}
+    assert copy != file
+    assert copy.read_bytes() == file.read_bytes()
 
 
 def test_no_scheduler_or_no_extra(processes, cpbench, write, monkeypatch):
