@@ -55,7 +55,6 @@ def open_checkpoint(path: Path, header: dict[str, Any]) -> Iterator[Checkpoint]:
         finally:
             checkpoint.close()
     finally:
-        Path(lock.lock_file).unlink(missing_ok=True)
         lock.release()
 
 

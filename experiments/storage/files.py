@@ -1,8 +1,9 @@
 """Writing files so that a kill, a full disk or a second writer loses nothing."""
 
 from pathlib import Path
+from tempfile import TemporaryFile
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, SoftFileLock, Timeout
 
 from solvers.errors import InputError
 
@@ -24,13 +25,35 @@ def cannot_write(path: Path, error: OSError) -> InputError:
     )
 
 
-def acquire_lock(lock_file: Path, what: Path, patience: float = 0) -> FileLock:
-    """Become the only writer of `what`. The system releases the lock however the process ends."""
-    lock = FileLock(lock_file, thread_local=False)
+def acquire_lock(lock_file: Path, what: Path, patience: float = 0) -> BaseFileLock:
+    """Become the only writer of `what`.
+
+    The system releases the lock however the process ends. Never remove `lock_file`: one writer could then hold the
+    old file, and another a new one. Where the system cannot lock, a second file stands for the lock.
+    """
+    in_use = f"{what} is in use: another cpbench is writing to it"
+    lock: BaseFileLock
     try:
+        if _can_lock_in(lock_file.parent):
+            lock = FileLock(lock_file, thread_local=False)
+        else:
+            lock = SoftFileLock(f"{lock_file}.held", thread_local=False)
+            in_use += f". If none is, delete {lock.lock_file}"
         lock.acquire(timeout=patience)
     except Timeout:
-        raise InputError(f"{what} is in use: another cpbench is writing to it") from None
+        raise InputError(in_use) from None
     except OSError as error:
         raise cannot_write(what, error) from None
     return lock
+
+
+def _can_lock_in(folder: Path) -> bool:
+    """Some network file systems have no flock, and each version of filelock does something else about that."""
+    import fcntl  # Windows lacks it, and can still read results
+
+    with TemporaryFile(dir=folder) as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            return False
+    return True
