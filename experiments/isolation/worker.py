@@ -39,6 +39,7 @@ del sys.argv[1:]
 main(int(descriptor))"""
 
 _SAME_EVERYWHERE = {"PYTHONHASHSEED": "0"} | {f"{pool}_NUM_THREADS": "1" for pool in ("OMP", "OPENBLAS", "MKL")}
+_NEVER_INHERITED = ("MALLOC_TRIM_THRESHOLD_",)  # Dask's nanny sets it, and it changes what allocating costs
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ class Worker:
     def __init__(self, folder: Path | None, output: int, errors: int | None) -> None:
         self._control, theirs = socket.socketpair()
         path = [str(Path(entry).absolute()) for entry in sys.path]
+        inherited = {name: value for name, value in os.environ.items() if name not in _NEVER_INHERITED}
         with theirs:
             self._keeper = subprocess.Popen(
                 [sys.executable, "-P", "-c", _BOOTSTRAP, str(theirs.fileno()), str(ROOT), *path],
@@ -76,7 +78,7 @@ class Worker:
                 stderr=errors,
                 pass_fds=[theirs.fileno()],
                 cwd=folder,
-                env=os.environ | _SAME_EVERYWHERE,
+                env=inherited | _SAME_EVERYWHERE,
                 start_new_session=True,  # Ctrl-C is for the harness alone, which then closes its workers
                 bufsize=0,
             )
@@ -110,7 +112,7 @@ class Worker:
             try:
                 with theirs:
                     socket.send_fds(self._control, [mode], [theirs.fileno()])
-                pid = self._number()
+                    pid = self._number()  # macOS can lose a descriptor that is closed before it is received
                 channel = Channel(ours)
                 with suppress(ConnectionError):  # if it has died, supervising finds out how
                     channel.send_pickled(payload)

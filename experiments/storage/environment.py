@@ -4,6 +4,7 @@ import json
 import os
 import platform
 import re
+import shutil
 import socket
 import subprocess
 from contextlib import suppress
@@ -35,13 +36,27 @@ def host() -> str:
 
 @cache
 def processor() -> str:
-    """The model's name, with the widest vector instructions, since cloud machines share vague names."""
-    with suppress(OSError):
-        info = Path("/proc/cpuinfo").read_text()
-        if name := re.search(r"model name\s*:\s*(.+)", info):
-            vectors = "AVX-512" if " avx512f" in info else "AVX2" if " avx2" in info else None
-            return f"{name[1].strip()} ({vectors})" if vectors else name[1].strip()
-    return platform.processor() or platform.machine()
+    """The model's name, or failing that the architecture's."""
+    name = None
+    if platform.system() == "Darwin":
+        name = _output_of(shutil.which("sysctl") or "/usr/sbin/sysctl", "-n", "machdep.cpu.brand_string")
+    else:
+        with suppress(OSError):
+            name = processor_in(Path("/proc/cpuinfo").read_text())
+    return name or platform.processor() or platform.machine()
+
+
+def processor_in(cpuinfo: str) -> str | None:
+    """The name that Linux gives, with the widest vector instructions, since cloud machines share vague names."""
+    if model := re.search(r"model name\s*:\s*(.+)", cpuinfo):
+        name = model[1].strip()
+        for flag, vectors in ((" avx512f", "AVX-512"), (" avx2", "AVX2")):
+            if flag in cpuinfo:
+                return f"{name} ({vectors})"
+        return name
+    if numbers := re.search(r"(?s)CPU implementer\s*:\s*(\w+).*?CPU part\s*:\s*(\w+)", cpuinfo):
+        return f"ARM implementer {numbers[1]}, part {numbers[2]}"
+    return None
 
 
 @cache
@@ -73,7 +88,10 @@ def _revision() -> str | None:
 
 def _git(*arguments: str) -> str | None:
     # Without the option, git may lock the index, and a kill at that moment would leave the lock behind.
-    command = ["git", "--no-optional-locks", "-C", str(ROOT), *arguments]
+    return _output_of("git", "--no-optional-locks", "-C", str(ROOT), *arguments)
+
+
+def _output_of(*command: str) -> str | None:
     with suppress(OSError):
         return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip() or None
     return None
