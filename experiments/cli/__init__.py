@@ -1,35 +1,31 @@
-"""The `cpbench` command. Each subcommand's module is imported only when it is run."""
+"""The `cpbench` command. All its imports come after Ctrl-C can be caught."""
 
-import os
 import sys
-from collections.abc import Sequence
-from importlib import import_module
 
-from experiments.cli.arguments import parse
-from experiments.cli.terminal import Exit, say
-from solvers.errors import InputError
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+_INTERRUPTED = 130
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
+def main(arguments: "Sequence[str] | None" = None) -> int:
+    """Run the command with these arguments, or with the program's own, and return its exit code."""
     try:
-        options = parse(sys.argv[1:] if arguments is None else list(arguments))
-        if not hasattr(os, "fork"):
-            raise InputError("the commands need Linux or macOS; on Windows, use WSL")
-        code: Exit = getattr(import_module(f"experiments.cli.{options.module}"), options.command)(options)
-        sys.stdout.flush()
-    except InputError as error:
-        say(f"cpbench: {error}")
-        return Exit.BAD_INPUT
-    except KeyboardInterrupt:
-        say("cpbench: interrupted")
-        return Exit.INTERRUPTED
-    except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again, flushing at exit
-        if isinstance(error, BrokenPipeError):  # the reader has all that it wants, as with `| head`
-            return Exit.DONE
-        say(f"cpbench: {error}")
-        return Exit.BAD_INPUT
-    return code
+        from experiments.cli.dispatch import dispatch
+
+        return dispatch(arguments)
+    except BaseException as error:
+        if not _came_from_ctrl_c(error):
+            raise
+        print("cpbench: interrupted", file=sys.stderr)
+        return _INTERRUPTED
+
+
+def _came_from_ctrl_c(error: BaseException | None) -> bool:
+    """In the midst of an import, Python or a library may wrap it in another exception."""
+    while error is not None:
+        if isinstance(error, KeyboardInterrupt):
+            return True
+        error = error.__cause__ or error.__context__
+    return False

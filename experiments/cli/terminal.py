@@ -18,7 +18,6 @@ class Exit(IntEnum):
     WRONG = 1
     BAD_INPUT = 2
     UNFINISHED = 3
-    INTERRUPTED = 130
 
 
 def worst(codes: Iterable[Exit]) -> Exit:
