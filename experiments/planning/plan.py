@@ -8,7 +8,7 @@ from typing import Any
 
 from experiments.isolation.backend import Backend
 from experiments.isolation.worker import Limits
-from experiments.planning.reading import instances_in, read
+from experiments.planning.reading import check_instance_count, instances_in, read
 from experiments.planning.settings import Settings
 from experiments.tasks import Count, Task
 from solvers import formats
@@ -49,6 +49,7 @@ class Group:
     ) -> None:
         if self.more:
             raise InputError("a range with no end must be the last input")
+        check_instance_count(formats.longest_range(problem, text, flags))
         instances = instances_in(read(problem, text, flags, folder, limits), note)
         if formats.is_endless(problem, text, flags):
             self.instances += islice(instances, 1)

@@ -64,16 +64,22 @@ def _make(recipe: Recipe, channel: Channel) -> None:
         channel.send(item)
 
 
+def check_instance_count(instances: int) -> None:
+    if instances > MOST_INSTANCES:
+        raise InputError(f"an experiment takes at most {MOST_INSTANCES:,} instances from one input")
+
+
 def instances_in(reading: Reading, note: Callable[[str], None]) -> Iterator[Instance]:
     """The instances alone. An experiment does not start on input that is partly broken."""
-    for number, item in enumerate(reading):
+    instances = 0
+    for item in reading:
         if isinstance(item, InputError):
             raise item
-        if number > MOST_INSTANCES:
-            raise InputError(f"an experiment takes at most {MOST_INSTANCES:,} instances from one input")
         if isinstance(item, Note):
             note(item)
         else:
+            instances += 1
+            check_instance_count(instances)
             if clash := item.problem.clash():
                 note(f"{item.problem.name} {item.label} has no solution: {clash}")
             yield item

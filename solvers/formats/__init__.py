@@ -75,10 +75,18 @@ def format_of(problem: str) -> Format:
     return FORMATS[problem]
 
 
+def _ranges(problem: str, text: str, flags: Mapping[str, Any]) -> list[str]:
+    return [text, *(flags.get(flag.name, "") for flag in format_of(problem).flags if flag.takes_range)]
+
+
 def is_endless(problem: str, text: str, flags: Mapping[str, Any]) -> bool:
     """Whether the input, or one of the problem's flags, is a range with no end."""
-    ranges = [flags.get(flag.name, "") for flag in format_of(problem).flags if flag.takes_range]
-    return any(map(sizes.is_endless, [text, *ranges]))
+    return any(map(sizes.is_endless, _ranges(problem, text, flags)))
+
+
+def longest_range(problem: str, text: str, flags: Mapping[str, Any]) -> int:
+    """The most sizes that the input or a flag names in a range with an end. No instance is built."""
+    return max(map(sizes.length_of, _ranges(problem, text, flags)))
 
 
 def read(

@@ -17,6 +17,14 @@ def is_endless(text: str) -> bool:
     return is_sizes(text) and text.strip().endswith("..")
 
 
+def length_of(text: str) -> int:
+    """How many sizes a range with both its ends names. Any other text gives 0."""
+    match = _RANGE.fullmatch(text)
+    if not match or not match[3]:
+        return 0
+    return max(0, int(match[3]) - int(match[1]) + 1)
+
+
 def parse_sizes(text: str, what: str, least: int, most: int) -> Iterable[int]:
     """8, 4..12, or 4.. for as far as `most`."""
     match = _RANGE.fullmatch(text)
