@@ -11,7 +11,7 @@ from experiments.cli.terminal import Exit, indented, say, show, show_json, show_
 from experiments.isolation.backend import Backend
 from experiments.isolation.pool import Pool
 from experiments.planning.settings import Settings
-from experiments.storage.files import write_whole
+from experiments.storage.files import check_output, write_whole
 from experiments.table import csv_text
 from experiments.units import format_seconds, plural, three_figures
 from solvers.errors import InputError
@@ -31,6 +31,8 @@ def check(options: Namespace) -> Exit:
     sheet = options.csv and Path(options.csv)
     if sheet and (sheet.suffix == ".py" or not sheet.parent.is_dir()):
         raise InputError(f"cannot write the marks to {sheet}: name a .csv file in a folder that exists")
+    if sheet:
+        check_output(sheet)
     marks: list[Mark] = []
     codes = []
     with Bar() as bar:
@@ -56,7 +58,7 @@ def check(options: Namespace) -> Exit:
                 _show(marks[-1], options.sizes, brief=len(options.backends) > 1)
             sys.stdout.flush()
             if sheet:  # after each one, so that an interrupted marking keeps its rows
-                write_whole(sheet, csv_text(_CSV_HEADER, map(_csv_row, marks)))
+                write_whole(sheet, csv_text(_CSV_HEADER, map(_csv_row, marks)), "Name another file")
     if len(marks) > 1:
         say(f"{sum(mark.status == 'pass' for mark in marks)} of {plural(len(marks), 'solver')} passed")
     return worst(codes)

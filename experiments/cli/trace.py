@@ -7,9 +7,9 @@ from pathlib import Path
 from experiments.cli.inputs import one_instance, one_spec
 from experiments.cli.terminal import Exit, say, show, show_json
 from experiments.isolation.backend import Backend
-from experiments.storage.files import write_whole
+from experiments.storage.files import check_output, write_whole
 from experiments.trace.narrators import Narrator, narrator_for
-from experiments.trace.page import insist_on_drawable, page
+from experiments.trace.page import check_drawable, page
 from experiments.trace.recorder import Recorder, Step
 from experiments.units import plural
 from solvers import Queens
@@ -34,7 +34,8 @@ def trace(options: Namespace) -> Exit:
     narrator = narrator_for(problem)
     recorder = Recorder(narrator, integer(options.max_steps, "--max-steps", 1, MOST_STEPS))
     if options.html:
-        insist_on_drawable(problem, narrator.view)
+        check_output(Path(options.html))
+        check_drawable(problem, narrator.view)
     elif not options.json:
         recorder.watch = lambda step: show(_line(narrator, step), _STYLES.get(step.kind))
     solver, resolved = backend.create()
@@ -42,7 +43,7 @@ def trace(options: Namespace) -> Exit:
 
     title, summary = f"{problem.name} {instance.label}", _summary(recorder)
     if options.html:
-        write_whole(Path(options.html), page(recorder, title, backend.label, summary))
+        write_whole(Path(options.html), page(recorder, title, backend.label, summary), "Name another file")
         say(f"wrote {options.html}")
     if options.json:
         show_json(

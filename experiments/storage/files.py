@@ -1,5 +1,6 @@
 """Writing files so that a kill, a full disk or a second writer loses nothing."""
 
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -7,22 +8,31 @@ from filelock import BaseFileLock, FileLock, SoftFileLock, Timeout
 
 from solvers.errors import InputError
 
+_STORE_IS_SAFE = "What is stored is safe; mend that, and repeat the command"
 
-def write_whole(path: Path, text: str) -> None:
+
+def write_whole(path: Path, text: str, advice: str = _STORE_IS_SAFE) -> None:
     """Replace a file in one step, so that a kill or a full disk leaves the old one."""
     draft = path.with_name(f".{path.name}.tmp")
     try:
         draft.write_text(text, encoding="utf-8", errors="replace", newline="")
         draft.replace(path)
     except OSError as error:
-        draft.unlink(missing_ok=True)
-        raise cannot_write(path, error) from None
+        with suppress(OSError):
+            draft.unlink()
+        raise cannot_write(path, error, advice) from None
 
 
-def cannot_write(path: Path, error: OSError) -> InputError:
-    return InputError(
-        f"cannot write {path}: {error.strerror}. What is stored is safe; mend that, and repeat the command"
-    )
+def cannot_write(path: Path, error: OSError, advice: str = _STORE_IS_SAFE) -> InputError:
+    return InputError(f"cannot write {path}: {error.strerror}. {advice}")
+
+
+def check_output(path: Path) -> None:
+    """Refuse, before the work, a name under which no file can be written."""
+    if path.is_dir():
+        raise InputError(f"cannot write {path}: it is a folder")
+    if not path.parent.is_dir():
+        raise InputError(f"cannot write {path}: its folder does not exist")
 
 
 def acquire_lock(lock_file: Path, what: Path, patience: float = 0) -> BaseFileLock:

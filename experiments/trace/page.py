@@ -16,7 +16,7 @@ def _fits_a_page(problem: Problem, view: str) -> bool:
     return problem.picture() is not None
 
 
-def insist_on_drawable(problem: Problem, view: str) -> None:
+def check_drawable(problem: Problem, view: str) -> None:
     """Raise InputError, before any search, if a page could not show the problem."""
     if not _fits_a_page(problem, view):
         raise InputError(

@@ -53,3 +53,14 @@ def test_a_range_past_the_limit_is_refused_before_anything_is_built(cpbench, wri
     assert cpbench("compare", "model", "family.py", "--size", "1..200000").is_refusal("it was built")
     assert cpbench("run", "suite.toml", "--out", "out").is_refusal("at most 200,000")
     assert cpbench("compare", "queens", "0..200000").is_refusal("at most 200,000")
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("missing/page.html", "folder does not exist"), (".", "it is a folder"), ("x" * 252, "too long")],
+    ids=["no folder", "a folder", "a failed write"],
+)
+def test_a_page_that_cannot_be_written(cpbench, name, cause):
+    result = cpbench("trace", "queens", 4, "--html", name)
+    assert result.is_refusal(name, cause)
+    assert "stored" not in result.err
