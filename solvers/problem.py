@@ -32,7 +32,7 @@ class Problem(ABC):
 
     def decode(self, values: tuple[int, ...]) -> Solution | None:
         """The solution that these values of the model's variables spell, or None to drop it."""
-        return values
+        return tuple(values)
 
     @property
     def drops_solutions(self) -> bool:

@@ -109,10 +109,11 @@ class Queens(Problem):
         model.all_different([queen - row for row, queen in enumerate(queens)])
         return model
 
-    def decode(self, values: tuple[int, ...]) -> Solution | None:
-        if self.distinct and any(image < values for image in images(values)):
+    def decode(self, values: Sequence[int]) -> Solution | None:
+        board = tuple(values)
+        if self.distinct and any(image < board for image in images(board)):
             return None
-        return values
+        return board
 
     @property
     def drops_solutions(self) -> bool:

@@ -83,9 +83,10 @@ class Sudoku(Problem):
                 model.all_different([cell for row in grid[top : top + height] for cell in row[left : left + width]])
         return model
 
-    def decode(self, values: tuple[int, ...]) -> Solution:
+    def decode(self, values: Sequence[int]) -> Solution:
+        cells = tuple(values)
         size = self.size
-        return tuple([values[start : start + size] for start in range(0, size * size, size)])
+        return tuple([cells[start : start + size] for start in range(0, size * size, size)])
 
     @property
     def model_size(self) -> int:

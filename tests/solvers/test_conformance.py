@@ -138,3 +138,10 @@ def test_limits(backend):
 def test_a_board_past_the_stated_limit_is_refused(backend):
     with pytest.raises(Unsupported):
         get_solver(backend).count(Queens(1_000_000))
+
+
+def test_decode_takes_a_list_as_it_does_a_tuple():
+    assert Queens(4, distinct=True).decode([1, 3, 0, 2]) == Queens(4).decode([1, 3, 0, 2]) == (1, 3, 0, 2)
+    assert Queens(4, distinct=True).decode([2, 0, 3, 1]) is None
+    grid = ((1, 2, 3, 4), (3, 4, 1, 2), (2, 1, 4, 3), (4, 3, 2, 1))
+    assert Sudoku([[0] * 4] * 4).decode([digit for row in grid for digit in row]) == grid
