@@ -4,6 +4,8 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
@@ -83,6 +85,18 @@ def test_every_file_with_compiled_code_names_the_cache():
     solvers = {path for path in compiled if path.name == "__init__.py"}  # these only say that they require Numba
     assert len(compiled - solvers) > 10
     assert compiled - solvers <= set(kernel_files())
+
+
+def test_every_library_that_is_imported_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    wanted = project["dependencies"] + project["optional-dependencies"]["cluster"]
+    declared = {name.lower() for line in wanted for name in re.findall(r"[\w-]+", line.partition(">")[0])}
+    paths = [*ROOT.glob("solvers/**/*.py"), *ROOT.glob("experiments/**/*.py")]
+    modules = {name.partition(".")[0] for path in paths for name in imports(path)}
+    libraries = modules - sys.stdlib_module_names - {"solvers", "experiments"}
+    providers = packages_distributions()
+    assert "llvmlite" in libraries
+    assert [name for name in libraries if not declared & {n.lower().replace("_", "-") for n in providers[name]}] == []
 
 
 def test_only_one_file_knows_llvm():
