@@ -1,5 +1,6 @@
 """The `cpbench` command. All its imports come after Ctrl-C can be caught."""
 
+import _thread
 import sys
 
 TYPE_CHECKING = False
@@ -11,7 +12,17 @@ _INTERRUPTED = 130
 
 def main(arguments: "Sequence[str] | None" = None) -> int:
     """Run the command with these arguments, or with the program's own, and return its exit code."""
+    earlier_hook = sys.unraisablehook
+
+    def repeat_a_lost_ctrl_c(lost: "sys.UnraisableHookArgs") -> None:
+        """Python prints and drops an exception that arises in a finaliser, and every import runs one."""
+        if isinstance(lost.exc_value, KeyboardInterrupt):
+            _thread.start_new_thread(_interrupt_soon, ())
+        else:
+            earlier_hook(lost)
+
     try:
+        sys.unraisablehook = repeat_a_lost_ctrl_c
         from experiments.cli.dispatch import dispatch
 
         return dispatch(arguments)
@@ -20,6 +31,17 @@ def main(arguments: "Sequence[str] | None" = None) -> int:
             raise
         print("cpbench: interrupted", file=sys.stderr)
         return _INTERRUPTED
+    finally:
+        sys.unraisablehook = earlier_hook
+
+
+def _interrupt_soon() -> None:
+    import os
+    import signal
+    import time
+
+    time.sleep(0.01)  # until the finaliser is over
+    os.kill(os.getpid(), signal.SIGINT)
 
 
 def _came_from_ctrl_c(error: BaseException | None) -> bool:

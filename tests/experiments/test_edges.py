@@ -35,6 +35,14 @@ def test_ctrl_c_during_start_up(processes, write, number):
     assert result == (130, "", "cpbench: interrupted\n")
 
 
+def test_ctrl_c_that_lands_in_a_finaliser_is_not_lost(processes, write):
+    in_a_finaliser = 'type("Doomed", (), {"__del__": lambda _: signal.raise_signal(signal.SIGINT)})()'
+    script = INTERRUPT_AN_IMPORT.replace("signal.raise_signal(signal.SIGINT)", in_a_finaliser)
+    site = write("site/sitecustomize.py", script).parent
+    result = processes.run("count", "queens", 30, "--timeout", 20, env={"PYTHONPATH": str(site), "AT_IMPORT": "10"})
+    assert result == (130, "", "cpbench: interrupted\n")
+
+
 def test_exactly_200_000_instances_pass_however_many_notes_there_are():
     instance = Instance("4", Queens(4))
     most = [Note("first"), Note("second"), *[instance] * 200_000, Note("last")]
