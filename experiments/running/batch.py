@@ -106,7 +106,7 @@ class _Relay:
         return instance, Answer(problem=instance.problem.name, instance=instance.label, **fields)
 
     def _check(self, problem: Problem, solution: Solution) -> None:
-        """ThisMachine, outside the backend's process, so that nothing is shown that has not passed the rules."""
+        """Here, outside the backend's process, so that nothing is shown that has not passed the rules."""
         if reason := problem.violation(solution):
             raise Failure("error", f"it returned an invalid solution, {brief(solution)}: {reason}")
         if not self._backend.capabilities.trusted:  # keeping every solution costs memory
