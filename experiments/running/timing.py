@@ -18,10 +18,12 @@ from experiments.tasks.task import Outcome, Task
 from solvers.interface import Solver
 from solvers.problem import Problem, Solution
 
-SHORTEST_MEASUREMENT = 0.01  # a shorter run is made again,
+# The first pass after a fork pays a few milliseconds for the pages that it must copy.
+LONGEST_WARMED = 0.2  # so a shorter run, where that would show, is made again,
 LOOP_SECONDS = 0.005  # for at least this long
-_COLD_START = 0.001  # if a first pass took this long,
-_CACHE_RATIO = 20  # then a pass that is this much faster did not search
+
+# A later pass that is both so many times and so many seconds faster than the first has not done the same work.
+_SIGNS_OF_A_CACHE = ((20, 0.001), (2, 0.01))
 
 
 def measure(pool: Pool, backend: Backend, problem: Problem, run: Run, limits: Limits) -> Run:
@@ -65,18 +67,20 @@ class _TimedRun:
         began = cpu_seconds()
         cold = task.perform(solver, self.problem, solutions.append)
         timing = _Timing(cold.build_seconds, cold.solve_seconds, cpu_seconds() - began, 1)
-        if cold.seconds < SHORTEST_MEASUREMENT and not self.backend.capabilities.starts_program:
+        channel.send({"peak_memory_bytes": peak_memory()}, "stop")
+        if cold.seconds < LONGEST_WARMED and not self.backend.capabilities.starts_program:
             channel.send(clock="start")
             looped = self._loop(task, solver, cold)
             if not self._remembered(cold, looped):
                 timing = looped
-        channel.send({"peak_memory_bytes": peak_memory()}, "stop")
+            channel.send(clock="stop")
 
         checked = {"statistics": plain_data(cold.statistics), "fault": self._fault(solutions)}
         channel.send(task.fields_of(cold) | timing._asdict() | checked)
 
     def _loop(self, task: Task, solver: Solver, cold: Outcome) -> _Timing:
         """Mean times over fresh passes. The first is left out: it paid for the pages that a fork must copy."""
+        random.seed(self.run.seed)
         build = solve = 0.0
         loops = 0
         began = cpu_seconds()
@@ -93,9 +97,10 @@ class _TimedRun:
 
     def _remembered(self, cold: Outcome, looped: _Timing) -> bool:
         """Whether the later passes were so much faster that the backend must have kept its answer."""
-        if self.backend.capabilities.trusted or cold.seconds <= _COLD_START:
+        if self.backend.capabilities.trusted:
             return False
-        return cold.seconds > _CACHE_RATIO * (looped.build_seconds + looped.solve_seconds)
+        warm = looped.build_seconds + looped.solve_seconds
+        return any(cold.seconds > max(ratio * warm, warm + saved) for ratio, saved in _SIGNS_OF_A_CACHE)
 
     def _fault(self, solutions: list[Solution]) -> str | None:
         for solution in solutions:
