@@ -26,16 +26,18 @@ def compare(
 ) -> "DataFrame":
     """Cross-check and time backends, as `cpbench compare` does. The result has one row for each run.
 
+    Each problem gets its own rows, in the order given.
     A backend is a spec or a Solver object. A disagreement is in the column `verdict`, and is also
     warned about. With `out`, the runs and the report are stored in that folder.
     """
     import warnings
 
-    from experiments.analysis.summary import summarise
+    from experiments.analysis.summary import rows_of
     from experiments.isolation.pool import Pool
     from experiments.planning.backends import default_backends, named_backends
     from experiments.planning.plan import Plan, groups_of
     from experiments.planning.settings import Settings
+    from experiments.report.sentences import accusations
     from experiments.running.runner import Runner
     from experiments.storage.store import open_store
     from experiments.table import data_frame
@@ -59,15 +61,19 @@ def compare(
             from experiments.report import write_report
 
             write_report(store.results, folder)
-    for row in (row for series in summarise(store.results, cases) for row in series.rows):
+    rows = rows_of(store.results, cases)
+    if sentences := accusations(rows):
+        warnings.warn(" ".join(sentences), stacklevel=2)
+    for row in rows:
         for finding in row.verdict.findings:
             warnings.warn(f"{row.case.problem} {row.case.instance}: {finding.text}", stacklevel=2)
-    return data_frame(store.results)
+    return data_frame(rows)
 
 
 def load(directory: str | os.PathLike[str]) -> "DataFrame":
     """The runs stored in a results folder, in the columns of `compare`."""
+    from experiments.analysis.summary import rows_of
     from experiments.storage.store import read_results
     from experiments.table import data_frame
 
-    return data_frame(read_results(Path(directory)))
+    return data_frame(rows_of(read_results(Path(directory))))

@@ -89,7 +89,8 @@ class Audit(Record):
 
     backend: str
     status: Literal["listed", "skipped", "error"]
-    listed: int | None = None
+    listed: int | None = None  # if the listing came to its end
+    checked: int | None = None  # the distinct valid solutions that were seen, however it ended
     digest: str | None = None
     fault: Literal["invalid", "repeated", "missing"] | None = None
     message: str | None = None
@@ -107,6 +108,20 @@ class Results:
     cases: dict[Key, Case] = field(default_factory=dict)
     runs: dict[Key, dict[str, list[Run]]] = field(default_factory=dict)
     audits: dict[Key, dict[str, Audit]] = field(default_factory=dict)
+
+    @property
+    def conditions(self) -> dict[str, Any]:
+        """The settings, versions and machine of the latest measuring."""
+        return dict((self.manifest.get("conditions") or [{}])[-1])
+
+    @property
+    def requests(self) -> list[dict[str, Any]]:
+        """The title, command and suite of each call that measured here. Format 1 kept only the last."""
+        if "requests" in self.manifest:
+            return list(self.manifest["requests"])
+        if not self.manifest.get("command"):
+            return []
+        return [{key: self.manifest.get(key) for key in ("title", "command", "suite")}]
 
     def add(self, record: Case | Run | Audit) -> None:
         if isinstance(record, Case):

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
-from experiments.analysis.verdict import judge
+from experiments.analysis.summary import Row, rows_of
 from experiments.records import Results, Run
 
 if TYPE_CHECKING:
@@ -26,37 +26,50 @@ _LEADING = [
     "verdict",
     "seconds",
 ]
-COLUMNS = _LEADING + [field.name for field in fields(Run) if field.name not in _LEADING]
+COLUMNS = _LEADING + [field.name for field in fields(Run) if field.name not in _LEADING] + ["blame", "ranked"]
 _WHOLE_NUMBERS = ("size", "count", "found", "peak_memory_bytes", "loops")
 _TIMES = ("seconds", "build_seconds", "solve_seconds", "cpu_seconds", "timeout")
 
 
-def _rows(results: Results) -> list[dict[str, Any]]:
-    rows = []
-    for key, cells in results.runs.items():
-        case = results.cases[key]
-        shared = {"size": case.size, "verdict": judge(results, case).verdict}
-        for backend in sorted(cells):
-            rows += [vars(run) | shared | {"seconds": run.seconds if run.finished else None} for run in cells[backend]]
-    return rows
+def _records(rows: Iterable[Row]) -> list[dict[str, Any]]:
+    """One for each run, with what the cross-check made of it."""
+    records = []
+    for row in rows:
+        for _, cell in sorted(row.cells.items()):
+            shared = {
+                "size": row.case.size,
+                "verdict": row.verdict.verdict,
+                "blame": cell.blame,
+                "ranked": not cell.blame_anywhere,
+            }
+            for run in cell.runs:
+                seconds = run.seconds if run.finished else None
+                records.append(vars(run) | shared | {"seconds": seconds})
+    return records
 
 
-def data_frame(results: Results) -> "DataFrame":
+def data_frame(rows: Iterable[Row]) -> "DataFrame":
+    """One row for each run on these instances, in their order."""
     import pandas as pd
 
-    rows = _rows(results)
+    records = _records(rows)
     columns = {}
     for name in COLUMNS:
-        values, kind = [row[name] for row in rows], "float64" if name in _TIMES else None
-        if name in _WHOLE_NUMBERS:  # never floats, which would round a large count
-            kind = "Int64" if all(value is None or value < 2**63 for value in values) else "object"
-        columns[name] = pd.Series(values, dtype=kind)
+        values = [record[name] for record in records]
+        columns[name] = pd.Series(values, dtype=_column_type(name, values))
     return pd.DataFrame(columns)
+
+
+def _column_type(name: str, values: Sequence[Any]) -> str | None:
+    if name in _WHOLE_NUMBERS:  # never floats, which would round a large count
+        fits = all(value is None or value < 2**63 for value in values)
+        return "Int64" if fits else "object"
+    return "float64" if name in _TIMES else None
 
 
 def runs_csv(results: Results) -> str:
     """One row for each run and one value in each cell: options and counters get columns of their own."""
-    rows = _rows(results)
+    rows = _records(rows_of(results))
     for row in rows:
         for group, prefix in (("options", "option_"), ("statistics", "statistic_")):
             row.update({prefix + name: value for name, value in row.pop(group).items()})

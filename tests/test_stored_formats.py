@@ -37,6 +37,17 @@ def test_the_suite_still_names_the_stored_instances(cpbench, tmp_path):
     assert "One solution of knights-tour 3x10 closed" in (tmp_path / "results/report.md").read_text()
 
 
+def test_the_folder_can_be_added_to(cpbench, tmp_path):
+    journal = tmp_path / "results/runs.jsonl"
+    before = journal.read_text()
+    result = cpbench("compare", "queens", 6, "-b", "sets", "--repeats", 1, "--out", "results", "--allow-changes")
+    assert result.code == 0
+    assert json.loads(journal.read_text().removeprefix(before))["format"] == 2
+    assert len(load(tmp_path / "results")) == 28
+    report = journal.with_name("report.md").read_text()
+    assert "cpbench run suite.toml --out NEW_DIR\ncpbench compare queens 6" in report
+
+
 @pytest.mark.parametrize(
     ("arguments", "count"),
     [

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from experiments.analysis.statistics import Ratio, mean_ratio
-from experiments.analysis.summary import Cell, Row, row_of
-from experiments.records import Key, Results
+from experiments.analysis.summary import Cell, Row, rows_of
+from experiments.records import Key, Results, Run
 from experiments.tasks import task_named
 
 # Two experiments are not interleaved, so drift between them can pass for a change.
@@ -15,34 +15,46 @@ DEFAULT_THRESHOLD = 1.5
 
 @dataclass
 class Changes:
+    """All that `diff` reports."""
+
     answers: list[tuple[Key, str | None, Any, Any]] = field(default_factory=list)  # backend, old, new
     statuses: list[tuple[Key, str, str, str]] = field(default_factory=list)
     times: dict[tuple[str, str], Ratio] = field(default_factory=dict)  # new over old, by problem and backend
     environment: list[tuple[str, Any, Any]] = field(default_factory=list)
+    blamed: dict[str, str] = field(default_factory=dict)  # why a backend's times are not compared
     compared: int = 0  # cells
     unmatched: int = 0  # cells in one folder only, or on an instance that has itself changed
 
 
 def changes_between(old: Results, new: Results) -> Changes:
+    """Instances are matched by label, content and task."""
     changes = Changes(environment=list(_environment(old, new)))
     ratios: dict[tuple[str, str], list[float]] = {}
-    for key in old.runs:
-        if key not in new.runs or _identity(old, key) != _identity(new, key):
+    new_rows = {row.case.key: row for row in rows_of(new)}
+    for before in rows_of(old):
+        key = before.case.key
+        if key not in new_rows or _identity(old, key) != _identity(new, key):
             continue
-        before, after = row_of(old, old.cases[key]), row_of(new, new.cases[key])
+        after = new_rows[key]
         changes.answers += _changed_answers(before, after)
-        for backend in sorted(before.cells.keys() & after.cells.keys()):
-            was, now = before.cells[backend], after.cells[backend]
+        for backend, was, now in _shared_cells(before, after):
             changes.compared += 1
+            for folder, cell in (("old", was), ("new", now)):
+                if cell.blame_anywhere:
+                    changes.blamed[backend] = f"{cell.blame_anywhere} in the {folder} folder"
             if was.solved and now.solved:
                 ratios.setdefault((key.problem, backend), []).append(now.seconds / was.seconds)
             elif was.finished != now.finished or (was.status == "error") != (now.status == "error"):
                 changes.statuses.append((key, backend, str(was), str(now)))
     changes.times = {group: mean_ratio(values) for group, values in ratios.items()}
-    changes.unmatched = (
-        sum(len(cells) for results in (old, new) for cells in results.runs.values()) - 2 * changes.compared
-    )
+    all_cells = sum(len(cells) for results in (old, new) for cells in results.runs.values())
+    changes.unmatched = all_cells - 2 * changes.compared
     return changes
+
+
+def _shared_cells(before: Row, after: Row) -> Iterator[tuple[str, Cell, Cell]]:
+    for backend in sorted(before.cells.keys() & after.cells.keys()):
+        yield backend, before.cells[backend], after.cells[backend]
 
 
 def _identity(results: Results, key: Key) -> tuple[str, str]:
@@ -51,12 +63,13 @@ def _identity(results: Results, key: Key) -> tuple[str, str]:
 
 def _changed_answers(before: Row, after: Row) -> list[tuple[Key, str | None, Any, Any]]:
     changed: list[tuple[Key, str | None, Any, Any]] = []
-    for backend in sorted(before.cells.keys() & after.cells.keys()):
-        was, now = before.cells[backend], after.cells[backend]
-        old, new = _answer(was), _answer(now)
+    for backend, was, now in _shared_cells(before, after):
+        old = _answer(was)
+        new = _answer(now)
         if old is None or new is None:
             continue
-        old_set, new_set = _set(was), _set(now)
+        old_set = _set(was)
+        new_set = _set(now)
         if old != new:
             changed.append((before.case.key, backend, old, new))
         elif old_set and new_set and old_set != new_set:
@@ -68,12 +81,16 @@ def _changed_answers(before: Row, after: Row) -> list[tuple[Key, str | None, Any
 
 
 def _answer(cell: Cell) -> int | str | None:
-    answers = {
-        "an invalid solution" if run.fault else "a solution" if run.count is None else run.count
-        for run in cell.runs
-        if run.finished
-    }
-    return " or ".join(sorted(map(str, answers))) if len(answers) > 1 else next(iter(answers), None)
+    answers = {_answer_of(run) for run in cell.runs if run.finished}
+    if len(answers) > 1:
+        return " or ".join(sorted(map(str, answers)))
+    return next(iter(answers), None)
+
+
+def _answer_of(run: Run) -> int | str:
+    if run.fault:
+        return "an invalid solution"
+    return "a solution" if run.count is None else run.count
 
 
 def _set(cell: Cell) -> str | None:
@@ -86,14 +103,15 @@ def _set(cell: Cell) -> str | None:
 
 
 def _environment(old: Results, new: Results) -> Iterator[tuple[str, Any, Any]]:
-    before, after = _facts(old), _facts(new)
+    before = _facts(old)
+    after = _facts(new)
     for name in before:
         if name in after and before[name] != after[name]:
             yield name, before[name], after[name]
 
 
 def _facts(results: Results) -> dict[str, Any]:
-    facts = dict((results.manifest.get("conditions") or [{}])[-1])
+    facts = results.conditions
     facts.pop("started", None)
     facts["host"] = ", ".join(sorted({run.host for run in results.all_runs()} - {""}))
     for label, backend in results.manifest.get("backends", {}).items():

@@ -2,12 +2,69 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
-from statistics import fmean, linear_regression, stdev
+from dataclasses import dataclass
+from functools import cache, cached_property
+from statistics import fmean, geometric_mean, linear_regression, median, stdev
 from typing import NamedTuple
 
 CONFIDENCE = 0.95
 FEWEST_FOR_INTERVAL = 6  # with 5, even the whole range covers the median only 93.75% of the time
+LEAST_WIN = 1.1  # within one experiment, where repetitions are interleaved
+NOISE_FLOOR = 1.05  # which the ratio must still pass when they are resampled
+_RESAMPLES = 1000
+_FEWEST_TO_RESAMPLE = 3  # fewer runs say too little about their own noise,
+_ASSUMED_NOISE = 1.5  # so they are taken to vary by this factor either way
+
+
+@dataclass
+class SpeedUp:
+    """How many times as fast one backend is as its rival, on the instances that were measured."""
+
+    pairs: Sequence[tuple[Sequence[float], Sequence[float]]]  # for each instance, its times and the rival's
+
+    @cached_property
+    def ratios(self) -> list[float]:
+        return [median(rival) / median(own) for own, rival in self.pairs]
+
+    @cached_property
+    def value(self) -> float:
+        return geometric_mean(self.ratios)
+
+    @cached_property
+    def is_clear(self) -> bool:
+        """Whether the mean is a win, and passes the noise floor in 95% of the resamples of the repetitions.
+
+        The instances are not resampled: that the ratio varies among them is no doubt about these instances.
+        """
+        import numpy as np
+
+        if self.value < LEAST_WIN:
+            return False
+        chance = np.random.default_rng(0)  # the same runs give the same report
+        log_ratios = np.zeros(_RESAMPLES)
+        for own, rival in self.pairs:
+            for sign, times in ((1, rival), (-1, own)):
+                logs = np.log(_widened(times))
+                log_ratios += sign * chance.choice(logs, _RESAMPLES, p=_chances_of_median(len(logs)))
+        passed = log_ratios / len(self.pairs) >= math.log(NOISE_FLOOR)
+        return bool(passed.mean() >= CONFIDENCE)
+
+
+def _widened(times: Sequence[float]) -> list[float]:
+    """In order, and with the assumed noise if they are few."""
+    ordered = sorted(times)
+    if len(ordered) >= _FEWEST_TO_RESAMPLE:
+        return ordered
+    return [ordered[0] / _ASSUMED_NOISE, *ordered, ordered[-1] * _ASSUMED_NOISE]
+
+
+@cache
+def _chances_of_median(n: int) -> list[float]:
+    """For each of n ordered values, the chance that it is the median of n drawn from them with replacement."""
+    from scipy.stats import beta
+
+    middle = beta((n + 1) / 2, (n + 1) / 2)  # the median of n uniform draws
+    return [float(middle.cdf((rank + 1) / n) - middle.cdf(rank / n)) for rank in range(n)]
 
 
 class Ratio(NamedTuple):
@@ -25,6 +82,8 @@ class Ratio(NamedTuple):
 
 
 class Growth(NamedTuple):
+    """A fitted exponential, with the sizes that it was fitted on."""
+
     factor: float  # for each step in size
     smallest: int
     largest: int
@@ -32,7 +91,8 @@ class Growth(NamedTuple):
 
 def median_interval(values: Sequence[float]) -> tuple[float, float]:
     """The order-statistic interval for the median; with too few values, their range."""
-    ordered, dropped = sorted(values), _dropped_from_each_end(len(values))
+    ordered = sorted(values)
+    dropped = _dropped_from_each_end(len(values))
     return ordered[dropped], ordered[-1 - dropped]
 
 

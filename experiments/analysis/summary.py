@@ -1,22 +1,27 @@
 """Runs gathered into cells (one backend on one instance), rows (one instance) and series."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import median
+from typing import Any
 
-from experiments.analysis.verdict import Verdict, judge
+from experiments.analysis.verdict import Blame, Verdict, blame_in, judge
 from experiments.records import Audit, Case, Results, Run, Status
 from experiments.units import format_seconds
 
 _SHORTEST = 1e-9  # keeps logarithms and ratios finite
+_ENDINGS = {"error": "crashed", "unsupported": "n/a", "gave-up": "gave up"}
 
 
 @dataclass
 class Cell:
+    """One backend's repetitions on one instance."""
+
     runs: list[Run]
     audit: Audit | None
-    wrong: bool
+    blame: Blame | None  # for its answer on this instance
+    blame_anywhere: Blame | None  # for its answer on any instance
 
     @cached_property
     def status(self) -> Status:
@@ -29,11 +34,20 @@ class Cell:
 
     @property
     def solved(self) -> bool:
-        return self.finished and not self.wrong
+        """Whether its time may be set against others: it finished, and its backend is blamed nowhere."""
+        return self.finished and not self.blame_anywhere
 
     @cached_property
     def times(self) -> list[float]:
+        """Of the repetitions that finished."""
         return [max(run.seconds, _SHORTEST) for run in self.runs if run.finished]
+
+    @property
+    def times_or_limit(self) -> list[float]:
+        """With a time-out as the limit, which is less than its true time."""
+        if self.status == "timeout":
+            return [*self.times, self.limit]
+        return self.times
 
     @cached_property
     def seconds(self) -> float:
@@ -43,35 +57,50 @@ class Cell:
     def limit(self) -> float:
         return self.runs[-1].timeout or 0.0
 
-    def median_of(self, field: str) -> float | None:
+    def median_of(self, name: str) -> float | None:
         """The median of a field of the runs, or of one of their counters."""
-        values = [getattr(run, field, None) or run.statistics.get(field) for run in self.runs if run.finished]
+        values = [getattr(run, name, None) or run.statistics.get(name) for run in self.runs if run.finished]
         numbers = [value for value in values if isinstance(value, int | float)]
         return median(numbers) if numbers else None
 
     def __str__(self) -> str:
+        remarks = []
+        if self.times and not self.finished:
+            remarks.append(f"{len(self.times)} of {len(self.runs)} runs finished, in {format_seconds(self.seconds)}")
+        if self.blame:
+            remarks.append(self.blame)
+        elif self.blame_anywhere and self.times:
+            remarks.append(f"{self.blame_anywhere} elsewhere")
+        return f"{self._ending()} ({'; '.join(remarks)})" if remarks else self._ending()
+
+    def _ending(self) -> str:
         if self.finished:
-            return format_seconds(self.seconds) + (" (wrong)" if self.wrong else "")
-        words = {
-            "timeout": f"> {self.limit:g} s",
-            "error": "crashed",
-            "unsupported": "n/a",
-            "gave-up": "gave up",
-        }
-        return words.get(self.status, self.status)
+            return format_seconds(self.seconds)
+        if self.status == "timeout":
+            return f"> {self.limit:g} s"
+        return _ENDINGS.get(self.status, self.status)
 
 
 @dataclass
 class Row:
+    """One instance, with its verdict and each backend's cell."""
+
     case: Case
     verdict: Verdict
     cells: dict[str, Cell]
+    memory_limit: int | None = None
 
     @property
     def answer(self) -> str:
         if self.verdict.count is not None:
             return f"{self.verdict.count:,}"
         return "some" if self.verdict.solvable else "?"
+
+    @property
+    def fastest(self) -> str | None:
+        """The backend with the least median, of those that solved it."""
+        solvers = filter(self.solved_by, self.cells)
+        return min(solvers, key=lambda backend: self.cells[backend].seconds, default=None)
 
     def solved_by(self, backend: str) -> bool:
         return backend in self.cells and self.cells[backend].solved
@@ -82,9 +111,12 @@ class Row:
 
 @dataclass
 class Series:
+    """The instances that are tabulated and plotted together."""
+
     title: str
     rows: list[Row]
     backends: list[str]
+    blame: dict[str, Blame] = field(default_factory=dict)  # from every series of the experiment
 
     @property
     def is_sized(self) -> bool:
@@ -93,9 +125,29 @@ class Series:
 
 
 def row_of(results: Results, case: Case) -> Row:
-    verdict, audits = judge(results, case), results.audits.get(case.key, {})
-    cells = results.runs.get(case.key, {})
-    return Row(case, verdict, {b: Cell(runs, audits.get(b), b in verdict.wrong) for b, runs in cells.items()})
+    """One instance, judged without regard to the others."""
+    verdict = judge(results, case)
+    audits = results.audits.get(case.key, {})
+    cells = {}
+    for backend, runs in results.runs.get(case.key, {}).items():
+        blame = verdict.blame_of(backend)
+        cells[backend] = Cell(runs, audits.get(backend), blame, blame)
+    return Row(case, verdict, cells, results.conditions.get("memory"))
+
+
+def rows_of(results: Results, cases: Iterable[Case] | None = None) -> list[Row]:
+    """The measured instances, each once. A backend that is blamed on one is marked on all."""
+    chosen = results.cases if cases is None else {case.key: case for case in cases}
+    rows = [row_of(results, case) for key, case in chosen.items() if key in results.runs]
+    blame = blame_in(row.verdict for row in rows)
+    for row in rows:
+        for backend, cell in row.cells.items():
+            cell.blame_anywhere = blame.get(backend)
+    return rows
+
+
+def rows_in(every: Iterable[Series]) -> list[Row]:
+    return [row for series in every for row in series.rows]
 
 
 def backends_of(results: Results) -> list[str]:
@@ -104,15 +156,32 @@ def backends_of(results: Results) -> list[str]:
     return [backend for backend in results.manifest.get("backends", {}) | measured if backend in measured]
 
 
+def options_of(rows: Iterable[Row], backend: str) -> str:
+    """The options that a backend ran with, defaults included, as a spec spells them. The seed is the harness's."""
+    values: dict[str, dict[str, None]] = {}
+    for row in rows:
+        if backend in row.cells:
+            for name, value in row.cells[backend].runs[0].options.items():
+                values.setdefault(name, {})[_spelt(value)] = None
+    return ", ".join(f"{name}={'|'.join(spellings)}" for name, spellings in values.items() if name != "seed")
+
+
+def _spelt(value: Any) -> str:
+    return str(value).lower() if isinstance(value, bool | None) else str(value)
+
+
 def summarise(results: Results, cases: Iterable[Case] | None = None) -> list[Series]:
+    """The series of a whole experiment, or of these cases alone."""
+    measured = rows_of(results, cases)
+    blame = blame_in(row.verdict for row in measured)
+    backends = backends_of(results)
     titled: dict[str, list[Row]] = {title: [] for title in results.manifest.get("series", [])}
-    for case in results.cases.values() if cases is None else {case.key: case for case in cases}.values():
-        if case.key in results.runs:
-            titled.setdefault(case.series, []).append(row_of(results, case))
-    backends, every = backends_of(results), []
+    for row in measured:
+        titled.setdefault(row.case.series, []).append(row)
+    every = []
     for title, rows in titled.items():
-        able = [b for b in backends if any(row.attempted_by(b) or _lacks_library(row, b) for row in rows)]
-        series = Series(title, rows, able)
+        shown = [backend for backend in backends if any(_is_shown(row, backend) for row in rows)]
+        series = Series(title, rows, shown, blame)
         if series.is_sized:
             rows.sort(key=lambda row: row.case.size or 0)
         if rows:
@@ -120,5 +189,5 @@ def summarise(results: Results, cases: Iterable[Case] | None = None) -> list[Ser
     return every
 
 
-def _lacks_library(row: Row, backend: str) -> bool:
-    return backend in row.cells and row.cells[backend].runs[0].lacks_library
+def _is_shown(row: Row, backend: str) -> bool:
+    return row.attempted_by(backend) or (backend in row.cells and row.cells[backend].runs[0].lacks_library)

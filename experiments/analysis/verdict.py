@@ -1,12 +1,24 @@
 """Whether the witnesses on an instance agree, and if not, who is wrong and how we know."""
 
 import json
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from experiments.records import Audit, Case, Results, Run
 from experiments.tasks import Task, task_named
-from experiments.units import in_words
+from experiments.units import in_words, plural
+from solvers.registry import BUILT_IN, PROTOCOLS
+
+Blame: TypeAlias = Literal["wrong", "disputed"]
+Sides: TypeAlias = dict[int, list[str]]  # each answer, with the backends that gave it
+
+_FAULTS = {
+    "invalid": "returns an invalid solution,",
+    "repeated": "has a repeated solution,",
+    "missing": "is missing the solution",
+}
 
 
 @dataclass(frozen=True)
@@ -31,7 +43,9 @@ class Verdict:
     count: int | None = None
     solvable: bool | None = None
     compared: str = "nothing"  # the strongest check that two witnesses passed through
-    wrong: set[str] = field(default_factory=set)
+    independent: bool = False  # whether there are two witnesses that are not options of one backend
+    wrong: set[str] = field(default_factory=set)  # there is evidence against these
+    disputed: set[str] = field(default_factory=set)  # these differ, and nothing shows which is right
     disagreements: list[Finding] = field(default_factory=list)
     crashes: list[Finding] = field(default_factory=list)
 
@@ -39,35 +53,46 @@ class Verdict:
     def findings(self) -> list[Finding]:
         return self.disagreements + self.crashes
 
+    def blame_of(self, backend: str) -> Blame | None:
+        if backend in self.wrong:
+            return "wrong"
+        return "disputed" if backend in self.disputed else None
 
-Sides: TypeAlias = dict[int, list[str]]  # each answer, with the backends that gave it
+    def convict(self, backend: str, finding: Finding) -> None:
+        self.wrong.add(backend)
+        self.disagreements.append(finding)
 
 
 def judge(results: Results, case: Case) -> Verdict:
     """The verdict on one instance, from its stored runs and audits."""
     task = task_named(case.task)
+    cells = dict(sorted(results.runs.get(case.key, {}).items()))
     audits = results.audits.get(case.key, {})
     verdict = Verdict()
     sides: Sides = {}
-    for backend, runs in sorted(results.runs.get(case.key, {}).items()):
+    for backend, runs in cells.items():
         answers = {task.answer_of(run) for run in runs if run.finished}
         for answer in answers:
             sides.setdefault(answer, []).append(backend)
-        if faults := _faults(task, backend, runs, answers, audits.get(backend)):
-            verdict.disagreements += faults
-            verdict.wrong.add(backend)
+        for fault in _faults(task, backend, runs, answers, audits.get(backend)):
+            verdict.convict(backend, fault)
         verdict.crashes += _crashes(backend, runs, audits.get(backend))[:1]
 
     published = None if case.published is None else task.answer_from(case.published)
     if len({*sides, published} - {None}) > 1:
         verdict.disagreements.insert(0, Finding(_sides_in_words(task, case, sides)))
-        verdict.wrong |= _outvoted(task, sides, published, verdict.wrong)
+    shown = {backend: task.solutions_shown(runs, audits.get(backend)) for backend, runs in cells.items()}
+    _refute(verdict, task, sides, shown)
+    if published is None:
+        _vote(verdict, sides)
+    else:
+        verdict.wrong |= _all_but(published, sides)
     digests = {backend: audit.digest for backend, audit in audits.items() if audit.digest and task.compares_sets}
-    if len(set(digests.values())) > 1 and not verdict.disagreements:
-        verdict.disagreements.append(Finding(f"{in_words(sorted(digests))} list different sets of solutions"))
-        verdict.wrong |= set(digests)
+    _compare_sets(verdict, digests)
 
-    witnesses = len({backend for backends in sides.values() for backend in backends}) + (published is not None)
+    finished = {backend for backends in sides.values() for backend in backends}
+    witnesses = len(finished) + (published is not None)
+    verdict.independent = _votes(finished) + (published is not None) > 1
     if witnesses > 1:
         verdict.compared = "solutions" if len(digests) > 1 else task.compared
     if verdict.disagreements:
@@ -78,6 +103,17 @@ def judge(results: Results, case: Case) -> Verdict:
         verdict.solvable = answer > 0
         verdict.count = task.count_from(answer)
     return verdict
+
+
+def blame_in(verdicts: Iterable[Verdict]) -> dict[str, Blame]:
+    """The backends that are ranked nowhere, each with the worst that any verdict says of it."""
+    blame: dict[str, Blame] = {}
+    for verdict in verdicts:
+        for backend in verdict.disputed:
+            blame.setdefault(backend, "disputed")
+        for backend in verdict.wrong:
+            blame[backend] = "wrong"
+    return blame
 
 
 def _crashes(backend: str, runs: list[Run], audit: Audit | None) -> list[Finding]:
@@ -93,14 +129,9 @@ def _faults(task: Task, backend: str, runs: list[Run], answers: set[int], audit:
     if len(answers) > 1:
         faults.append(Finding(f"{backend} answers differently from one run to the next"))
     if audit and audit.fault:
-        what = {
-            "invalid": "returns an invalid solution,",
-            "repeated": "has a repeated solution,",
-            "missing": "is missing the solution",
-        }
         solution = audit.solution if isinstance(audit.solution, str) else json.dumps(audit.solution)
         reason = f": {audit.message}" if audit.message else ""
-        faults.append(Finding(f"{backend} {what[audit.fault]} {solution}{reason}", audit.drawing))
+        faults.append(Finding(f"{backend} {_FAULTS[audit.fault]} {solution}{reason}", audit.drawing))
     elif audit and audit.listed is not None and task.compares_sets and answers - {audit.listed}:
         faults.append(Finding(f"{backend} counts {max(answers - {audit.listed}):,} but lists {audit.listed:,}"))
     return faults
@@ -113,12 +144,53 @@ def _sides_in_words(task: Task, case: Case, sides: Sides) -> str:
     return f"the answers differ: {'; '.join(parts)}"
 
 
-def _outvoted(task: Task, sides: Sides, published: int | None, faulty: set[str]) -> set[str]:
-    """The published count decides, or a valid solution, or else the majority. In a tie, nobody is trusted."""
-    votes = {answer: len(set(backends) - faulty) for answer, backends in sides.items()}
-    proved = [answer for answer in votes if votes[answer] and task.is_self_evident(answer)]
-    leaders = proved or [answer for answer in votes if votes[answer] == max(votes.values())]
-    truth = published
-    if truth is None and len(leaders) == 1:
-        truth = leaders[0]
+def _refute(verdict: Verdict, task: Task, sides: Sides, shown: Mapping[str, int]) -> None:
+    """Solutions that passed the rules check outweigh any number of votes."""
+    if not shown:
+        return
+    witness = max(shown, key=shown.__getitem__)
+    proof = f"{witness} gave {plural(shown[witness], 'distinct valid solution')}"
+    for answer, backends in sides.items():
+        for backend in backends:
+            if backend not in verdict.wrong and task.is_refuted(answer, shown[witness]):
+                verdict.convict(backend, Finding(f"{backend} answers {task.phrase(answer)}, but {proof}"))
+
+
+def _vote(verdict: Verdict, sides: Sides) -> None:
+    """Among the backends with nothing against them, a majority decides. Without one, all are disputed."""
+    standing = {answer: set(backends) - verdict.wrong for answer, backends in sides.items()}
+    votes = {answer: _votes(backends) for answer, backends in standing.items() if backends}
+    if len(votes) < 2:
+        return
+    leader = max(votes, key=votes.__getitem__)
+    if 2 * votes[leader] > sum(votes.values()):
+        verdict.wrong |= _all_but(leader, sides)
+    else:
+        verdict.disputed.update(*standing.values())
+
+
+def _compare_sets(verdict: Verdict, digests: Mapping[str, str]) -> None:
+    """Sets that differ are a dispute, until a solution is found that one of them lacks."""
+    unblamed = sorted(backend for backend in digests if not verdict.blame_of(backend))
+    if len({digests[backend] for backend in unblamed}) > 1:
+        verdict.disagreements.append(Finding(f"{in_words(unblamed)} list different sets of solutions"))
+        verdict.disputed.update(unblamed)
+
+
+def _all_but(truth: int, sides: Sides) -> set[str]:
     return {backend for answer, backends in sides.items() if answer != truth for backend in backends}
+
+
+def _votes(backends: Iterable[str]) -> int:
+    return len(set(map(_without_options, backends)))
+
+
+def _without_options(label: str) -> str:
+    """The backend that a label names. Its options share its code, and so its mistakes."""
+    if label.partition(":")[0] in PROTOCOLS:
+        return label
+    name = re.sub(r":\w[\w-]*\s*=.*| #\d+$", "", label)
+    for registered, path in BUILT_IN.items():
+        if path.endswith(f":{name}"):  # a Solver object is labelled by its class
+            return registered
+    return name

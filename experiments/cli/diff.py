@@ -30,18 +30,30 @@ def diff(options: Namespace) -> Exit:
     if options.json:
         for record, _ in entries:
             show_json(record)
-    for kind, (heading, nothing) in () if options.json else _HEADINGS.items():
+    else:
+        _show_by_kind(entries, bool(changes.compared))
+    _show_notes(changes, threshold)
+    return Exit.WRONG if changes.answers else Exit.DONE
+
+
+def _show_by_kind(entries: list[tuple[dict[str, Any], str]], cells_compared: bool) -> None:
+    for kind, (heading, nothing) in _HEADINGS.items():
         if lines := [line for record, line in entries if record["kind"] == kind]:
             show(heading, "bad" if kind == "answer" else "best")
             show("\n".join(f"  {line}" for line in lines))
-        elif nothing and (changes.compared or kind == "environment"):
+        elif nothing and (cells_compared or kind == "environment"):
             show(nothing)
+
+
+def _show_notes(changes: Changes, threshold: float) -> None:
+    """What could not be judged."""
     note(f"{plural(changes.compared, 'cell')} compared, and {changes.unmatched:,} had no counterpart")
+    for backend, why in changes.blamed.items():
+        note(f"{backend} is {why}, so its times are not compared")
     for (problem, backend), ratio in changes.times.items():
         if ratio.interval is None and max(ratio.value, 1 / ratio.value) >= threshold:
             took = f"{three_figures(ratio.value)} times as long"
             note(f"{backend} took {took} on {problem}, but one instance is too few to judge")
-    return Exit.WRONG if changes.answers else Exit.DONE
 
 
 def _entries(changes: Changes, threshold: float) -> Iterator[tuple[dict[str, Any], str]]:
@@ -61,4 +73,7 @@ def _entries(changes: Changes, threshold: float) -> Iterator[tuple[dict[str, Any
 
 def _in_one_cell(kind: str, key: Key, backend: str | None, old: Any, new: Any) -> tuple[dict[str, Any], str]:
     record = {"kind": kind, **key._asdict(), "backend": backend, "old": old, "new": new}
-    return record, f"{key.problem} {key.instance}{f', {backend}' if backend else ''}: {old} -> {new}"
+    where = f"{key.problem} {key.instance}"
+    if backend:
+        where += f", {backend}"
+    return record, f"{where}: {old} -> {new}"

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 from dataclasses import fields
 from pathlib import Path
 
-from experiments.analysis.summary import Row, Series, row_of, summarise
+from experiments.analysis.summary import Cell, Row, Series, options_of, row_of, rows_in, summarise
 from experiments.cli.progress import Bar
 from experiments.cli.terminal import Exit, indented, note, say, show, show_json, show_table, worst
 from experiments.isolation.pool import Pool
@@ -14,17 +14,20 @@ from experiments.planning.backends import default_backends, named_backends, requ
 from experiments.planning.plan import Group, Plan
 from experiments.planning.settings import Settings
 from experiments.planning.suite import read_suite
-from experiments.report.sentences import agreement
+from experiments.report.sentences import accusations, agreement
 from experiments.running.runner import Runner
 from experiments.running.site import Site
 from experiments.storage.store import open_store
 from experiments.tasks import task_named
 from solvers.errors import InputError
 
+_VERDICT_STYLES = {"agree": "good", "disagree": "bad"}
+
 
 def compare(options: Namespace) -> Exit:
     settings = Settings.checked(**_settings(options))
-    group = Group([], named_backends(options.backend) if options.backend else [], task_named(options.task))
+    named = named_backends(options.backend) if options.backend else []
+    group = Group([], named, task_named(options.task), keeps_repeats=True)
     group.add_input(options.problem, options.input, options.flags, Path(), settings.limits, note)
     require_support(group)
     group.backends = group.backends or default_backends((i.problem for i in group.instances), group.task)
@@ -45,7 +48,9 @@ def _settings(options: Namespace) -> dict[str, object]:
 
 
 def _carry_out(plan: Plan, options: Namespace, named: bool) -> Exit:
-    plan.allow_changes, folder = options.allow_changes, options.out and Path(options.out)
+    """Measure what the plan asks for, write the report, and show what came of it."""
+    plan.allow_changes = options.allow_changes
+    folder = options.out and Path(options.out)
     with ExitStack() as stack:
         site: Site | None = None
         if address := getattr(options, "scheduler", None):
@@ -53,7 +58,8 @@ def _carry_out(plan: Plan, options: Namespace, named: bool) -> Exit:
 
             site = stack.enter_context(closing(Cluster(address, plan.settings.timeout)))
         store = stack.enter_context(open_store(folder))
-        pool, bar = stack.enter_context(Pool(timeout=plan.settings.timeout)), stack.enter_context(Bar())
+        pool = stack.enter_context(Pool(timeout=plan.settings.timeout))
+        bar = stack.enter_context(Bar())
         cases = []
         for case in stack.enter_context(closing(Runner(plan, store, pool, site, bar.update).run())):
             cases.append(case)
@@ -87,32 +93,56 @@ def row_json(row: Row, order: list[str]) -> dict[str, object]:
         "count": row.verdict.count,
         "published": row.case.published,
         "compared": row.verdict.compared,
+        "independent": row.verdict.independent,
+        "wrong": sorted(row.verdict.wrong),
+        "disputed": sorted(row.verdict.disputed),
         "findings": [finding.text for finding in row.verdict.findings],
         "runs": [vars(run) for backend in backends for run in row.cells[backend].runs],
     }
 
 
 def show_series(every: list[Series]) -> None:
-    for series in every:
-        rows: list[list[str | tuple[str, str | None]]] = []
-        for row in series.rows:
-            best = min((cell.seconds for cell in row.cells.values() if cell.solved), default=None)
-            verdict = row.verdict.verdict
-            rows.append([row.case.instance, row.answer, (verdict, {"agree": "good", "disagree": "bad"}.get(verdict))])
-            for cell in map(row.cells.get, series.backends):
-                if cell is None or not cell.solved:
-                    bad = cell and (cell.wrong or cell.status == "error")
-                    rows[-1].append((str(cell or ""), "bad" if bad else "faint"))
-                else:
-                    rows[-1].append((str(cell), "best" if cell.seconds == best else None))
-        show_table([series.title, "solutions", "verdict", *series.backends], rows)
+    """A table for each series, and the summary: first if it blames a backend, and otherwise last."""
+    rows = rows_in(every)
+    closing = "Times are medians of build plus search."
+    if accusations(rows):
+        show(agreement(every), "bad")
         show()
-    show(f"{agreement(every)} Times are medians of build plus search.")
+    else:
+        closing = f"{agreement(every)} {closing}"
+    for series in every:
+        lines = [_line(row, series.backends) for row in series.rows]
+        show_table([series.title, "solutions", "verdict", *series.backends], lines)
+        show()
+    show(closing)
+    backends = dict.fromkeys(backend for series in every for backend in series.backends)
+    options = {backend: options_of(rows, backend) for backend in backends}
+    if ran_with := [f"{backend} ({spelt})" for backend, spelt in options.items() if spelt]:
+        show(f"Options: {'; '.join(ran_with)}.")
+
+
+def _line(row: Row, backends: list[str]) -> list[str | tuple[str, str | None]]:
+    verdict = row.verdict.verdict
+    times = [_styled_time(row.cells.get(backend), backend == row.fastest) for backend in backends]
+    return [row.case.instance, row.answer, (verdict, _VERDICT_STYLES.get(verdict)), *times]
+
+
+def _styled_time(cell: Cell | None, fastest: bool) -> tuple[str, str | None]:
+    if cell is None:
+        return "", None
+    if cell.blame or cell.status == "error":
+        return str(cell), "bad"
+    if not cell.solved:
+        return str(cell), "faint"
+    return str(cell), "best" if fastest else None
 
 
 def show_findings(every: list[Series], to_errors: bool) -> Exit:
     code = Exit.DONE
-    for row in (row for series in every for row in series.rows):
+    if to_errors:  # where no summary has named them
+        for sentence in accusations(rows_in(every)):
+            say(sentence)
+    for row in rows_in(every):
         for finding in row.verdict.findings:
             code = Exit.WRONG
             text = f"{row.case.problem} {row.case.instance}: {finding.text}"

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from experiments.analysis.summary import backends_of, summarise
+from experiments.analysis.summary import backends_of, rows_in, summarise
 from experiments.cli.experiment import row_json, show_findings
 from experiments.cli.terminal import Exit, note, say, show, show_json
 from experiments.report import write_report
@@ -17,7 +17,7 @@ def report(options: Namespace) -> Exit:
     write_report(results, folder)
     every = summarise(results)
     if options.json:
-        for row in (row for series in every for row in series.rows):
+        for row in rows_in(every):
             show_json(row_json(row, backends_of(results)))
     else:
         show(agreement(every))

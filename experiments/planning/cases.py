@@ -15,19 +15,21 @@ class Cases:
     """The plan's instances as records, matched with those that the folder already has."""
 
     def __init__(self, stored: Mapping[Key, Case]) -> None:
-        self._stored, self._lock = stored, Lock()
+        self._stored = stored
+        self._lock = Lock()
         self.planned: dict[Key, Case] = {}
         self.changed: list[str] = []  # stored instances whose label now stands for something else
-        self._known: dict[tuple[str, ...], Case] = {}
+        self._known: dict[tuple[object, ...], Case] = {}
 
     def case_for(self, group: Group, instance: Instance) -> Case:
         problem = instance.problem
         series = group.series_of(instance)
         content = fingerprint(problem)
-        identity = instance.label, content, group.task.name, series
+        occurrence = id(instance) if group.keeps_repeats else None
+        identity = instance.label, content, group.task.name, series, occurrence
         with self._lock:
             if identity not in self._known:
-                key = self._free_key(group, instance, content)
+                key = self._stored_key(group, instance, content) or self._new_key(group, instance)
                 published, source = published_count(problem) or (None, None)
                 self._known[identity] = self.planned[key] = Case(
                     **key._asdict(),
@@ -40,27 +42,39 @@ class Cases:
                 )
             return self._known[identity]
 
-    def _free_key(self, group: Group, instance: Instance, content: str) -> Key:
-        """The first label that the plan has not used, and under which nothing else is stored."""
-        displaced = None
-        for suffix in _suffixes(group):
-            key = Key(instance.problem.name, instance.label + suffix)
-            if key in self.planned:
-                continue
-            if (stored := self._stored.get(key)) is None:
+    def _stored_key(self, group: Group, instance: Instance, content: str) -> Key | None:
+        """The label under which the folder has this instance and task, if the plan has not used it."""
+        for keys in _labels(group, instance):
+            if not any(map(self._holder, keys)):
                 break
-            if stored.task != group.task.name:
-                continue
-            if stored.fingerprint == content or was_stored_as(instance.problem, stored.fingerprint):
-                return key
-            displaced = key
+            for key in keys:
+                stored = self._stored.get(key)
+                if key in self.planned or stored is None or stored.task != group.task.name:
+                    continue
+                if stored.fingerprint == content or was_stored_as(instance.problem, stored.fingerprint):
+                    return key
+        return None
+
+    def _new_key(self, group: Group, instance: Instance) -> Key:
+        """The first free label. It names the task only where another task holds the plain one."""
+        displaced = None
+        for plain, with_task in _labels(group, instance):
+            holder = self._holder(plain)
+            key = with_task if holder and holder.task != group.task.name else plain
+            if not self._holder(key):
+                break
+            if key not in self.planned:
+                displaced = key
         if displaced:
             self.changed.append(f"the instance {' '.join(displaced)} has changed")
         return key
 
+    def _holder(self, key: Key) -> Case | None:
+        return self.planned.get(key) or self._stored.get(key)
 
-def _suffixes(group: Group) -> Iterator[str]:
-    yield ""
-    if group.task.title:
-        yield f" ({group.task.name})"
-    yield from (f" #{number}" for number in count(2))
+
+def _labels(group: Group, instance: Instance) -> Iterator[tuple[Key, Key]]:
+    """8, 8 #2, 8 #3 and so on, each without and with the task's name."""
+    for number in count(1):
+        label = instance.label if number == 1 else f"{instance.label} #{number}"
+        yield Key(instance.problem.name, label), Key(instance.problem.name, f"{label} ({group.task.name})")

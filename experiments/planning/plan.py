@@ -28,6 +28,7 @@ class Group:
     growing: bool | None = None  # whether each size is harder than the last; None to judge by the problem
     more: Iterator[Instance] | None = None  # the sizes after `instances`, in a range with no end
     heap: bool = False
+    keeps_repeats: bool = False  # an instance that is given twice is measured twice; the groups of a suite share it
 
     @property
     def grows(self) -> bool:
@@ -84,5 +85,5 @@ def groups_of(problems: Iterable[Problem], task: Task) -> list[Group]:
     groups = []
     for _, alike in groupby(problems, lambda problem: (problem.name, problem.variant)):
         instances = [Instance(problem.label, problem, problem.series_size) for problem in alike]
-        groups.append(Group(instances, [], task))
+        groups.append(Group(instances, [], task, keeps_repeats=True))
     return groups

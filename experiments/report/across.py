@@ -3,52 +3,57 @@
 from collections.abc import Iterator
 from functools import partial
 
-from experiments.analysis.ranking import NOISE_FLOOR, Ranking, Standing, rank, speed_up, standing
+from experiments.analysis.duel import Duel
+from experiments.analysis.ranking import Ranking, Standing, rank, standing
 from experiments.analysis.summary import Row
+from experiments.analysis.verdict import blame_in
 from experiments.report import figures
 from experiments.report.document import Block, Entry, Figure, Heading, Paragraph, Table
 from experiments.report.plotting import Styles, plot_size
-from experiments.report.sentences import TIMES, ratio_interval
+from experiments.report.sentences import DASH, TIMES
 from experiments.report.tables import number
 from experiments.units import format_seconds, in_words, plural, three_figures
 
+_HEADER = ["Backend", "Solved", "Instances", "PAR-2"]
 
-def across_problems(
-    rows: list[Row], backends: list[str], general: list[str], wrong: set[str], styles: Styles
-) -> Iterator[Block]:
+
+def across_problems(rows: list[Row], backends: list[str], general: list[str], styles: Styles) -> Iterator[Block]:
+    """The general backends ranked together, and the others each on its own."""
     yield Heading(2, "Across problems")
-    if wrong:
-        yield Paragraph(f"Not ranked, because of a wrong or disputed answer: {in_words(sorted(wrong))}.", "bad")
-    header = ["Backend", "Solved", "Instances", "PAR-2"]
-    ranking = rank(rows, general, wrong)
-    if ranking:
-        standings = [*ranking.standings, ranking.virtual_best]
-        caption = (
-            f"The general backends, on the {plural(len(ranking.rows), 'instance')} that they all support. PAR-2 is the "
-            "mean time, counting twice the limit for each instance not solved. "
-            "The virtual best takes the fastest on each."
-        )
-        yield Table("ranking", caption, header, [_entries(one, len(ranking.rows)) for one in standings])
-        if ranking.virtual_best.times:
-            caption = "How many instances each general backend solves within a given time. Higher is better."
-            yield Figure(
-                "cactus",
-                caption,
-                partial(figures.cactus, ranking=ranking, styles=styles),
-                plot_size([one.backend for one in standings]),
-            )
-        if len(ranking.standings) > 1:
-            yield _speed_ups(ranking)
-    elif general:
-        yield Paragraph("The general backends have no instance in common to be ranked on.")
-    apart = []
+    blame = blame_in(row.verdict for row in rows)
+    if blame:
+        names = [f"{backend} ({blame[backend]})" for backend in sorted(blame)]
+        yield Paragraph(f"Not ranked, because of an answer: {in_words(names)}.", "bad")
+    if ranking := rank(rows, general):
+        yield from _ranked(ranking, styles)
+        yield from _each_on_its_own("other-general", "The other general backends", rows, ranking.apart)
+    specialised = [backend for backend in backends if backend not in general and backend not in blame]
+    yield from _each_on_its_own("specialised", "The specialised backends", rows, specialised)
+
+
+def _ranked(ranking: Ranking, styles: Styles) -> Iterator[Block]:
+    standings = [*ranking.standings, ranking.virtual_best]
+    caption = (
+        f"General backends, on the {plural(len(ranking.rows), 'instance')} that all of these took on. PAR-2 is the "
+        "mean time, counting twice the limit for each instance not solved. "
+        "The virtual best takes the fastest on each."
+    )
+    yield Table("ranking", caption, _HEADER, [_entries(one, len(ranking.rows)) for one in standings])
+    if ranking.virtual_best.times:
+        caption = "How many instances each general backend solves within a given time. Higher is better."
+        draw = partial(figures.cactus, ranking=ranking, styles=styles)
+        yield Figure("cactus", caption, draw, plot_size([one.backend for one in standings]))
+    if len(ranking.standings) > 1:
+        yield _speed_ups(ranking)
+
+
+def _each_on_its_own(name: str, subject: str, rows: list[Row], backends: list[str]) -> Iterator[Table]:
+    body = []
     for backend in backends:
-        own = [row for row in rows if row.attempted_by(backend)]
-        if own and backend not in wrong and (backend not in general or not ranking):
-            apart.append(_entries(standing(backend, own, [backend]), len(own)))
-    if apart:
-        caption = "The specialised backends, each on its own instances, so these rows are not a ranking."
-        yield Table("specialised", caption, header, apart)
+        if own := [row for row in rows if row.attempted_by(backend)]:
+            body.append(_entries(standing(backend, own, [backend]), len(own)))
+    if body:
+        yield Table(name, f"{subject}, each on its own instances, so these rows are not a ranking.", _HEADER, body)
 
 
 def _entries(one: Standing, instances: int) -> list[Entry]:
@@ -56,19 +61,20 @@ def _entries(one: Standing, instances: int) -> list[Entry]:
 
 
 def _speed_ups(ranking: Ranking) -> Table:
-    names = [one.backend for one in ranking.standings]
     body = []
-    for backend in names:
-        body.append([Entry(backend)])
-        for other in names:
-            if backend == other or not (ratio := speed_up(ranking.rows, backend, other)):
-                body[-1].append(number(None))
-                continue
-            detail = ", ".join(filter(None, [ratio_interval(ratio), f"n={ratio.pairs:,}"]))
-            clear = ratio.value > 1 and ratio.differs(NOISE_FLOOR)
-            body[-1].append(Entry(three_figures(ratio.value) + TIMES, ratio.value, "best" if clear else "", detail))
+    for backend in ranking.backends:
+        duels = [Duel.on(ranking.rows, backend, rival) for rival in ranking.backends]
+        body.append([Entry(backend), *map(_speed_up, duels)])
     caption = (
         "Pairwise speed-ups: how many times as fast the row is as the column. Each is the geometric mean over the n "
-        "instances that both solved, with its 95% interval; bold where the statistics support it."
+        "instances that both solved, with the least and greatest ratio; bold where it is clear of the noise."
     )
-    return Table("speed-ups", caption, ["Backend", *names], body)
+    return Table("speed-ups", caption, ["Backend", *ranking.backends], body)
+
+
+def _speed_up(duel: Duel) -> Entry:
+    speed = duel.on_both_solved
+    if duel.backend == duel.rival or speed is None:
+        return number(None)
+    detail = f"{three_figures(min(speed.ratios))}{DASH}{three_figures(max(speed.ratios))}, n={len(speed.ratios):,}"
+    return Entry(three_figures(speed.value) + TIMES, speed.value, "best" if speed.is_clear else "", detail)

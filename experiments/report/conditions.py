@@ -1,23 +1,30 @@
 """How the results were measured, and what a reader should be careful of."""
 
+import re
+import shlex
+from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
-from experiments.analysis.summary import Row
+from experiments.analysis.summary import Row, backends_of, options_of
 from experiments.records import Results
 from experiments.report.document import Block, Bullets, Entry, Heading, Paragraph, Table, Verbatim
 from experiments.units import format_bytes, in_words, plural
 
+_SETTINGS = ("repeats", "timeout", "memory", "seed", "threads", "jobs")
+_NEW_FOLDER = "NEW_DIR"
+
 
 def cautions(results: Results, rows: list[Row]) -> Iterator[Block]:
     """Whatever makes the timings less than like for like."""
-    runs, manifest = results.all_runs(), results.manifest
+    runs = results.all_runs()
+    manifest = results.manifest
     texts = []
     if manifest.get("finished") is False:
-        texts.append("This experiment has not finished. Repeat its command to go on.")
+        texts.append("This experiment has not finished. To go on, run its command again into this same folder.")
     if missing := sorted({run.backend for run in runs if run.lacks_library}):
         texts.append(f"Not installed, so not measured: {in_words(missing)}.")
-    unlike = [row for row in rows if len({run.machine for cell in row.cells.values() for run in cell.runs} - {""}) > 1]
-    if unlike:
+    if unlike := [row for row in rows if len(_machines(row)) > 1]:
         example = f"{unlike[0].case.problem} {unlike[0].case.instance}"
         texts.append(
             f"The timings of {plural(len(unlike), 'instance')}, such as {example}, "
@@ -32,31 +39,90 @@ def cautions(results: Results, rows: list[Row]) -> Iterator[Block]:
     return (Paragraph(text, "caution") for text in texts)
 
 
-def conditions(results: Results) -> Iterator[Block]:
-    manifest, runs = results.manifest, results.all_runs()
+def _machines(row: Row) -> set[str]:
+    return {run.machine for cell in row.cells.values() for run in cell.runs if run.machine}
+
+
+def conditions(results: Results, rows: list[Row]) -> Iterator[Block]:
+    """The last section: the runs, the backends, the machine, and how to do it all again."""
     yield Heading(2, "How this was measured")
-    if history := manifest.get("conditions"):
-        latest = history[-1]
-        memory = f" and {format_bytes(latest['memory'])}" if latest["memory"] else ""
-        yield Paragraph(
-            f"{plural(len(runs), 'run')}, each in a process of its own, limited to {latest['timeout']:g} s{memory}, "
-            f"on {plural(latest['threads'], 'thread')}. Each cell has up to {plural(latest['repeats'], 'repetition')}, "
-            f"interleaved in a shuffle with seed {latest['seed']}. Imports and compilation are not timed."
-        )
-        if any(run.status == "skipped" for run in runs):
-            yield Paragraph("A skipped cell was not tried: its backend had hit a limit on the two sizes before.")
-        facts = [key for key in latest if key not in ("repeats", "timeout", "memory", "seed", "threads", "jobs")]
-        body = [[Entry(key), *(Entry(str(past.get(key) or "none")) for past in history)] for key in facts]
-        header = ["Item", *(["Value"] if len(history) == 1 else (f"Part {n + 1}" for n in range(len(history))))]
-        for label, backend in manifest["backends"].items():
-            for package, version in backend["versions"].items() if not backend["built_in"] else ():
-                body.append([Entry(f"{package} ({label})"), *[Entry("")] * (len(history) - 1), Entry(str(version))])
-        yield Table("environment", "The machine and the versions.", header, body, range(len(header)))
-    if hosts := sorted({(run.host, run.machine) for run in runs if run.host}):
+    history = results.manifest.get("conditions")
+    if history:
+        yield from _runs_in_words(results, history)
+    if rows:
+        yield _backends_table(results, rows)
+    if history:
+        yield _environment_table(history)
+    if hosts := sorted({(run.host, run.machine) for run in results.all_runs() if run.host}):
         yield Bullets([f"Host {host}: {machine}" for host, machine in hosts])
-    if manifest.get("command"):
-        yield Paragraph("To repeat the experiment:")
-        yield Verbatim(manifest["command"])
-    if manifest.get("suite"):
-        yield Paragraph("The suite:")
-        yield Verbatim(manifest["suite"].strip())
+    yield from _to_repeat(results)
+
+
+def _runs_in_words(results: Results, history: list[dict[str, Any]]) -> Iterator[Block]:
+    statuses = Counter(run.status for run in results.all_runs())
+    made = statuses.total() - statuses["skipped"] - statuses["unsupported"]
+    repeats = max(part["repeats"] for part in history)
+    limits = " or ".join(dict.fromkeys(map(_limits_in_words, history)))
+    seeds = " or ".join(dict.fromkeys(str(part["seed"]) for part in history))
+    yield Paragraph(
+        f"{plural(made, 'run')}, each in a process of its own, limited to {limits}. "
+        f"Each cell has up to {plural(repeats, 'repetition')}, interleaved in a shuffle with seed {seeds}. "
+        "Imports and compilation are not timed."
+    )
+    if statuses["skipped"]:
+        skipped = plural(statuses["skipped"], "cell")
+        yield Paragraph(f"Not among the runs: {skipped} skipped, whose backend hit a limit on the two sizes before.")
+
+
+def _limits_in_words(part: dict[str, Any]) -> str:
+    memory = f" and {format_bytes(part['memory'])}" if part["memory"] else ""
+    return f"{part['timeout']:g} s{memory}, on {plural(part['threads'], 'thread')}"
+
+
+def _backends_table(results: Results, rows: list[Row]) -> Table:
+    facts = results.manifest.get("backends", {})
+    body = []
+    for backend in backends_of(results):
+        versions = facts.get(backend, {}).get("versions", {})
+        libraries = ", ".join(f"{package} {version}" for package, version in versions.items())
+        body.append([Entry(backend), Entry(options_of(rows, backend)), Entry(libraries)])
+    caption = "What each name stands for: the options that it ran with, defaults included."
+    return Table("backends", caption, ["Backend", "Options", "Libraries"], body, range(3))
+
+
+def _environment_table(history: list[dict[str, Any]]) -> Table:
+    header = ["Item", "Value"]
+    if len(history) > 1:
+        header[1:] = [f"Part {number}" for number in range(1, len(history) + 1)]
+    body = []
+    for item in history[-1]:
+        if item not in _SETTINGS:
+            body.append([Entry(item), *(Entry(str(part.get(item) or "none")) for part in history)])
+    return Table("environment", "The machine and the versions.", header, body, range(len(header)))
+
+
+def _to_repeat(results: Results) -> Iterator[Block]:
+    commands = [_into_a_new_folder(request["command"]) for request in results.requests]
+    if commands:
+        yield Paragraph("To repeat the experiment, name a new folder, since one that holds the runs is only resumed:")
+        yield Verbatim("\n".join(dict.fromkeys(commands)))
+    suites = list(dict.fromkeys(request["suite"].strip() for request in results.requests if request["suite"]))
+    if suites:
+        yield Paragraph("The suite:" if len(suites) == 1 else "The suites, in the order that they were run:")
+        yield from map(Verbatim, suites)
+
+
+def _into_a_new_folder(command: str) -> str:
+    try:
+        words = shlex.split(command)
+    except ValueError:
+        return command
+    if words[:1] != ["cpbench"]:
+        return command
+    for index, word in enumerate(words):
+        if flag := re.fullmatch(r"(?s)--o(?:ut?)?(=.*)?", word):
+            if flag[1]:
+                words[index] = f"--out={_NEW_FOLDER}"
+            else:
+                words[index + 1 : index + 2] = [_NEW_FOLDER]
+    return shlex.join(words)

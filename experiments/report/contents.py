@@ -5,35 +5,37 @@ from collections.abc import Iterator
 from functools import partial
 
 from experiments.analysis.ranking import rank
-from experiments.analysis.summary import Row, Series, backends_of, summarise
+from experiments.analysis.summary import Row, Series, backends_of, rows_in, summarise
 from experiments.records import Results
 from experiments.report import figures, tables
 from experiments.report.across import across_problems
 from experiments.report.conditions import cautions, conditions
-from experiments.report.document import Block, Bullets, Entry, Figure, Heading, Paragraph, Table, Verbatim
+from experiments.report.document import Block, Bullets, Figure, Heading, Paragraph, Verbatim
 from experiments.report.effort import effort
 from experiments.report.plotting import Styles, plot_size, styles_for
-from experiments.report.sentences import agreement, win
+from experiments.report.sentences import agreement
+from experiments.report.winners import winners
 from solvers.picture import Picture
 
 MOST_FINDINGS = 40
+_MOST_TITLES = 3
 _MOST_PLOTTED = 24  # instances without sizes; more are shown as a cactus plot
 _IDEAL_CELLS = 64  # in the board that is pictured
 
 
 def contents(results: Results) -> list[Block]:
-    every, backends = summarise(results), backends_of(results)
-    rows = [row for series in every for row in series.rows]
-    wrong = {backend for row in rows for backend in row.verdict.wrong}
-    general, styles = _general(results, rows, backends), styles_for(backends)
-    troubled = any(row.verdict.findings for row in rows)
-    confirmed = any(row.verdict.verdict == "agree" for row in rows)
+    """The whole report, as blocks that any format can render."""
+    every = summarise(results)
+    rows = rows_in(every)
+    backends = backends_of(results)
+    general = _general(results, rows, backends)
+    styles = styles_for(backends)
     blocks: list[Block] = [
-        Heading(1, results.manifest.get("title", "Results")),
-        Paragraph(agreement(every), "bad" if troubled else "good" if confirmed else "caution"),
+        Heading(1, _title(results)),
+        _summary(every),
         *_findings(rows),
         *cautions(results, rows),
-        *_winners(every, general, wrong),
+        *winners(every, general),
     ]
     names: set[str] = set()
     for series in every:
@@ -41,21 +43,41 @@ def contents(results: Results) -> list[Block]:
         while name in names:
             name += "-2"
         names.add(name)
-        blocks += _section(series, name, wrong, styles)
+        blocks += _section(series, name, styles)
     if rows:
-        blocks += across_problems(rows, backends, general, wrong, styles)
-    return [*blocks, *conditions(results)]
+        blocks += across_problems(rows, backends, general, styles)
+    return [*blocks, *conditions(results, rows)]
+
+
+def _title(results: Results) -> str:
+    """A folder that several commands filled is named for them all."""
+    latest = {request["command"]: request["title"] for request in results.requests}
+    titles = list(dict.fromkeys(latest.values()))
+    if len(titles) > _MOST_TITLES:
+        return f"{titles[0]}, and {len(titles) - 1} other comparisons"
+    return "; ".join(titles) or results.manifest.get("title", "Results")
+
+
+def _summary(every: list[Series]) -> Paragraph:
+    verdicts = [row.verdict for row in rows_in(every)]
+    if any(verdict.findings for verdict in verdicts):
+        return Paragraph(agreement(every), "bad")
+    if any(verdict.verdict == "agree" and verdict.independent for verdict in verdicts):
+        return Paragraph(agreement(every), "good")
+    return Paragraph(agreement(every), "caution")
 
 
 def _general(results: Results, rows: list[Row], backends: list[str]) -> list[str]:
     """The backends that translate any model. An outside one counts if it took on every problem, of several."""
-    facts, problems = results.manifest.get("backends", {}), {row.case.problem for row in rows}
+    facts = results.manifest.get("backends", {})
+    problems = {row.case.problem for row in rows}
 
     def is_general(backend: str) -> bool:
         if backend not in facts:
             return backend.partition(":")[0] in ("backtracking", "cpsat", "sat", "python-constraint")
         taken = {row.case.problem for row in rows if row.attempted_by(backend)}
-        return facts[backend]["general"] or (not facts[backend]["built_in"] and taken == problems and len(taken) > 1)
+        takes_all = taken == problems and len(problems) > 1
+        return bool(facts[backend]["general"] or (takes_all and not facts[backend]["built_in"]))
 
     return list(filter(is_general, backends))
 
@@ -71,34 +93,23 @@ def _findings(rows: list[Row]) -> Iterator[Block]:
         yield Paragraph(f"There are {len(findings) - MOST_FINDINGS:,} more; cpbench report prints them all.")
 
 
-def _winners(every: list[Series], general: list[str], wrong: set[str]) -> Iterator[Block]:
-    sentences, body = [], []
-    mixed = any(len(series.backends) > len(set(series.backends) & set(general)) > 1 for series in every)
-    for series in every:
-        overall = win(series, rank(series.rows, series.backends, wrong))
-        sentences.append(f"{series.title}: {overall.sentence if overall else 'no backend can be ranked'}.")
-        body.append([Entry(series.title)])
-        for one in [overall, win(series, rank(series.rows, general, wrong))] if mixed else [overall]:
-            body[-1] += [Entry(one.backend, style="best"), Entry(one.margin)] if one else [Entry("none"), Entry("")]
-    if every:
-        yield Bullets(sentences)
-        header = ["Problem", "Fastest", "Margin", *(["Fastest general backend", "Margin"] if mixed else [])]
-        caption = "Which backend to use for what." + mixed * " The general backends also solve models of your own."
-        yield Table("winners", caption, header, body, range(len(header)))
-
-
-def _section(series: Series, name: str, wrong: set[str], styles: Styles) -> Iterator[Block]:
-    yield Heading(2, series.title)
-    size = plot_size(series.backends)
-    timed = any(cell.solved or cell.status == "timeout" for row in series.rows for cell in row.cells.values())
+def _times_figure(series: Series, name: str, styles: Styles) -> Iterator[Figure]:
+    width, height = plot_size([figures.legend_name(series, backend) for backend in series.backends])
+    timed = any(cell.finished or cell.status == "timeout" for row in series.rows for cell in row.cells.values())
     if timed and (series.is_sized or len(series.rows) <= _MOST_PLOTTED):
         caption = f"Median time on {series.title}, on a log scale, {tables.spread_of(series)}."
         if not series.is_sized:
-            size = size[0], max(0.9 + 0.5 * len(series.rows), size[1] if len(series.backends) > 8 else 2.6)
-        yield Figure(f"{name}-times", caption, partial(figures.times, series=series, styles=styles), size)
-    elif (ranking := rank(series.rows, series.backends, wrong)) and ranking.virtual_best.times:
-        caption = f"How many instances of {series.title} each backend solves within a given time."
-        yield Figure(f"{name}-times", caption, partial(figures.cactus, ranking=ranking, styles=styles), size)
+            least_height = height if len(series.backends) > 8 else 2.6
+            height = max(0.9 + 0.5 * len(series.rows), least_height)
+        yield Figure(f"{name}-times", caption, partial(figures.times, series=series, styles=styles), (width, height))
+    elif (ranking := rank(series.rows, series.backends)) and ranking.virtual_best.times:
+        caption = f"How many instances of {series.title} each ranked backend solves within a given time."
+        yield Figure(f"{name}-times", caption, partial(figures.cactus, ranking=ranking, styles=styles), (width, height))
+
+
+def _section(series: Series, name: str, styles: Styles) -> Iterator[Block]:
+    yield Heading(2, series.title)
+    yield from _times_figure(series, name, styles)
     yield tables.agreement_table(series, name)
     if series.backends:
         yield tables.times_table(series, name)
@@ -110,6 +121,7 @@ def _section(series: Series, name: str, wrong: set[str], styles: Styles) -> Iter
 
 
 def _example(series: Series, name: str) -> Iterator[Block]:
+    """One valid solution, on the board that is nearest a chessboard in size."""
     audits = [
         cell.audit
         for row in series.rows
@@ -119,7 +131,8 @@ def _example(series: Series, name: str) -> Iterator[Block]:
     pictures = [(audit, Picture(**audit.picture)) for audit in audits if audit.picture]
     if pictures:
         audit, picture = min(pictures, key=lambda pair: abs(sum(map(len, pair[1].cells)) - _IDEAL_CELLS))
-        rows, columns = len(picture.cells), len(picture.cells[0])
+        rows = len(picture.cells)
+        columns = len(picture.cells[0])
         inches = min(0.34, 6 / max(rows, columns))
         caption = f"One solution of {audit.problem} {audit.instance}."
         size = 0.2 + inches * columns, 0.2 + inches * rows

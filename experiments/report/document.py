@@ -7,23 +7,31 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 @dataclass
 class Heading:
+    """Level 1 is the title, and level 2 a section."""
+
     level: int
     text: str
 
 
 @dataclass
 class Paragraph:
+    """Prose, which any tone but plain sets off."""
+
     text: str
     tone: Literal["plain", "good", "bad", "caution"] = "plain"
 
 
 @dataclass
 class Bullets:
+    """A list."""
+
     items: Sequence[str]
 
 
 @dataclass
 class Verbatim:
+    """Text whose layout matters, such as a board or a command."""
+
     text: str
 
 
@@ -38,6 +46,8 @@ class Entry(NamedTuple):
 
 @dataclass
 class Table:
+    """A table, which also gets a LaTeX file of its own."""
+
     name: str  # of its file
     caption: str
     header: Sequence[str]
@@ -47,6 +57,8 @@ class Table:
 
 @dataclass
 class Figure:
+    """A plot or a picture, drawn only when the report is written."""
+
     name: str  # of its files
     caption: str
     draw: Callable[[Any], None]  # on Matplotlib axes

@@ -17,6 +17,8 @@ _LARGEST_GUIDED = 30  # beyond this N, N! would flatten every other line
 
 
 def effort(series: Series, name: str, styles: Styles) -> Iterator[Block]:
+    """Those of the figures and tables that the series has the runs for."""
+
     def plot(kind: str, caption: str, value: Callable[[Cell], float | None], **how: object) -> Iterator[Figure]:
         measured = [row for row in series.rows if any(cell.solved and value(cell) for cell in row.cells.values())]
         if series.is_sized and len(measured) > 2:
@@ -26,14 +28,12 @@ def effort(series: Series, name: str, styles: Styles) -> Iterator[Block]:
     guided = series.rows[0].case.problem == "queens" and all(
         (row.case.size or 0) <= _LARGEST_GUIDED for row in series.rows
     )
-    yield from plot(
-        "nodes",
-        "Nodes (values placed) against N. Searches that make the same choices share one line."
-        + guided * " N^N counts the boards with one queen in each row, and N! those with one in each column too.",
-        lambda cell: cell.median_of("nodes"),
-        axis=("nodes", _magnitude),
-        guides={"N!": lambda n: float(math.factorial(n)), "N^N": lambda n: float(n**n)} if guided else {},
-    )
+    caption = "Nodes (values placed) against N. Searches that make the same choices share one line."
+    guides = {}
+    if guided:
+        caption += " N^N counts the boards with one queen in each row, and N! those with one in each column too."
+        guides = {"N!": lambda n: float(math.factorial(n)), "N^N": lambda n: float(n**n)}
+    yield from plot("nodes", caption, lambda cell: cell.median_of("nodes"), axis=("nodes", _magnitude), guides=guides)
     yield from _scan_against_sets(series, name)
     yield from _memory_in_words(series)
     yield from plot("heap", "The peak of Python's heap while counting.", _heap, axis=("bytes", _magnitude), guides={})

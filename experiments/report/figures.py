@@ -18,61 +18,108 @@ _TIMED_OUT = (
     Line2D([], [], linestyle="", marker="o", color=GUIDE, markerfacecolor="white"),
     "hollow: timed out",
 )
+_CROSS: dict[str, Any] = {"linestyle": "", "marker": "x", "color": "#b3261e", "markersize": 11, "markeredgewidth": 1.8}
+_BLAMED = (Line2D([], [], **_CROSS), "wrong or disputed answer")
+_FADED = 0.35
+_SHADED = "#dfe4ea"
+_MARKED = "#ffe3a3"
+
+
+def legend_name(series: Series, backend: str) -> str:
+    if backend in series.blame:
+        return f"{backend} ({series.blame[backend]})"
+    return backend
 
 
 def times(axes: Any, series: Series, styles: Styles) -> None:
     """Time against size; or, where the instances have no sizes, one line of markers for each."""
-    sized, entries, limits = series.is_sized, [], set()
-    spans = [cell.seconds if cell.solved else cell.limit for row in series.rows for cell in row.cells.values()]
-    spans = [seconds for seconds in spans if seconds]
-    step = max(1.05, (max(spans) / min(spans)) ** 0.035)
-    stacked: Counter[float] = Counter()
-    for position, backend in enumerate(series.backends):
-        style = styles[backend] if sized else styles[backend] | {"linestyle": ""}
-        nudge = (position + 0.5) / len(series.backends) - 0.5  # so that markers do not hide each other
-        placed = [
-            ((row.case.size or 0) if sized else index + 0.7 * nudge, row.cells[backend])
-            for index, row in enumerate(series.rows)
-            if backend in row.cells
-        ]
-        solved = [(at, cell) for at, cell in placed if cell.solved]
-        late = [(at, cell.limit) for at, cell in placed if cell.status == "timeout"]
-        limits |= {limit for _, limit in late}
-        stacked.update(at for at, _ in late)
-        late = [(at, limit * step ** stacked[at]) for at, limit in late]  # past the limit, and clear of each other
-        for at, cell in solved:
-            _plot(
-                axes,
-                sized,
-                [(at, end) for end in median_interval(cell.times)],
-                color=style["color"],
-                linewidth=0.8,
-            )
-        _plot(axes, sized, late, **style | {"linestyle": "", "markerfacecolor": "white", "zorder": 3})
-        entries.append((_plot(axes, sized, [(at, cell.seconds) for at, cell in solved], **style), backend))
+    sized = series.is_sized
+    cells = [cell for row in series.rows for cell in row.cells.values()]
+    entries = []
+    for backend in series.backends:
+        line = _backend_times(axes, series, backend, styles)
+        entries.append((line, legend_name(series, backend)))
+    _time_outs(axes, series, styles)
+    limits = {cell.limit for cell in cells if cell.status == "timeout"}
+    draw_limit = axes.axhline if sized else axes.axvline
     for limit in limits:
-        (axes.axhline if sized else axes.axvline)(limit, color=GUIDE, linewidth=0.8, zorder=1)
+        draw_limit(limit, color=GUIDE, linewidth=0.8, zorder=1)
     log_scale(axes, "y" if sized else "x", "time (build plus search)", format_seconds)
     if sized:
         _size_axis(axes, series)
-        if limits:  # the markers above the limit are stacked, not measured, so no scale runs beside them
-            bottom, top = axes.get_ylim()
-            for minor in (False, True):
-                ticks = [tick for tick in axes.get_yticks(minor=minor) if bottom <= tick <= 1.001 * max(limits)]
-                axes.set_yticks(ticks, minor=minor)
-            axes.set_ylim(bottom, top)
     else:
-        axes.set_yticks(range(len(series.rows)), [label(row.case.instance, 24) for row in series.rows])
-        axes.set_ylim(len(series.rows) - 0.5, -0.5)
-        axes.grid(False, axis="y")
-        axes.tick_params(axis="y", length=0)
-        for index in range(0, len(series.rows), 2):
-            axes.axhspan(index - 0.5, index + 0.5, color="#f4f6f9", zorder=0, linewidth=0)
-    legend(axes, [*entries, _TIMED_OUT] if limits else entries)
+        _instance_axis(axes, series)
+    if sized and limits:
+        _end_scale_at(axes, max(limits))
+    if limits:
+        entries.append(_TIMED_OUT)
+    if any(cell.blame and cell.finished for cell in cells):
+        entries.append(_BLAMED)
+    legend(axes, entries)
+
+
+def _placed(series: Series, backend: str) -> list[tuple[float, Cell]]:
+    """A backend's cells, each with its place on the axis of instances."""
+    if series.is_sized:
+        places: list[float] = [row.case.size or 0 for row in series.rows]
+    else:  # nudged, so that markers do not hide each other
+        nudge = (series.backends.index(backend) + 0.5) / len(series.backends) - 0.5
+        places = [index + 0.7 * nudge for index in range(len(series.rows))]
+    return [(at, row.cells[backend]) for at, row in zip(places, series.rows, strict=True) if backend in row.cells]
+
+
+def _backend_times(axes: Any, series: Series, backend: str, styles: Styles) -> Any:
+    """One backend's medians and their spread. A blamed one is faded, with a cross on each answer at fault."""
+    sized = series.is_sized
+    style = styles[backend] | {"alpha": _FADED if backend in series.blame else None}
+    if not sized:
+        style["linestyle"] = ""
+    finished = [(at, cell) for at, cell in _placed(series, backend) if cell.finished]
+    for at, cell in finished:
+        spread = [(at, end) for end in median_interval(cell.times)]
+        _plot(axes, sized, spread, color=style["color"], alpha=style["alpha"], linewidth=0.8)
+    if blamed := [(at, cell.seconds) for at, cell in finished if cell.blame]:
+        _plot(axes, sized, blamed, **_CROSS, zorder=4)
+    return _plot(axes, sized, [(at, cell.seconds) for at, cell in finished], **style)
+
+
+def _time_outs(axes: Any, series: Series, styles: Styles) -> None:
+    """Hollow markers past the limit, and clear of each other."""
+    spans = [cell.seconds if cell.finished else cell.limit for row in series.rows for cell in row.cells.values()]
+    spans = [seconds for seconds in spans if seconds]
+    step = max(1.05, (max(spans) / min(spans)) ** 0.035)
+    hollow = {"linestyle": "", "markerfacecolor": "white", "zorder": 3}
+    stacked: Counter[float] = Counter()
+    for backend in series.backends:
+        points = []
+        for at, cell in _placed(series, backend):
+            if cell.status == "timeout":
+                stacked[at] += 1
+                points.append((at, cell.limit * step ** stacked[at]))
+        _plot(axes, series.is_sized, points, **(styles[backend] | hollow))
+
+
+def _end_scale_at(axes: Any, limit: float) -> None:
+    """The markers above the limit are stacked, not measured, so no scale runs beside them."""
+    bottom, top = axes.get_ylim()
+    for minor in (False, True):
+        ticks = [tick for tick in axes.get_yticks(minor=minor) if bottom <= tick <= 1.001 * limit]
+        axes.set_yticks(ticks, minor=minor)
+    axes.set_ylim(bottom, top)
+
+
+def _instance_axis(axes: Any, series: Series) -> None:
+    axes.set_yticks(range(len(series.rows)), [label(row.case.instance, 24) for row in series.rows])
+    axes.set_ylim(len(series.rows) - 0.5, -0.5)
+    axes.grid(False, axis="y")
+    axes.tick_params(axis="y", length=0)
+    for index in range(0, len(series.rows), 2):
+        axes.axhspan(index - 0.5, index + 0.5, color="#f4f6f9", zorder=0, linewidth=0)
 
 
 def _size_axis(axes: Any, series: Series) -> None:
-    smallest, largest = series.rows[0].case.size or 0, series.rows[-1].case.size or 0
+    smallest = series.rows[0].case.size or 0
+    largest = series.rows[-1].case.size or 0
     if smallest and largest > 20 * smallest and largest > 4 * len(series.rows):
         log_scale(axes, "x", "N", lambda size: f"{size:,.0f}")
     else:
@@ -80,8 +127,11 @@ def _size_axis(axes: Any, series: Series) -> None:
 
 
 def _plot(axes: Any, upright: bool, points: Sequence[tuple[float, float]], **style: Any) -> Any:
-    across, up = [at for at, _ in points], [value for _, value in points]
-    return axes.plot(*((across, up) if upright else (up, across)), **style)[0]
+    places = [at for at, _ in points]
+    values = [value for _, value in points]
+    if upright:
+        return axes.plot(places, values, **style)[0]
+    return axes.plot(values, places, **style)[0]
 
 
 def against_size(
@@ -93,7 +143,8 @@ def against_size(
     guides: Mapping[str, Callable[[int], float]],
 ) -> None:
     """Any measure against size, with `guides` such as N! for scale."""
-    entries, sizes = [], set()
+    entries = []
+    sizes = set()
     for backend in series.backends:
         solved = [(row.case.size or 0, value(row.cells[backend])) for row in series.rows if row.solved_by(backend)]
         if points := [(size, amount) for size, amount in solved if amount]:
@@ -109,6 +160,7 @@ def against_size(
 
 
 def cactus(axes: Any, ranking: Ranking, styles: Styles) -> None:
+    """How many instances each backend solves within each time."""
     best = ranking.virtual_best
     wide = {"color": "#c3c9d1", "linewidth": 5, "zorder": 1}
     entries = []
@@ -123,35 +175,20 @@ def cactus(axes: Any, ranking: Ranking, styles: Styles) -> None:
 
 
 def board(axes: Any, picture: Picture) -> None:
-    rows, columns = len(picture.cells), len(picture.cells[0])
+    """A solution on its board."""
+    rows = len(picture.cells)
+    columns = len(picture.cells[0])
     marked = set(map(tuple, picture.marked))
     points = 72 * min(axes.figure.get_figwidth() / columns, axes.figure.get_figheight() / rows)
-    shades = [[2 if (r, c) in marked else picture.chequered * (r + c) % 2 for c in range(columns)] for r in range(rows)]
     for r, row in enumerate(picture.cells):
         for c, text in enumerate(row):
-            if shades[r][c]:
-                axes.add_artist(
-                    Rectangle(
-                        (c - 0.5, r - 0.5),
-                        1,
-                        1,
-                        color=("#dfe4ea", "#ffe3a3")[shades[r][c] - 1],
-                        linewidth=0,
-                        zorder=0,
-                    )
-                )
+            dark = picture.chequered and (r + c) % 2 == 1
+            if dark or (r, c) in marked:
+                colour = _MARKED if (r, c) in marked else _SHADED
+                axes.add_artist(Rectangle((c - 0.5, r - 0.5), 1, 1, color=colour, linewidth=0, zorder=0))
             if text:
-                queen = text == "Q" and picture.chequered
-                size = points * (0.75 if queen else 0.42 if len(text) < 3 else 0.3)
-                axes.text(
-                    c,
-                    r,
-                    "♛" if queen else label(text),
-                    ha="center",
-                    va="center",
-                    fontsize=size,
-                    in_layout=False,
-                )
+                symbol, share = _symbol(text, picture)
+                axes.text(c, r, symbol, ha="center", va="center", fontsize=points * share, in_layout=False)
     if picture.path:
         path = [(column, row) for row, column in picture.path]
         _plot(axes, True, path, color="#56b4e9", linewidth=1.6, zorder=1)
@@ -164,3 +201,10 @@ def board(axes: Any, picture: Picture) -> None:
         lines([at - 0.5 for at in range(many + 1)], -0.5, length - 0.5, color="#39424e", linewidths=widths)
     axes.set(xlim=(-0.6, columns - 0.4), ylim=(rows - 0.4, -0.6), aspect="equal")
     axes.set_axis_off()
+
+
+def _symbol(text: str, picture: Picture) -> tuple[str, float]:
+    """What to write in a cell, and its size as a share of the cell's."""
+    if text == "Q" and picture.chequered:
+        return "♛", 0.75
+    return label(text), 0.42 if len(text) < 3 else 0.3

@@ -111,7 +111,7 @@ def _lines(entry: Entry) -> list[str]:
 
 def _entry(entry: Entry, side: str) -> str:
     lines = list(map(escape, _lines(entry)))
-    if entry.style in ("best", "bad"):
+    if entry.style == "best":
         lines[0] = f"\\textbf{{{lines[0]}}}"
     if len(lines) == 1:
         return lines[0]

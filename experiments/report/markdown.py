@@ -46,5 +46,5 @@ def table(block: Table) -> str:
 
 
 def _entry(entry: Entry) -> str:
-    text = f"**{escape(entry.text)}**" if entry.style in ("best", "bad") else escape(entry.text)
+    text = f"**{escape(entry.text)}**" if entry.style == "best" else escape(entry.text)
     return f"{text} ({escape(entry.detail)})" if entry.detail else text

@@ -86,7 +86,8 @@ def plot_size(backends: Sequence[str]) -> tuple[float, float]:
 
 
 def legend(axes: Any, entries: Sequence[tuple[Any, str]]) -> None:
-    handles, names = [handle for handle, _ in entries], [label(name) for _, name in entries]
+    handles = [handle for handle, _ in entries]
+    names = [label(name) for _, name in entries]
     axes.legend(handles, names, loc="upper left", bbox_to_anchor=(1.01, 1), handlelength=3.2, fontsize=8.5)
 
 
@@ -103,7 +104,9 @@ def log_scale(axes: Any, which: str, name: str, write: Callable[[float], str]) -
 
 def _short(text: str) -> str:
     number, space, unit = text.partition(" ")
-    return (number.rstrip("0").rstrip(".") if "." in number and "e" not in number else number) + space + unit
+    if "." in number and "e" not in number:
+        number = number.rstrip("0").rstrip(".")
+    return number + space + unit
 
 
 def whole_numbers(axis: Any, name: str) -> None:

@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 
 from experiments.analysis.statistics import FEWEST_FOR_INTERVAL, fit_growth, median_interval
 from experiments.analysis.summary import Cell, Row, Series
-from experiments.records import MOST_AUDITED
+from experiments.analysis.verdict import Verdict
+from experiments.records import MOST_AUDITED, Case
 from experiments.report.document import Entry, Table
 from experiments.report.sentences import DASH, TIMES
-from experiments.units import format_bytes, format_seconds, three_figures
+from experiments.units import format_bytes, format_seconds, in_words, three_figures
 
 MOST_ROWS = 200
 _LAST = 1e300  # sorts what was not solved after every time
@@ -26,56 +27,75 @@ def _shown(series: Series) -> tuple[list[Row], str]:
 
 
 def agreement_table(series: Series, name: str) -> Table:
+    """Each instance's answer and verdict, and the check that they rest on."""
     rows, cut = _shown(series)
     published = any(row.case.published is not None for row in rows)
+    header = ["Instance", "Solutions", "Backends finished", "Verdict", "Compared"]
+    if published:
+        header.insert(2, "Published (OEIS)")
     body = []
     for row in rows:
-        case, verdict = row.case, row.verdict
-        source = "" if case.published is None else f"{case.published:,} ({case.published_in})"
-        body.append(
-            [
-                Entry(case.instance, case.size),
-                Entry(row.answer, verdict.count),
-                *([Entry(source, case.published)] if published else []),
-                number(sum(cell.finished for cell in row.cells.values())),
-                Entry(
-                    verdict.verdict,
-                    None,
-                    "good" if verdict.verdict == "agree" else "bad" if verdict.disagreements else "faint",
-                ),
-                Entry(verdict.compared),
-            ]
-        )
-    header = [
-        "Instance",
-        "Solutions",
-        *(["Published (OEIS)"] if published else []),
-        "Backends finished",
-        "Verdict",
-        "Compared",
-    ]
+        line = [Entry(row.case.instance, row.case.size), Entry(row.answer, row.verdict.count)]
+        if published:
+            line.append(_published(row.case))
+        finished = sum(bool(cell.times) for cell in row.cells.values())
+        body.append([*line, number(finished), _verdict(row.verdict), Entry(_checks(row))])
     caption = f"Agreement on {series.title}."
     if any(row.verdict.compared == "counts" for row in rows):
         caption += f" Sets of solutions are compared where two backends can list them in time, up to {MOST_AUDITED:,}."
     return Table(f"{name}-agreement", caption + cut, header, body, (0, len(header) - 2, len(header) - 1))
 
 
+def _published(case: Case) -> Entry:
+    if case.published is None:
+        return Entry("")
+    return Entry(f"{case.published:,} ({case.published_in})", case.published)
+
+
+def _verdict(verdict: Verdict) -> Entry:
+    if verdict.verdict == "unconfirmed":
+        return Entry(verdict.verdict, style="faint")
+    if verdict.verdict == "agree" and verdict.independent:
+        return Entry(verdict.verdict, style="good")
+    if verdict.verdict == "agree":
+        return Entry(verdict.verdict, detail="options of one backend")
+    blamed = {"wrong": verdict.wrong, "disputed": verdict.disputed}
+    detail = "; ".join(f"{blame}: {in_words(sorted(names))}" for blame, names in blamed.items() if names)
+    return Entry(verdict.verdict, style="bad", detail=detail)
+
+
+def _checks(row: Row) -> str:
+    audits = [cell.audit for cell in row.cells.values() if cell.audit]
+    in_part = max((audit.checked or 0 for audit in audits if audit.status == "skipped"), default=0)
+    if in_part and row.verdict.compared != "solutions":
+        return f"{row.verdict.compared}; the first {min(in_part, MOST_AUDITED):,} listed are valid"
+    return row.verdict.compared
+
+
 def time_entry(cell: Cell | None, best: bool = False) -> Entry:
+    """A median with its spread, or else why there is none to rank."""
     if cell is None:
         return Entry("not run", _LAST, "faint")
+    detail = _spread(cell) if cell.finished else ""
     if not cell.solved:
-        return Entry(str(cell), _LAST, "bad" if cell.wrong or cell.status == "error" else "faint")
-    detail = ""
-    if len(cell.times) > 1:
-        low, high = map(format_seconds, median_interval(cell.times))
-        detail = f"{low.removesuffix(high[high.index(' ') :])}{DASH}{high}"
+        return Entry(str(cell), _LAST, "bad" if cell.blame or cell.status == "error" else "faint", detail)
     return Entry(str(cell), cell.seconds, "best" if best else "", detail)
+
+
+def _spread(cell: Cell) -> str:
+    if len(cell.times) == 1:
+        return ""
+    low, high = map(format_seconds, median_interval(cell.times))
+    unit = high[high.index(" ") :]
+    return f"{low.removesuffix(unit)}{DASH}{high}"
 
 
 def spread_of(series: Series) -> str:
     """What the figures beside each median are."""
-    counts = {len(cell.times) for row in series.rows for cell in row.cells.values() if cell.solved}
-    if max(counts, default=1) == 1:
+    counts = {len(cell.times) for row in series.rows for cell in row.cells.values() if cell.finished}
+    if not counts:
+        return "where no cell finished all its runs"
+    if max(counts) == 1:
         return "from one run each, so with no interval"
     if min(counts) >= FEWEST_FOR_INTERVAL:
         return "with the 95% interval of each median"
@@ -88,16 +108,12 @@ def times_table(series: Series, name: str) -> Table:
     rows, cut = _shown(series)
     body = []
     for row in rows:
-        solved = [backend for backend in series.backends if row.solved_by(backend)]
-        best = min(solved, key=lambda backend: row.cells[backend].seconds, default=None)
-        body.append(
-            [
-                Entry(row.case.instance, row.case.size),
-                *(time_entry(row.cells.get(b), b == best) for b in series.backends),
-            ]
-        )
-    caption = f"Median time on {series.title}, {spread_of(series)}. The fastest is in bold.{cut}"
-    return Table(f"{name}-times", caption, ["Instance", *series.backends], body)
+        times = [time_entry(row.cells.get(backend), backend == row.fastest) for backend in series.backends]
+        body.append([Entry(row.case.instance, row.case.size), *times])
+    caption = f"Median time on {series.title}, {spread_of(series)}. Bold marks the least median, not a tested win"
+    if series.blame.keys() & series.backends:
+        caption += ", and never a backend that is wrong or disputed"
+    return Table(f"{name}-times", f"{caption}.{cut}", ["Instance", *series.backends], body)
 
 
 def hardest_shared(series: Series, backends: Sequence[str]) -> Row | None:
@@ -115,7 +131,8 @@ def cost_table(series: Series, row: Row, name: str) -> Table:
     body = []
     for backend in filter(row.solved_by, series.backends):
         cell = row.cells[backend]
-        build, search = (cell.median_of(field) or 0.0 for field in ("build_seconds", "solve_seconds"))
+        build = cell.median_of("build_seconds") or 0.0
+        search = cell.median_of("solve_seconds") or 0.0
         share = number(build / ((build + search) or 1), lambda value: f"{value:.0%}")
         times = [number(seconds, format_seconds) for seconds in (build, search)]
         body.append([Entry(backend), *times, share, number(cell.median_of("peak_memory_bytes"), format_bytes)])
@@ -143,6 +160,7 @@ def counters_table(series: Series, row: Row, name: str) -> Table | None:
 
 
 def growth_table(series: Series, name: str) -> Table | None:
+    """The factor by which time and nodes grow with each step of N."""
     sizes = [row.case.size or 0 for row in series.rows]
     if not series.is_sized or sizes[-1] - sizes[0] > 4 * len(sizes):  # a factor for each step needs close sizes
         return None

@@ -23,10 +23,11 @@ from solvers.validation import as_integer_rows, as_integers
 LEAST_AUDIT_SECONDS = 10.0
 AUDIT_TIME_FACTOR = 3
 _LONGEST_KEPT = 2000  # entries in a solution that is stored as an example
+_PROGRESS_STEP = 100  # solutions
 
 
-class _Faulty(Exception):
-    """Ends the listing at its first fault."""
+class _Ended(Exception):
+    """Ends the listing early: at its first fault, or when it is too long."""
 
     def __init__(self, record: Audit) -> None:
         self.record = record
@@ -34,7 +35,10 @@ class _Faulty(Exception):
 
 @dataclass
 class AuditJob:
-    """The job. It sends `record` filled in, with the solutions too if `return_set`."""
+    """The job. It sends `record` filled in, with the solutions too if `return_set`.
+
+    Before that it sends how many solutions have passed, so that this much is known even if it is killed.
+    """
 
     problem: Problem
     task: Task
@@ -50,27 +54,30 @@ class AuditJob:
         channel.send(clock="start")
         seen: dict[Solution, None] = {}  # a set that keeps its order
         try:
-            self.task.listing.perform(solver, self.problem, partial(self._examine, seen))
+            self.task.listing.perform(solver, self.problem, partial(self._examine, seen, channel))
             record = replace(self.record, listed=len(seen), digest=digest(list(seen)))
-            if seen:
-                record = with_example(record, self.problem, next(iter(seen)))
-        except _Faulty as faulty:
-            record = faulty.record
-        if self.heap:
-            channel.send(clock="start")
+        except _Ended as ended:
+            record = ended.record
+        if seen and not record.fault:
+            record = with_example(record, self.problem, next(iter(seen)))
+        record = replace(record, checked=len(seen))
+        if self.heap and record.listed is not None:
+            channel.send((record, []), "start")
             Count().perform(solver, self.problem, on_prepared=_start_tracing)
             record = replace(record, heap_bytes=tracemalloc.get_traced_memory()[1])
         channel.send((record, list(seen) if self.return_set else []))
 
-    def _examine(self, seen: dict[Solution, None], given: Solution) -> None:
+    def _examine(self, seen: dict[Solution, None], channel: Channel, given: Solution) -> None:
         solution = canonical(given)
         if reason := self.problem.violation(given):
-            raise _Faulty(with_example(self.record, self.problem, solution, fault="invalid", message=reason))
+            raise _Ended(with_example(self.record, self.problem, solution, fault="invalid", message=reason))
         if solution in seen:
-            raise _Faulty(with_example(self.record, self.problem, solution, fault="repeated"))
-        if len(seen) > 2 * MOST_AUDITED:
-            raise Failure("error", "it lists far more solutions than it counts")
+            raise _Ended(with_example(self.record, self.problem, solution, fault="repeated"))
         seen[solution] = None
+        if len(seen) > MOST_AUDITED:
+            raise _Ended(replace(self.record, status="skipped", message=f"more than {MOST_AUDITED:,} solutions"))
+        if len(seen) < _PROGRESS_STEP or len(seen) % _PROGRESS_STEP == 0:
+            channel.send(len(seen))
 
 
 def _start_tracing(search: Search) -> Search:
@@ -82,12 +89,20 @@ def _start_tracing(search: Search) -> Search:
 def audit(pool: Pool, backend: Backend, job: AuditJob, limits: Limits) -> tuple[Audit, list[Solution]]:
     """Checking takes longer than counting, so it gets more time; running out of it is no fault."""
     seconds = limits.seconds and max(LEAST_AUDIT_SECONDS, AUDIT_TIME_FACTOR * limits.seconds)
+    record = job.record
+    solutions: list[Solution] = []
     try:
-        [result] = pool.run(backend, partial(job, backend), replace(limits, seconds=seconds), job.problem)
+        for message in pool.run(backend, partial(job, backend), replace(limits, seconds=seconds), job.problem):
+            if isinstance(message, int):
+                record = replace(record, checked=message)
+            else:
+                record, solutions = message
     except Failure as failure:
-        crashed = failure.status == "error"
-        return replace(job.record, status="error" if crashed else "skipped", message=failure.message), []
-    return result[0], result[1]
+        if failure.status == "error":
+            return replace(record, status="error", message=failure.message), []
+        if record.listed is None:
+            return replace(record, status="skipped", message=failure.message), []
+    return record, solutions
 
 
 def canonical(solution: Any) -> Any:

@@ -1,11 +1,11 @@
 """Which audits an instance still needs, and the evidence where two sets of solutions differ."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from experiments.isolation.backend import Backend
 from experiments.planning.plan import Group, Plan
-from experiments.records import MOST_AUDITED, Audit, Case, Run
+from experiments.records import Audit, Case, Run
 from experiments.running.audit import AuditJob, audit, with_example
 from experiments.running.site import Site
 from experiments.storage.store import Store
@@ -45,12 +45,8 @@ class Auditor:
         return self.site.call(audit, backend, job, settings.limits)
 
     def _audit(self, backend: Backend) -> None:
-        if (self._first_run(backend).found or 0) > MOST_AUDITED:
-            self.store.add(
-                replace(self._blank(backend), status="skipped", message=f"more than {MOST_AUDITED:,} solutions")
-            )
-        else:
-            self.store.add(self._list(backend, return_set=False)[0])
+        record, _ = self._list(backend, return_set=False)
+        self.store.add(record)
 
     def _find_missing(self, records: list[Audit]) -> None:
         """Only digests are stored, so each different set is listed again."""

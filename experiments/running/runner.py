@@ -26,6 +26,8 @@ from solvers.search.threads import in_threads
 
 
 class Runner:
+    """Takes each instance through its timed runs and its audits, storing each as it ends."""
+
     def __init__(
         self,
         plan: Plan,
@@ -34,8 +36,13 @@ class Runner:
         site: Site | None = None,
         doing: Callable[[str], None] = lambda _: None,
     ) -> None:
-        self.plan, self.settings, self.store, self.results = plan, plan.settings, store, store.results
-        self._pool, self._site, self._doing = pool, site or ThisMachine(pool, plan.settings.jobs), doing
+        self.plan = plan
+        self.settings = plan.settings
+        self.store = store
+        self.results = store.results
+        self._pool = pool
+        self._site = site or ThisMachine(pool, plan.settings.jobs)
+        self._doing = doing
         self._cases = Cases(self.results.cases)
         self._case_locks: dict[Key, Lock] = {}
 
@@ -45,15 +52,9 @@ class Runner:
             for instance in group.instances:
                 self._cases.case_for(group, instance)
         self._begin()
-        lanes = [
-            (group, instances)
-            for group in self.plan.groups
-            for instances in ([group.instances] if group.grows else ([one] for one in group.instances))
-        ]
-        # Lanes are independent, so several can run at once; the sizes within one cannot.
         waiting: dict[int, list[Case | None]] = {}
         turn = 0
-        for lane, case in in_threads(self._lane, enumerate(lanes), self._site.slots, self._site.close):
+        for lane, case in in_threads(self._lane, enumerate(self._lanes()), self._site.slots, self._site.close):
             waiting.setdefault(lane, []).append(case)
             while waiting.get(turn):
                 if ready := waiting[turn].pop(0):
@@ -62,7 +63,16 @@ class Runner:
                     turn += 1
         self.store.finish()
 
+    def _lanes(self) -> Iterator[tuple[Group, list[Instance]]]:
+        """Lanes are independent, so several can run at once; the growing sizes within one cannot."""
+        for group in self.plan.groups:
+            if group.grows:
+                yield group, group.instances
+            else:
+                yield from ((group, [instance]) for instance in group.instances)
+
     def _begin(self) -> None:
+        """Record what will be measured, and under which conditions."""
         backends = {}
         for label, backend in self.plan.backends.items():
             try:
@@ -89,6 +99,7 @@ class Runner:
         )
 
     def _lane(self, numbered: tuple[int, tuple[Group, list[Instance]]]) -> Iterator[tuple[int, Case | None]]:
+        """Yield the lane's number with each case as it is measured, and then with None."""
         lane, (group, instances) = numbered
         streaks = Streaks(backend.label for backend in group.backends)
         for instance in chain(instances, group.more or ()):
@@ -110,19 +121,21 @@ class Runner:
         for repeat in range(self.settings.repeats):
             backends = group.backends[:]
             random.Random(f"{self.settings.seed} {case.key} {repeat}").shuffle(backends)
-            due = [
-                backend
-                for backend in backends
-                if len(cell := self._settled_runs(case, backend)) == repeat and all(run.finished for run in cell)
-            ]
+            due = [backend for backend in backends if self._is_due(case, backend, repeat)]
             self._site.for_each(due, lambda backend: self._run(case, problem, backend, streaks.is_spent(backend.label)))
+
+    def _is_due(self, case: Case, backend: Backend, repeat: int) -> bool:
+        """A cell is not repeated after a run that did not finish."""
+        runs = self._settled_runs(case, backend)
+        return len(runs) == repeat and all(run.finished for run in runs)
 
     def _settled_runs(self, case: Case, backend: Backend) -> list[Run]:
         """A cell's runs, less one that says "not installed", since that may have been mended."""
         return [run for run in self.results.cell(case.key, backend.label) if not run.lacks_library]
 
     def _run(self, case: Case, problem: Problem, backend: Backend, skip: bool) -> None:
-        settings, repeat = self.settings, len(self._settled_runs(case, backend))
+        settings = self.settings
+        repeat = len(self._settled_runs(case, backend))
         run = Run(
             **case.key._asdict(),
             backend=backend.label,

@@ -16,7 +16,7 @@ from experiments.storage.files import acquire_lock, write_whole
 from experiments.storage.journal import Journal, check_version
 from solvers.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "experiment.json"
 _JOURNALS = {Case: "instances.jsonl", Run: "runs.jsonl", Audit: "audits.jsonl"}
 _HARMLESS = ("revision", "kernel", "started", "repeats", "jobs")  # may change between visits to a folder
@@ -118,9 +118,15 @@ class Store:
         if not history or changed or differences(history[-1], conditions, ignoring=("started",)):
             started = datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC")
             history = [*history, {"started": started, **conditions}]
+        requests = self.results.requests if self.results.runs else []
+        request = {key: manifest[key] for key in ("title", "command", "suite")}
+        if request not in requests:
+            requests.append(request)
         self.results.manifest = {
             "format": FORMAT,
             **manifest,
+            "requests": requests,
+            "series": list(dict.fromkeys(old.get("series", []) + manifest["series"])),
             "backends": old.get("backends", {}) | manifest["backends"],
             "conditions": history,
             "changes": old.get("changes", []) + (changed if self.results.runs else []),

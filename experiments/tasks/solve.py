@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from time import perf_counter
 
-from experiments.records import Answer, Run
+from experiments.records import Answer, Audit, Run
 from experiments.tasks.task import Task
 from experiments.units import plural
 from solvers.interface import Search, TaskName, taking
@@ -63,5 +63,5 @@ class Solve(Task):
     def phrase(self, answer: int) -> str:
         return "a solution" if answer else "no solution"
 
-    def is_self_evident(self, answer: int) -> bool:
-        return answer == 1
+    def solutions_shown(self, runs: Sequence[Run], audit: Audit | None) -> int:
+        return int(any(run.finished and self.answer_of(run) and not run.fault for run in runs))

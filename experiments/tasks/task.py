@@ -3,14 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from statistics import geometric_mean
 from time import perf_counter
 from typing import Any, ClassVar, NamedTuple
 
-from experiments.records import Answer, Run
+from experiments.records import Answer, Audit, Run
 from solvers.errors import Unsupported
 from solvers.interface import Search, Solver, TaskName, refusal
 from solvers.problem import Problem, Solution
+
+WELL_INSIDE_TIME = 0.5  # of the limit. A shared machine can slow one run by nearly a factor of two
+WELL_INSIDE_MEMORY = 0.8
 
 
 class Outcome(NamedTuple):
@@ -110,12 +112,33 @@ class Task(ABC):
     def phrase(self, answer: int) -> str:
         """An answer, as one side of a disagreement."""
 
-    def is_self_evident(self, answer: int) -> bool:
-        """Whether a backend with no fault has proved this answer, so that no majority can outvote it."""
-        return False
+    def solutions_shown(self, runs: Sequence[Run], audit: Audit | None) -> int:
+        """How many distinct solutions of one backend's are known to have passed the rules check."""
+        if audit is None:
+            return 0
+        return audit.checked or audit.listed or 0  # format 1 has only `listed`
+
+    def is_refuted(self, answer: int, solutions: int) -> bool:
+        """Whether that many distinct valid solutions prove this answer wrong."""
+        return answer < self.answer_from(solutions)
 
     # Ranking
 
-    def rank_key(self, times: Sequence[float]) -> tuple[float, ...]:
-        """From the times of the instances that a backend solved. The least key is the best."""
-        return -len(times), geometric_mean(times)
+    def outdoes(self, own: Sequence[Run], rival: Sequence[Run], memory_limit: int | None) -> bool:
+        """Whether one backend's runs on an instance have a better result than another's, and not by luck.
+
+        That comes before time. Here it means finishing well inside a limit that the rival passed.
+        """
+        failure = next((run for run in rival if not run.finished), None)
+        if failure is None or not all(run.finished for run in own):
+            return False
+        if failure.status == "memory" and memory_limit:
+            return max(run.peak_memory_bytes or 0 for run in own) <= WELL_INSIDE_MEMORY * memory_limit
+        if failure.status in ("timeout", "skipped") and failure.timeout:
+            rivals_best = min([failure.timeout, *(run.seconds for run in rival if run.finished)])
+            return max(run.seconds for run in own) <= WELL_INSIDE_TIME * rivals_best
+        return True
+
+    def lead_in_words(self, instances: int) -> str:
+        """The margin of a backend that outdoes another on this many instances."""
+        return f"{instances:,} more solved"

@@ -4,10 +4,11 @@ import json
 
 import pytest
 
+from experiments import compare
 from experiments.analysis.published import published_count
 from experiments.analysis.verdict import judge
 from experiments.records import Audit, Case, Results, Run
-from solvers import KnightsTour, Queens
+from solvers import KnightsTour, Model, Queens
 
 FAULTS = {
     "loses one": ("del found[:1]", "is missing the solution [1, 3, 5, 0, 2, 4]"),
@@ -54,7 +55,7 @@ def test_the_first_solution_is_checked_too(cpbench, plant):
     assert "faulty.py returns an invalid solution" in result.out
 
 
-def judged(answers, published=None, task="count", audits=()):
+def verdict_on(answers, published=None, task="count", audits=()):
     key, results = {"problem": "p", "instance": "i"}, Results()
     for backend, outcomes in answers.items():
         for outcome in outcomes if isinstance(outcomes, list) else [outcomes]:
@@ -66,7 +67,11 @@ def judged(answers, published=None, task="count", audits=()):
             results.add(Run(**key, backend=backend, **how))
     for audit in audits:
         results.add(Audit(**key, status="listed", **audit))
-    verdict = judge(results, Case(**key, series="s", published=published, task=task))
+    return judge(results, Case(**key, series="s", published=published, task=task))
+
+
+def judged(*arguments):
+    verdict = verdict_on(*arguments)
     return verdict.verdict, verdict.count, verdict.wrong
 
 
@@ -79,7 +84,6 @@ def judged(answers, published=None, task="count", audits=()):
         (({"a": 4}, 4), ("agree", 4, set())),
         (({"a": 4, "b": "timeout", "c": "gave-up", "d": "memory"},), ("unconfirmed", 4, set())),
         (({"a": "timeout"}, 4), ("unconfirmed", None, set())),
-        (({"a": 4, "b": 5},), ("disagree", None, {"a", "b"})),
         (({"a": 4, "b": 5, "c": 4},), ("disagree", None, {"b"})),
         (({"a": 4, "b": 5, "c": 4}, 5), ("disagree", None, {"a", "c"})),
         (({"a": 1}, 0), ("disagree", None, {"a"})),
@@ -87,14 +91,94 @@ def judged(answers, published=None, task="count", audits=()):
         (({"a": "limit", "b": "limit"}, 92, "solve"), ("agree", None, set())),
         (({"a": "limit", "b": 0, "c": 0}, None, "solve"), ("disagree", None, {"b", "c"})),
         (({"a": 4, "b": 4}, None, "count", [{"backend": "a", "listed": 3}]), ("disagree", None, {"a"})),
-        (
-            ({"a": 4, "b": 4}, None, "count", [{"backend": name, "listed": 4, "digest": name} for name in "ab"]),
-            ("disagree", None, {"a", "b"}),
-        ),
     ],
 )
 def test_verdicts(arguments, expected):
     assert judged(*arguments) == expected
+
+
+@pytest.mark.parametrize(
+    ("answers", "audits", "wrong", "disputed"),
+    [
+        ({"a": 4, "b": 5}, [], "", "a b"),
+        ({"a": 4, "b": 4, "c": 5, "d": 6}, [], "", "a b c d"),
+        ({"a": 4, "b": 4}, [{"backend": name, "listed": 4, "digest": name} for name in "ab"], "", "a b"),
+        ({"a": 4, "b": 0, "c": 0}, [{"backend": "a", "listed": 4}], "b c", ""),
+        ({"a": 4, "b": 5}, [{"backend": "a", "listed": 4}], "", "a b"),  # nothing shows that there is no fifth
+        ({"a": 900, "b": 50}, [{"backend": "a", "checked": 51}], "b", ""),
+        ({"a": 900, "b": 50}, [{"backend": "a", "checked": 50}], "", "a b"),
+        ({"a": 50, "b": 50}, [{"backend": "a", "checked": 51}], "a b", ""),
+        ({"sat": 4, "sat:amo=binary": 4, "Sat:amo=product #3": 4, "b": 5}, [], "", None),
+        ({"m.py:k=1": 4, "m.py:k=2": 4, "b": 5}, [], "", None),
+        ({"m.py:k=1": 4, "m.py:k=2": 4, "m.py:k=3": 4, "b": 5, "c": 5}, [], "m.py:k=1 m.py:k=2 m.py:k=3", ""),
+        ({"m.py:One": 4, "m.py:Two:k=1": 4, "b": 5}, [], "b", ""),
+        ({"cmd:x=1": 4, "cmd:x=2": 4, "b": 5}, [], "b", ""),
+    ],
+)
+def test_wrong_needs_evidence(answers, audits, wrong, disputed):
+    verdict = verdict_on(answers, audits=audits)
+    assert (verdict.verdict, verdict.wrong) == ("disagree", set(wrong.split()))
+    assert verdict.disputed == set(answers if disputed is None else disputed.split())
+
+
+def test_options_of_one_backend_are_no_second_witness(cpbench):
+    command = ["compare", "queens", 5, "-b", "sat:amo=pairwise|binary", "--repeats", 1]
+    assert "only witnesses" not in cpbench(*command).out  # the published count is one
+    result = cpbench(*command, "--block", "a1")
+    assert "On 1 instance, the only witnesses are options of one backend" in result.out
+    assert "second witness" not in result.out
+
+
+def test_valid_solutions_refute_a_lower_count(cpbench, plant):
+    zero = plant("zero.py", "found.clear()")
+    result = cpbench("compare", "queens", "6..7", "--block", "a1", "-b", "sets", "-b", zero, "--repeats", 1, "--json")
+    assert [(record["wrong"], record["disputed"]) for record in result.records] == [([zero], [])] * 2
+    assert result.err.startswith("zero.py is wrong on queens 6")
+
+
+LISTER = """
+import itertools, time
+from solvers import Search, Solver
+
+class Lister(Solver):
+    def supports(self, problem):
+        return True
+
+    def prepare(self, problem):
+        return Listing()
+
+class Listing(Search):
+    def count(self, limit=None):
+        return {count}
+
+    def solutions(self):
+        yield from {solutions}
+        {then}
+"""
+
+
+@pytest.mark.parametrize(
+    ("all_different", "count", "solutions", "then", "wrong", "words"),
+    [
+        (True, 6**6, "itertools.product(range(6), repeat=6)", "pass", "lister.py", "invalid solution"),
+        (False, 5, "itertools.product(range(6), repeat=6)", "pass", "lister.py", "20,001 distinct valid"),
+        (True, 2, "itertools.islice(itertools.permutations(range(6)), 3)", "time.sleep(99)", "lister.py", "gave 3"),
+    ],
+    ids=["invalid in a long listing", "more than it counts", "a listing that is killed"],
+)
+def test_a_partial_listing_is_checked(write, monkeypatch, all_different, count, solutions, then, wrong, words):
+    monkeypatch.chdir(write("lister.py", LISTER.format(count=count, solutions=solutions, then=then)).parent)
+    model = Model()
+    variables = [model.int_var(name, range(6)) for name in "abcdef"]
+    if all_different:
+        model.all_different(variables)
+    rivals = ["sat"] if count > 720 else []
+    if "sleep" in then:
+        monkeypatch.setattr("experiments.running.audit.LEAST_AUDIT_SECONDS", 0)
+    with pytest.warns(UserWarning, match="model") as caught:
+        frame = compare(model, [*rivals, "lister.py"], repeats=1, timeout=0.5 if "sleep" in then else 10)
+    assert frame.dropna(subset="blame")[["backend", "blame"]].to_numpy().tolist() == [[wrong, "wrong"]]
+    assert any(words in str(warning.message) for warning in caught)
 
 
 def test_published_counts_match_their_source(shared_data):

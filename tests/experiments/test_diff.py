@@ -45,6 +45,8 @@ def test_the_same_code_a_slowdown_and_a_changed_answer(cpbench, write, tmp_path)
     assert wrong.out.startswith("Changed answers:")
     assert "queens 5, mine.py: 10 -> 9" in wrong.out
     assert "2 (one invalid)" in wrong.out
+    assert "is faster" not in wrong.out
+    assert "mine.py is wrong in the new folder, so its times are not compared" in wrong.err
 
     shutil.copytree(tmp_path / "old", tmp_path / "upgraded")
     manifest = json.loads((tmp_path / "old/experiment.json").read_text())

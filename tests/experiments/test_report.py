@@ -86,7 +86,7 @@ def test_text_stays_text_in_markdown_plots_and_csv(folder):
     assert {child.type for children in inline for child in children} == {"text", "strong_open", "strong_close", "image"}
     assert {TITLE, WORD, BACKEND} <= {"".join(child.content for child in children) for children in inline}
 
-    assert BACKEND in ElementTree.parse(folder / "figures/queens-times.svg").getroot().itertext()
+    assert f"{BACKEND} (wrong)" in ElementTree.parse(folder / "figures/queens-times.svg").getroot().itertext()
 
     rows = list(csv.DictReader((folder / "runs.csv").read_text().splitlines(keepends=True)))
     assert len(rows) == len((folder / "runs.jsonl").read_text().splitlines())

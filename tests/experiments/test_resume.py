@@ -97,7 +97,7 @@ def test_only_new_cells_are_run(cpbench, suite, journal):
         journal.write_text("".join([*lines[:2], damage, *lines[3:]]))
         assert cpbench(*RUN).is_refusal("runs.jsonl:3", "damaged")
         assert cpbench("report", "out").is_refusal("runs.jsonl:3")
-    journal.write_text(lines[0].replace('"format": 1', '"format": 2'))
+    journal.write_text(lines[0].replace('"format": 2', '"format": 3'))
     assert cpbench("report", "out").is_refusal("newer cpbench")
 
 

@@ -2,14 +2,13 @@
 
 import math
 import random
+from collections import Counter
+from itertools import product
+from statistics import median
 
 import pytest
 
-from experiments.analysis.ranking import podium, rank, speed_up
-from experiments.analysis.statistics import Ratio, fit_growth, mean_ratio, median_interval
-from experiments.analysis.summary import summarise
-from experiments.records import Case, Results, Run
-from experiments.report.sentences import win
+from experiments.analysis.statistics import Ratio, _chances_of_median, fit_growth, mean_ratio, median_interval
 
 
 @pytest.mark.parametrize(
@@ -54,53 +53,6 @@ def test_growth_is_fitted_on_the_largest_sizes():
     assert fit_growth([(1, 1.0), (2, 2.0)]) is None
 
 
-def series_of(table):
-    results = Results()
-    for backend, outcomes in table.items():
-        for instance, cell in enumerate(outcomes):
-            key = {"problem": "p", "instance": str(instance)}
-            results.add(Case(**key, series="s"))
-            for outcome in cell if isinstance(cell, list) else [cell]:
-                how = {"status": outcome}
-                if not isinstance(outcome, str):
-                    how = {
-                        "status": "complete",
-                        "count": 1,
-                        "build_seconds": outcome / 4,
-                        "solve_seconds": outcome * 3 / 4,
-                    }
-                results.add(Run(**key, backend=backend, timeout=10, **how))
-    return summarise(results)[0]
-
-
-def test_par2_the_virtual_best_and_speed_ups():
-    series = series_of(
-        {
-            "a": [[1, 1, 9], 2, "timeout", "skipped", 5],
-            "b": [4, 32, 3, [1, "timeout"], "unsupported"],
-            "liar": [0.1] * 5,
-        }
-    )
-    ranking = rank(series.rows, series.backends, {"liar"})
-    assert len(ranking.rows) == 4
-    assert [(one.backend, len(one.times), one.par2) for one in ranking.standings] == [
-        ("a", 2, 43 / 4),
-        ("b", 3, 59 / 4),
-    ]
-    assert (ranking.virtual_best.times, ranking.virtual_best.par2) == ([1, 2, 3], 26 / 4)
-    assert speed_up(ranking.rows, "a", "b")[::2] == (pytest.approx(8), 2)
-    assert podium(ranking)[0].backend == "b"
-    assert str(series.rows[3].cells["b"]) == "> 10 s"
-
-
-@pytest.mark.parametrize(
-    ("rival", "words"),
-    [
-        ([2, 4, 6.1], "a won: it was 2.01 times as fast as b"),
-        ([1.2, 1.9, 3.1], "too close"),
-        ([2, 4, "timeout"], "3 of 3"),
-    ],
-)
-def test_the_winner_in_words(rival, words):
-    series = series_of({"b": rival, "a": [1, 2, 3]})
-    assert words in win(series, rank(series.rows, series.backends, set())).sentence
+def test_resampled_medians_match_every_resample_counted_out():
+    medians = Counter(map(median, product(range(5), repeat=5)))
+    assert _chances_of_median(5) == pytest.approx([medians[rank] / 5**5 for rank in range(5)])

@@ -1,0 +1,167 @@
+"""Who won a series, in words that claim no more than was measured."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from experiments.analysis.duel import Duel
+from experiments.analysis.ranking import Ranking, podium, rank
+from experiments.analysis.statistics import SpeedUp
+from experiments.analysis.summary import Series
+from experiments.report.document import Block, Bullets, Entry, Table
+from experiments.report.sentences import TIMES
+from experiments.tasks import task_named
+from experiments.units import in_words, plural, three_figures
+
+_CLOSE = 1.5  # a larger ratio that is no win is not "close": the runs are too few or too noisy
+_MOST_NAMED = 3  # backends in one cell of the table
+
+
+class Win(NamedTuple):
+    """How a series came out."""
+
+    winner: str | None
+    margin: str  # short, for a table
+    sentence: str
+    leaders: Sequence[str] = ()  # where there is no winner, those that could not be told apart
+
+
+def winners(every: list[Series], general: list[str]) -> Iterator[Block]:
+    """A sentence for each series, and the headline table."""
+    if not every:
+        return
+    mixed = any(len(series.backends) > len(set(series.backends) & set(general)) > 1 for series in every)
+    header = ["Problem", "Best", "Margin"]
+    caption = "Which backend to use for what. Solving more instances comes before speed."
+    if mixed:
+        header += ["Best general backend", "Margin"]
+        caption += " The general backends also solve models of your own."
+    sentences = []
+    body = []
+    for series in every:
+        overall = win(series, series.backends)
+        sentences.append(f"{series.title}: {overall.sentence}.")
+        line = [Entry(series.title), *_entries(overall)]
+        if mixed:
+            line += _entries(win(series, [backend for backend in series.backends if backend in general]))
+        body.append(line)
+    yield Bullets(sentences)
+    yield Table("winners", caption, header, body, range(len(header)))
+
+
+def _entries(one: Win) -> list[Entry]:
+    if one.winner:
+        return [Entry(one.winner, style="best"), Entry(one.margin)]
+    names = list(one.leaders)
+    if len(names) > _MOST_NAMED:
+        names[_MOST_NAMED - 1 :] = [f"{len(names) - _MOST_NAMED + 1} others"]
+    return [Entry(in_words(names) or "none"), Entry(one.margin)]
+
+
+def win(series: Series, backends: Sequence[str]) -> Win:
+    """The outcome among these backends, with a word on each that is not ranked."""
+    ranking = rank(series.rows, backends)
+    blamed = [f"{backend} is {series.blame[backend]}" for backend in backends if backend in series.blame]
+    remarks = [f"{in_words(blamed)}, so not ranked"] if blamed else []
+    if ranking is None:
+        outcome = Win(None, in_words(blamed), "no backend can be ranked")
+    elif not ranking.virtual_best.times:
+        outcome = Win(None, "nothing solved", "no ranked backend solved an instance")
+    else:
+        order = podium(ranking)
+        outcome = _among(ranking, order) if len(order) > 1 else _alone(ranking, blamed)
+        remarks += [_apart_in_words(series, backend, order[0]) for backend in ranking.apart]
+    return outcome._replace(sentence="; ".join([outcome.sentence, *remarks]))
+
+
+def _alone(ranking: Ranking, blamed: list[str]) -> Win:
+    [only] = ranking.standings
+    solved = f"{only.backend} solved {len(only.times):,} of {plural(len(ranking.rows), 'instance')}"
+    return Win(None, in_words(blamed) or "no rival", f"{solved}, with no rival to be ranked against", [only.backend])
+
+
+def _among(ranking: Ranking, order: list[str]) -> Win:
+    """The first wins only if it beats every other."""
+    duels = [Duel.on(ranking.rows, order[0], rival) for rival in order[1:]]
+    if undecided := [duel for duel in duels if not duel.is_won]:
+        return _undecided(undecided)
+    duel = duels[0]
+    if duel.lead:
+        lead = task_named(duel.rows[0].case.task).lead_in_words(duel.lead)
+        return Win(duel.backend, f"{lead} than {duel.rival}", f"{duel.backend} won: it {_lead_in_words(duel)}")
+    factor = _factor(duel)
+    sentence = f"{duel.backend} won: it was {factor} times as fast as {duel.rival} ({_evidence(duel)})"
+    return Win(duel.backend, f"{factor}{TIMES} {duel.rival}", sentence)
+
+
+def _undecided(duels: list[Duel]) -> Win:
+    leaders = [duels[0].backend, *(duel.rival for duel in duels)]
+    duel = duels[0].reverse if duels[0].reverse.is_ahead else duels[0]
+    speed = duel.with_time_outs
+    if duel.is_won:
+        reason = "none beats all the others"
+    elif duel.outdone and duel.reverse.outdone:
+        reason = "each solved what the other did not"
+    elif speed and speed.value >= _CLOSE:
+        reason = "the runs are too few or too noisy"
+    else:
+        reason = "too close to call"
+    sentence = f"no winner among {in_words(leaders)}: {reason}"
+    if duel.time_outs or duel.reverse.time_outs or duel.outdone:
+        sentence += f"; {duel.backend} {_solved_in_words(duel)}{_on_both_solved(duel)}"
+    elif speed:
+        ratio = three_figures(speed.value)
+        sentence += f" ({duel.rival} took {ratio} times as long as {duel.backend}; {_spread(speed)})"
+    return Win(None, reason, sentence, leaders)
+
+
+def _solved_in_words(duel: Duel) -> str:
+    instances = plural(len(duel.rows), "instance")
+    return f"solved {duel.solved:,} of {instances}, against {duel.reverse.solved:,} for {duel.rival}"
+
+
+def _lead_in_words(duel: Duel) -> str:
+    text = _solved_in_words(duel)
+    if duel.lead != duel.solved - duel.reverse.solved:
+        text += f", a lead of {duel.lead:,} without those that it finished near the limit"
+    return text + _on_both_solved(duel)
+
+
+def _on_both_solved(duel: Duel) -> str:
+    """Always from the side of the faster, whichever that is."""
+    for side in (duel, duel.reverse):
+        speed = side.on_both_solved
+        if speed and speed.is_clear:
+            factor = three_figures(speed.value)
+            return f"; where both finished, {side.backend} was {factor} times as fast ({_spread(speed)})"
+    return "; where both finished, neither was clearly faster" if duel.on_both_solved else ""
+
+
+def _factor(duel: Duel) -> str:
+    assert duel.with_time_outs
+    is_bound = duel.reverse.time_outs and not duel.time_outs
+    return ("at least " if is_bound else "") + three_figures(duel.with_time_outs.value)
+
+
+def _evidence(duel: Duel) -> str:
+    assert duel.with_time_outs
+    parts = [_spread(duel.with_time_outs)]
+    for side in (duel, duel.reverse):
+        if side.time_outs:
+            parts.append(f"{plural(side.time_outs, 'time-out')} of {side.backend} counted as the limit")
+    return "; ".join(parts)
+
+
+def _spread(speed: SpeedUp) -> str:
+    if len(speed.ratios) == 1:
+        return "on one instance"
+    least = three_figures(min(speed.ratios))
+    greatest = three_figures(max(speed.ratios))
+    return f"the geometric mean of {len(speed.ratios):,} instances, with ratios from {least} to {greatest}"
+
+
+def _apart_in_words(series: Series, backend: str, first: str) -> str:
+    taken = sum(row.attempted_by(backend) for row in series.rows)
+    text = f"{backend} took on only {taken:,} of {plural(len(series.rows), 'instance')}, so it is not ranked"
+    if Duel.on(series.rows, backend, first).is_won:
+        text += f", but it beat {first} where both ran"
+    return text
