@@ -66,9 +66,9 @@ def _verdict(verdict: Verdict) -> Entry:
 
 def _checks(row: Row) -> str:
     audits = [cell.audit for cell in row.cells.values() if cell.audit]
-    in_part = max((audit.checked or 0 for audit in audits if audit.status == "skipped"), default=0)
-    if in_part and row.verdict.compared != "solutions":
-        return f"{row.verdict.compared}; the first {min(in_part, MOST_AUDITED):,} listed are valid"
+    in_part = [audit.checked for audit in audits if audit.status == "skipped" and audit.checked]
+    if in_part and row.verdict.compared != "solutions" and not any(audit.fault for audit in audits):
+        return f"{row.verdict.compared}; the first {min(*in_part, MOST_AUDITED):,} listed are valid"
     return row.verdict.compared
 
 

@@ -88,9 +88,24 @@ def _among(ranking: Ranking, order: list[str]) -> Win:
     if duel.lead:
         lead = task_named(duel.rows[0].case.task).lead_in_words(duel.lead)
         return Win(duel.backend, f"{lead} than {duel.rival}", f"{duel.backend} won: it {_lead_in_words(duel)}")
-    factor = _factor(duel)
-    sentence = f"{duel.backend} won: it was {factor} times as fast as {duel.rival} ({_evidence(duel)})"
-    return Win(duel.backend, f"{factor}{TIMES} {duel.rival}", sentence)
+    return _by_speed(duel)
+
+
+def _by_speed(duel: Duel) -> Win:
+    """A time-out of the winner's own would flatter it, so then only the instances that both solved are quoted."""
+    speed = duel.on_both_solved if duel.time_outs else duel.with_time_outs
+    assert speed
+    factor = three_figures(speed.value)
+    evidence = _spread(speed)
+    rival = duel.rival
+    if duel.time_outs:
+        rival += " where both finished"
+        evidence += f"; it {_solved_in_words(duel)}"
+    elif duel.reverse.time_outs:
+        factor = f"at least {factor}"
+        evidence += f"; {plural(duel.reverse.time_outs, 'time-out')} of {rival} counted as the limit"
+    sentence = f"{duel.backend} won: it was {factor} times as fast as {rival} ({evidence})"
+    return Win(duel.backend, f"{factor}{TIMES} {rival}", sentence)
 
 
 def _undecided(duels: list[Duel]) -> Win:
@@ -134,21 +149,6 @@ def _on_both_solved(duel: Duel) -> str:
             factor = three_figures(speed.value)
             return f"; where both finished, {side.backend} was {factor} times as fast ({_spread(speed)})"
     return "; where both finished, neither was clearly faster" if duel.on_both_solved else ""
-
-
-def _factor(duel: Duel) -> str:
-    assert duel.with_time_outs
-    is_bound = duel.reverse.time_outs and not duel.time_outs
-    return ("at least " if is_bound else "") + three_figures(duel.with_time_outs.value)
-
-
-def _evidence(duel: Duel) -> str:
-    assert duel.with_time_outs
-    parts = [_spread(duel.with_time_outs)]
-    for side in (duel, duel.reverse):
-        if side.time_outs:
-            parts.append(f"{plural(side.time_outs, 'time-out')} of {side.backend} counted as the limit")
-    return "; ".join(parts)
 
 
 def _spread(speed: SpeedUp) -> str:

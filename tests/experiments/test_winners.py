@@ -78,7 +78,12 @@ CASES = {
     "the only one just inside": (thrice(9.5), ["timeout"], None, "solved 1 of 1 instance, against 0 for b"),
     "one slow run": (thrice(1, 4), [[1] * 3, [4] * 6 + ["timeout"]], None, "too close"),
     "a time-out is a bound": (thrice(1, 8), thrice(8, "timeout"), "a", "at least 3.16 times"),
-    "each solves its own": (thrice(0.1, 9, "timeout"), thrice(0.6, "timeout", 9), "a", "1 time-out of a counted"),
+    "each solves its own": (
+        thrice(0.1, 9, "timeout"),
+        thrice(0.6, "timeout", 9),
+        "a",
+        "6.00 times as fast as b where both finished",
+    ),
     "faster on its own alone": (thrice(6, 1e-5, "timeout"), thrice(1, "timeout", 4), None, "b was 6.00 times as fast"),
     "more solved, but slower": (thrice(6, 1), thrice(1, "timeout"), "a", "b was 6.00 times as fast"),
     "no more solved": (thrice(1, "timeout"), thrice("timeout", 9), None, "1 of 2 instances, against 1"),
