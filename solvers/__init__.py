@@ -2,16 +2,20 @@
 
 from solvers.errors import GaveUp, InputError, Unsupported
 from solvers.interface import Search, Solver
+from solvers.modelling.logic import implies
 from solvers.modelling.model import Model
+from solvers.modelling.selection import element, maximum, minimum
 from solvers.problem import Problem
 from solvers.problems.knights_tour import KnightsTour
 from solvers.problems.queens import Queens
 from solvers.problems.sudoku import Sudoku
 from solvers.problems.word_search import WordSearch
 from solvers.registry import get_solver
+from solvers.search.general import GeneralSolver
 
 __all__ = [
     "GaveUp",
+    "GeneralSolver",
     "InputError",
     "KnightsTour",
     "Model",
@@ -22,5 +26,9 @@ __all__ = [
     "Sudoku",
     "Unsupported",
     "WordSearch",
+    "element",
     "get_solver",
+    "implies",
+    "maximum",
+    "minimum",
 ]

@@ -4,22 +4,26 @@ import inspect
 import shutil
 import sys
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
-from typing import Any, ClassVar, Literal, TypeAlias, TypeVar
+from reprlib import repr as brief
+from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias, TypeVar
 
-from solvers.errors import NOT_INSTALLED, InputError, Unsupported
+from solvers.errors import NOT_INSTALLED, BadAnswer, InputError, Unsupported
 from solvers.problem import Problem, Solution
 from solvers.validation import integer
 
 Item = TypeVar("Item")
-TaskName: TypeAlias = Literal["count", "solve", "enumerate"]  # "solve" finds one solution
+TaskName: TypeAlias = Literal["count", "solve", "enumerate", "optimize"]  # "solve" finds one solution
 
 
 class Search:
     """One prepared search, used once. Write `solutions`, and `count` too if it can be done faster."""
+
+    projects = False  # whether it gives each assignment of a model's outputs once, however the rest can be filled in
 
     @cached_property
     def statistics(self) -> dict[str, int | float]:
@@ -38,6 +42,17 @@ class Search:
     def progress(self) -> float | None:
         """The share of the work done, from 0 to 1, if known. Another thread asks, while `count` runs."""
         return None
+
+    def bound(self) -> int | None:
+        """When optimising: a value that no solution is better than, if one is proved. Another thread may ask."""
+        return None
+
+
+class Optimum(NamedTuple):
+    """A solution that no other is better than."""
+
+    objective: int
+    solution: Solution
 
 
 class Solver(ABC):
@@ -58,17 +73,32 @@ class Solver(ABC):
     def prepare(self, problem: Problem) -> Search:
         """Build whatever the search needs. The harness times this apart from the search."""
 
+    def prepare_to_optimize(self, problem: Problem) -> Search:
+        """A search in which each solution is better than the last. That it ends proves the last one optimal."""
+        return _Improvements(problem, self.prepare(problem))
+
     def count(self, problem: Problem, limit: int | None = None) -> int:
         """The exact number of solutions or `limit`, whichever is less."""
         if limit is not None:
             limit = integer(limit, "the limit", 0)
         require(self, problem, "count")
-        return 0 if limit == 0 else self.prepare(problem).count(limit)
+        return 0 if limit == 0 else prepare_to_list(self, problem).count(limit)
 
     def solutions(self, problem: Problem) -> Iterator[Solution]:
         """Every solution, once each, found only as it is asked for."""
         require(self, problem, "solve")
-        return iter(self.prepare(problem).solutions())
+        return iter(prepare_to_list(self, problem).solutions())
+
+    def optimize(self, problem: Problem) -> Optimum | None:
+        """A best solution, proved so; or None if there is no solution."""
+        require(self, problem, "optimize")
+        with taking(self.prepare_to_optimize(problem).solutions()) as improvements:
+            for best in deque(improvements, maxlen=1):
+                objective = problem.objective_of(best)
+                if objective is None:
+                    raise BadAnswer(f"the objective is undefined for its best solution, {brief(best)}")
+                return Optimum(objective, best)
+        return None
 
     def warm_up(self, problem: Problem) -> None:
         """Import and compile what problems like this one need, so that no timed run pays for it."""
@@ -80,6 +110,8 @@ class Solver(ABC):
         if "solve" in self.tasks:
             with taking(self.prepare(miniature).solutions(), 1) as solutions:
                 list(solutions)
+        if miniature.sense and can(self, "optimize"):
+            self.optimize(miniature)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -88,16 +120,78 @@ class Solver(ABC):
         return {name: getattr(self, name) for name in names if hasattr(self, name)}
 
 
+class _Improvements(Search):
+    """Optimising by listing every solution, and keeping those that beat the best so far."""
+
+    def __init__(self, problem: Problem, listing: Search) -> None:
+        self._problem = problem
+        self._listing = listing
+
+    def solutions(self) -> Iterator[Solution]:
+        sign = 1 if self._problem.sense == "minimize" else -1
+        best = None
+        try:
+            with taking(self._listing.solutions()) as solutions:
+                for solution in solutions:
+                    # A bare list of outputs is scored by the best that the hidden variables can make of it.
+                    scored = tuple(solution) if self._listing.projects else solution
+                    objective = self._objective_of(scored)
+                    if objective is not None and (best is None or sign * objective < sign * best):
+                        best = objective
+                        yield scored
+        finally:
+            self.statistics = self._listing.statistics
+
+    def _objective_of(self, solution: Solution) -> int | None:
+        try:
+            return self._problem.objective_of(solution)
+        except (LookupError, TypeError, ValueError):
+            raise BadAnswer(f"it returned an invalid solution, {brief(solution)}") from None
+
+
+class _Projection(Search):
+    """For a search that knows nothing of outputs: it drops what differs only in hidden variables."""
+
+    def __init__(self, assignments: Search) -> None:
+        self._assignments = assignments
+
+    def solutions(self) -> Iterator[Solution]:
+        hidden_values: dict[Solution, object] = {}
+        try:
+            with taking(self._assignments.solutions()) as solutions:
+                for solution in solutions:
+                    # The very same assignment twice is a fault, which is passed on to be caught.
+                    assignment = getattr(solution, "assignment", None)
+                    if hidden_values.setdefault(tuple(solution), assignment) == assignment:
+                        yield solution
+        finally:
+            self.statistics = self._assignments.statistics
+
+
+def prepare_to_list(solver: Solver, problem: Problem) -> Search:
+    """The solver's search, made to give each solution once if the problem has hidden variables."""
+    search = solver.prepare(problem)
+    if problem.has_hidden_variables and not getattr(search, "projects", False):
+        return _Projection(search)
+    return search
+
+
+def can(solver: Solver, task: TaskName) -> bool:
+    """A backend that lists solutions can optimise by listing them."""
+    return task in solver.tasks or (task == "optimize" and "enumerate" in solver.tasks)
+
+
 def refusal(solver: Solver, problem: Problem, task: TaskName) -> str | None:
     """Why `solver` cannot do `task` on `problem`, worded to follow its name, or None."""
     if solver.programs and (missing := missing_programs(solver)):
         return f"{NOT_INSTALLED}: the program {missing[0]} is not on the PATH"
     if not solver.supports(problem):
         return f"cannot take {problem.name} {problem.label}" + (solver.scope and f": it solves {solver.scope}")
-    if task not in solver.tasks:
+    if not can(solver, task):
         if "solve" not in solver.tasks:
             return "counts solutions but cannot show them"
-        return f"finds one solution and cannot {'count' if task == 'count' else 'list'} them all"
+        rest = {"count": "count them all", "optimize": "prove it the best"}.get(task, "list them all")
+        return f"finds one solution and cannot {rest}"
     return None
 
 
@@ -109,6 +203,8 @@ def require(solver: Solver, problem: Problem, task: TaskName) -> None:
     """Raise unless `solver` can do `task` on `problem`."""
     if not isinstance(problem, Problem):
         raise InputError(f"{problem!r} is not a problem; pass one such as Queens(8), or a Model")
+    if task == "optimize" and problem.sense is None:
+        raise InputError(f"{problem.name} {problem.label} has no objective; give it one with minimize or maximize")
     if reason := refusal(solver, problem, task):
         raise Unsupported(f"{type(solver).__name__} {reason}")
 

@@ -1,7 +1,7 @@
 """What every problem offers to backends and to the cross-check."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
 
 from solvers.picture import Picture
 
@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from solvers.modelling.model import Model
 
 Solution: TypeAlias = tuple[Any, ...]
+Sense: TypeAlias = Literal["minimize", "maximize"]
 
 
 class Problem(ABC):
@@ -38,6 +39,20 @@ class Problem(ABC):
     def drops_solutions(self) -> bool:
         """Whether `decode` can return None, so that the model has more solutions than the problem."""
         return False
+
+    @property
+    def has_hidden_variables(self) -> bool:
+        """Whether several assignments of the model's variables can decode to one solution."""
+        return False
+
+    @property
+    def sense(self) -> Sense | None:
+        """Which way its objective is to go, or None if it has none."""
+        return None
+
+    def objective_of(self, solution: Solution) -> int | None:
+        """The objective's value for a valid solution. None if there is no objective, or it is undefined there."""
+        return None
 
     @property
     @abstractmethod

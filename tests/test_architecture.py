@@ -17,6 +17,7 @@ ROOT = Path(__file__).parents[1]
 LAYERS = [
     "solvers",
     "solvers.modelling",
+    "solvers.flat",
     "solvers.problems",
     "solvers.formats",
     "solvers.search",
@@ -40,6 +41,7 @@ LAYERS = [
 GENERAL = [
     *(f"backends/{name}" for name in ("backtracking", "cpsat", "sat", "python_constraint")),
     "modelling",
+    "flat",
     "search",
 ]
 

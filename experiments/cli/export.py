@@ -4,11 +4,11 @@ import sys
 from argparse import Namespace
 
 from experiments.cli.inputs import one_instance, one_spec
-from experiments.cli.terminal import Exit
+from experiments.cli.terminal import Exit, note
 from experiments.isolation.backend import Backend
 from solvers.backends.sat import Sat
 from solvers.backends.sat.dimacs import dimacs
-from solvers.errors import InputError
+from solvers.errors import InputError, Unsupported
 
 
 def export(options: Namespace) -> Exit:
@@ -18,5 +18,10 @@ def export(options: Namespace) -> Exit:
     problem = one_instance(options, "export").problem
     if reason := backend.refusal(problem, "count"):
         raise InputError(f"sat {reason}")
-    sys.stdout.writelines(f"{line}\n" for line in dimacs(problem, solver.amo))
+    if problem.sense:
+        note("DIMACS has no objective, so only the constraints are written")
+    try:
+        sys.stdout.writelines(f"{line}\n" for line in dimacs(problem, solver.amo))
+    except Unsupported as error:
+        raise InputError(f"sat {error}") from None
     return Exit.DONE

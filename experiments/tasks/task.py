@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from experiments.records import Answer, Audit, Run
 from solvers.errors import Unsupported
-from solvers.interface import Search, Solver, TaskName, refusal
+from solvers.interface import Search, Solver, TaskName, prepare_to_list, refusal
 from solvers.problem import Problem, Solution
 
 WELL_INSIDE_TIME = 0.5  # of the limit. A shared machine can slow one run by nearly a factor of two
@@ -61,7 +61,7 @@ class Task(ABC):
     ) -> Outcome:
         """Prepare and search, timing each. Time spent in the two callbacks is in neither."""
         began = perf_counter()
-        search = solver.prepare(problem)
+        search = prepare_to_list(solver, problem)
         build_seconds = perf_counter() - began
         search = on_prepared(search)
         found, solve_seconds = self.search(search, on_solution)

@@ -4,8 +4,11 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from solvers import KnightsTour, Problem, Queens, Sudoku, WordSearch
-from solvers.backends.backtracking.rules import AllDifferentRule, AtMostRule, NoSubtourRule, Rule
-from solvers.modelling.flat import flatten
+from solvers.backends.backtracking import Backtracking
+from solvers.backends.backtracking.arithmetic import AtMostRule
+from solvers.backends.backtracking.rules import AllDifferentRule, NoSubtourRule, Rule, TableRule
+from solvers.flat import FlatModel
+from solvers.flat.flatten import flatten
 
 
 class Narrator:
@@ -17,11 +20,11 @@ class Narrator:
         self.problem = problem
 
     @cached_property
-    def _names(self) -> list[str]:
-        return flatten(self.problem.to_model()).names
+    def _model(self) -> FlatModel:
+        return flatten(self.problem.to_model(), Backtracking.takes)
 
     def name(self, variable: int) -> str:
-        return self._names[variable]
+        return self._model.name(variable)
 
     def choice(self, variable: int, value: int) -> str:
         """Giving a variable a value."""
@@ -39,7 +42,9 @@ class Narrator:
         others = ", ".join(self.name(other) for other in rule.variables if other != variable)
         if isinstance(rule, AtMostRule):
             return f"puts the sum with {others} out of reach"
-        return self.no_row(others)
+        if isinstance(rule, TableRule):
+            return self.no_row(others)
+        return f"breaks a constraint with {others}"
 
     def taken(self, rival: int, value: int, variable: int) -> str:
         """The objection when `rival` has the value already."""
@@ -50,9 +55,9 @@ class Narrator:
         return f"fits no row of the table with {others}"
 
     def dead_end(self, emptied: int | None) -> str:
-        """Why inference failed: it left the variable `emptied` no value, or else a sum cannot be met."""
+        """Why inference failed: it left the variable `emptied` no value, or else a constraint cannot be met."""
         if emptied is None:
-            return "puts a sum out of reach"
+            return "leaves a constraint no way to hold"
         return f"leaves no choice for {self.name(emptied)}"
 
 

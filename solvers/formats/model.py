@@ -9,7 +9,8 @@ from solvers.errors import InputError
 from solvers.formats.instance import Instance, Recipe
 from solvers.formats.sizes import parse_sizes
 from solvers.formats.user_code import load_file, located
-from solvers.modelling.model import LARGEST_NUMBER, Model
+from solvers.modelling.model import Model
+from solvers.modelling.variables import LARGEST_NUMBER
 
 
 def read(text: str, folder: Path, size: str | None = None) -> Iterator[Recipe]:

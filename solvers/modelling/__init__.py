@@ -1,1 +1,22 @@
-"""Models as they are stated, and the flat form that general backends translate."""
+"""Models as they are stated. Each constraint here is a condition, so it can be negated, combined and counted."""
+
+# arithmetic comes first: it settles the order in which the operators' modules, which need each other, are loaded.
+from solvers.modelling import arithmetic  # noqa: F401
+from solvers.modelling.constraints.linear import Linear
+from solvers.modelling.constraints.permutations import AllDifferent, Circuit, Inverse
+from solvers.modelling.constraints.scheduling import Cumulative, NoOverlap
+from solvers.modelling.constraints.sequences import LexLess, Regular
+from solvers.modelling.constraints.tables import ForbiddenTable, Table
+
+__all__ = [
+    "AllDifferent",
+    "Circuit",
+    "Cumulative",
+    "ForbiddenTable",
+    "Inverse",
+    "LexLess",
+    "Linear",
+    "NoOverlap",
+    "Regular",
+    "Table",
+]

@@ -1,234 +1,303 @@
-"""Integer variables and a few global constraints, tied to no solver."""
+"""Variables, constraints and an objective, tied to no solver."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import islice
-from typing import Any, ClassVar, Literal, TypeAlias
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import islice, product
+from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias, get_args
 
-from solvers.errors import InputError, unknown, unknown_kind
-from solvers.problem import Problem, Solution
-from solvers.validation import as_integers, integer, listed
+from solvers.errors import InputError, unknown
+from solvers.modelling import drawing
+from solvers.modelling.constraints.linear import Linear
+from solvers.modelling.constraints.permutations import AllDifferent, Circuit, Inverse
+from solvers.modelling.constraints.scheduling import Cumulative, NoOverlap
+from solvers.modelling.constraints.sequences import LexLess, Regular, Transitions
+from solvers.modelling.constraints.tables import ForbiddenTable, Table
+from solvers.modelling.domain import Domain
+from solvers.modelling.expression import Expression, Operand
+from solvers.modelling.logic import Condition, Relation, as_condition
+from solvers.modelling.rules import Completion, Witnessed, first_broken
+from solvers.modelling.variables import LARGEST_NUMBER, Term, Variable, as_expression, unnested
+from solvers.problem import Problem, Sense, Solution
+from solvers.validation import as_integers, boolean, integer
 
-LARGEST_DOMAIN = 1_000_000
-LARGEST_NUMBER = 2**31 - 1  # keeps every product within CP-SAT's 64 bits
-LARGEST_SUM = 2**62 - 1
+LONGEST_LIST = 1_000_000  # values of a variable that are not one range, and variables in one array
 
-Relation: TypeAlias = Literal["<=", "==", ">="]
-
-
-@dataclass(frozen=True, eq=False)
-class Variable:
-    index: int
-    name: str
-    domain: tuple[int, ...]  # ascending
-
-
-@dataclass(frozen=True)
-class Term:
-    """A variable plus a constant."""
-
-    variable: Variable
-    offset: int = 0
-
-    def __add__(self, constant: int) -> "Term":
-        return Term(self.variable, _number(self.offset + _number(constant, "an offset"), "an offset"))
-
-    __radd__ = __add__
-
-    def __sub__(self, constant: int) -> "Term":
-        return self + -_number(constant, "an offset")
-
-    def __repr__(self) -> str:
-        sign = "+" if self.offset > 0 else "-"
-        return f"{self.variable.name} {sign} {abs(self.offset)}" if self.offset else self.variable.name
+Order: TypeAlias = Literal["input", "first-fail", "smallest", "largest"]
+Values: TypeAlias = Literal["min", "max"]
 
 
-@dataclass(frozen=True)
-class AllDifferent:
-    terms: tuple[Term, ...]
+class Hint(NamedTuple):
+    """One stage of the search that the model suggests."""
 
-    def holds(self, values: Sequence[int]) -> bool:
-        return len(set(values)) == len(values)
-
-
-@dataclass(frozen=True)
-class Table:
-    terms: tuple[Term, ...]
-    rows: frozenset[tuple[int, ...]]
-
-    def holds(self, values: Sequence[int]) -> bool:
-        return tuple(values) in self.rows
-
-    def __repr__(self) -> str:
-        return f"Table(terms={self.terms}, rows={sorted(self.rows)})"
-
-
-@dataclass(frozen=True)
-class Linear:
-    terms: tuple[Term, ...]
-    coefficients: tuple[int, ...]
-    relation: Relation
-    bound: int
-
-    def holds(self, values: Sequence[int]) -> bool:
-        total = sum(factor * value for factor, value in zip(self.coefficients, values, strict=True))
-        return {"<=": total <= self.bound, "==": total == self.bound, ">=": total >= self.bound}[self.relation]
-
-
-@dataclass(frozen=True)
-class Circuit:
-    terms: tuple[Term, ...]
-
-    def holds(self, values: Sequence[int]) -> bool:
-        unvisited, node = set(range(len(values))), 0
-        while node in unvisited:
-            unvisited.remove(node)
-            node = values[node]
-        return not unvisited and node == 0 and len(values) != 1
-
-
-Constraint: TypeAlias = AllDifferent | Table | Linear | Circuit
+    variables: tuple[Variable, ...]
+    order: Order
+    values: Values
 
 
 class Model(Problem):
-    """A solution is the variables' values, in the order they were declared."""
+    """A solution is the values of the outputs: by default, all the variables in the order they were declared."""
 
     name: ClassVar[str] = "model"
 
     def __init__(self) -> None:
         self._variables: dict[str, Variable] = {}
-        self._constraints: list[Constraint] = []
+        self._arrays: dict[int, drawing.Array] = {}
+        self._constraints: list[Condition] = []
+        self._outputs: list[Variable] | None = None
+        self._hints: list[Hint] = []
+        self._goal: tuple[Sense, Expression] | None = None
 
     @property
     def variables(self) -> tuple[Variable, ...]:
         return tuple(self._variables.values())
 
     @property
-    def constraints(self) -> tuple[Constraint, ...]:
+    def constraints(self) -> tuple[Condition, ...]:
         return tuple(self._constraints)
 
-    def int_var(self, name: str, values: Iterable[int]) -> Term:
+    @property
+    def outputs(self) -> tuple[Variable, ...]:
+        return self.variables if self._outputs is None else tuple(self._outputs)
+
+    @property
+    def hints(self) -> tuple[Hint, ...]:
+        return tuple(self._hints)
+
+    @property
+    def objective(self) -> Expression | None:
+        return self._goal[1] if self._goal else None
+
+    @property
+    def sense(self) -> Sense | None:
+        return self._goal[0] if self._goal else None
+
+    # Variables
+
+    def int_var(self, name: str, values: Iterable[int]) -> Variable:
         """Declare a variable that takes one of `values`."""
-        if not isinstance(name, str):
-            raise InputError(f"a variable's name must be a string, not {name!r}")
+        return self._declare(name, _domain(name, values))
+
+    def bool_var(self, name: str) -> Variable:
+        """Declare a variable that is 0 or 1, and so can stand as a condition."""
+        return self.int_var(name, range(2))
+
+    def int_vars(self, name: str, shape: int | Sequence[int], values: Iterable[int]) -> list[Any]:
+        """Declare a list of variables, named name[0] and so on. The shape (3, 3) gives a list of lists."""
+        sides = shape if isinstance(shape, tuple | list) and shape else [shape]
+        lengths = tuple(integer(side, f"the shape of {name!r}", 0, LONGEST_LIST) for side in sides)
+        domain = _domain(name, values)
+        places = list(islice(product(*map(range, lengths)), LONGEST_LIST + 1))
+        if len(places) > LONGEST_LIST:
+            raise InputError(f"{name!r} has more than {LONGEST_LIST:,} variables, the limit for an array")
+        variables = [self._declare(name + "".join(f"[{index}]" for index in place), domain) for place in places]
+        if variables:
+            self._arrays[variables[0].index] = drawing.Array(name, lengths)
+        return drawing.nested(variables, lengths)
+
+    def _declare(self, name: str, domain: Domain) -> Variable:
         if name in self._variables:
             raise InputError(f"the model already has a variable named {name!r}")
-        if not isinstance(values, Iterable):
-            raise InputError(f"the values of {name!r} must be a range or a list, not {values!r}")
-        domain = _numbers(list(islice(values, LARGEST_DOMAIN + 1)), f"a value of {name!r}")
-        if len(domain) > LARGEST_DOMAIN:
-            raise InputError(f"{name!r} has more than {LARGEST_DOMAIN:,} values, the limit for a variable")
-        self._variables[name] = Variable(len(self._variables), name, tuple(sorted(set(domain))))
-        return Term(self._variables[name])
+        self._variables[name] = Variable(len(self._variables), name, domain)
+        return self._variables[name]
 
-    def all_different(self, terms: Iterable[Term]) -> None:
+    # Constraints
+
+    def add(self, *conditions: Expression | Iterable[Expression]) -> None:
+        """Require each of the conditions. They may come in lists."""
+        checked = [as_condition(condition) for condition in unnested(conditions)]
+        for condition in checked:
+            self._require_own(condition)
+        self._constraints += checked
+
+    def all_different(self, terms: Iterable[Operand]) -> None:
         """No two of the terms are equal."""
-        self._constraints.append(AllDifferent(self._own(terms)))
+        self.add(AllDifferent(terms))
 
-    def table(self, terms: Iterable[Term], rows: Iterable[Sequence[int]]) -> None:
-        """The terms' values, in order, are one of the rows."""
-        scope = self._own(terms)
-        allowed = frozenset(_numbers(row, "a table entry") for row in listed(rows, "a table's rows"))
-        for row in allowed:
-            if len(row) != len(scope):
-                raise InputError(f"the table row {row} has {len(row)} values for {len(scope)} variables")
-        self._constraints.append(Table(scope, allowed))
+    def table(self, terms: Iterable[Operand], rows: Iterable[Sequence[int | None]], forbidden: bool = False) -> None:
+        """The terms' values, in order, are one of the rows; or with `forbidden`, none. None matches any value."""
+        kind = ForbiddenTable if boolean(forbidden, "forbidden") else Table
+        self.add(kind(terms, rows))
 
-    def linear(self, coefficients: Mapping[Term, int], relation: Relation, bound: int) -> None:
+    def linear(self, coefficients: Mapping[Any, int], relation: Relation, bound: int) -> None:
         """The sum of coefficient times term stands in `relation` to `bound`."""
-        if not isinstance(coefficients, Mapping):
-            raise InputError("linear takes a dict from variables to coefficients, such as {x: 2, y: 3}")
-        if relation not in ("<=", "==", ">="):
-            raise unknown("relation", relation, ["<=", "==", ">="])
-        terms = self._own(coefficients)
-        factors = _numbers(list(coefficients.values()), "a coefficient")
-        reach = sum(
-            abs(factor) * (max(map(abs, term.variable.domain), default=0) + abs(term.offset))
-            for term, factor in zip(terms, factors, strict=True)
-        )
-        bound = integer(bound, "the bound")
-        if reach + abs(bound) > LARGEST_SUM:
-            raise InputError("this linear constraint can reach 2**62, the limit for a sum")
-        self._constraints.append(Linear(terms, factors, relation, bound))
+        self.add(Linear(coefficients, relation, bound))
 
-    def circuit(self, successors: Iterable[Term]) -> None:
+    def circuit(self, successors: Iterable[Operand]) -> None:
         """Going from each index i to successors[i] makes one cycle through them all, with no self-loop."""
-        self._constraints.append(Circuit(self._own(successors)))
+        self.add(Circuit(successors))
 
-    def _own(self, terms: Iterable[Term]) -> tuple[Term, ...]:
-        scope = tuple(listed(terms, "a constraint's variables"))
-        for term in scope:
-            if not isinstance(term, Term):
-                raise InputError(f"{term!r} is not a variable; declare one with model.int_var")
-            if self._variables.get(term.variable.name) is not term.variable:
-                raise InputError(f"the variable {term.variable.name!r} belongs to another model")
-        return scope
+    def inverse(self, forward: Iterable[Operand], backward: Iterable[Operand]) -> None:
+        """The lists are permutations of their indexes, and forward[i] == j exactly when backward[j] == i."""
+        self.add(Inverse(forward, backward))
+
+    def lex_less(self, first: Iterable[Operand], second: Iterable[Operand], or_equal: bool = False) -> None:
+        """The first list comes before the second, as Python compares lists."""
+        self.add(LexLess(first, second, or_equal))
+
+    def regular(
+        self, terms: Iterable[Operand], transitions: Transitions, start: Hashable, accepting: Iterable[Hashable]
+    ) -> None:
+        """An automaton accepts the terms' values. A transition is (state, value, next state)."""
+        self.add(Regular(terms, transitions, start, accepting))
+
+    def no_overlap(self, starts: Iterable[Operand], durations: Iterable[Operand]) -> None:
+        """No two tasks run at once."""
+        self.add(NoOverlap(starts, durations))
+
+    def cumulative(
+        self, starts: Iterable[Operand], durations: Iterable[Operand], demands: Iterable[Operand], capacity: Operand
+    ) -> None:
+        """The tasks that run at any one time demand at most the capacity."""
+        self.add(Cumulative(starts, durations, demands, capacity))
+
+    # What is asked
+
+    def output(self, *variables: Term | Iterable[Any]) -> None:
+        """A solution is the values of these, after any named before. The other variables need only have some."""
+        self._outputs = [*(self._outputs or []), *self._own_variables(variables, "output")]
+
+    def search(self, variables: Iterable[Any], order: Order = "input", values: Values = "min") -> None:
+        """Suggest deciding these next. That changes no answer, and a backend may ignore it."""
+        for kind, given, known in (("search order", order, Order), ("value order", values, Values)):
+            if given not in get_args(known):
+                raise unknown(kind, given, get_args(known))
+        self._hints.append(Hint(tuple(self._own_variables([variables], "search")), order, values))
+
+    def minimize(self, objective: Operand) -> None:
+        self._aim("minimize", as_expression(objective))
+
+    def maximize(self, objective: Operand) -> None:
+        self._aim("maximize", as_expression(objective))
+
+    def _aim(self, sense: Sense, objective: Expression) -> None:
+        if self._goal:
+            raise InputError("the model already has an objective; weigh the two in one sum")
+        self._require_own(objective)
+        self._goal = sense, objective
+
+    def _require_own(self, expression: Expression) -> None:
+        for variable in expression.variables():
+            if self._variables.get(variable.name) is not variable:
+                raise InputError(f"the variable {variable.name!r} belongs to another model")
+
+    def _own_variables(self, given: Iterable[Any], method: str) -> list[Variable]:
+        variables = []
+        for term in map(as_expression, unnested(given)):
+            if not isinstance(term, Term) or term.offset:
+                raise InputError(f"{method} takes variables, not {term.briefly(40)}: declare one that equals it")
+            self._require_own(term)
+            variables.append(term.variable)
+        return variables
+
+    # As a Problem
+
+    @property
+    def has_hidden_variables(self) -> bool:
+        return self._outputs is not None and len({output.index for output in self._outputs}) < len(self._variables)
+
+    def decode(self, values: tuple[int, ...]) -> Solution:
+        return values if self._outputs is None else Witnessed.of(self._outputs, values)
 
     def violation(self, solution: Any) -> str | None:
+        outputs = self.outputs
         values = as_integers(solution)
-        if values is None or len(values) != len(self._variables):
-            return f"a solution is a list of {len(self._variables)} whole numbers, one for each variable"
-        for variable, value in zip(self._variables.values(), values, strict=True):
-            if value not in variable.domain:
-                return f"{value} is not a value of {variable.name}"
-        for constraint in self._constraints:
-            scope = [values[term.variable.index] + term.offset for term in constraint.terms]
-            if not constraint.holds(scope):
-                return f"{type(constraint).__name__} on {list(constraint.terms)} does not allow {scope}"
+        if values is None or len(values) != len(outputs):
+            each = "variable" if self._outputs is None else "output"
+            return f"a solution is a list of {len(outputs)} whole numbers, one for each {each}"
+        if self._outputs is None:
+            return first_broken(outputs, self._constraints, values)
+        if isinstance(solution, Witnessed):
+            assignment = as_integers(solution.assignment) or ()
+            if len(assignment) != len(self._variables) or Witnessed.of(outputs, assignment) != values:
+                return f"it must come from {len(self._variables)} whole numbers, one for each variable"
+            return first_broken(self.variables, self._constraints, assignment)
+        if self._completed(values) is None:
+            return first_broken(outputs, [], values) or "no values of the other variables meet the constraints with it"
         return None
+
+    def objective_of(self, solution: Solution) -> int | None:
+        """If the solution does not show all that the objective depends on, the best that the rest can make it."""
+        if self._goal is None:
+            return None
+        sense, objective = self._goal
+        is_defined = objective == objective
+        if self._outputs is None or isinstance(solution, Witnessed):
+            assignment = getattr(solution, "assignment", solution)
+            return int(objective.value(assignment)) if is_defined.value(assignment) else None
+        best = None
+        wanted = is_defined
+        while (better := self._completed(solution, wanted)) is not None:
+            best = objective.value(better)
+            wanted = objective < best if sense == "minimize" else objective > best
+        return best
+
+    def _completed(self, outputs: Sequence[int], *also: Condition) -> tuple[int, ...] | None:
+        domains = [variable.values for variable in self.variables]
+        for variable, value in zip(self.outputs, outputs, strict=True):
+            domains[variable.index] = domains[variable.index].within(value, value)
+        return Completion([*self._constraints, *also]).find(domains)
 
     def to_model(self) -> "Model":
         return self
 
     @property
     def model_size(self) -> int:
-        return sum(len(variable.domain) for variable in self._variables.values())
+        return sum(len(variable.values) for variable in self._variables.values())
 
     @property
     def label(self) -> str:
         return "model"
 
     def identity(self) -> dict[str, Any]:
-        return {
-            "variables": [(variable.name, variable.domain) for variable in self.variables],
-            "constraints": [_identity(constraint) for constraint in self._constraints],
+        identity: dict[str, Any] = {
+            "variables": [(variable.name, variable.values.intervals) for variable in self.variables],
+            "constraints": list(map(_spelled_out, self._constraints)),
         }
+        if self._outputs is not None:
+            identity["outputs"] = [variable.index for variable in self._outputs]
+        if self._hints:
+            identity["hints"] = [([v.index for v in hint.variables], hint.order, hint.values) for hint in self._hints]
+        if self._goal:
+            identity[self._goal[0]] = _spelled_out(self._goal[1])
+        return identity
 
     def miniature(self) -> "Model":
         model = Model()
-        model.all_different([model.int_var(name, range(2)) for name in "xy"])
+        x, y = (model.int_var(name, range(2)) for name in "xy")
+        model.all_different([x, y])
+        if self._goal:
+            model.minimize(x)
         return model
 
     def draw(self, solution: Solution) -> str:
-        pairs = zip(self._variables, solution, strict=True)
-        return ", ".join(f"{name} = {value}" for name, value in pairs) or "(no variables)"
+        return drawing.draw(self.outputs, self._arrays, solution)
 
     def __repr__(self) -> str:
-        domains = {name: variable.domain for name, variable in self._variables.items()}
+        domains = {name: variable.values for name, variable in self._variables.items()}
         return f"Model({domains}, {self._constraints})"
 
 
-def _identity(constraint: Constraint) -> list[Any]:
-    terms = [(term.variable.index, term.offset) for term in constraint.terms]
-    match constraint:
-        case AllDifferent():
-            return ["all_different", terms]
-        case Table():
-            return ["table", terms, sorted(constraint.rows)]
-        case Linear():
-            return ["linear", terms, constraint.coefficients, constraint.relation, constraint.bound]
-        case Circuit():
-            return ["circuit", terms]
-        case _:
-            raise unknown_kind(constraint)
+def _spelled_out(expression: Expression) -> list[Any]:
+    """An expression as plain data. Stored hashes depend on the names of the classes, and on their `details`."""
+    if isinstance(expression, Term):
+        return [expression.variable.index, expression.offset]
+    return [type(expression).__name__, list(map(_spelled_out, expression.operands)), *expression.details]
 
 
-def _number(value: Any, what: str) -> int:
-    return integer(value, what, -LARGEST_NUMBER, LARGEST_NUMBER)
-
-
-def _numbers(values: Any, what: str) -> tuple[int, ...]:
-    numbers = as_integers(values)
-    if numbers is None or max(map(abs, numbers), default=0) > LARGEST_NUMBER:
-        return tuple(_number(value, what) for value in listed(values, "a table row"))
-    return numbers
+def _domain(name: str, values: Iterable[int]) -> Domain:
+    if not isinstance(name, str):
+        raise InputError(f"a variable's name must be a string, not {name!r}")
+    if not isinstance(values, Iterable):
+        raise InputError(f"the values of {name!r} must be a range or a list, not {values!r}")
+    what = f"a value of {name!r}"
+    if isinstance(values, Domain):
+        domain = values
+    elif isinstance(values, range) and abs(values.step) == 1 and values:
+        domain = Domain.between(*sorted([values[0], values[-1]]))
+    else:
+        given = list(islice(values, LONGEST_LIST + 1))
+        if len(given) > LONGEST_LIST:
+            raise InputError(f"{name!r} has more than {LONGEST_LIST:,} values, the limit unless they are one range")
+        domain = Domain.of(as_integers(given) or [integer(value, what) for value in given])
+    for end in (domain.low, domain.high) if domain else ():
+        integer(end, what, -LARGEST_NUMBER, LARGEST_NUMBER)
+    return domain

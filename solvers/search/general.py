@@ -1,29 +1,78 @@
 """The base of the general backends, which translate any Model and know no puzzle by name."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from typing import ClassVar
 
+from solvers.errors import Unsupported
+from solvers.flat.flatten import flatten
+from solvers.flat.model import FlatModel
 from solvers.interface import Search, Solver, taking
-from solvers.modelling.flat import FlatModel, flatten
+from solvers.modelling.model import Model
 from solvers.problem import Problem, Solution
+from solvers.search.improving import Restarts
+from solvers.search.projection import ProjectedSearch
 
 LARGEST_MODEL = 4_000_000  # values, over all domains: queens up to N=2,000
 
 
 class GeneralSolver(Solver):
+    """A subclass writes `translate`. Decomposing, outputs and optimising then come with it."""
+
+    tasks = ("count", "solve", "enumerate", "optimize")
     scope = f"any problem whose model has at most {LARGEST_MODEL:,} values"
+    takes: ClassVar[Collection[type]] = ()  # the flat constraints that it translates, beyond the basic five
+    lists_domains: ClassVar[bool] = True  # whether its memory grows with the number of values
 
     @abstractmethod
     def translate(self, model: FlatModel) -> Search:
         """A search that yields the values of all the variables. There is at least one, and no empty domain."""
 
+    def translate_to_optimize(self, model: FlatModel) -> Search:
+        """The same, with each assignment of less cost than the last, until none is left."""
+        return Restarts(model, self.translate)
+
     def supports(self, problem: Problem) -> bool:
-        return problem.model_size <= LARGEST_MODEL
+        if problem.model_size <= LARGEST_MODEL:
+            return True
+        # A puzzle lists its domains to state its model. A Model is already stated, and may only look wide.
+        if not isinstance(problem, Model):
+            return False
+        return not self.lists_domains or _size(flatten(problem, self.takes)) <= LARGEST_MODEL
 
     def prepare(self, problem: Problem) -> Search:
-        model = flatten(problem.to_model())
-        search = _Trivial(model) if model.impossible or not model.domains else self.translate(model)
-        return DecodedSearch(problem, model.declared, search)
+        model = self._flattened(problem, optimize=False)
+        if _is_trivial(model):
+            return DecodedSearch(problem, model, _Trivial(model))
+        search = self.translate(model)
+        if model.hides_choices and not search.projects:
+            search = ProjectedSearch(model, search, self.translate)
+        return DecodedSearch(problem, model, search)
+
+    def prepare_to_optimize(self, problem: Problem) -> Search:
+        model = self._flattened(problem, optimize=True)
+        if model.cost is None and not model.impossible:  # a Problem that scores its solutions itself
+            return super().prepare_to_optimize(problem)
+        search = _Trivial(model) if _is_trivial(model) else self.translate_to_optimize(model)
+        return DecodedSearch(problem, model, search)
+
+    def _flattened(self, problem: Problem, optimize: bool) -> FlatModel:
+        model = flatten(problem.to_model(), self.takes, optimize)
+        if self.lists_domains and _size(model) > LARGEST_MODEL:
+            widest = max(range(len(model.domains)), key=lambda variable: len(model.domains[variable]))
+            raise Unsupported(
+                f"lists every value, and takes at most {LARGEST_MODEL:,}: this model needs {_size(model):,}, "
+                f"of which {len(model.domains[widest]):,} are for {model.name(widest)}"
+            )
+        return model
+
+
+def _size(model: FlatModel) -> int:
+    return 0 if model.impossible else sum(map(len, model.domains))
+
+
+def _is_trivial(model: FlatModel) -> bool:
+    return model.impossible or not model.domains
 
 
 class _Trivial(Search):
@@ -39,14 +88,21 @@ class _Trivial(Search):
 class DecodedSearch(Search):
     """A search over a model's values, seen as a search for the problem's solutions."""
 
-    def __init__(self, problem: Problem, declared: int, search: Search) -> None:
-        self._problem, self._declared, self.inner = problem, declared, search
+    projects = True
+
+    def __init__(self, problem: Problem, model: FlatModel, search: Search) -> None:
+        self._problem = problem
+        self.model = model
+        self.inner = search
         self.statistics = search.statistics
+        self.statistics.update({f"decomposed_{kind}": times for kind, times in model.decomposed.items()})
+        if model.hints:
+            self.statistics.setdefault("hint_followed", False)
 
     def solutions(self) -> Iterator[Solution]:
         with taking(self.inner.solutions()) as assignments:
             for values in assignments:
-                if (solution := self._problem.decode(values[: self._declared])) is not None:
+                if (solution := self._problem.decode(tuple(values[: self.model.declared]))) is not None:
                     yield solution
 
     def count(self, limit: int | None = None) -> int:
@@ -54,3 +110,7 @@ class DecodedSearch(Search):
 
     def progress(self) -> float | None:
         return self.inner.progress()
+
+    def bound(self) -> int | None:
+        least = self.inner.bound()
+        return None if least is None or self.model.cost is None else self.model.cost.as_stated(least)

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from solvers import InputError, Model, Unsupported, get_solver
-from solvers.modelling.flat import flatten
+from solvers.flat.flatten import flatten
 
 GENERAL = [
     *(
@@ -127,12 +127,12 @@ def test_many_solutions_survive_splitting():
         (lambda m, x: m.int_var("y", 5), "range or a list"),
         (lambda m, x: m.int_var("y", [1.5]), "whole number"),
         (lambda m, x: m.int_var("y", [2**40]), "at most"),
-        (lambda m, x: m.all_different([x, 3]), "not a variable"),
+        (lambda m, x: m.all_different([x, "y"]), "not a variable"),
         (lambda m, x: m.all_different([x, Model().int_var("x", [1])]), "another model"),
         (lambda m, x: m.table([x], [(1, 2)]), "2 values for 1"),
         (lambda m, x: m.linear({x: 1}, "<", 1), "relation"),
         (lambda m, x: m.linear({x: 0.5}, "<=", 1), "whole number"),
-        (lambda m, x: x + x, "whole number"),
+        (lambda m, x: x + 0.5, "whole number"),
     ],
 )
 def test_misuse_is_named(misuse, cause):

@@ -1,16 +1,32 @@
-"""Hand-written search over any Model: search.py chooses and undoes, rules.py checks and prunes."""
+"""Hand-written search over any Model.
 
-from solvers.backends.backtracking.search import BacktrackingSearch, Inference, Order, Values
+search.py      chooses, places and undoes
+ordering.py    which variable is next
+rules.py       checks and prunes, for each kind of constraint
+arithmetic.py  the same, for sums and products
+bounding.py    branch and bound
+"""
+
+from solvers.backends.backtracking.bounding import BranchAndBound
+from solvers.backends.backtracking.ordering import Order
+from solvers.backends.backtracking.search import BacktrackingSearch, Inference, Values
+from solvers.flat import AllDifferent, Circuit, FlatModel, ForbiddenTable
 from solvers.interface import Search
-from solvers.modelling.flat import FlatModel
 from solvers.search.general import GeneralSolver
 
 
 class Backtracking(GeneralSolver):
     """Hand-written backtracking over any Model, with the heuristics that a course teaches."""
 
+    takes = (AllDifferent, Circuit, ForbiddenTable)
+
     def __init__(self, order: Order = "mrv", values: Values = "static", inference: Inference = "forward") -> None:
-        self.order, self.values, self.inference = order, values, inference
+        self.order = order
+        self.values = values
+        self.inference = inference
 
     def translate(self, model: FlatModel) -> Search:
         return BacktrackingSearch(model, self.order, self.values, self.inference)
+
+    def translate_to_optimize(self, model: FlatModel) -> Search:
+        return BranchAndBound(model, self.order, self.values, self.inference)

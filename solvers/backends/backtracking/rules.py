@@ -4,11 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 
 from solvers.backends.backtracking.state import State
-from solvers.errors import unknown_kind
-from solvers.modelling.flat import AllDifferent, Circuit, Constraint, Linear, Table
+from solvers.flat import AllDifferent, Circuit, Clause, ForbiddenTable, Linear, Product, Table
 
 
 class Rule(ABC):
+    """A constraint as the search uses it."""
+
     variables: tuple[int, ...]
 
     @abstractmethod
@@ -24,6 +25,8 @@ class Rule(ABC):
 
 
 class AllDifferentRule(Rule):
+    """A value that one term has taken is gone from the others."""
+
     def __init__(self, constraint: AllDifferent) -> None:
         self.variables = constraint.variables
         self.offsets = dict(zip(constraint.variables, constraint.offsets, strict=True))
@@ -35,7 +38,8 @@ class AllDifferentRule(Rule):
 
     def rival(self, assigned: Mapping[int, int], variable: int, value: int) -> tuple[int | None, int]:
         """The assigned variable whose term already has this term's value, and how many were looked at."""
-        taken, checks = value + self.offsets[variable], 0
+        taken = value + self.offsets[variable]
+        checks = 0
         for other, offset in self.offsets.items():
             if other in assigned:
                 checks += 1
@@ -57,6 +61,8 @@ class AllDifferentRule(Rule):
 
 
 class TableRule(Rule):
+    """A value stays only if it is in a row whose other values are all still possible."""
+
     def __init__(self, constraint: Table) -> None:
         self.variables = constraint.variables
         self.rows_with: dict[tuple[int, int], list[tuple[int, ...]]] = {}
@@ -81,33 +87,52 @@ class TableRule(Rule):
         )
 
 
-class AtMostRule(Rule):
-    """A weighted sum is at most a bound. An equation is two of these."""
+class ClauseRule(Rule):
+    """If only one variable can still have its wanted value, it must."""
 
-    def __init__(self, constraint: Linear, sign: int) -> None:
-        self.variables, self.bound = constraint.variables, sign * constraint.bound
-        self.weights = {v: sign * c for v, c in zip(self.variables, constraint.coefficients, strict=True)}
+    def __init__(self, constraint: Clause) -> None:
+        self.variables = constraint.variables
+        self.wanted = dict(constraint.parts)
 
-    def least(self, state: State, variable: int) -> int:
-        """The least that `variable` can add to the sum."""
-        weight = self.weights[variable]
-        return weight * (min if weight > 0 else max)(state.domains[variable])
+    def hopeful(self, state: State) -> list[int]:
+        state.checks += 1
+        return [variable for variable, value in self.wanted.items() if value in state.domains[variable]]
 
     def allows(self, state: State, variable: int, value: int) -> bool:
-        state.checks += 1
-        others = sum(self.least(state, other) for other in self.variables if other != variable)
-        return others + self.weights[variable] * value <= self.bound
+        return value == self.wanted[variable] or any(other != variable for other in self.hopeful(state))
 
     def prune(self, state: State, changed: int) -> bool:
-        least = {variable: self.least(state, variable) for variable in self.variables}
-        slack = self.bound - sum(least.values())
-        for variable, weight in self.weights.items():
-            if variable not in state.assigned:
-                domain, most = state.domains[variable], least[variable] + slack
-                state.checks += len(domain)
-                if not state.narrow(variable, frozenset([value for value in domain if weight * value <= most])):
-                    return False
-        return slack >= 0
+        hopeful = self.hopeful(state)
+        if len(hopeful) == 1:
+            return state.narrow(hopeful[0], frozenset([self.wanted[hopeful[0]]]))
+        return bool(hopeful)
+
+
+class LastVariableRule(Rule):
+    """For any constraint that can be tested: wait until one variable is open, then try each of its values."""
+
+    def __init__(self, constraint: Linear | Product | ForbiddenTable) -> None:
+        self.variables = constraint.variables
+        self.holds = constraint.holds
+
+    def fixed_values(self, state: State) -> dict[int, int]:
+        return {variable: min(state.domains[variable]) for variable in self.variables if state.is_fixed(variable)}
+
+    def allows(self, state: State, variable: int, value: int) -> bool:
+        values = self.fixed_values(state) | {variable: value}
+        state.checks += 1
+        return len(values) < len(self.variables) or self.holds(values)
+
+    def prune(self, state: State, changed: int) -> bool:
+        values = self.fixed_values(state)
+        if len(values) < len(self.variables) - 1:
+            return True
+        last = next((variable for variable in self.variables if variable not in values), self.variables[0])
+        state.checks += len(state.domains[last])
+        return state.narrow(last, self.values_for(last, state.domains[last], values))
+
+    def values_for(self, last: int, domain: frozenset[int], values: dict[int, int]) -> frozenset[int]:
+        return frozenset([value for value in domain if self.holds(values | {last: value})])
 
 
 class NoSubtourRule(Rule):
@@ -121,7 +146,8 @@ class NoSubtourRule(Rule):
         """Where the assigned successors lead from `node`, and how many nodes that chain has."""
         length = 1
         while self.variables[node] in state.assigned and length <= len(self.variables):
-            node, length = state.assigned[self.variables[node]], length + 1
+            node = state.assigned[self.variables[node]]
+            length += 1
         return node, length
 
     def allows(self, state: State, variable: int, value: int) -> bool:
@@ -136,17 +162,3 @@ class NoSubtourRule(Rule):
         if last in state.assigned:  # the whole circuit is closed
             return True
         return state.narrow(last, frozenset([v for v in state.domains[last] if self.allows(state, last, v)]))
-
-
-def rules_for(constraint: Constraint) -> list[Rule]:
-    match constraint:
-        case AllDifferent():
-            return [AllDifferentRule(constraint)]
-        case Table():
-            return [TableRule(constraint)]
-        case Linear():
-            return [AtMostRule(constraint, sign) for sign in ((1, -1) if constraint.exact else (1,))]
-        case Circuit():
-            return [AllDifferentRule(constraint.all_different()), NoSubtourRule(constraint)]
-        case _:
-            raise unknown_kind(constraint)

@@ -7,38 +7,74 @@ inference  what follows a placement: nothing, forward checking, or maintained ar
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, cast
 
-from solvers.backends.backtracking.rules import Rule, rules_for
+import solvers.flat as flat
+from solvers.backends.backtracking import arithmetic, rules
+from solvers.backends.backtracking.ordering import Order, Ordering
+from solvers.backends.backtracking.rules import Rule
 from solvers.backends.backtracking.state import State
+from solvers.errors import unknown_kind
+from solvers.flat.constraints import Basic
 from solvers.interface import Search
-from solvers.modelling.flat import FlatModel
 from solvers.problem import Solution
 
-Order: TypeAlias = Literal["static", "mrv"]
 Values: TypeAlias = Literal["static", "lcv"]
 Inference: TypeAlias = Literal["none", "forward", "mac"]
+Taken: TypeAlias = Basic | flat.AllDifferent | flat.Circuit | flat.ForbiddenTable
+
+
+def rules_for(constraint: Taken) -> list[Rule]:
+    match constraint:
+        case flat.AllDifferent():
+            return [rules.AllDifferentRule(constraint)]
+        case flat.Circuit():
+            return [rules.AllDifferentRule(constraint.all_different()), rules.NoSubtourRule(constraint)]
+        case flat.Table():
+            return [rules.TableRule(constraint)]
+        case flat.ForbiddenTable():
+            return [rules.LastVariableRule(constraint)]
+        case flat.Clause():
+            return [rules.ClauseRule(constraint)]
+        case flat.Linear():
+            return arithmetic.rules_for_sum(constraint)
+        case flat.Reified():
+            return [arithmetic.ReifiedRule(constraint)]
+        case flat.Product():
+            return [arithmetic.ProductRule(constraint)]
+        case _:
+            raise unknown_kind(constraint)
 
 
 class Choice(NamedTuple):
+    """One level of the search."""
+
     variable: int
     untried: list[int]  # the next value to try is last
     width: int
 
 
 class BacktrackingSearch(Search):
-    def __init__(self, model: FlatModel, order: Order, values: Values, inference: Inference) -> None:
-        self.order, self.values, self.inference = order, values, inference
+    """Each step is a method of its own, so that a trace can watch it."""
+
+    def __init__(self, model: flat.FlatModel, order: Order, values: Values, inference: Inference) -> None:
+        self.values = values
+        self.inference = inference
         self.state = State(model.domains)
+        self.ordering = Ordering(model, order)
+        self.variables = range(len(model.domains))
         self.rules_on: list[list[Rule]] = [[] for _ in model.domains]
-        for constraint in model.constraints:
+        for constraint in cast("list[Taken]", model.constraints):
             for rule in rules_for(constraint):
                 for variable in rule.variables:
                     self.rules_on[variable].append(rule)
-        # Givens go first in every order, so that each later value is checked against them.
-        self.variables = sorted(range(len(model.domains)), key=lambda v: len(model.domains[v]) > 1)
+        # With the outputs decided first, one way to fill in the other variables is enough.
+        self.projects = self.ordering.outputs_first
+        self.hidden = set(self.variables).difference(model.outputs) if self.projects else set()
         self.choices: list[Choice] = []  # the stack that recursion would keep, with no limit on its depth
         self.nodes = self.backtracks = 0
+        if model.hints:
+            self.statistics["hint_followed"] = True
 
     def solutions(self) -> Iterator[Solution]:
         try:
@@ -48,7 +84,7 @@ class BacktrackingSearch(Search):
 
     def search(self) -> Iterator[Solution]:
         assigned = self.state.assigned
-        if self.inference == "mac" and not self.propagate(self.variables):
+        if self.inference == "mac" and not self.propagate(sorted(self.variables, key=self.is_open)):
             return
         self.choices.append(self.choose())
         while self.choices:
@@ -62,17 +98,24 @@ class BacktrackingSearch(Search):
                 if not self.infer(variable):
                     continue
                 if len(assigned) == len(self.variables):
-                    yield tuple([assigned[variable] for variable in range(len(assigned))])
+                    yield tuple([assigned[variable] for variable in self.variables])
+                    self.abandon_hidden_choices()
                 else:
                     self.choices.append(self.choose())
 
+    def is_open(self, variable: int) -> bool:
+        return not self.state.is_fixed(variable)
+
+    def abandon_hidden_choices(self) -> None:
+        for choice in reversed(self.choices):
+            if choice.variable in self.hidden:
+                choice.untried.clear()
+            elif choice.width > 1:
+                break
+
     def choose(self) -> Choice:
-        domains, assigned = self.state.domains, self.state.assigned
-        if self.order == "static":
-            variable = self.variables[len(assigned)]
-        else:
-            variable = min([(len(domains[v]), v) for v in self.variables if v not in assigned])[1]
-        values = sorted(domains[variable])
+        variable = self.ordering.next_variable(self.state)
+        values = sorted(self.state.domains[variable], reverse=variable in self.ordering.descending)
         if self.values == "lcv" and len(values) > 1:
             values.sort(key=lambda value: -self.values_left_after(variable, value))
         return Choice(variable, values[::-1], len(values))
@@ -112,7 +155,8 @@ class BacktrackingSearch(Search):
 
     def propagate(self, changed: Iterable[int]) -> bool:
         """AC-3: forward check from every variable whose domain shrinks, until none does."""
-        queue, trail = deque(changed), self.state.trail
+        queue = deque(changed)
+        trail = self.state.trail
         while queue:
             mark = len(trail)
             if not self.forward_check(queue.popleft()):
@@ -123,7 +167,8 @@ class BacktrackingSearch(Search):
         return True
 
     def progress(self) -> float:
-        done, share = 0.0, 1.0
+        done = 0.0
+        share = 1.0
         for _, untried, width in self.choices[:]:
             share /= width
             done += share * max(0, width - len(untried) - 1)

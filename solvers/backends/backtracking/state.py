@@ -4,12 +4,18 @@ from collections.abc import Iterable
 
 
 class State:
+    """The domains, the assignments, and a trail of their changes."""
+
     def __init__(self, domains: Iterable[Iterable[int]]) -> None:
         self.domains = [frozenset(domain) for domain in domains]  # the values each variable may still take
         self.assigned: dict[int, int] = {}
         self.trail: list[tuple[int, frozenset[int]]] = []  # (variable, its domain before a change)
         self.marks: list[int] = []  # the trail's length before each assignment
         self.checks = 0  # values and rows tested against a constraint
+
+    def is_fixed(self, variable: int) -> bool:
+        """Whether it has one value left, assigned or not."""
+        return len(self.domains[variable]) == 1
 
     def narrow(self, variable: int, kept: frozenset[int]) -> bool:
         """Shrink a domain to its subset `kept`. False means that nothing is left."""

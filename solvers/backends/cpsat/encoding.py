@@ -1,27 +1,43 @@
 """A model in CP-SAT's terms. Every variable added here is fixed by the model's own, as counting needs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from ortools.sat.python import cp_model
 
-from solvers.errors import unknown_kind
-from solvers.modelling.flat import AllDifferent, Circuit, Constraint, FlatModel, Linear, Table
+import solvers.flat as flat
+from solvers.errors import Unsupported, unknown_kind
+from solvers.flat.constraints import Constraint
+from solvers.modelling.domain import Domain, Span
 from solvers.problem import Solution
+
+_LARGEST = 2**62 - 1
+_ORDERS = {
+    "input": cp_model.CHOOSE_FIRST,
+    "first-fail": cp_model.CHOOSE_MIN_DOMAIN_SIZE,
+    "smallest": cp_model.CHOOSE_LOWEST_MIN,
+    "largest": cp_model.CHOOSE_HIGHEST_MAX,
+}
+_VALUES = {"min": cp_model.SELECT_MIN_VALUE, "max": cp_model.SELECT_MAX_VALUE}
 
 
 class Encoding:
     """Circuits work on one Boolean for each value; with `booleans`, all-different constraints do too."""
 
-    def __init__(self, model: FlatModel, booleans: bool) -> None:
-        self.model, self._domains = cp_model.CpModel(), model.domains
+    def __init__(self, model: flat.FlatModel, booleans: bool, hinted: bool) -> None:
+        self.model = cp_model.CpModel()
+        self._domains = model.domains
         self._booleans = booleans
-        self._open = [variable for variable, domain in enumerate(model.domains) if len(domain) > 1]
+        self._open = [variable for variable in range(model.declared) if len(model.domains[variable]) > 1]
         self._integers: dict[int, cp_model.IntVar] = {}
         self._literals: dict[int, dict[int, cp_model.IntVar]] = {}
         for constraint in model.constraints:
             self._add(constraint)
-        self._values = [self._value(variable) for variable in range(len(model.domains))]
+        for hint in model.hints if hinted else ():
+            self.model.add_decision_strategy(self._each(hint.variables), _ORDERS[hint.order], _VALUES[hint.values])
+        if model.cost:
+            self.model.minimize(self._sum(model.cost.variables, model.cost.coefficients))
+        self._values = [self._value(variable) for variable in range(len(model.domains))][: model.declared]
 
     @property
     def can_exclude(self) -> bool:
@@ -29,29 +45,31 @@ class Encoding:
         return all(variable in self._literals for variable in self._open)
 
     def read(self, callback: cp_model.CpSolverSolutionCallback) -> Solution:
+        """The values of the declared variables."""
         return tuple(map(callback.value, self._values))
 
-    def restricted(self, fixed: Mapping[int, int], excluded: Sequence[Solution]) -> cp_model.CpModel:
-        if not fixed and not excluded:
+    def restricted(self, spans: Mapping[int, Span], excluded: Sequence[Solution]) -> cp_model.CpModel:
+        """A copy with bounds on some variables, and without some solutions."""
+        if not spans and not excluded:
             return self.model
         part = self.model.clone()
-        for variable, value in fixed.items():
+        for variable, (low, high) in spans.items():
             if variable in self._literals:
-                part.add_bool_or([self._literals[variable][value]])
+                literals = self._literals[variable]
+                part.add_bool_or([literals[value] for value in self._domains[variable].within(low, high)])
             else:
-                part.add(self._integers[variable] == value)
+                part.add_linear_constraint(self._integers[variable], low, high)
         for solution in excluded:
             part.add_bool_or([~self._literals[variable][solution[variable]] for variable in self._open])
         return part
 
     def _value(self, variable: int) -> cp_model.LinearExprT:
+        """What to read the variable's value from. If it has both an integer and Booleans, they are tied together."""
         if variable not in self._literals:
-            domain = self._domains[variable]
-            return domain[0] if len(domain) == 1 else self._integer(variable)
+            return self._term(variable)
         literals = self._literals[variable]
-        total = cp_model.LinearExpr.weighted_sum(list(literals.values()), list(literals))
         if variable not in self._integers:
-            return total
+            return cp_model.LinearExpr.weighted_sum(list(literals.values()), list(literals))
         for value, literal in literals.items():
             self.model.add(self._integers[variable] == value).only_enforce_if(literal)
             self.model.add(self._integers[variable] != value).only_enforce_if(~literal)
@@ -59,9 +77,22 @@ class Encoding:
 
     def _integer(self, variable: int) -> cp_model.IntVar:
         if variable not in self._integers:
-            domain = cp_model.Domain.from_values(self._domains[variable])
-            self._integers[variable] = self.model.new_int_var_from_domain(domain, "")
+            domain = self._domains[variable]
+            _require_in_range([domain.low, domain.high])
+            values = cp_model.Domain.from_intervals(domain.intervals)
+            self._integers[variable] = self.model.new_int_var_from_domain(values, "")
         return self._integers[variable]
+
+    def _each(self, variables: Iterable[int]) -> list[cp_model.IntVar]:
+        return list(map(self._integer, variables))
+
+    def _term(self, variable: int) -> cp_model.IntVar | int:
+        domain = self._domains[variable]
+        return domain.low if len(domain) == 1 else self._integer(variable)
+
+    def _sum(self, variables: Sequence[int], coefficients: Sequence[int]) -> cp_model.LinearExpr:
+        _require_in_range(coefficients)
+        return cp_model.LinearExpr.weighted_sum(self._each(variables), coefficients)
 
     def _literal(self, variable: int, value: int) -> cp_model.IntVar:
         if variable not in self._literals:
@@ -70,22 +101,74 @@ class Encoding:
         return self._literals[variable][value]
 
     def _add(self, constraint: Constraint) -> None:
+        model = self.model
         match constraint:
-            case AllDifferent():
+            case flat.Linear():
+                self._linear(constraint)
+            case flat.Reified(flag, linear):
+                self._linear(linear).only_enforce_if(self._integer(flag))
+                self._linear(linear.negated()).only_enforce_if(~self._integer(flag))
+            case flat.Clause():
+                model.add_bool_or([self._integer(v) if wanted else ~self._integer(v) for v, wanted in constraint.parts])
+            case flat.Table(variables, rows):
+                model.add_allowed_assignments(self._each(variables), rows)
+            case flat.ForbiddenTable(variables, rows):
+                model.add_forbidden_assignments(self._each(variables), rows)
+            case flat.Product(result, left, right):
+                model.add_multiplication_equality(self._integer(result), self._each([left, right]))
+            case flat.Absolute(result, operand):
+                model.add_abs_equality(self._integer(result), self._integer(operand))
+            case flat.Maximum(result, operands):
+                model.add_max_equality(self._integer(result), self._each(operands))
+            case flat.Minimum(result, operands):
+                model.add_min_equality(self._integer(result), self._each(operands))
+            case flat.Element(result, index, entries):
+                model.add_element(self._integer(index), list(map(self._term, entries)), self._integer(result))
+            case flat.AllDifferent():
                 self._all_different(constraint)
-            case Table(variables, rows):
-                self.model.add_allowed_assignments(list(map(self._integer, variables)), rows)
-            case Linear(variables, coefficients, bound, exact):
-                total = cp_model.LinearExpr.weighted_sum(list(map(self._integer, variables)), coefficients)
-                self.model.add(total == bound if exact else total <= bound)
-            case Circuit(variables):
+            case flat.Circuit(variables):
                 # add_circuit would skip a node with no arcs, but no domain is empty here.
                 arcs = [(i, j, self._literal(v, j)) for i, v in enumerate(variables) for j in self._domains[v]]
-                self.model.add_circuit(arcs)
+                model.add_circuit(arcs)
+            case flat.Inverse(forward, backward):
+                model.add_inverse(self._each(forward), self._each(backward))
+            case flat.Regular(variables, transitions, accepting):
+                model.add_automaton(self._each(variables), 0, accepting, transitions)
+            case flat.NoOverlap(starts, durations):
+                model.add_no_overlap(list(map(self._interval, starts, durations)))
+            case flat.Cumulative(starts, durations, demands, capacity):
+                intervals = list(map(self._interval, starts, durations))
+                model.add_cumulative(intervals, list(map(self._term, demands)), self._term(capacity))
+            case flat.LexLess():
+                raise Unsupported("has no constraint for dictionary order, which must be decomposed")
             case _:
                 raise unknown_kind(constraint)
 
-    def _all_different(self, constraint: AllDifferent) -> None:
+    def _linear(self, linear: flat.Linear) -> cp_model.Constraint:
+        _require_in_range([linear.bound])
+        total = self._sum(linear.variables, linear.coefficients)
+        if linear.relation == "<=":
+            return self.model.add(total <= linear.bound)
+        return self.model.add(total == linear.bound if linear.relation == "==" else total != linear.bound)
+
+    def _interval(self, start: int, duration: int) -> cp_model.IntervalVar:
+        """A task that takes no time is absent. CP-SAT would keep even that from lying within another."""
+        begins = self._domains[start]
+        lengths = self._domains[duration]
+        begin = self._integer(start)
+        length = self._term(duration)
+        end = begin + length
+        if len(lengths) > 1:
+            end = self.model.new_int_var(begins.low + lengths.low, begins.high + lengths.high, "")
+            self.model.add(end == begin + length)
+        if lengths.low > 0:
+            return self.model.new_interval_var(begin, length, end, "")
+        present = self.model.new_bool_var("")
+        self.model.add(self._integer(duration) > 0).only_enforce_if(present)
+        self.model.add(self._integer(duration) == 0).only_enforce_if(~present)
+        return self.model.new_optional_interval_var(begin, length, end, present, "")
+
+    def _all_different(self, constraint: flat.AllDifferent) -> None:
         variables = constraint.variables
         if not self._booleans:
             terms = zip(variables, constraint.offsets, strict=True)
@@ -101,16 +184,20 @@ class Encoding:
                 add([self._literal(variable, value) for variable, value in choices])
 
 
-def without_taken_values(model: FlatModel) -> FlatModel:
+def _require_in_range(numbers: Iterable[int]) -> None:
+    if any(abs(number) > _LARGEST for number in numbers):
+        raise Unsupported("cannot take this model: a part of it can pass 2**62, and CP-SAT has 64 bits")
+
+
+def without_taken_values(model: flat.FlatModel) -> flat.FlatModel:
     """Drop the values that fixed variables rule out, so that no Boolean is made for them."""
-    domains = model.domains[:]
+    values = [tuple(domain) for domain in model.domains]
     for constraint in model.constraints:
-        if isinstance(constraint, AllDifferent):
+        if isinstance(constraint, flat.AllDifferent):
             terms = list(zip(constraint.variables, constraint.offsets, strict=True))
-            taken = {domains[variable][0] + offset for variable, offset in terms if len(domains[variable]) == 1}
+            taken = {values[variable][0] + offset for variable, offset in terms if len(values[variable]) == 1}
             for variable, offset in terms if taken else ():
+                free = tuple([value for value in values[variable] if value + offset not in taken])
                 # If nothing is left, one clashing value stays, and the constraint rejects it.
-                domains[variable] = (
-                    tuple([v for v in domains[variable] if v + offset not in taken]) or domains[variable][:1]
-                )
-    return replace(model, domains=domains)
+                values[variable] = free or values[variable][:1]
+    return replace(model, domains=list(map(Domain.of, values)))

@@ -2,26 +2,31 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
-from typing import Any
+from typing import Any, TypeAlias, cast
 
 import constraint as library
 
-from solvers.backends.python_constraint.constraints import NoSubtour, OffsetsDiffer, SumWithin
+from solvers.backends.python_constraint.constraints import AnyWanted, NoSubtour, OffsetsDiffer, SumFlagged, SumWithin
 from solvers.errors import unknown_kind
+from solvers.flat import AllDifferent, Circuit, Clause, FlatModel, ForbiddenTable, Linear, Product, Reified, Table
+from solvers.flat.constraints import Basic
 from solvers.interface import Search
-from solvers.modelling.flat import AllDifferent, Circuit, Constraint, FlatModel, Linear, Table
 from solvers.problem import Solution
+
+Taken: TypeAlias = Basic | AllDifferent | Circuit | ForbiddenTable
 
 
 class LibrarySearch(Search):
+    """The library's own enumeration."""
+
     def __init__(self, model: FlatModel, tuned: bool) -> None:
         # The default solver fixes its variable order once; BacktrackingSolver chooses afresh at each step.
         self._problem = library.Problem(library.BacktrackingSolver() if tuned else None)
         self._variables = range(len(model.domains))
         for variable, domain in enumerate(model.domains):
             self._problem.addVariable(variable, list(domain))
-        for constraint in model.constraints:
-            for translated, variables in _translate(constraint, model, tuned):
+        for constraint in cast("list[Taken]", model.constraints):
+            for translated, variables in _translate(constraint, tuned):
                 self._problem.addConstraint(translated, list(variables))
 
     def solutions(self) -> Iterator[Solution]:
@@ -29,7 +34,7 @@ class LibrarySearch(Search):
             yield tuple([assignment[variable] for variable in self._variables])
 
 
-def _translate(constraint: Constraint, model: FlatModel, tuned: bool) -> Iterator[tuple[Any, Sequence[int]]]:
+def _translate(constraint: Taken, tuned: bool) -> Iterator[tuple[Any, Sequence[int]]]:
     match constraint:
         case AllDifferent(variables, offsets) if tuned:
             yield OffsetsDiffer(dict(zip(variables, offsets, strict=True))), variables
@@ -42,12 +47,23 @@ def _translate(constraint: Constraint, model: FlatModel, tuned: bool) -> Iterato
             allowed = frozenset(rows)
             yield (lambda *values: values in allowed), variables
         case Linear(variables):
-            yield SumWithin(constraint, model.domains), variables
+            yield SumWithin(constraint), variables
+        case Reified():
+            yield SumFlagged(constraint), constraint.variables
+        case Clause(variables):
+            yield AnyWanted(constraint), variables
+        case Product() | ForbiddenTable():
+            yield _tested(constraint), constraint.variables
         case Circuit(variables):
-            yield from _translate(constraint.all_different(), model, tuned)
+            yield from _translate(constraint.all_different(), tuned)
             yield NoSubtour(variables), variables
         case _:
             raise unknown_kind(constraint)
+
+
+def _tested(constraint: Product | ForbiddenTable) -> Callable[..., bool]:
+    variables = constraint.variables
+    return lambda *values: constraint.holds(dict(zip(variables, values, strict=True)))
 
 
 def _not_apart_by(gap: int) -> Callable[[int, int], bool]:

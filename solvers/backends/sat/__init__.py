@@ -1,16 +1,24 @@
-"""Our own CNF encoding of a Model, solved by a SAT engine."""
+"""Our own CNF encoding of a Model, solved by a SAT engine.
 
-from collections.abc import Iterator
+cnf.py          clauses and gates
+at_most_one.py  five ways to say that at most one literal is true
+numbers.py      three ways to write a number, and choosing.py picks one for each variable
+sums.py         totalizers, or else the networks of adders.py
+encoding.py     each kind of constraint
+engines.py      the SAT engines, which search.py drives
+dimacs.py       the formula as a file
+"""
+
 from typing import ClassVar
 
 from solvers.backends.sat.at_most_one import AtMostOne
-from solvers.backends.sat.encoding import Encoding
-from solvers.backends.sat.engines import Engine, assignments
-from solvers.interface import Search, taking
-from solvers.modelling.flat import FlatModel
-from solvers.problem import Solution
-from solvers.search.general import GeneralSolver
-from solvers.search.splitting import Part, Split, SplitSearch
+from solvers.backends.sat.encoding import TAKES, Encoding
+from solvers.backends.sat.engines import Engine
+from solvers.backends.sat.search import SatDescent, SatSearch
+from solvers.flat import FlatModel
+from solvers.interface import Search
+from solvers.search.general import LARGEST_MODEL, GeneralSolver
+from solvers.search.splitting import Split
 from solvers.validation import integer
 
 
@@ -19,30 +27,17 @@ class Sat(GeneralSolver):
 
     requires = ("pycosat", "python-sat")
     refused_options: ClassVar = {"prop_limit": "it ends the enumeration silently, so the count would be partial"}
+    scope = f"any model, and any puzzle whose model has at most {LARGEST_MODEL:,} values"
+    lists_domains = False
+    takes = TAKES
 
     def __init__(self, engine: Engine = "pycosat", amo: AtMostOne = "pairwise", split: Split = "auto") -> None:
-        self.engine, self.amo = engine, amo
+        self.engine = engine
+        self.amo = amo
         self.split: Split = split if split == "auto" else integer(split, "split", 0)
 
     def translate(self, model: FlatModel) -> Search:
-        return SatSearch(model, self)
+        return SatSearch(model, Encoding(model, self.amo), self.engine, self.split)
 
-
-class SatSearch(SplitSearch):
-    patience = 300
-
-    def __init__(self, model: FlatModel, solver: Sat) -> None:
-        super().__init__(model, solver.split)
-        self.engine = solver.engine
-        self.encoding = Encoding(model, solver.amo)
-        self.tally(variables=self.encoding.cnf.variables, clauses=len(self.encoding.cnf.clauses))
-
-    def solutions_in(self, part: Part) -> Iterator[Solution]:
-        encoding = self.encoding
-        clauses = [
-            *([encoding.literals[variable][value]] for variable, value in part.fixed.items()),
-            *encoding.cnf.clauses,
-            *map(encoding.excluding, part.known),
-        ]
-        with taking(assignments(self.engine, clauses, encoding.primaries, self.tally)) as found:
-            yield from map(encoding.decode, found)
+    def translate_to_optimize(self, model: FlatModel) -> Search:
+        return SatDescent(model, Encoding(model, self.amo), self.engine)

@@ -1,90 +1,186 @@
-"""A model as CNF, in the direct encoding: one primary variable for each "x takes the value v"."""
+"""A model as CNF: a Number for each variable, and clauses for each constraint."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from itertools import combinations, product, zip_longest
+from typing import TypeAlias, cast
 
+from solvers.backends.sat import adders
 from solvers.backends.sat.at_most_one import ENCODINGS, AtMostOne
+from solvers.backends.sat.choosing import kinds_of_number, require_affordable
 from solvers.backends.sat.cnf import Cnf
+from solvers.backends.sat.numbers import Binary, Direct, Ladder, Number, Truths
+from solvers.backends.sat.sums import Total, total_of
 from solvers.errors import unknown_kind
-from solvers.modelling.flat import AllDifferent, Circuit, FlatModel, Linear, Table
+from solvers.flat import AllDifferent, Circuit, Clause, FlatModel, ForbiddenTable, Linear, Product, Reified, Table
+from solvers.flat.constraints import Basic
 from solvers.problem import Solution
+
+Taken: TypeAlias = Basic | AllDifferent | Circuit | ForbiddenTable
+
+TAKES = (AllDifferent, Circuit, ForbiddenTable)
+_MOST_PRODUCTS = 4096  # pairs of values that get a clause each; past that, factors are multiplied in binary
+_MOST_MATCHED = 256  # values of two variables in an equation that is written value by value
 
 
 class Encoding:
+    """The formula has exactly one model for each assignment of the variables that meets the constraints."""
+
     def __init__(self, model: FlatModel, amo: AtMostOne) -> None:
-        self.cnf, self._domains, self._at_most_one = Cnf(), model.domains, ENCODINGS[amo]
-        self.literals = [{value: self.cnf.new_variable() for value in domain} for domain in model.domains]
-        self.primaries = self.cnf.variables  # they are numbered first
-        self._values = [0, *(value for domain in model.domains for value in domain)]
-        for literals in self.literals:
-            self.cnf.add(*literals.values())
-            self._at_most_one(self.cnf, list(literals.values()))
-        for constraint in model.constraints:
-            match constraint:
-                case AllDifferent():
-                    self._all_different(constraint)
-                case Table():
-                    self._table(constraint)
-                case Linear():
-                    self._linear(constraint)
-                case Circuit():
-                    self._circuit(constraint)
-                case _:
-                    raise unknown_kind(constraint)
+        kinds = kinds_of_number(model)
+        require_affordable(model, kinds, amo)
+        self.cnf = Cnf()
+        self._domains = model.domains
+        self._at_most_one = ENCODINGS[amo]
+        self.numbers = self._declare(kinds)
+        # Where every declared variable is direct, a solution is read in one pass over the first literals.
+        self._first_values: list[int] | None = None
+        if all(kind is Direct for kind in kinds[: model.declared]):
+            self._first_values = [value for domain in model.domains[: model.declared] for value in domain]
+        self._declared = self.numbers[: model.declared]
+        for constraint in cast("list[Taken]", model.constraints):
+            self._add(constraint)
 
-    def decode(self, true_primaries: Sequence[int]) -> Solution:
-        return tuple([self._values[literal] for literal in true_primaries])
+    def _declare(self, kinds: list[type[Number]]) -> list[Number]:
+        """The direct literals are numbered first."""
+        direct = {v: Direct(self.cnf, self._domains[v]) for v, kind in enumerate(kinds) if kind is Direct}
+        for number in direct.values():
+            self.cnf.add(*number.literals.values())
+            self._at_most_one(self.cnf, list(number.literals.values()))
+        numbers: list[Number] = []
+        for variable, domain in enumerate(self._domains):
+            if variable in direct:
+                numbers.append(direct[variable])
+            elif kinds[variable] is Ladder:
+                numbers.append(Ladder(self.cnf, domain))
+            else:
+                numbers.append(Binary.new(self.cnf, domain))
+        return numbers
 
-    def excluding(self, solution: Solution) -> list[int]:
-        return [-literals[value] for literals, value in zip(self.literals, solution, strict=True)]
+    def decode(self, truths: Truths) -> Solution:
+        """The values of the declared variables."""
+        if (values := self._first_values) is not None:
+            return tuple([values[literal - 1] for literal in truths[: len(values)] if literal > 0])
+        return tuple([number.read(truths) for number in self._declared])
+
+    def excluding(self, solution: Solution, variables: Iterable[int]) -> list[int]:
+        """The clause that one of these variables has another value."""
+        return [-literal for v in variables for literal in self.numbers[v].spelling(solution[v])]
+
+    def total(self, parts: Iterable[tuple[int, int]], near: int | None = None) -> Total:
+        return total_of(self.cnf, [(self.numbers[variable], coefficient) for variable, coefficient in parts], near)
+
+    def _add(self, constraint: Taken) -> None:
+        numbers = self.numbers
+        match constraint:
+            case AllDifferent():
+                self._all_different(constraint)
+            case Circuit():
+                self._circuit(constraint)
+            case Table():
+                self._table(constraint)
+            case ForbiddenTable(variables, rows):
+                for row in rows:
+                    self.cnf.add(*(-numbers[v].equals(value) for v, value in zip(variables, row, strict=True)))
+            case Clause():
+                self.cnf.add(*(numbers[variable].equals(wanted) for variable, wanted in constraint.parts))
+            case Linear(relation="!="):
+                self._linear(constraint.negated(), -self.cnf.true)
+            case Linear():
+                self._linear(constraint, self.cnf.true)
+            case Reified(flag, linear):
+                self._linear(linear, numbers[flag].equals(1))
+            case Product():
+                self._product(constraint)
+            case _:
+                raise unknown_kind(constraint)
+
+    def _linear(self, linear: Linear, truth: int) -> None:
+        """The sum is in its relation, "<=" or "==", exactly when the literal `truth` is true."""
+        cnf = self.cnf
+        numbers = [self.numbers[variable] for variable in linear.variables]
+        if len(numbers) == 1 and linear.coefficients == (1,):
+            compare = numbers[0].at_most if linear.relation == "<=" else numbers[0].equals
+            cnf.add_equal(truth, compare(linear.bound))
+        elif linear.relation == "==" and len(numbers) == 2 and all(map(_is_narrow, numbers)):
+            self._equal_pair(linear, truth)
+        else:
+            total = self.total(linear.parts, linear.bound)
+            if linear.relation == "==" and truth != cnf.true:
+                cnf.add_equal(truth, total.equals(linear.bound))
+            elif linear.relation == "==":
+                total.require_at_most(linear.bound, truth)
+                total.require_at_least(linear.bound, truth)
+            else:
+                total.define_at_most(linear.bound, truth)
+
+    def _equal_pair(self, linear: Linear, truth: int) -> None:
+        """Each value of one variable has at most one partner among the other's."""
+        parts = list(linear.parts)
+        for (one, factor), (other, other_factor) in (parts, parts[::-1]):
+            for value in self._domains[one]:
+                partner, remainder = divmod(linear.bound - factor * value, other_factor)
+                has_value = self.numbers[one].equals(value)
+                has_partner = -self.cnf.true if remainder else self.numbers[other].equals(partner)
+                self.cnf.add(-truth, -has_value, has_partner)
+                if one < other:
+                    self.cnf.add(truth, -has_value, -has_partner)
+
+    def _product(self, constraint: Product) -> None:
+        result, left, right = (self.numbers[v] for v in (constraint.result, constraint.left, constraint.right))
+        lefts = self._domains[constraint.left]
+        rights = self._domains[constraint.right]
+        if left is right and len(lefts) <= _MOST_PRODUCTS:
+            for value in lefts:
+                self.cnf.add(-left.equals(value), result.equals(value * value))
+        elif len(lefts) * len(rights) <= _MOST_PRODUCTS:
+            for one, other in product(lefts, rights):
+                self.cnf.add(-left.equals(one), -right.equals(other), result.equals(one * other))
+        else:
+            self.cnf.add(adders.multiply(self.cnf, left, right, less=result).equals(0))
 
     def _all_different(self, constraint: AllDifferent) -> None:
+        if any(isinstance(self.numbers[variable], Binary) for variable in constraint.variables):
+            self._different_bits(constraint)
+            return
         takers = constraint.takers(self._domains)
         if len(takers) < len(constraint.variables):
             self.cnf.add()  # clause learning needs exponential time to see the pigeonhole principle
         for choices in takers.values():
-            literals = [self.literals[variable][value] for variable, value in choices]
+            literals = [self.numbers[variable].equals(value) for variable, value in choices]
             self._at_most_one(self.cnf, literals)
             if len(takers) == len(constraint.variables):
                 self.cnf.add(*literals)
 
+    def _different_bits(self, constraint: AllDifferent) -> None:
+        """Each two terms differ in some bit."""
+        cnf = self.cnf
+        terms = [(self.numbers[v], offset) for v, offset in zip(constraint.variables, constraint.offsets, strict=True)]
+        base = min(number.low + offset for number, offset in terms)
+        written = [adders.bits_from(cnf, number, base - offset) for number, offset in terms]
+        for one, other in combinations(written, 2):
+            cnf.add(*(cnf.odd(a, b) for a, b in zip_longest(one, other, fillvalue=-cnf.true)))
+
     def _table(self, table: Table) -> None:
         """Each value needs a row that supports it. In a pair, the other value stands for the row."""
-        columns = [self.literals[variable] for variable in table.variables]
-        supports: dict[int, list[int]] = {literal: [] for column in columns for literal in column.values()}
+        numbers = [self.numbers[variable] for variable in table.variables]
+        if any(isinstance(number, Binary) for number in numbers):  # too many values to give each its supports
+            rows = [[number.equals(value) for number, value in zip(numbers, row, strict=True)] for row in table.rows]
+            self.cnf.add(*map(self.cnf.all_of, rows))
+            return
+        supports: list[dict[int, list[int]]] = [{value: [] for value in number.values} for number in numbers]
         for row in table.rows:
-            literals = [column[value] for column, value in zip(columns, row, strict=True)]
+            literals = [number.equals(value) for number, value in zip(numbers, row, strict=True)]
             witnesses = literals[::-1] if len(row) == 2 else [self.cnf.all_of(literals)] * len(row)
-            for literal, witness in zip(literals, witnesses, strict=True):
-                supports[literal].append(witness)
-        for literal, witnesses in supports.items():
-            self.cnf.add(-literal, *witnesses)
-
-    def _linear(self, linear: Linear) -> None:
-        """A layer of literals for each partial sum, without those that have already failed or succeeded."""
-        terms = sorted(zip(linear.coefficients, linear.variables, strict=True), key=lambda t: -abs(t[0]))
-        ends = [sorted(c * self._domains[variable][end] for end in (0, -1)) for c, variable in terms]
-        least_to_come, most_to_come = map(sum, zip(*ends, strict=True))
-        reached: dict[int, list[int]] = {0: []}  # each sum so far, with the conditions for it
-        for (coefficient, variable), (least, most) in zip(terms, ends, strict=True):
-            least_to_come, most_to_come = least_to_come - least, most_to_come - most
-            ways: dict[int, list[int]] = {}
-            for total, conditions in reached.items():
-                viable = []
-                for value, literal in self.literals[variable].items():
-                    after = total + coefficient * value
-                    lowest, highest = after + least_to_come, after + most_to_come
-                    if lowest > linear.bound or (linear.exact and highest < linear.bound):
-                        continue
-                    viable.append(literal)
-                    if highest > linear.bound or (linear.exact and lowest < linear.bound):
-                        ways.setdefault(after, []).append(self.cnf.all_of([*conditions, literal]))
-                self.cnf.add(*(-condition for condition in conditions), *viable)
-            reached = {total: [self.cnf.any_of(literals)] for total, literals in ways.items()}
+            for column, value, witness in zip(supports, row, witnesses, strict=True):
+                column[value].append(witness)
+        for number, column in zip(numbers, supports, strict=True):
+            for value, witnesses in column.items():
+                self.cnf.add(-number.equals(value), *witnesses)
 
     def _circuit(self, circuit: Circuit) -> None:
         """A permutation in which every node has a distance from node 0, so that no other cycle exists."""
         self._all_different(circuit.all_different())
-        arcs = [self.literals[variable] for variable in circuit.variables]
+        arcs = [{node: self.numbers[v].equals(node) for node in self._domains[v]} for v in circuit.variables]
         nodes = range(1, len(arcs))
         at = {node: [self.cnf.new_variable() for _ in nodes] for node in nodes}  # at[node][distance - 1]
         for node in nodes:
@@ -94,7 +190,11 @@ class Encoding:
                 if arc is None:
                     self.cnf.add(-position)
                 else:
-                    self.cnf.clauses += [[-arc, position], [arc, -position]]
+                    self.cnf.add_equal(arc, position)
             for after, arc in arcs[node].items():
                 for here, there in zip(at[node], at[after][1:], strict=False) if after else ():
                     self.cnf.clauses += [[-arc, -here, there], [-arc, here, -there]]
+
+
+def _is_narrow(number: Number) -> bool:
+    return not isinstance(number, Binary) and len(number.values) <= _MOST_MATCHED

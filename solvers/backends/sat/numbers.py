@@ -1,0 +1,185 @@
+"""Three ways to write a whole number in literals.
+
+Direct   one literal for each value. It suits all-different and tables, and needs an at-most-one.
+Ladder   one for each "at least this value". It suits sums, since a bound is a single literal.
+Binary   one for each bit. It suits domains too wide for a literal for each value.
+
+Each can stand in for the others, by defining the literals that are asked of it.
+"""
+
+from abc import ABC, abstractmethod
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import TypeAlias
+
+from solvers.backends.sat.cnf import Cnf
+from solvers.modelling.domain import Domain
+
+Truths: TypeAlias = Sequence[int]  # an engine's answer: at index v - 1, either v or -v
+Weighted: TypeAlias = list[tuple[int, int]]  # pairs of a weight and a literal
+
+
+def is_true(truths: Truths, literal: int) -> bool:
+    return truths[abs(literal) - 1] == literal
+
+
+class Number(ABC):
+    """One of `values`, which are ascending."""
+
+    def __init__(self, cnf: Cnf, values: Sequence[int]) -> None:
+        self.cnf = cnf
+        self.values = values
+        self.low = values[0]
+        self.high = values[-1]
+        self._equal: dict[int, int] = {}
+
+    @abstractmethod
+    def at_least(self, value: int) -> int:
+        """A literal that is true exactly when the number is at least `value`."""
+
+    @abstractmethod
+    def read(self, truths: Truths) -> int: ...
+
+    @abstractmethod
+    def spelling(self, value: int) -> list[int]:
+        """Literals that exist already, and are all true exactly when the number is `value`."""
+
+    def at_most(self, value: int) -> int:
+        return -self.at_least(value + 1)
+
+    def equals(self, value: int) -> int:
+        if value not in self._equal:
+            self._equal[value] = self.cnf.all_of(self.spelling(value)) if value in self.values else -self.cnf.true
+        return self._equal[value]
+
+    @cached_property
+    def bits(self) -> list[int]:
+        """How far it is above `low`, from the lowest bit."""
+        return [
+            self.cnf.any_of([self.equals(value) for value in self.values if ((value - self.low) >> bit) & 1])
+            for bit in range((self.high - self.low).bit_length())
+        ]
+
+    def weighted(self) -> Weighted:
+        """The number is `low`, plus the weight of each of these literals that is true."""
+        if len(self.values) <= 3:
+            return [(value - before, self.at_least(value)) for before, value in pairwise(self.values)]
+        return [(1 << place, bit) for place, bit in enumerate(self.bits)]
+
+    def legend(self) -> Iterator[tuple[int, str]]:
+        """Literals that fix the number, each with what it says of the number's name, which is {}."""
+        for value in self.values:
+            yield self.equals(value), f"means {{}} = {value}"
+
+
+class Ladder(Number):
+    """rungs[i] is true if the number is at least values[i + 1]."""
+
+    def __init__(self, cnf: Cnf, values: Sequence[int], rungs: Sequence[int] | None = None) -> None:
+        super().__init__(cnf, tuple(values))
+        if rungs is None:
+            new = cnf.new_free_variable if len(values) == 2 else cnf.new_variable
+            rungs = [new() for _ in values[1:]]
+            cnf.clauses += [[-higher, lower] for lower, higher in pairwise(rungs)]
+        self.rungs = rungs
+
+    def at_least(self, value: int) -> int:
+        place = bisect_left(self.values, value)
+        if 0 < place < len(self.values):
+            return self.rungs[place - 1]
+        return self.cnf.true if place == 0 else -self.cnf.true
+
+    def read(self, truths: Truths) -> int:
+        return self.values[bisect_left(self.rungs, True, key=lambda rung: not is_true(truths, rung))]
+
+    def spelling(self, value: int) -> list[int]:
+        place = bisect_left(self.values, value)
+        return [*self.rungs[max(0, place - 1) : place], *(-rung for rung in self.rungs[place : place + 1])]
+
+    def times(self, factor: int) -> "Ladder":
+        """The same literals, read as the number times `factor`."""
+        values = [factor * value for value in self.values]
+        if factor > 0:
+            return Ladder(self.cnf, values, self.rungs)
+        return Ladder(self.cnf, values[::-1], [-rung for rung in reversed(self.rungs)])
+
+
+class Direct(Number):
+    """Its maker must also say that exactly one of `literals` is true."""
+
+    def __init__(self, cnf: Cnf, values: Sequence[int]) -> None:
+        super().__init__(cnf, tuple(values))
+        self.literals = self._equal = {value: cnf.new_variable() for value in self.values}
+
+    def equals(self, value: int) -> int:
+        return self.literals.get(value) or -self.cnf.true
+
+    def at_least(self, value: int) -> int:
+        return self.ladder.at_least(value)
+
+    def read(self, truths: Truths) -> int:
+        return next(value for value, literal in self.literals.items() if truths[literal - 1] > 0)
+
+    def spelling(self, value: int) -> list[int]:
+        return [self.literals[value]]
+
+    @cached_property
+    def ladder(self) -> Ladder:
+        lowest, *others = self.literals.values()
+        rungs: list[int] = []
+        for literal in reversed(others):
+            if rungs:
+                self.cnf.add(-literal, -rungs[-1])
+            rungs.append(self.cnf.any_of([literal, *rungs[-1:]]))
+        if rungs:
+            self.cnf.add_equal(lowest, -rungs[-1])
+        return Ladder(self.cnf, self.values, rungs[::-1])
+
+
+class Binary(Number):
+    """`low`, plus a number written in `bits`."""
+
+    def __init__(self, cnf: Cnf, low: int, bits: Sequence[int]) -> None:
+        self.cnf = cnf
+        self.low = low
+        self.high = low + (1 << len(bits)) - 1
+        self.values = range(self.low, self.high + 1)
+        self.bits = list(bits)
+        self._equal = {}
+        self._at_least: dict[int, int] = {}
+
+    @classmethod
+    def new(cls, cnf: Cnf, domain: Domain) -> "Binary":
+        bits = [cnf.new_free_variable() for _ in range((domain.high - domain.low).bit_length())]
+        number = cls(cnf, domain.low, bits)
+        cnf.add(number.at_most(domain.high))
+        for (_, last_before), (first_after, _) in pairwise(domain.intervals):
+            cnf.add(number.at_most(last_before), number.at_least(first_after))
+        return number
+
+    def at_least(self, value: int) -> int:
+        """From the lowest bit up: whether the bits so far are at least those of `value`."""
+        if not self.low < value <= self.high:
+            return self.cnf.true if value <= self.low else -self.cnf.true
+        if value not in self._at_least:
+            so_far = self.cnf.true
+            for place, bit in enumerate(self.bits):
+                gate = self.cnf.all_of if ((value - self.low) >> place) & 1 else self.cnf.any_of
+                so_far = gate([bit, so_far])
+            self._at_least[value] = so_far
+        return self._at_least[value]
+
+    def read(self, truths: Truths) -> int:
+        return self.low + sum(1 << place for place, bit in enumerate(self.bits) if is_true(truths, bit))
+
+    def spelling(self, value: int) -> list[int]:
+        return [bit if ((value - self.low) >> place) & 1 else -bit for place, bit in enumerate(self.bits)]
+
+    def weighted(self) -> Weighted:
+        return [(1 << place, bit) for place, bit in enumerate(self.bits)]
+
+    def legend(self) -> Iterator[tuple[int, str]]:
+        for weight, bit in self.weighted():
+            yield bit, f"adds {weight} to {{}}, which counts from {self.low}"

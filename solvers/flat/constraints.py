@@ -1,0 +1,235 @@
+"""The kinds of flat constraint. Variables are indexes, and each constraint has at least two different ones.
+
+Every general backend takes the five basic kinds. It gets any of the others only if it asks for them.
+No variable is in one constraint twice, except among the operands of Product, Maximum, Minimum and Element.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+from solvers.modelling.logic import RELATIONS
+
+Values: TypeAlias = Sequence[int] | Mapping[int, int]  # by variable
+Relation: TypeAlias = Literal["<=", "==", "!="]
+
+
+@dataclass(frozen=True)
+class Linear:
+    """The weighted sum stands in `relation` to `bound`. No coefficient is 0."""
+
+    variables: tuple[int, ...]
+    coefficients: tuple[int, ...]
+    relation: Relation
+    bound: int
+
+    @property
+    def parts(self) -> Iterable[tuple[int, int]]:
+        """Each variable with its coefficient."""
+        return zip(self.variables, self.coefficients, strict=True)
+
+    def holds(self, values: Values) -> bool:
+        total = sum([coefficient * values[variable] for variable, coefficient in self.parts])
+        return bool(RELATIONS[self.relation](total, self.bound))
+
+    def negated(self) -> "Linear":
+        if self.relation == "<=":
+            return Linear(self.variables, tuple(-c for c in self.coefficients), "<=", -self.bound - 1)
+        return Linear(self.variables, self.coefficients, "!=" if self.relation == "==" else "==", self.bound)
+
+
+@dataclass(frozen=True)
+class Reified:
+    """`flag` is 1 if `linear` holds, and 0 if not. The sum may have just one variable, and its relation is not "!="."""
+
+    flag: int
+    linear: Linear
+
+    @property
+    def variables(self) -> tuple[int, ...]:
+        return (self.flag, *self.linear.variables)
+
+    def holds(self, values: Values) -> bool:
+        return values[self.flag] == self.linear.holds(values)
+
+
+@dataclass(frozen=True)
+class Clause:
+    """At least one of the variables, which are 0 or 1, has its `wanted` value."""
+
+    variables: tuple[int, ...]
+    wanted: tuple[int, ...]
+
+    @property
+    def parts(self) -> Iterable[tuple[int, int]]:
+        """Each variable with its wanted value."""
+        return zip(self.variables, self.wanted, strict=True)
+
+    def holds(self, values: Values) -> bool:
+        return any(values[variable] == wanted for variable, wanted in self.parts)
+
+
+@dataclass(frozen=True)
+class Table:
+    """The variables' values are one of the rows, all of which lie within the domains."""
+
+    variables: tuple[int, ...]
+    rows: tuple[tuple[int, ...], ...]
+
+
+@dataclass(frozen=True)
+class Product:
+    """result == left * right."""
+
+    result: int
+    left: int
+    right: int
+
+    @property
+    def variables(self) -> tuple[int, ...]:
+        return tuple(dict.fromkeys((self.result, self.left, self.right)))
+
+    def holds(self, values: Values) -> bool:
+        return values[self.result] == values[self.left] * values[self.right]
+
+
+Basic: TypeAlias = Linear | Reified | Clause | Table | Product
+
+
+@dataclass(frozen=True)
+class AllDifferent:
+    """The values of variable + offset all differ."""
+
+    variables: tuple[int, ...]
+    offsets: tuple[int, ...]
+
+    def takers(self, domains: Sequence[Iterable[int]]) -> dict[int, list[tuple[int, int]]]:
+        """For each value that some term can take, the (variable, value) pairs that take it.
+
+        With as many entries as variables, every one of them must be taken.
+        """
+        takers: dict[int, list[tuple[int, int]]] = {}
+        for variable, offset in zip(self.variables, self.offsets, strict=True):
+            for value in domains[variable]:
+                takers.setdefault(value + offset, []).append((variable, value))
+        return takers
+
+
+@dataclass(frozen=True)
+class ForbiddenTable:
+    """The variables' values are none of the rows, all of which lie within the domains."""
+
+    variables: tuple[int, ...]
+    rows: tuple[tuple[int, ...], ...]
+
+    @cached_property
+    def _forbidden(self) -> frozenset[tuple[int, ...]]:
+        return frozenset(self.rows)
+
+    def holds(self, values: Values) -> bool:
+        return tuple([values[variable] for variable in self.variables]) not in self._forbidden
+
+
+@dataclass(frozen=True)
+class Circuit:
+    """variables[i] is the node after node i, and they make one cycle. Domains hold only other nodes."""
+
+    variables: tuple[int, ...]
+
+    def all_different(self) -> AllDifferent:
+        return AllDifferent(self.variables, (0,) * len(self.variables))
+
+
+@dataclass(frozen=True)
+class Absolute:
+    """result == abs(operand)."""
+
+    result: int
+    operand: int
+
+
+@dataclass(frozen=True)
+class Maximum:
+    """`result` is the greatest of the operands."""
+
+    result: int
+    operands: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Minimum:
+    """`result` is the least of the operands."""
+
+    result: int
+    operands: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Element:
+    """result == entries[index]. The index's domain is within range."""
+
+    result: int
+    index: int
+    entries: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Inverse:
+    """forward[i] == j exactly when backward[j] == i. Domains hold only indexes."""
+
+    forward: tuple[int, ...]
+    backward: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class LexLess:
+    """`first` comes before `second`, which is as long; or with `or_equal`, is the same."""
+
+    first: tuple[int, ...]
+    second: tuple[int, ...]
+    or_equal: bool
+
+
+@dataclass(frozen=True)
+class Regular:
+    """A deterministic automaton reads the values from state 0, and ends in an accepting state. No list is empty."""
+
+    variables: tuple[int, ...]
+    transitions: tuple[tuple[int, int, int], ...]  # (state, value, next state)
+    accepting: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class NoOverlap:
+    """No two tasks run at once. A duration is not negative, and a task whose duration is 0 overlaps nothing."""
+
+    starts: tuple[int, ...]
+    durations: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Cumulative:
+    """The tasks that run at any one time demand at most the capacity. Only the starts can be negative."""
+
+    starts: tuple[int, ...]
+    durations: tuple[int, ...]
+    demands: tuple[int, ...]
+    capacity: int
+
+
+Constraint: TypeAlias = (
+    Basic
+    | AllDifferent
+    | ForbiddenTable
+    | Circuit
+    | Absolute
+    | Maximum
+    | Minimum
+    | Element
+    | Inverse
+    | LexLess
+    | Regular
+    | NoOverlap
+    | Cumulative
+)

@@ -1,0 +1,233 @@
+"""The walk over a stated model: each expression becomes a linear form, and each condition a literal or a fact."""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeAlias
+
+from solvers.errors import Unsupported
+from solvers.flat import constraints as flat
+from solvers.flat import functions
+from solvers.flat.builder import Builder, Impossible
+from solvers.flat.forms import FALSE, TRUE, Form, Literal
+from solvers.flat.model import Cost, FlatModel, Hint
+from solvers.flat.tighten import tighten
+from solvers.flat.whole import require_whole
+from solvers.modelling.arithmetic import Absolute, Division, Product, Quotient, Sum
+from solvers.modelling.constraints.base import Global
+from solvers.modelling.constraints.linear import Linear
+from solvers.modelling.domain import Domain
+from solvers.modelling.expression import Expression
+from solvers.modelling.logic import And, Comparison, Condition, Not, Or, Within
+from solvers.modelling.model import Model
+from solvers.modelling.selection import Element, Maximum, Minimum
+from solvers.modelling.variables import Constant, Term, Variable
+
+# What must be true for an expression to be defined. None within a constraint that must hold: there it is a fact.
+Guards: TypeAlias = list[Literal] | None
+
+
+def flatten(model: Model, takes: Collection[type] = (), optimize: bool = False) -> FlatModel:
+    """`takes` has the kinds, beyond the basic ones, that are left whole. The objective is ignored unless `optimize`."""
+    variables = model.variables
+    result = FlatModel(
+        domains=[variable.values for variable in variables],
+        meanings=[variable.name for variable in variables],
+        declared=len(variables),
+        outputs=tuple(sorted({variable.index for variable in model.outputs})),
+        hints=tuple(Hint(tuple(v.index for v in hint.variables), hint.order, hint.values) for hint in model.hints),
+    )
+    walk = _Walk(Builder(result, takes))
+    try:
+        if not all(result.domains):
+            raise Impossible
+        for constraint in model.constraints:
+            walk.require(constraint)
+        if optimize and model.objective is not None:
+            sign = 1 if model.sense == "minimize" else -1
+            cost = walk.form(model.objective, None) * sign
+            result.cost = Cost(tuple(cost.weights), tuple(cost.weights.values()), cost.constant, sign)
+        tighten(walk.builder)
+    except Impossible:
+        result.impossible = True
+    return result
+
+
+class _Walk:
+    """It is also the Auxiliaries that decompositions get."""
+
+    def __init__(self, builder: Builder) -> None:
+        self.builder = builder
+        # By id, so that a shared part is walked once. Holding the expression keeps its id from being used again.
+        self._forms: dict[int, tuple[Expression, Form, list[Literal]]] = {}
+        self._literals: dict[int, tuple[Condition, Literal]] = {}
+
+    def require(self, condition: Expression) -> None:
+        """Make it a fact."""
+        builder = self.builder
+        builder.meaning = condition
+        match condition:
+            case And():
+                for operand in condition.operands:
+                    self.require(operand)
+            case Or():
+                builder.require_any([self.literal(operand) for operand in condition.operands])
+            case Comparison():
+                builder.require_linear(*self._against_zero(condition, None))
+            case Within():
+                variable, offset = builder.term_for(self.form(condition.operands[0], None))
+                builder.require_within(variable, condition.values.shifted(-offset))
+            case Global():
+                operands = [self.form(operand, None) for operand in condition.operands]
+                if not require_whole(builder, condition, operands):
+                    for part in self._decomposed(condition, operands):
+                        self.require(part)
+            case _:
+                builder.require_any([self.literal(condition)])
+
+    def literal(self, condition: Expression) -> Literal:
+        """A literal that is true exactly when the condition is."""
+        if not isinstance(condition, Condition):
+            raise _unknown(condition)
+        if id(condition) not in self._literals:
+            guards: list[Literal] = []
+            with self._making(condition):
+                holds = self._literal(condition, guards)
+                self._literals[id(condition)] = condition, self.builder.all_of([*guards, holds])
+        return self._literals[id(condition)][1]
+
+    def _literal(self, condition: Condition, guards: list[Literal]) -> Literal:
+        builder = self.builder
+        match condition:
+            case Not():
+                return ~self.literal(condition.operands[0])
+            case And():
+                return builder.all_of([self.literal(operand) for operand in condition.operands])
+            case Or():
+                return builder.any_of([self.literal(operand) for operand in condition.operands])
+            case Comparison():
+                return builder.linear(*self._against_zero(condition, guards))
+            case Within():
+                return builder.within(self.form(condition.operands[0], guards), condition.values)
+            case Global():
+                operands = [self.form(operand, guards) for operand in condition.operands]
+                return builder.all_of([self.literal(part) for part in self._decomposed(condition, operands)])
+            case _:
+                raise _unknown(condition)
+
+    def _against_zero(self, comparison: Comparison, guards: Guards) -> tuple[Form, flat.Relation]:
+        left, right = (self.form(operand, guards) for operand in comparison.operands)
+        match comparison.relation:
+            case "<":
+                return left - right + 1, "<="
+            case ">":
+                return right - left + 1, "<="
+            case ">=":
+                return right - left, "<="
+            case relation:
+                return left - right, relation
+
+    def _decomposed(self, constraint: Global, operands: Sequence[Form]) -> Iterator[Condition]:
+        if len(operands) > 1 and not isinstance(constraint, Linear):
+            self.builder.model.decomposed[re.sub(r"(?<=.)(?=[A-Z])", "_", type(constraint).__name__).lower()] += 1
+        return constraint.decompose([self._term(operand) for operand in operands], self)
+
+    def form(self, expression: Expression, guards: Guards) -> Form:
+        """A form that equals the expression wherever that is defined, and has some one value elsewhere."""
+        if isinstance(expression, Term):
+            return Form.of(expression.variable.index, expression.offset)
+        if isinstance(expression, Constant):
+            return Form({}, expression.number)
+        if id(expression) not in self._forms:
+            own: list[Literal] = []
+            with self._making(expression):
+                made = self._form(expression, None if guards is None else own)
+            self._forms[id(expression)] = expression, made, list(dict.fromkeys(own))
+        _, form, needed = self._forms[id(expression)]
+        for literal in needed:
+            self._guard(literal, guards)
+        return form
+
+    def _form(self, expression: Expression, guards: Guards) -> Form:
+        builder = self.builder
+        if isinstance(expression, Condition):
+            return self.literal(expression).form
+        operands = [self.form(operand, guards) for operand in expression.operands]
+        match expression:
+            case Sum():
+                return Form.total(zip(expression.coefficients, operands, strict=True), expression.constant)
+            case Product():
+                return functions.multiply(builder, *operands)
+            case Division():
+                divisor = self._safe_divisor(operands[1], guards)
+                quotient, remainder = functions.divide(builder, operands[0], divisor, expression.truncates)
+                return quotient if isinstance(expression, Quotient) else remainder
+            case Absolute():
+                return functions.absolute(builder, *operands)
+            case Maximum():
+                return functions.extreme(builder, flat.Maximum, operands)
+            case Minimum():
+                return functions.extreme(builder, flat.Minimum, operands)
+            case Element():
+                entries = operands[1:]
+                index = self._safe_index(operands[0], len(entries), guards)
+                return Form({}) if index is None else functions.element(builder, entries, index)
+            case _:
+                raise _unknown(expression)
+
+    def _guard(self, literal: Literal, guards: Guards) -> None:
+        if guards is None:
+            self.builder.require_any([literal])
+        else:
+            guards.append(literal)
+
+    def _safe_divisor(self, divisor: Form, guards: Guards) -> Form:
+        """The divisor, or 1 where that is 0."""
+        if guards is not None:
+            is_zero = self.builder.linear(divisor, "==")
+            guards.append(~is_zero)
+            divisor += is_zero.form
+        if divisor.weights:
+            divisor = Form.of(*self.builder.term_for(divisor))
+        self.builder.require_linear(divisor, "!=")
+        return divisor
+
+    def _safe_index(self, index: Form, length: int, guards: Guards) -> Form | None:
+        """The index, or 0 where that is out of range. None if it always is."""
+        if guards is None:
+            return index
+        builder = self.builder
+        in_range = builder.settled(builder.within(index, Domain.between(0, length - 1)))
+        guards.append(in_range)
+        if in_range in (TRUE, FALSE):
+            return index if in_range == TRUE else None
+        safe = Form.of(builder.new_variable(Domain.between(0, length - 1)))
+        builder.require_linear_if(in_range, safe - index, "==")
+        builder.require_linear_if(~in_range, safe, "==")
+        return safe
+
+    @contextmanager
+    def _making(self, meaning: Expression) -> Iterator[None]:
+        outer = self.builder.meaning
+        self.builder.meaning = meaning
+        yield
+        self.builder.meaning = outer
+
+    def _term(self, form: Form) -> Expression:
+        """A flat form as a stated term, for a decomposition to be written in."""
+        if not form.weights:
+            return Constant(form.constant)
+        variable, offset = self.builder.term_for(form)
+        return Term(Variable(variable, self.builder.model.name(variable), self.builder.domains[variable]), offset)
+
+    def define(self, expression: Expression) -> Expression:
+        return self._term(self.form(expression, None))
+
+    def determine(self, values: Domain, definition: Callable[[Expression], Condition]) -> Expression:
+        term = self._term(Form.of(self.builder.new_variable(values)))
+        self.require(definition(term))
+        return term
+
+
+def _unknown(expression: object) -> Unsupported:
+    return Unsupported(f"does not know the constraint or expression {type(expression).__name__}")

@@ -1,0 +1,128 @@
+"""Global constraints in the flat form of the same name, for a backend that takes them whole."""
+
+from collections.abc import Iterable, Sequence
+from itertools import product
+from math import prod
+from typing import cast
+
+import solvers.modelling as stated
+from solvers.flat import constraints as flat
+from solvers.flat.builder import Builder, Impossible
+from solvers.flat.forms import Form
+from solvers.modelling.constraints.base import Global
+from solvers.modelling.constraints.scheduling import in_parts
+from solvers.modelling.constraints.tables import Listing
+from solvers.modelling.domain import Domain
+
+_MOST_EXPANDED = 200_000  # rows that a table's stars may stand for; past that, it is decomposed
+
+_FLAT_KINDS = {
+    stated.AllDifferent: flat.AllDifferent,
+    stated.Circuit: flat.Circuit,
+    stated.Cumulative: flat.Cumulative,
+    stated.ForbiddenTable: flat.ForbiddenTable,
+    stated.Inverse: flat.Inverse,
+    stated.LexLess: flat.LexLess,
+    stated.NoOverlap: flat.NoOverlap,
+    stated.Regular: flat.Regular,
+}
+
+
+def require_whole(builder: Builder, constraint: Global, operands: Sequence[Form]) -> bool:
+    """False if it must be decomposed: the backend lacks it, or it is too small for libraries to agree on."""
+    if type(constraint) is not stated.Table and _FLAT_KINDS.get(type(constraint)) not in builder.takes:
+        return False
+    if isinstance(constraint, Listing):
+        return _table(builder, constraint, operands)
+    whole = _translated(builder, constraint, operands) if len(operands) > 1 else None
+    if whole:
+        builder.model.constraints.append(whole)
+    return whole is not None
+
+
+def _translated(builder: Builder, constraint: Global, operands: Sequence[Form]) -> flat.Constraint | None:
+    match constraint:
+        case stated.AllDifferent():
+            terms = [builder.term_for(operand) for operand in operands]
+            variables = _apart(builder, [Form.of(variable) for variable, _ in terms])
+            return flat.AllDifferent(variables, tuple(offset for _, offset in terms))
+        case stated.Circuit():
+            successors = _apart(builder, operands)
+            for node, variable in enumerate(successors):
+                builder.require_within(variable, Domain.between(0, len(successors) - 1).without(node))
+            return flat.Circuit(successors)
+        case stated.Inverse():
+            variables = _apart(builder, operands)
+            for variable in variables:
+                builder.require_within(variable, Domain.between(0, constraint.length - 1))
+            return flat.Inverse(variables[: constraint.length], variables[constraint.length :])
+        case stated.LexLess() if 0 < constraint.length < len(operands):
+            pairs = list(zip(operands[: constraint.length], operands[constraint.length :], strict=False))
+            variables = _apart(builder, [form for pair in pairs for form in pair])
+            return flat.LexLess(variables[0::2], variables[1::2], constraint.allows_a_tie)
+        case stated.Regular() if constraint.automaton.moves and constraint.automaton.accepting:
+            _, moves, accepting = constraint.automaton
+            transitions = tuple((state, value, following) for (state, value), following in moves.items())
+            return flat.Regular(_apart(builder, operands), transitions, tuple(accepting))
+        case stated.NoOverlap():
+            starts, durations = map(tuple, in_parts(_apart(builder, operands), 2))
+            _require_not_negative(builder, durations)
+            return flat.NoOverlap(starts, durations)
+        case stated.Cumulative():
+            *tasks, capacity = _apart(builder, operands)
+            starts, durations, demands = map(tuple, in_parts(tasks, 3))
+            _require_not_negative(builder, [*durations, *demands, capacity])
+            return flat.Cumulative(starts, durations, demands, capacity)
+    return None
+
+
+def _apart(builder: Builder, operands: Sequence[Form]) -> tuple[int, ...]:
+    """A different variable for each operand: its own, or a copy if that came up before."""
+    scope: dict[int, None] = {}
+    for operand in operands:
+        variable = builder.variable_for(operand)
+        scope[builder.copy_of(operand) if variable in scope else variable] = None
+    return tuple(scope)
+
+
+def _require_not_negative(builder: Builder, variables: Iterable[int]) -> None:
+    for variable in variables:
+        builder.require_linear(-Form.of(variable), "<=")
+
+
+def _table(builder: Builder, table: Listing, operands: Sequence[Form]) -> bool:
+    terms = [builder.term_for(operand) for operand in operands]
+    variables = tuple(dict.fromkeys(variable for variable, _ in terms))
+    if len(variables) == len(terms) and not table.starred and not any(offset for _, offset in terms):
+        rows = cast("list[tuple[int, ...]]", table.ordered)
+    else:
+        patterns = [pattern for row in table.ordered if (pattern := _pattern(terms, row)) is not None]
+        options = [[_options(builder, pattern, variable) for variable in variables] for pattern in patterns]
+        if sum(prod(map(len, row)) for row in options) > len(patterns) + _MOST_EXPANDED:
+            return False
+        rows = sorted({values for row in options for values in product(*row)})
+
+    forbidden = isinstance(table, stated.ForbiddenTable)
+    if len(variables) > 1:
+        kind = flat.ForbiddenTable if forbidden else flat.Table
+        builder.model.constraints.append(kind(variables, tuple(rows)))
+    elif variables:
+        listed = Domain.of(value for (value,) in rows)
+        domain = builder.domains[variables[0]]
+        builder.require_within(variables[0], domain - listed if forbidden else listed)
+    elif bool(rows) == forbidden:
+        raise Impossible
+    return True
+
+
+def _pattern(terms: Sequence[tuple[int, int]], row: Sequence[int | None]) -> dict[int, int] | None:
+    """The values that a row asks of the variables. None if it asks two of one variable."""
+    pattern: dict[int, int] = {}
+    for (variable, offset), entry in zip(terms, row, strict=True):
+        if entry is not None and pattern.setdefault(variable, entry - offset) != entry - offset:
+            return None
+    return pattern
+
+
+def _options(builder: Builder, pattern: dict[int, int], variable: int) -> Sequence[int]:
+    return [pattern[variable]] if variable in pattern else builder.domains[variable]

@@ -1,0 +1,72 @@
+"""Branch and bound for a solver that can only answer: is there a solution that costs at most this?"""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+
+from solvers.flat.model import FlatModel
+from solvers.flat.tighten import restricted
+from solvers.interface import Search, taking
+from solvers.problem import Solution
+
+
+class Descent(Search):
+    """Each success asks for twice the last gain, so that a wide objective does not take a step for each value."""
+
+    def __init__(self, model: FlatModel) -> None:
+        assert model.cost
+        self.model = model
+        self.cost = model.cost
+        self._least, _ = model.span(self.cost.variables, self.cost.coefficients)
+
+    @abstractmethod
+    def solve_within(self, most: int | None) -> Solution | None:
+        """The values of all the variables, at a cost of at most `most`; or None if there are none."""
+
+    def solutions(self) -> Iterator[Solution]:
+        found = self.solve_within(None)
+        if found is None:
+            return
+        best = self.cost.of(found)
+        yield found
+        gain = 1
+        while self._least < best:
+            most = max(self._least, best - gain)
+            found = self.solve_within(most)
+            if found is None:
+                self._least = most + 1
+                gain = 1
+            else:
+                best = self.cost.of(found)
+                gain *= 2
+                yield found
+
+    def bound(self) -> int:
+        return self._least
+
+
+class Restarts(Descent):
+    """Translates the model again for each ceiling on the cost."""
+
+    def __init__(self, model: FlatModel, translate: Callable[[FlatModel], Search]) -> None:
+        super().__init__(model)
+        self._translate = translate
+        self._unbounded = translate(model)  # now, so that building is timed as building
+
+    def solve_within(self, most: int | None) -> Solution | None:
+        search = self._unbounded
+        if most is not None:
+            bounded = restricted(self.model, {}, most)
+            if bounded.impossible:
+                return None
+            search = self._translate(bounded)
+        with taking(search.solutions(), 1) as solutions:
+            found = next(solutions, None)
+        add_counters(self, search)
+        return found
+
+
+def add_counters(total: Search, part: Search) -> None:
+    """Add a finished search's statistics to those of the search that it was a part of."""
+    for name, amount in part.statistics.items():
+        is_flag = isinstance(amount, bool)
+        total.statistics[name] = amount if is_flag else total.statistics.get(name, 0) + amount
