@@ -1,13 +1,11 @@
 """Text files as people really save them: any common encoding, any line ending."""
 
-import ast
 import codecs
 import io
-import json
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any
 
@@ -84,13 +82,3 @@ def is_file(name: str, folder: Path) -> bool:
         return name == "-" or (bool(name) and (folder / name).exists())
     except (OSError, ValueError):  # such as a puzzle that is too long to be a name
         return False
-
-
-def parse_list(text: str) -> Any:
-    """A list written in JSON or Python. Nothing in it is executed."""
-    with suppress(ValueError, RecursionError):
-        return json.loads(text)
-    try:
-        return ast.literal_eval(re.sub(r"(?<=[\[,\s])null\b", "None", text.strip().rstrip(";")))
-    except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
-        raise InputError("this is not a valid JSON or Python list") from None

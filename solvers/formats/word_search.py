@@ -7,7 +7,8 @@ from pathlib import Path
 
 from solvers.errors import InputError
 from solvers.formats.instance import Instance, Note, Reading
-from solvers.formats.text import TextFile, is_file, parse_list
+from solvers.formats.nested_lists import parse_list
+from solvers.formats.text import TextFile, is_file
 from solvers.problems.word_search import LARGEST_SIDE, Grid, Moves, WordSearch, letters_of
 
 _SEPARATORS = re.compile(r"[,;|\t│┃║]")

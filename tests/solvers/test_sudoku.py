@@ -1,7 +1,10 @@
+import io
 import json
 import random
+import sys
 from itertools import islice
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -18,6 +21,7 @@ def grid_of(height, width, blanks=0.5, seed=1):
 NINE, SIXTEEN, TALL = grid_of(3, 3), grid_of(4, 4), grid_of(3, 2)
 NINE[4] = [0] * 9  # an empty row looks like a gap or a rule
 LINE = "".join(str(digit or ".") for row in NINE for digit in row)
+SOLVED = "".join(str(digit) for row in grid_of(3, 3, 0) for digit in row)
 
 
 def rows(grid, between="", blank=".", alphabet=None):
@@ -35,7 +39,7 @@ def boxed(grid, height, width, space=" ", bar=" | ", rule="------+------", edge=
 
 
 FORMS = {
-    **{f"line with {blank}": LINE.replace(".", blank) for blank in ".0_*"},
+    **{f"line with {blank}": LINE.replace(".", blank) for blank in ".0_*-?xX#%/+"},
     "line and comment": f"{LINE}  rated 7.2, by nobody\n",
     "line, count and solution": f"{LINE}:1:{'123456789' * 9}\n",
     "line and a long comment": f"{LINE} from puzzles.example/archive_of_hard_ones.of.every.kind\n",
@@ -64,6 +68,21 @@ FORMS = {
     "indented json": json.dumps([[digit or None for digit in row] for row in NINE], indent=1),
     "python": "board = " + repr([[str(digit or ".") for digit in row] for row in NINE]).replace("],", "],\n"),
     "list of strings": json.dumps(rows(NINE).split()),
+    **{f"grid with {blank}": rows(NINE, blank=blank) for blank in "-?xX#·"},
+    **{f"spaced grid with {blank}": rows(NINE, " ", blank) for blank in ("-", "o", "#", "-1")},
+    "ruled with dashes for blanks": boxed(NINE, 3, 3).replace(".", "-"),
+    "framed with spaces for blanks": boxed(NINE, 3, 3, edge="|").replace(".", " "),
+    **{f"solution beside {blank!r}": f"{SOLVED},{LINE.replace('.', blank)},\n" for blank in "-?x #"},
+    "long header and empty rows": f"source,question,answer,rating\n,,,\nme,{LINE},{SOLVED},3\n" + ",,,\n" * 4,
+    "no header and empty rows": f"me,{LINE},{SOLVED},3\n" + ",,,\n" * 4,
+    "unfinished solution": f"puzzle;solution\n{LINE};{SOLVED[:40]}{'.' * 41}\n",
+    "spreadsheet with empty rows": ",,,,,,,,\n" + rows(NINE, ",", "") + ",,,,,,,,\n" * 2,
+    **{f"under {title}": f"{title}\n{rows(NINE)}" for title in ("2024", "1234", "1.3.2026", "--- 12 ---", "No. 1234")},
+    "c": "int grid[9][9] = {  // mine\n" + "".join(f"  {{{row}}},\n" for row in rows(NINE, ",", "0").split()) + "};\n",
+    "java": "int[][] grid = new int[][] " + json.dumps(NINE).replace("[", "{").replace("]", "}") + ";",
+    "numpy": f"grid = np.array({NINE}, dtype=int)",
+    "brackets around each row": "".join(f"{row},\n" for row in NINE),
+    "only grid of an object": json.dumps({"n": 9, "tags": ["easy"], "start": NINE, "end": grid_of(3, 3, 0)}),
 }
 LARGE_FORMS = {
     "numbers": rows(SIXTEEN, " "),
@@ -74,6 +93,12 @@ LARGE_FORMS = {
     "0-F": rows(SIXTEEN, alphabet="0123456789ABCDEF"),
     "0-f": rows(SIXTEEN, " ", alphabet="0123456789abcdef"),
     "A-P": rows(SIXTEEN, alphabet="ABCDEFGHIJKLMNOP"),
+    "1-G and x": rows(SIXTEEN, blank="x", alphabet="123456789ABCDEFG"),
+    "0-F and dashes": rows(SIXTEEN, " ", "-", "0123456789ABCDEF"),
+    "A-P and spaces": "\n".join(
+        "| " + " | ".join("   ".join(row[at : at + 4]) for at in range(0, 16, 4)) + " |\n" + "+   " * 16 + "+"
+        for row in rows(SIXTEEN, blank=" ", alphabet="ABCDEFGHIJKLMNOP").splitlines()
+    ),
     "A-P on one line": rows(SIXTEEN, alphabet="ABCDEFGHIJKLMNOP").replace("\n", ""),
 }
 SAVED = {
@@ -130,18 +155,82 @@ def test_sixteen_cells_are_a_small_puzzle_or_a_row(read):
     assert len(read("1...2...........\n" * 16, box="2x2")) == 16
 
 
+def test_thirty_six_cells_are_a_puzzle_if_the_box_or_a_repeated_digit_says_so(read):
+    assert [puzzle.size for puzzle in read(rows([[0] * 36] * 36, " "), box="2x3")] == [6] * 36
+    last = [digit for row in TALL for digit in row]
+    assert [puzzle.size for puzzle in read(rows([[0] * 36] * 35 + [last]))] == [6] * 36
+
+
+def test_a_year_above_a_small_grid_is_a_title_unless_it_could_be_a_row(read):
+    small = grid_of(2, 2)
+    assert read(("2024\n" + rows(small)) * 4) == [Sudoku(small)] * 4
+    assert read("1999\n" + rows(small, blank="0")) == [Sudoku(small)]
+    assert "5 rows of 4 cells" in read("2013\n" + rows(small, blank="0"))[0]
+
+
+def test_a_spreadsheets_empty_rows_are_a_puzzle_only_if_it_has_no_other(read):
+    assert read(",,,\n" * 4) == [Sudoku([[0] * 4] * 4)]
+    assert read(rows(NINE, ",", "") + ",,,,,,,,\n" * 9) == [Sudoku(NINE)]
+    assert read((rows(NINE, ",", "") + ",,,,,,,,\n") * 9) == [Sudoku(NINE)] * 9
+
+
+def test_a_full_grid_beside_other_text_gets_a_note(cpbench, write):
+    write("p.txt", f"{SOLVED}\nlost {SOLVED}\n")
+    result = cpbench("count", "sudoku", "p.txt", "-b", "backtracking")
+    assert (result.code, result.err.count("has no blanks")) == (0, 1)
+    assert "p.txt:2" in result.err
+
+
+def test_a_dashed_puzzle_is_counted_and_not_its_solution(cpbench, write):
+    write("p.csv", "puzzle,solution\n1-----1--1-----1,1234341221434321\n")
+    assert cpbench("count", "sudoku", "p.csv", "-b", "backtracking", "--json").records[0]["count"] == 288 // 16
+
+
+@pytest.mark.parametrize("form", ["line with .", "csv with solutions", "compact", "ruled", "titled", "json"])
+def test_a_file_is_read_as_a_stream(monkeypatch, form):
+    text = FORMS[form].rstrip("\n") + "\n"
+    stream = io.BufferedReader(io.BytesIO(text.encode() * 20_000))
+    monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=stream))
+    puzzles = formats.read("sudoku", "-", {})
+    assert next(puzzles).problem == Sudoku(NINE)
+    assert stream.tell() < len(text) * 1000
+
+
 @pytest.mark.parametrize(
     ("broken", "message"),
     [
         (LINE[:-1], "p.txt:3: 80 cells"),
         (f"{LINE[:-1]},{'123456789' * 9}", "p.txt:3: 80 cells"),
-        *((rows(NINE, between, blank), "p.txt:") for between, blank in [(" ", "-"), ("", "x"), (",", "o"), (" ", "?")]),
+        (rows(NINE, " ", "-").replace("-", "?", 1), "p.txt:3: '?' is not a digit"),
+        (rows(NINE, "", "x").replace("x", ".", 1), "p.txt:3: 'x' is not a digit"),
+        (f"{LINE.replace('.', '-')[1:]},{SOLVED}", "p.txt:3: 80 cells"),
+        (f"{' '.join(LINE)},{SOLVED}", "p.txt:3: this line has a solution, and beside it"),
+        (f"2.3E+79,{SOLVED}", "p.txt:3: a spreadsheet has rounded the puzzle"),
+        (f"id,puzzle,solution\n1,,{SOLVED}", "p.txt:4: this line has a solution, but its puzzle is missing"),
+        (f"id,puzzle,solution\n1,n/a,{SOLVED}", "p.txt:4: 3 cells"),
+        (f"easy,hard\n{LINE},{LINE[::-1]}", "p.txt:4: there is more than one puzzle"),
+        (f"{LINE} {LINE.replace('.', '-')}", "more than one puzzle"),
+        (LINE.translate(str.maketrans("123456789", "WORDPLAYS")), "p.txt:3: a field is as long as a puzzle"),
+        (rows(NINE, alphabet="WORDPLAYS", blank="Z").replace("ZZZZZZZZZ", "ZZZZZZZZW"), "this looks like a grid"),
+        (rows(NINE[:8]) + "\n" + rows([NINE[0], *NINE]), "p.txt:3: the grid that starts here has 8 rows"),
+        ("1030\n2004\n3001", "p.txt:3: the grid that starts here has 3 rows"),
+        ("0030", "p.txt:3: the grid that starts here has 1 row"),
+        (boxed([[*row[:2], 0] * 3 for row in NINE], 3, 3).replace(".", " "), "seem to be spaces"),
+        (rows(SIXTEEN, " ", " ", "123456789ABCDEFG"), "seem to be spaces"),
+        (f"{SOLVED} easy {LINE.replace('.', ' ')} 12", "p.txt:3: this line has a solution, and beside it"),
+        ("easy 1---2--1-------", "p.txt:3: 15 cells"),
+        (json.dumps({"easy": NINE, "hard": NINE[::-1]}), "p.txt:3: an object must have its puzzle under one key"),
+        (json.dumps({"start": NINE[:8], "end": grid_of(3, 3, 0)}), "p.txt:3: the list has 8 rows"),
+        (json.dumps(NINE)[:-1], "p.txt:3: the list that starts here is never closed"),
+        (rows([[0] * 36] * 36, " "), "past the limit of 25x25"),
+        (rows([[0] * 36] * 36), "past the limit of 25x25"),
+        (rows(grid_of(6, 6), " "), "p.txt:3: this grid is 36x36, and the limit is 25x25"),
         (rows(NINE).replace("\n", " is a row\n"), "p.txt:3: this looks like a grid"),
         ("Puzzle 2: " + " ".join(rows(NINE).split()), "p.txt:3: this line has the digits of a puzzle"),
         ("," + "123456789" * 9, "p.txt:3: this line has a solution"),
         ("1...2..1........ 2...1..2........", "more than one puzzle"),
-        (LINE.replace(".", "#"), "p.txt:3: '#' is not a digit"),
-        (LINE.replace(".", "-"), "p.txt:3: '-' is not a digit"),
+        (LINE.replace(".", "#")[:-1], "p.txt:3: 80 cells"),
+        (LINE.replace(".", "-", 1), "p.txt:3: '-' is not a digit"),
         (LINE[:40] + "Abc" + LINE[43:], "p.txt:3: 'A' is not a digit"),
         (LINE[:40] + "x" + LINE[41:], "p.txt:3: 'x' is not a digit"),
         (rows(NINE[:-1]), "p.txt:3: the grid that starts here has 8 rows"),

@@ -1,105 +1,72 @@
-"""Sudoku from text: lines.py classifies, rows.py splits, grids.py assembles, and symbols.py reads the cells."""
+"""Sudoku from text. forms.py decides each passage's form, and one file reads each form:
+
+    one_line.py   one puzzle to a line
+    tables.py     a header, and a column of puzzles
+    grids.py      one row to a line
+    lists.py      a nested list in JSON, Python, C or Java
+
+What is left is text, which titles.py checks and skips. Every form ends in symbols.py, which turns cells into digits.
+"""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeAlias
 
 from solvers.errors import InputError
-from solvers.formats.instance import Instance, Note, Reading
+from solvers.formats.instance import Instance, Reading
 from solvers.formats.sizes import parse_shape
-from solvers.formats.sudoku.grids import Found, GridCollector
-from solvers.formats.sudoku.lines import Gap, OneLiner, classify
-from solvers.formats.sudoku.lists import LIST_START, lines_of_list
-from solvers.formats.sudoku.rows import Row
-from solvers.formats.sudoku.symbols import puzzle_from
+from solvers.formats.sudoku.fields import SHORTEST_PUZZLE
+from solvers.formats.sudoku.forms import read_forms
+from solvers.formats.sudoku.lines import Kind, Lines, content_of
+from solvers.formats.sudoku.symbols import Box
 from solvers.formats.text import TextFile, is_file
-from solvers.problems.sudoku import LARGEST_GRID, SMALLEST_GRID, box_of
+from solvers.problems.sudoku import Sudoku, box_of
 
-Lines: TypeAlias = Iterator[tuple[int, str]]
-
-_SECTION = re.compile(r"\s*\[([A-Za-z][^\],]*)\]\s*")
-_NOT_GIVENS = {"state", "pencilmarks", "colours", "colors", "solution"}  # .sdk sections
+_EXTENSION = re.compile(r"\w\.(txt|csv|sdk|sdm|ss|json)$")
 
 
 def read(text: str, folder: Path, box: str | None = None) -> Reading:
-    shape = None
-    if box is not None:
-        if not (shape := parse_shape(box)):
-            raise InputError(f"write the box as rows x columns, such as 2x3, not {box!r}")
-        box_of(shape[0] * shape[1], shape)
+    shape = _shape(box)
     if is_file(text, folder) or _looks_like_a_path(text):
         file = TextFile(text, folder)
-        name = Path(file.name).name
-        yield from _read(file.lines(), shape, file.name, lambda line: f"{name}:{line}")
+        yield from _labelled(file.lines(), shape, file.name, Path(file.name).name)
     else:
-        lines = enumerate(re.split(r"[\n/]", text), 1)
-        yield from _read(lines, shape, "the puzzle", lambda line: f"puzzle:{line}")
+        yield from _labelled(enumerate(re.split(r"[\n/]", text), 1), shape, "the puzzle", "puzzle")
+
+
+def _shape(box: str | None) -> Box:
+    if box is None:
+        return None
+    shape = parse_shape(box)
+    if not shape:
+        raise InputError(f"write the box as rows x columns, such as 2x3, not {box!r}")
+    return box_of(shape[0] * shape[1], shape)
 
 
 def _looks_like_a_path(text: str) -> bool:
-    return len(text) < 16 or bool(
-        re.fullmatch(r"(?!.*[\d.]{4})(?=.*[a-z]{3})[^\n\[]{1,200}|.*\w\.(txt|csv|sdk|sdm|ss|json)", text)
-    )
+    """So that a misspelt name is reported as a missing file, and not as a broken puzzle."""
+    if len(text) < SHORTEST_PUZZLE or _EXTENSION.search(text):
+        return True
+    if len(text) > 200 or re.search(r"[\d.]{4}|[\n\[{]", text):
+        return False
+    return any(content_of(part).kind is Kind.TEXT for part in text.split("/"))
 
 
-def _read(lines: Lines, box: tuple[int, int] | None, source: str, label: Callable[[int], str]) -> Reading:
-    empty, previous, on_line = True, 0, 0
-    for line, found in _puzzles(lines, box):
-        empty = False
-        if isinstance(found, InputError | Note):
-            yield type(found)(f"{source}:{line}: {found}")
+def _labelled(lines: Iterator[tuple[int, str]], box: Box, source: str, name: str) -> Reading:
+    """Each puzzle labelled with its line, and each message with its file and line."""
+    previous = None
+    on_this_line = 0
+    is_empty = True
+    for number, found in read_forms(Lines(lines), box):
+        is_empty = False
+        if not isinstance(found, Sudoku):
+            yield type(found)(f"{source}:{number}: {found}")
+        elif number == previous:
+            on_this_line += 1
+            yield Instance(f"{name}:{number} #{on_this_line}", found)
         else:
-            previous, on_line = line, on_line + 1 if line == previous else 1
-            yield Instance(label(line) + (f" #{on_line}" if on_line > 1 else ""), found)
-    if empty:
+            previous = number
+            on_this_line = 1
+            yield Instance(f"{name}:{number}", found)
+    if is_empty:
         raise InputError(f"{source}:1: no Sudoku found")
-
-
-def _puzzles(lines: Lines, box: tuple[int, int] | None) -> Iterator[Found]:
-    grids = GridCollector(box)
-    for number, line in _classified(lines):
-        if isinstance(line, Row):
-            yield from grids.add(number, line)
-        elif isinstance(line, Gap):
-            yield from grids.gap(line)
-        elif isinstance(line, InputError):
-            yield from grids.damaged(number, line)
-        else:
-            yield from grids.finish()
-            if isinstance(line, OneLiner):
-                for found in puzzle_from(line.cells, box):
-                    yield number, found
-    yield from grids.finish()
-
-
-def _classified(lines: Lines) -> Iterator[tuple[int, Row | Gap | OneLiner | InputError | None]]:
-    """Each line that matters, as what it is. None is a title, which ends a grid."""
-    titles: dict[int, list[int]] = {}  # the lines of the titles in a row, by their length
-    for number, line in _givens(lines):
-        listed = ("[" in line or "{" in line) and LIST_START.match(line)
-        for kind in lines_of_list(line, lines) if listed else [classify(line)]:
-            if kind is None and not listed:
-                alike = titles.setdefault(len(line.strip()), [])
-                alike += [number] if alike or any(map(str.isdigit, line)) else []
-                if len(alike) == SMALLEST_GRID:  # titles do not line up like that
-                    yield alike[0], InputError("this looks like a grid, but not of digits and blanks (. 0 _ *) alone")
-            elif titles and not isinstance(kind, Gap):
-                titles = {}
-            if kind is not Gap.COMMENT:
-                yield number, kind
-
-
-def _givens(lines: Lines) -> Lines:
-    """Without the sections of a .sdk file that are not the puzzle. Each is one grid long, or ends at a title."""
-    to_skip: int | None = 0  # rows; None until the section's first line shows how many
-    for number, line in lines:
-        if "[" in line and (section := _SECTION.fullmatch(line)):
-            to_skip = None if section[1].strip().lower() in _NOT_GIVENS else 0
-            yield number, "Section"
-        elif to_skip == 0 or re.match(r"\s*[A-Z][a-z]{2}", line):
-            to_skip = 0
-            yield number, line
-        elif not isinstance(kind := classify(line), Gap):
-            cells = line.count(",") + 1 if "," in line else len(kind.cells) if isinstance(kind, Row) else LARGEST_GRID
-            to_skip = (to_skip or (1 if isinstance(kind, OneLiner) else cells)) - 1

@@ -1,195 +1,225 @@
-"""Rows into grids. A run of rows is held until it ends, so that a stray row cannot shift a puzzle."""
+"""The form with one row to a line.
 
+Rows are held until they make whole grids and something ends them, so a stray row cannot shift a puzzle.
+"""
+
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import TypeAlias
+from collections.abc import Iterator
+from dataclasses import replace
 
 from solvers.errors import InputError
-from solvers.formats.instance import Note
-from solvers.formats.sudoku.lines import Gap
-from solvers.formats.sudoku.rows import Row
-from solvers.formats.sudoku.symbols import BadCell, puzzle_from
-from solvers.problems.sudoku import SMALLEST_GRID, Sudoku
+from solvers.formats.sudoku import drawings, spreadsheets
+from solvers.formats.sudoku.blocks import is_whole, read_block, usual_width
+from solvers.formats.sudoku.lines import Kind, Lines, content_of
+from solvers.formats.sudoku.rows import WIDEST_ROW, Gap, Row
+from solvers.formats.sudoku.symbols import Box, Found
+from solvers.formats.sudoku.titles import is_number_or_date
+from solvers.problems.sudoku import SMALLEST_GRID
 
-Found: TypeAlias = tuple[int, Sudoku | Note | InputError]  # with its line
-Box: TypeAlias = tuple[int, int] | None
-
-_USUAL_SIZES = (4, 6, 9, 12, 16, 25)
 _MOST_HELD = 2000  # rows; a longer run of grids with nothing between them is passed on as it comes
+_YEAR = re.compile(r"\s*(19|20)\d\d\s*")
 
 
-@dataclass
-class _Line:
-    number: int
-    cells: Sequence[str]
-    group: int | None
-    gap_before: Gap | None
-    damage: InputError | None = None
+def read(lines: Lines, box: Box, empty_sheet: list[Found]) -> Iterator[Found]:
+    """The grids up to the next line of another form. A grid of nothing but empty fields goes to `empty_sheet`."""
+    for run in _runs(lines):
+        rows = run.rows()
+        if run.is_ambiguous():
+            yield rows[0].number, InputError("is a line here a rule, or a row of blanks? Write the blanks as dots")
+        elif any(any(row.cells) for row in rows):
+            yield from _read_run(rows, box)
+        elif is_whole(rows) and not empty_sheet:
+            empty_sheet.extend(read_block(rows[: rows[0].width], box))
 
 
-class GridCollector:
-    def __init__(self, box: Box) -> None:
-        self._box = box
-        self._run: list[_Line] = []
-        self._gap: Gap | None = None
+class _Run:
+    """The lines that are held. A line such as ------ is a row if - is the others' blank, and else a rule."""
 
-    def add(self, number: int, row: Row) -> Iterator[Found]:
-        if self._is_whole() and (len(self._run) > _MOST_HELD or len(row.cells) != len(self._run[0].cells)):
-            yield from self.finish()
-        self._run.append(_Line(number, row.cells, row.group, self._gap))
-        self._gap = None
+    def __init__(self) -> None:
+        self.lines: list[tuple[Row, Kind]] = []
+        self.certain: list[Row] = []
+        self._symbols: set[str] = set()
+        self._widths: Counter[int] = Counter()
 
-    def damaged(self, number: int, error: InputError) -> Iterator[Found]:
-        self._run.append(_Line(number, (), None, self._gap, error))
-        self._gap = None
-        if len(self._run) > 2 * _MOST_HELD:
-            yield from self.finish()
+    def add(self, row: Row, kind: Kind) -> None:
+        self.lines.append((row, kind))
+        if kind is Kind.ROW:
+            self.certain.append(row)
+            self._symbols.update(row.cells)
+            self._widths[row.width] += 1
 
-    def gap(self, gap: Gap) -> Iterator[Found]:
-        self._gap = Gap.RULE if self._gap is Gap.RULE else gap
-        if self._is_whole():
-            yield from self.finish()
+    def takes_as_row(self, row: Row, kind: Kind) -> bool:
+        if kind is Kind.ROW:
+            return True
+        return row.width in self._widths and row.width >= SMALLEST_GRID and row.cells[0] in self._symbols
 
-    def finish(self) -> Iterator[Found]:
-        if not self._run:
-            return
-        run, self._run = self._run, []
-        if _fault(_trimmed(run)) is None:
-            yield from _grids(_trimmed(run), self._box)
-            return
-        # Something is wrong. Rescue the grids that stand whole between empty lines, and report the rest.
-        broken: list[_Line] = []
-        starts = [at for at, line in enumerate(run) if at == 0 or line.gap_before is Gap.EMPTY]
-        for start, stop in zip(starts, [*starts[1:], len(run)], strict=True):
-            if _fault(run[start:stop]) is None:
-                yield from _rest(broken, self._box)
-                yield from _grids(run[start:stop], self._box)
-                broken = []
-            else:
-                broken += run[start:stop]
-        yield from _rest(broken, self._box)
+    def rows(self) -> list[Row]:
+        """The rows, without a number or a date above them."""
+        if len(self.lines) == len(self.certain):
+            return _without_titles(self.certain)
+        rows = []
+        gap = Gap.NONE
+        for row, kind in self.lines:
+            gap = max(gap, row.gap)
+            if self.takes_as_row(row, kind):
+                rows.append(replace(row, gap=gap))
+                gap = Gap.NONE
+            elif kind is Kind.RULE and "+ " not in row.text:  # + + + only marks the corners of the cells
+                gap = Gap.RULE
+        return _without_titles(rows)
 
-    def _is_whole(self) -> bool:
-        width = len(self._run[0].cells) if self._run else 0
-        return width > 0 and len(self._run) % width == 0
+    def is_ambiguous(self) -> bool:
+        """Whether the rows make whole grids both with the doubtful lines and without them."""
+        without = _without_titles(self.certain)
+        rows = self.rows()
+        return len(rows) > len(without) and is_whole(rows) and is_whole(without)
 
+    def ends_before(self, row: Row, kind: Kind) -> bool:
+        if len(self.lines) > 2 * _MOST_HELD:
+            return True
+        if not self.certain:
+            return False
+        last = self.certain[-1]
+        is_row = self.takes_as_row(row, kind)
+        changes_width = is_row and row.width != last.width
+        if changes_width and max(row.width, last.width) > WIDEST_ROW:
+            return True
+        is_parted = row.gap is not Gap.NONE or not is_row
+        if _is_title_of(row, self.certain[-SMALLEST_GRID:]) and is_whole(_tidied(self.rows())):
+            return True
+        if not (is_parted or changes_width or len(self.lines) > _MOST_HELD):
+            return False
 
-def _fault(run: list[_Line]) -> Found | None:
-    """Why these rows are not a whole number of grids."""
-    for line in run:
-        if line.damage:
-            return line.number, line.damage
-    width = Counter(len(line.cells) for line in run).most_common(1)[0][0]
-    for line in run:
-        if len(line.cells) != width:
-            return line.number, InputError(f"this row has {len(line.cells)} cells, but others have {width}")
-    if len(run) % width:
-        rows = f"{len(run)} row{'s' * (len(run) > 1)}"
-        return run[0].number, InputError(f"the grid that starts here has {rows} of {width} cells")
-    return None
-
-
-def _rest(run: list[_Line], box: Box) -> Iterator[Found]:
-    """Lines that make no grid: 4x4 puzzles on one line each, or else errors."""
-    rows = [line for line in run if not line.damage]
-    if all(map(_could_be_small_puzzle, rows)):
-        for line in run:
-            for found in [line.damage] if line.damage else puzzle_from(line.cells, box):
-                yield line.number, found
-    elif len(rows) < len(run):
-        yield from ((line.number, line.damage) for line in run if line.damage)
-    elif fault := _fault(run):
-        yield fault
-    else:
-        yield from _grids(run, box)
+        rows = drawings.by_position(self.rows())
+        if drawings.may_hide_blanks(rows):
+            return False
+        if changes_width and abs(row.width - last.width) > 3 and all(held.could_be_a_puzzle() for held in rows):
+            return True
+        if changes_width or len(self.lines) > _MOST_HELD:
+            return _is_full_height(rows)
+        return _is_full_height(rows) and _can_end_at(row.gap if is_row else Gap.RULE, rows)
 
 
-def _could_be_small_puzzle(line: _Line) -> bool:
-    return len(line.cells) == SMALLEST_GRID**2 and all(cell in "01234" or not cell.strip("._*") for cell in line.cells)
+def _runs(lines: Lines) -> Iterator[_Run]:
+    run = _Run()
+    gap = Gap.NONE
+    for number, line in lines:
+        content = content_of(line)
+        if content.row:
+            row = Row(content.text, content.row.cells, content.row.box_width, number, gap)
+            if run.ends_before(row, content.kind):
+                yield run
+                run = _Run()
+            run.add(row, content.kind)
+            gap = Gap.NONE
+        elif content.kind is Kind.RULE:
+            gap = Gap.RULE
+        elif content.kind is Kind.EMPTY:
+            gap = max(gap, Gap.EMPTY)
+        elif content.kind is not Kind.COMMENT:
+            lines.put_back((number, line))
+            break
+    yield run
 
 
-def _trimmed(run: list[_Line]) -> list[_Line]:
-    """Without the empty rows and outer columns that spreadsheets add, if only that makes whole grids."""
-    if _fault(run) is None or len({len(line.cells) for line in run}) > 1 or any(line.damage for line in run):
-        return run
-    width = len(run[0].cells)
-    filled = [column for column in range(width) if any(line.cells[column] for line in run)]
-    for rows in (run, [line for line in run if any(line.cells)]):
-        options = [
-            [replace(line, cells=line.cells[left:right]) for line in rows]
-            for left in range(min(filled, default=0) + 1)
-            for right in range(max(filled, default=width) + 1, width + 1)
-            if right - left >= SMALLEST_GRID and rows and len(rows) % (right - left) == 0
-        ]
-        # A grid that has lost a row, and whose last column is blank, must not pass for a smaller one.
-        options = [
-            option
-            for option in options
-            if len(option[0].cells) == width
-            or (width not in _USUAL_SIZES and len(option[0].cells) in _USUAL_SIZES)
-            or all(all(line.cells) for line in option)
-        ]
-        if options and (len(options) == 1 or len(options[0][0].cells) == len(rows) == filled[-1] + 1):
-            return options[0]
-    return run
+def _read_run(rows: list[Row], box: Box) -> Iterator[Found]:
+    if len(rows) == 1 and is_number_or_date(rows[0]) and "0" not in rows[0].text:
+        return
+    rows = _tidied(rows)
+    if is_whole(rows):
+        yield from read_block(rows, box)
+        return
+    # Something is wrong. Rescue the grids that stand whole between empty lines, and report the rest.
+    broken: list[Row] = []
+    for paragraph in _paragraphs(rows):
+        grids = _tidied(_without_titles(paragraph))
+        if is_whole(grids):
+            yield from _read_broken(broken, box)
+            yield from read_block(grids, box)
+            broken = []
+        else:
+            broken += paragraph
+    yield from _read_broken(broken, box)
 
 
-def _grids(run: list[_Line], box: Box) -> Iterator[Found]:
-    size = len(run[0].cells)
-    for start in range(0, len(run), size):
-        grid = _without_labels(run[start : start + size])
-        first = grid[0].number
-        try:
-            if all(map(_could_be_small_puzzle, grid)) and _are_small_puzzles(grid, box):
-                yield from _rest(grid, box)
-                continue
-            if len(grid) == 10 and not box and not any(grid[-1].cells) and not any(line.cells[-1] for line in grid):
-                raise InputError("is this 10x10, or 9x9 with an empty row and column? Give the box")
-            shown = _shown_box(grid) if box is None else None
-        except InputError as error:
-            yield first, error
-            continue
-        for found in puzzle_from([cell for line in grid for cell in line.cells], box or shown):
-            yield grid[found.row].number if isinstance(found, BadCell) else first, found
+def _read_broken(rows: list[Row], box: Box) -> Iterator[Found]:
+    """Rows that are whole in no paragraph. They may still be a grid with empty lines between its bands."""
+    are_titles = len(rows) < SMALLEST_GRID and all(map(_is_title_alone, rows))
+    if not are_titles and any(any(row.cells) for row in rows):
+        yield from read_block(rows, box)
 
 
-def _without_labels(grid: list[_Line]) -> list[_Line]:
-    """A spreadsheet may number the rows and the columns. As givens, those would clash in the first box."""
-    for origin in (0, 1):
-        labels = ["", *map(str, range(origin, origin + len(grid) - 1))]
-        if list(grid[0].cells) == labels == [line.cells[0] for line in grid]:
-            return [replace(line, cells=line.cells[1:]) for line in grid[1:]]
-    return grid
+def _tidied(rows: list[Row]) -> list[Row]:
+    return spreadsheets.trimmed(drawings.by_position(rows))
 
 
-def _are_small_puzzles(grid: list[_Line], box: Box) -> bool:
-    """Sixteen lines of sixteen cells, none above 4: sixteen 4x4 puzzles, or one 16x16?"""
-    if box:
-        return box[0] * box[1] == SMALLEST_GRID
-    givens = [[cell for cell in line.cells if cell.strip("0._*")] for line in grid]
-    if any(len(set(row)) < len(row) for row in givens):
+def _paragraphs(rows: list[Row]) -> list[list[Row]]:
+    paragraphs: list[list[Row]] = []
+    for row in rows:
+        if not paragraphs or row.gap is Gap.EMPTY:
+            paragraphs.append([])
+        paragraphs[-1].append(row)
+    return paragraphs
+
+
+def _is_full_height(rows: list[Row]) -> bool:
+    """Whether there are as many rows as whole grids have, even if one of them is damaged."""
+    width = usual_width(rows)
+    damaged = [row for row in rows if row.width != width]
+    return width >= SMALLEST_GRID and len(rows) % width == 0 and len(damaged) <= 1 and rows[0].width == width
+
+
+def _can_end_at(gap: Gap, rows: list[Row]) -> bool:
+    """A kind of gap that stands within the grid is weak evidence of its end."""
+    gaps = {row.gap for row in rows[1:]}
+    if Gap.NONE not in gaps:  # every line is followed by an empty one, and a spreadsheet may have rows to spare
+        return all(any(row.cells) for row in rows)
+    return gap is Gap.EMPTY or Gap.EMPTY not in gaps
+
+
+def _without_titles(rows: list[Row]) -> list[Row]:
+    """Without the numbers or dates at the top."""
+    start = 0
+    while start < min(len(rows), SMALLEST_GRID) - 1 and _heads(rows[start], rows[start + 1 :]):
+        start += 1
+    return rows[start:]
+
+
+def _heads(row: Row, below: list[Row]) -> bool:
+    """Whether a line is the title of the rows below it, and not the first of them or the rest of another grid."""
+    if not _is_title_of(row, below):
+        return False
+    if row.text.strip().isdecimal() and abs(row.width - usual_width(below)) == 1:
+        return is_whole(below)  # or else it is a first row with a cell too few or too many
+    if _is_title_alone(row):
         return True
-    if any(givens):
-        raise InputError("this could be one 16x16 grid or sixteen 4x4 puzzles; give the box as 4x4 or 2x2")
-    return False
+    return below[0].width != row.width and (below[0].gap is Gap.NONE or "0" not in row.text)
 
 
-def _shown_box(grid: list[_Line]) -> Box:
-    """The box shape that the grid's bars, spacing, rules and empty lines show, if any."""
-    size = len(grid)
-    widths = {line.group for line in grid}
-    width = widths.pop() if len(widths) == 1 else None
+def _is_title_of(row: Row, grid: list[Row]) -> bool:
+    if not is_number_or_date(row):
+        return False
+    if drawings.may_hide_blanks([row, *grid]):
+        return False
+    if row.width != usual_width(grid) or row.width < SMALLEST_GRID:
+        return True
+    # It is as wide as a row, as a year is above a 4x4 grid. Then it must be written unlike them.
+    others = grid[:SMALLEST_GRID]
+    if isinstance(row.cells, str) and not any(isinstance(other.cells, str) for other in others):
+        return True
+    written_alike = all(other.text.strip().isdecimal() for other in others)
+    return _is_year(row) and (max(row.cells) > "4" or not written_alike)
 
-    def height_from(*kinds: Gap) -> int | None:
-        gaps = [row for row, line in enumerate(grid) if row and line.gap_before in kinds]
-        regular = gaps and gaps[0] > 1 and size % gaps[0] == 0 and gaps == list(range(gaps[0], size, gaps[0]))
-        return gaps[0] if regular else None
 
-    ruled = height_from(Gap.RULE)
-    if width and ruled and width * ruled != size:
-        raise InputError(f"the rules show boxes of {ruled}x{width}, which do not fit a {size}x{size} grid")
-    if width:
-        return size // width, width
-    height = ruled or height_from(Gap.EMPTY)
-    return (height, size // height) if height else None
+def _is_title_alone(row: Row) -> bool:
+    """With no grid to compare it to, a number is a title unless it could be all that is left of one."""
+    if row.width < SMALLEST_GRID or _is_year(row):
+        return True
+    if not is_number_or_date(row):
+        return False
+    return not row.text.strip().isdecimal() or row.repeats_a_digit() or int(max(row.cells)) > row.width
+
+
+def _is_year(row: Row) -> bool:
+    return row.width == SMALLEST_GRID and bool(_YEAR.fullmatch(row.text))

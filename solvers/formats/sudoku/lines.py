@@ -1,120 +1,187 @@
-"""What one line of a Sudoku file is: a whole puzzle, a row, a gap, a title, or damaged."""
+"""The lines of a file, and what each is written as."""
 
 import re
-from collections.abc import Sequence
-from enum import Enum
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from solvers.errors import InputError
-from solvers.formats.sudoku.rows import Row, split_row
-from solvers.problems.sudoku import LARGEST_GRID, SMALLEST_GRID
+from solvers.formats.nested_lists import LIST_START, parse_list
+from solvers.formats.sudoku.fields import SHORTEST_PUZZLE, broken_grids, broken_small_grids, foreign_grids, whole_grids
+from solvers.formats.sudoku.rows import PUZZLE_LENGTHS, WIDEST_ROW, Row, is_evenly_grouped, is_row, split_row
+from solvers.formats.sudoku.symbols import strangers
+from solvers.problems.sudoku import SMALLEST_GRID
 
-_WHOLE_GRIDS = {size * size for size in range(5, LARGEST_GRID + 1)} - {25}
-_LONGEST_PUZZLE = 10_000  # characters
+SECTION = re.compile(r"\s*\[([A-Za-z][^\],]*)\]\s*")
+LONGEST_PUZZLE = 10_000  # characters
 
-_LONG_RUN = re.compile(r"[0-9A-Za-z._*]{26,}")
-_SMALL_WITH_COMMENT = re.compile(r"\s*\"?([0-4._*]{16})\"?[\s,;:]+[^\s,;:].*")
+# The common case, kept fast: a 9x9 puzzle, and perhaps its solution and a few short words.
+_PLAIN_PUZZLE = re.compile(r"(?=[1-9]{0,80}[0._*])([0-9._*]{81})(?:[\s,;:]{1,2}(?:[1-9]{81}|[^\s,;:]{1,15}+)){0,8}")
 _RULE = re.compile(r"(?=.*(?:-[-+|]|==|[─━═]))[-+=|*.:'!,; \t\u2500-\u257f]+")
-_CELL = re.compile(r"[0-9]{1,2}|[A-Za-z]|[._*]{0,2}")
-_HASH_BLANKS = re.compile(r"\s*(?=.*\d.*#|.*#.*#.*\d)[0-9#]{9,}\s*")
-_DATE = re.compile(r"\s*(\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{2,4})\b")
+_ONE_SYMBOL = re.compile(r"""[\s|,;"]*([^\s|,;"\d._*│┃║])(?:\1|[\s|,;"│┃║])*""")
+_FLAT_LIST = re.compile(r"\s*[\[{][^\[\]{}:]*[\]}],?\s*")
+_COMMENT = re.compile(r"""#|(?:^[\s"]*| )//|^[\s"]*%""")
+_MARKS_AS_BLANKS = re.compile(r"(?<![\w.*])[1-9A-Z]*([#%/])(?:[1-9A-Z]|\1)*(?![\w.*])")
+_ROW_OF_MARKS = re.compile(r"""[\s|,;"1-9A-Y]*([#%/])(?:[\s|,;"1-9A-Y]|\1)*""")
 
 
-class OneLiner(NamedTuple):
-    cells: Sequence[str]
+class Kind(Enum):
+    EMPTY = auto()
+    COMMENT = auto()
+    RULE = auto()
+    ROW = auto()
+    PUZZLE = auto()  # one that is whole on this line, or was meant to be
+    LIST = auto()
+    SECTION = auto()
+    TEXT = auto()
 
 
-class Gap(Enum):
-    EMPTY = "empty line"
-    RULE = "rule"
-    COMMENT = "comment"
+class Content(NamedTuple):
+    kind: Kind
+    text: str = ""  # without its comment
+    grids: Sequence[Sequence[str]] = ()  # the whole grids on the line
+    row: Row | None = None  # a rule or a comment has one too, if it could be a row of blanks such as - or #
 
 
-def classify(line: str) -> OneLiner | Row | Gap | InputError | None:
-    """None is a title."""
-    if "#" in line and _HASH_BLANKS.fullmatch(line):
-        return _not_a_cell("#")
-    if line.lstrip(' \t"').startswith(("#", "//", "%")):
-        return Gap.COMMENT
-    line = line.partition("#")[0].partition(" //")[0].replace("…", "...")
-    if runs := [run for run in _LONG_RUN.findall(line) if not _is_a_name(run)]:
-        if len(runs) == 1 and runs[0].isalnum() and "0" not in runs[0] and re.match(r'\s*(""|)[,;]', line):
-            return InputError("this line has a solution, but its puzzle is missing")
-        return _one_liner(runs)
-    if not line.strip() and line.count("\t") < SMALLEST_GRID - 1:
-        return Gap.EMPTY
-    if len(line) > _LONGEST_PUZZLE:
-        return InputError(f"the line is too long for a Sudoku, which has at most {LARGEST_GRID} rows")
-    if _RULE.fullmatch(line) and "..." not in line:
-        return Gap.RULE
-    if small := _SMALL_WITH_COMMENT.fullmatch(line):
-        return _one_liner(re.findall(r"(?<![\w.*])[0-4._*]{16}(?![\w.*])", line) or [small[1]])
+class Lines:
+    """Numbered lines, which a form takes for as long as they are its own. It may look ahead first."""
+
+    def __init__(self, source: Iterator[tuple[int, str]]) -> None:
+        self._source = source
+        self._waiting: deque[tuple[int, str]] = deque()
+
+    def __iter__(self) -> Iterator[tuple[int, str]]:
+        return self
+
+    def __next__(self) -> tuple[int, str]:
+        if self._waiting:
+            return self._waiting.popleft()
+        return next(self._source)
+
+    def put_back(self, *lines: tuple[int, str]) -> None:
+        self._waiting.extendleft(reversed(lines))
+
+    def ahead(self, most: int) -> Iterator[str]:
+        """The next lines' text, without taking them."""
+        for index in range(most):
+            if index == len(self._waiting):
+                following = next(self._source, None)
+                if following is None:
+                    return
+                self._waiting.append(following)
+            yield self._waiting[index][1]
+
+
+@lru_cache(maxsize=32)  # a line is looked at to choose a form, and again by that form
+def content_of(line: str) -> Content:
+    """What a line is written as, whatever stands around it."""
+    if plain := _PLAIN_PUZZLE.fullmatch(line):
+        return Content(Kind.PUZZLE, plain[1], [plain[1]])
+    if "[" in line or "{" in line or "((" in line:
+        if SECTION.fullmatch(line):
+            return Content(Kind.SECTION, line)
+        if LIST_START.match(line):
+            return _list(line)
+    if len(line) > LONGEST_PUZZLE:
+        text = _COMMENT.split(line, maxsplit=1)[0]
+    elif "#" in line or "%" in line or "//" in line:
+        if content := _row_of_marks(line):
+            return content
+        text = _without_comment(line)
+    else:
+        text = line
+    if text != line and not text.strip(' \t"'):
+        return Content(Kind.COMMENT)
+    return _plain_content(text.replace("…", "..."))
+
+
+def cells_of(values: Iterable[object]) -> list[str] | None:
+    """The items of a list as cells, or None if any is more than a cell."""
+    cells = []
+    for value in values:
+        if value is None:
+            cells.append("")
+        elif type(value) in (int, float) or (isinstance(value, str) and len(value) <= 2):
+            cells.append(str(value).strip().removesuffix(".0"))
+        else:
+            return None
+    return cells
+
+
+def _plain_content(text: str) -> Content:
+    if not text.strip() and text.count("\t") < SMALLEST_GRID - 1:
+        return Content(Kind.EMPTY)
+    if len(text) > LONGEST_PUZZLE:
+        return Content(Kind.PUZZLE, text)
+    grids = whole_grids(text)
+    if grids and not _could_be_a_row(text, grids):
+        return Content(Kind.PUZZLE, text, grids)
+    if grids and grids[0] == text and not _ONE_SYMBOL.fullmatch(text):
+        return Content(Kind.ROW, text, row=Row(text, text))
+    row = split_row(text)
+    if _ONE_SYMBOL.fullmatch(text):
+        return Content(Kind.RULE, text, row=row)
+    if _RULE.fullmatch(text) and "..." not in text:
+        return Content(Kind.RULE, text)
+    is_small_beside_more = any(field != text.strip(' ",;|\t') for field in broken_small_grids(text))
+    if not grids and (is_small_beside_more or broken_grids(text) or foreign_grids(text)):
+        return Content(Kind.PUZZLE, text)
+    if not grids and not is_row(row):
+        return Content(Kind.TEXT, text)
+    if row.width > WIDEST_ROW and row.width in PUZZLE_LENGTHS and row.repeats_a_digit():
+        return Content(Kind.PUZZLE, text, [row.cells])
+    return Content(Kind.ROW, text, row=row)
+
+
+def _could_be_a_row(text: str, grids: list[str]) -> bool:
+    """Whether a small puzzle, alone on its line, could as well be a row of a 16x16 or a 36x36 grid."""
+    grid = grids[0]
+    if len(grid) > 36 or text.strip(" \t\"',;|") != grid:
+        return False
+    return len(grid) == 16 or not Row(grid, grid).repeats_a_digit()
+
+
+def _list(line: str) -> Content:
+    """The start of a list; or a row, for a grid may have brackets around each row and none around them all."""
+    if len(line) < LONGEST_PUZZLE and _FLAT_LIST.fullmatch(line):
+        try:
+            cells = cells_of(parse_list(line.strip().rstrip(",")))
+        except InputError:
+            cells = None
+        if cells and len(cells) <= WIDEST_ROW:
+            return Content(Kind.ROW, line, row=Row(line, cells))
+    return Content(Kind.LIST, line)
+
+
+def _row_of_marks(line: str) -> Content | None:
+    """A row whose blank is #, % or /, which would otherwise start a comment."""
+    match = _ROW_OF_MARKS.fullmatch(line)
+    if not match:
+        return None
     row = split_row(line)
-    if odd := _odd_field(line):
-        return _not_a_cell(odd)
-    if not _is_wordy(line, row.cells):
-        if odd := next((cell for cell in row.cells if not _CELL.fullmatch(cell)), None):
-            return _not_a_cell(odd)
-        return row_or_puzzle(row)
-    if len(re.findall(r"[0-9._*]", line)) >= 36 and sum(map(str.isdigit, line)) > 16:
-        return InputError("this line has the digits of a puzzle among its words; put the puzzle on a line of its own")
-    return None
+    if not is_evenly_grouped(line) or not SMALLEST_GRID <= row.width <= WIDEST_ROW:
+        return None
+    if len(strangers(row.cells, row.width)) > 1:
+        return None
+    marks = line.count(match[1])
+    if marks == row.width or (marks == 1 and row.cells[0] == match[1]):
+        return Content(Kind.COMMENT, line, row=row)
+    return Content(Kind.ROW, line, row=row)
 
 
-def row_or_puzzle(row: Row) -> OneLiner | Row | InputError:
-    if len(row.cells) in _WHOLE_GRIDS:
-        return OneLiner(row.cells)
-    return _wrong_length(len(row.cells)) if len(row.cells) > LARGEST_GRID + 1 else row
+def _without_comment(line: str) -> str:
+    masked = _MARKS_AS_BLANKS.sub(_masked_if_puzzle, line)
+    comment = _COMMENT.search(masked)
+    return line[: comment.start()] if comment else line
 
 
-def _is_a_name(run: str) -> bool:
-    """A long word, address or hash in a title or a comment."""
-    return len(run) not in _WHOLE_GRIDS and len(run) < 100 and 4 * sum(map(str.islower, run)) > len(run)
-
-
-def _one_liner(grids: list[str]) -> OneLiner | InputError:
-    """Of a puzzle, its solution and a comment, the puzzle is the one with blanks."""
-    if len(grids) > 1:
-        grids = [run for run in grids if not run.isalnum() or "0" in run] or grids[:1]
-    if len(grids) > 1:
-        return InputError("there is more than one puzzle on this line; put each on its own")
-    return (
-        OneLiner(grids[0])
-        if len(grids[0]) in _WHOLE_GRIDS or len(grids[0]) == SMALLEST_GRID**2
-        else _wrong_length(len(grids[0]))
-    )
-
-
-def _odd_field(line: str) -> str | None:
-    """The one word in a spreadsheet's row of digits."""
-    fields = [field.strip(' "') for field in re.split(r"[,;]", line)]
-    words = [field for field in fields if re.search(r"[^\W\d_].", field)]
-    digits = sum(field.isdecimal() and len(field) <= 2 for field in fields)
-    return words[0] if len(fields) >= SMALLEST_GRID and len(words) == 1 and digits > 1 else None
-
-
-def _not_a_cell(text: str) -> InputError:
-    return InputError(f"{text!r} is not a digit or a blank (. 0 _ *)")
-
-
-def _wrong_length(cells: int) -> InputError:
-    return InputError(f"{cells:,} cells make neither a row nor a puzzle (9x9 has 81; the limit is 25x25)")
-
-
-def _is_wordy(line: str, cells: Sequence[str]) -> bool:
-    """Whether a line is a title. One that is mostly cells is a damaged row instead, and is reported."""
-    text = "".join(cells)
-    if len(cells) < SMALLEST_GRID or _DATE.match(line):
-        return True
-    letters = [character for character in text if character.isalpha()]
-    last_letter = chr(ord("A") + len(cells) - 1)
-    spelled_in_letters = len(cells) > 9 and all("A" <= letter.upper() <= last_letter for letter in letters)
-    if spelled_in_letters and (text.isupper() or text.islower()) and all(map(_CELL.fullmatch, cells)):
-        return False
-    # Mostly digits and blanks; or shaped like a row or a puzzle, with a blank that we do not know.
-    if re.search(r"[0-9._*]{12}|^\s*(?=\S*\d)(?:[^\sA-Za-z]{9}\s*$|[^\sA-Za-z]{16})", line):
-        return False
-    like_cells = len(re.findall(r"[0-9._*]", text)) + sum(not cell for cell in cells)
-    if len(cells) > 9 and text.isupper() and 4 * len(re.findall(r"[._*]", text)) >= len(text):
-        return False
-    return bool(re.search(r"[^\W\d_]{3}", line)) or 3 * like_cells < 2 * max(len(text), len(cells))
+def _masked_if_puzzle(run: re.Match[str]) -> str:
+    """A puzzle whose blank is a comment's mark, as so many dots. One of the wrong length must be reported, too."""
+    marks = run[0].count(run[1])
+    has_givens = bool(re.search("[1-9]", run[0])) or len(run[0]) - marks > WIDEST_ROW
+    is_long = len(run[0]) >= SHORTEST_PUZZLE - 1 and marks > 2
+    if has_givens and (len(run[0]) in PUZZLE_LENGTHS or is_long):
+        return "." * len(run[0])
+    return run[0]

@@ -1,57 +1,141 @@
-"""Puzzles written as JSON or Python lists."""
+"""The form of a nested list, in JSON, Python, C or Java."""
 
-import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from solvers.errors import InputError
-from solvers.formats.sudoku.lines import OneLiner, classify, row_or_puzzle
-from solvers.formats.sudoku.rows import Row
-from solvers.formats.text import LARGEST_DOCUMENT, parse_list
+from solvers.formats.nested_lists import LIST_START, brackets_left_open, parse_list
+from solvers.formats.sudoku import one_line
+from solvers.formats.sudoku.blocks import is_whole, read_block
+from solvers.formats.sudoku.drawings import by_position
+from solvers.formats.sudoku.lines import Kind, Lines, cells_of, content_of
+from solvers.formats.sudoku.rows import WIDEST_ROW, Row
+from solvers.formats.sudoku.symbols import Box, Found
+from solvers.formats.sudoku.tables import PUZZLE_NAME, SOLUTION_NAME
+from solvers.formats.text import LARGEST_DOCUMENT
+from solvers.problems.sudoku import Sudoku
 
-LIST_START = re.compile(r"\s*(?:\w+\s*=\s*)?(?=[\[{])")
-
-_PUZZLE_KEYS = {"puzzle", "puzzles", "board", "grid", "quiz", "quizzes", "givens", "sudoku"}
+_FEWEST_CELLS = 12  # of a value that was meant as a puzzle: a 4x4 grid that has lost a row
 
 
-def lines_of_list(first: str, lines: Iterator[tuple[int, str]]) -> Iterator[Any]:
-    """Read on to the closing bracket, and give the list's content as classified lines."""
-    parts = [LIST_START.sub("", first, count=1)]
-    depth, size = _opened(first), 0
-    while depth > 0 and size < LARGEST_DOCUMENT and (following := next(lines, None)):
-        parts.append(following[1])
-        depth, size = depth + _opened(parts[-1]), size + len(parts[-1])
+def read(lines: Lines, box: Box) -> Iterator[Found]:
+    number, first = next(lines)
     try:
-        yield from _flatten(parse_list("\n".join(parts).rstrip().rstrip(",")))
+        value = parse_list(_to_closing_bracket(first, lines))
+        yield from _ListReader(number, box).puzzles(value)
     except InputError as error:
-        yield error
-        yield None
+        yield number, error
+    except RecursionError:
+        yield number, InputError("the list is nested too deeply")
 
 
-def _opened(line: str) -> int:
-    return sum(map(line.count, "[{")) - sum(map(line.count, "]}"))
+def _to_closing_bracket(first: str, lines: Lines) -> str:
+    following: list[tuple[int, str]] = []
+    depth = brackets_left_open(LIST_START.sub("", first, count=1))
+    size = len(first)
+    while depth > 0 and size < LARGEST_DOCUMENT and (line := next(lines, None)):
+        following.append(line)
+        depth += brackets_left_open(line[1])
+        size += len(line[1])
+    if depth <= 0:
+        return "\n".join([first, *(text for _, text in following)])
+    if size >= LARGEST_DOCUMENT:
+        raise InputError(f"the list is longer than {LARGEST_DOCUMENT:,} characters, the limit")
+    # Whatever follows an empty line may be other puzzles.
+    gap = next((at for at, (_, text) in enumerate(following) if not text.strip()), len(following))
+    lines.put_back(*following[gap:])
+    raise InputError("the list that starts here is never closed")
 
 
-def _flatten(value: Any) -> Iterator[Any]:
-    if isinstance(value, str):
-        yield classify(value) or InputError(f"{value!r} is not a row or a puzzle")
-    elif isinstance(value, dict):
-        keys = [key for key in value if str(key).lower() in _PUZZLE_KEYS]
-        if len(keys) != 1:
-            raise InputError('an object must have its puzzle under one key, such as "puzzle"')
-        yield from _flatten(value[keys[0]])
-    elif not isinstance(value, list | tuple) or not value:
-        raise InputError("expected a list of rows, each a list of cells")
-    elif all(
-        item is None or type(item) in (int, float) or (isinstance(item, str) and len(item) <= 2) for item in value
-    ):
-        cells = ["" if item is None else str(item).strip().removesuffix(".0") for item in value]
-        yield row_or_puzzle(Row(cells))
-    else:
-        rows = [line for item in value for line in _flatten(item)]
-        if all(isinstance(row, Row) for row in rows):
-            if wrong := next((row for row in rows if len(row.cells) != len(rows)), None):
-                raise InputError(f"the list has {len(rows)} rows, but one has {len(wrong.cells)} cells")
-            yield OneLiner([cell for row in rows for cell in row.cells])
+class _ListReader:
+    """Reads the values of the list that starts on one line."""
+
+    def __init__(self, number: int, box: Box) -> None:
+        self._number = number
+        self._box = box
+
+    def puzzles(self, value: Any) -> Iterator[Found]:
+        """A value is a puzzle, a list of its rows, a list of puzzles, or an object that holds one of those."""
+        if isinstance(value, dict):
+            yield from self._under_a_key(value)
+        elif row := self._row(value):
+            yield from read_block([row], self._box)
+        elif isinstance(value, str):
+            content = content_of(value)
+            if content.kind is not Kind.PUZZLE:
+                raise InputError(f"{value[:40]!r} is not a row or a puzzle")
+            yield from one_line.read_line(self._number, content, self._box)
+        elif not isinstance(value, list | tuple) or not value:
+            raise InputError("expected a list of rows, each a list of cells")
         else:
-            yield from rows
+            yield from self._items(value)
+
+    def _items(self, items: Any) -> Iterator[Found]:
+        rows = [row for item in items if (row := self._row(item))]
+        if len(rows) == len(items):
+            yield from self._grid(rows)
+            return
+        for item in items:
+            try:
+                yield from self.puzzles(item)
+            except InputError as error:
+                yield self._number, error
+
+    def _grid(self, rows: list[Row]) -> Iterator[Found]:
+        rows = by_position(rows)
+        is_square = is_whole(rows) and len(rows) == rows[0].width
+        are_puzzles = rows[0].width > WIDEST_ROW or all(row.could_be_a_puzzle() for row in rows)
+        if not is_square and not are_puzzles:
+            width = next((row.width for row in rows if row.width != len(rows)), len(rows))
+            raise InputError(f"the list has {len(rows)} rows, but one has {width} cells")
+        if is_square or rows[0].width <= WIDEST_ROW:
+            yield from read_block(rows, self._box)
+        else:
+            for row in rows:
+                yield from read_block([row], self._box)
+
+    def _row(self, value: Any) -> Row | None:
+        """The value as a row of cells, which may be long enough to be a whole puzzle."""
+        if isinstance(value, str):
+            row = content_of(value).row
+            return replace(row, number=self._number) if row else None
+        if isinstance(value, list | tuple) and (cells := cells_of(value)):
+            return Row("", cells, number=self._number)
+        return None
+
+    def _under_a_key(self, entries: dict[Any, Any]) -> Iterator[Found]:
+        """The key's name tells where the puzzle is. Failing that, it is the only grid there that has blanks."""
+        named = [value for key, value in entries.items() if PUZZLE_NAME.fullmatch(str(key))]
+        if len(named) == 1 and isinstance(named[0], list | tuple | dict):
+            yield from self.puzzles(named[0])
+            return
+        grids = {key: value for key, value in entries.items() if _cells_in(value) >= _FEWEST_CELLS}
+        candidates = [value for key, value in grids.items() if PUZZLE_NAME.fullmatch(str(key))]
+        if not candidates:
+            candidates = [value for key, value in grids.items() if not SOLUTION_NAME.search(str(key))]
+        if len(candidates) > 1:
+            candidates = [value for value in candidates if not self._is_solved(value)]
+        if len(candidates) != 1:
+            raise InputError('an object must have its puzzle under one key, such as "puzzle"')
+        yield from self.puzzles(candidates[0])
+
+    def _is_solved(self, value: Any) -> bool:
+        try:
+            return all(isinstance(found, Sudoku) and all(found.cells) for _, found in self.puzzles(value))
+        except InputError:
+            return False
+
+
+def _cells_in(value: Any) -> int:
+    """How many cells a value holds, at any depth. A name or a note holds none."""
+    if isinstance(value, dict):
+        return sum(_cells_in(item) for item in value.values() if not isinstance(item, int | float))
+    if isinstance(value, list | tuple):
+        return sum(map(_cells_in, value))
+    if not isinstance(value, str) or len(value) <= 2:
+        return 1
+    content = content_of(value)
+    if content.kind is Kind.PUZZLE:
+        return len(value)
+    return content.row.width if content.row and ":" not in value else 0
