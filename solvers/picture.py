@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from unicodedata import east_asian_width
 
+from solvers.letters import clusters_of
+
 LARGEST_DRAWN = 40  # rows or columns; larger boards are printed as lists
 
 
@@ -31,4 +33,4 @@ class Picture:
 def _width(cell: str) -> int:
     if cell.isascii():
         return len(cell)
-    return 2 if east_asian_width(cell[0]) in "WF" else 1
+    return sum(2 if east_asian_width(letter[0]) in "WF" else 1 for letter in clusters_of(cell))

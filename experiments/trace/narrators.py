@@ -148,6 +148,8 @@ _NARRATORS = {Queens: _Queens, Sudoku: _Sudoku, WordSearch: _WordSearch, Knights
 
 def narrator_for(problem: Problem) -> Narrator:
     """The puzzle's own narrator, or the one for any model."""
+    if isinstance(problem, WordSearch) and problem.has_tiles:
+        return Narrator(problem)  # its values are not simply cells
     for kind, narrator in _NARRATORS.items():
         if isinstance(problem, kind):
             return narrator(problem)
