@@ -7,10 +7,12 @@ job      one run, in a process group of its own
 
 import ctypes
 import os
+import shutil
 import signal
 import socket
 import struct
 import sys
+import tempfile
 from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
@@ -33,6 +35,7 @@ def main(descriptor: int) -> NoReturn:
     control = socket.socket(fileno=descriptor)
     control.set_inheritable(False)
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)  # orphans stay our descendants, so that they can be found
+    scratch = _own_scratch_folder()
     if os.fork() == 0:
         try:
             os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -44,7 +47,17 @@ def main(descriptor: int) -> NoReturn:
     control.close()
     os.read(0, 1)
     _kill_descendants()
+    if scratch:
+        shutil.rmtree(scratch, ignore_errors=True)
     os._exit(0)
+
+
+def _own_scratch_folder() -> str | None:
+    """Where jobs' temporary files go from now on. A job that is killed at a limit cannot remove them itself."""
+    with suppress(OSError):
+        tempfile.tempdir = tempfile.mkdtemp(prefix="cpbench-")
+        return tempfile.tempdir
+    return None
 
 
 def _serve(control: socket.socket) -> None:

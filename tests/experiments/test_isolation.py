@@ -156,3 +156,11 @@ def test_repetitions_are_interleaved_in_a_seeded_shuffle():
     first = order(0)
     assert len(set(map(tuple, first))) > 1
     assert first == order(0) != order(1)
+
+
+def test_a_killed_run_leaves_no_temporary_file(cpbench, plant, tmp_path):
+    body = "import tempfile; open('made', 'w').write(tempfile.mkstemp()[1]); time.sleep(600)"
+    assert cpbench("count", "queens", 4, "-b", plant("slow.py", body), "--timeout", 1).code == 3
+    made = tmp_path / (tmp_path / "made").read_text()
+    assert made.name.startswith("tmp")
+    assert not made.parent.exists()
