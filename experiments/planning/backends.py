@@ -11,13 +11,13 @@ from experiments.tasks import Task
 from solvers.errors import InputError
 from solvers.interface import Solver
 from solvers.problem import Problem
-from solvers.registry import registered
+from solvers.registry import PROTOCOLS, registered
 
 
 def expand(spec: str) -> list[str]:
     """sat:amo=a|b as sat:amo=a and sat:amo=b. A command line is left as it is."""
     head, colon, options = spec.rpartition(":")
-    if spec.strip().startswith("cmd:") or "|" not in options or not colon:
+    if spec.strip().partition(":")[0] in PROTOCOLS or "|" not in options or not colon:
         return [spec]
     pairs = [option.partition("=") for option in options.split(",")]
     choices = [[key + equals + value.strip() for value in values.split("|")] for key, equals, values in pairs]

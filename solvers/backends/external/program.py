@@ -2,28 +2,18 @@
 
 import json
 import shlex
-import shutil
-import subprocess
 from collections import deque
-from tempfile import TemporaryFile
 from typing import Any
 
 from solvers.backends.external.answers import PlainQueensSolver
-from solvers.errors import BadAnswer, InputError
+from solvers.backends.external.process import ProgramRun, command_words
+from solvers.errors import BadAnswer
 from solvers.interface import Solver
-
-_ERROR_TAIL = 2000  # bytes of a failed program's standard error that are shown
 
 
 def program_backend(command: str) -> type[Solver]:
-    try:
-        words = shlex.split(command)
-    except ValueError as error:
-        raise InputError(f"cannot split the command {command!r}: {str(error).lower()}") from None
-    if not any("{n}" in word for word in words):
-        raise InputError(f"the command {command!r} needs {{n}} where the board's size goes")
-    if not shutil.which(words[0]):
-        raise InputError(f"the program {words[0]!r} was not found, or is not executable")
+    """The backend of a `cmd:` spec."""
+    words = command_words(command, "{n}")
 
     class Program(PlainQueensSolver):
         """A program of the user's."""
@@ -35,13 +25,10 @@ def program_backend(command: str) -> type[Solver]:
 
 
 def _run(words: list[str]) -> Any:
-    with TemporaryFile() as errors:
-        with subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=errors) as program:
-            last = deque(filter(bytes.strip, program.stdout or ()), maxlen=1)
-        if program.returncode:
-            errors.seek(max(0, errors.seek(0, 2) - _ERROR_TAIL))
-            said = errors.read().decode(errors="replace").strip()
-            raise BadAnswer(f"{said}\n{shlex.join(words)} ended with code {program.returncode}".lstrip())
+    with ProgramRun(words) as program:
+        last = deque(filter(bytes.strip, program.output), maxlen=1)
+        if code := program.exit_code():
+            raise program.failure(f"ended with code {code}")
     if not last:
         raise BadAnswer(f"{shlex.join(words)} printed nothing")
     try:
