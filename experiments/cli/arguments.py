@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, NoReturn
 from experiments.tasks import TASKS
 from solvers.errors import InputError, unknown
 from solvers.formats import FORMATS, Flag
+from solvers.formats.writing import WRITERS
 
 
 class Command(NamedTuple):
@@ -54,7 +55,7 @@ COMMANDS = {
         "queens 6 --html trace.html",
         "problem -b --html --limit --max-steps --json",
     ),
-    "export": Command("export", "write the SAT encoding as DIMACS", "queens 8 -b sat:amo=product", "problem -b"),
+    "export": Command("export", "write a problem as an instance file", "queens 8 > queens.cnf", "problem --format -b"),
     "backends": Command("listing", "list the backends, what they solve, and their options", "", "--json"),
 }
 
@@ -89,6 +90,7 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "--function": {"metavar": "NAME", "help": "the function or class to test in each file"},
     "--sizes": {"default": "1..9", "metavar": "1..9", "help": "the sizes of board to test"},
     "--csv": {"metavar": "FILE", "help": "write one row for each solver"},
+    "--format": {"default": "dimacs", "help": f"{', '.join(WRITERS)} (default: dimacs)"},
     "--html": {"metavar": "FILE", "help": "write a page to play the search in"},
     "--max-steps": {"type": int, "default": 50_000, "metavar": "K", "help": "cut the trace here (default: 50000)"},
     "folder": {"metavar": "DIR", "help": "a results folder"},

@@ -2,26 +2,40 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from experiments.cli.inputs import one_instance, one_spec
-from experiments.cli.terminal import Exit, note
+from experiments.cli.terminal import Exit
 from experiments.isolation.backend import Backend
 from solvers.backends.sat import Sat
 from solvers.backends.sat.dimacs import dimacs
 from solvers.errors import InputError, Unsupported
+from solvers.formats.writing import writer_for
+from solvers.modelling.model import Model
+from solvers.problem import Problem
+from solvers.search.general import LARGEST_MODEL
 
 
 def export(options: Namespace) -> Exit:
+    write = _writer(options)
+    problem = one_instance(options, "export").problem
+    if not isinstance(problem, Model) and problem.model_size > LARGEST_MODEL:
+        raise InputError(f"the model of {problem.name} {problem.label} has over {LARGEST_MODEL:,} values, the limit")
+    try:
+        sys.stdout.writelines(f"{line}\n" for line in write(problem))
+    except Unsupported as error:
+        raise InputError(f"the writer of {options.format} {error}") from None
+    return Exit.DONE
+
+
+def _writer(options: Namespace) -> Callable[[Problem], Iterator[str]]:
+    write = writer_for(options.format)
+    if not options.backend:
+        return write
+    if write is not dimacs:
+        raise InputError(f"-b chooses the SAT encoding, so it does not go with --format {options.format}")
     backend = Backend.of(one_spec(options, "sat"))
     if not backend.capabilities.trusted or not isinstance(solver := backend.create()[0], Sat):
         raise InputError(f"export writes the encoding of sat, such as -b sat:amo=product, not that of {backend.label}")
-    problem = one_instance(options, "export").problem
-    if reason := backend.refusal(problem, "count"):
-        raise InputError(f"sat {reason}")
-    if problem.sense:
-        note("DIMACS has no objective, so only the constraints are written")
-    try:
-        sys.stdout.writelines(f"{line}\n" for line in dimacs(problem, solver.amo))
-    except Unsupported as error:
-        raise InputError(f"sat {error}") from None
-    return Exit.DONE
+    return partial(dimacs, amo=solver.amo)

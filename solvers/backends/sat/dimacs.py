@@ -10,7 +10,7 @@ from solvers.flat.flatten import flatten
 from solvers.problem import Problem
 
 
-def dimacs(problem: Problem, amo: AtMostOne) -> Iterator[str]:
+def dimacs(problem: Problem, amo: AtMostOne = "pairwise") -> Iterator[str]:
     """The file's lines. Names are written as JSON strings, so that none can break out of its comment."""
     if problem.drops_solutions:
         raise InputError(f"{problem.name} {problem.label} filters its model's solutions, so no formula has its count")

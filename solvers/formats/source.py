@@ -1,0 +1,29 @@
+"""A model that remembers the file that it was read from."""
+
+from typing import Literal, NamedTuple
+
+from solvers.modelling.model import Model
+from solvers.problem import Problem
+
+
+class Source(NamedTuple):
+    """An instance file's content, unpacked."""
+
+    format: Literal["xcsp3", "flatzinc", "dimacs"]
+    data: bytes
+
+
+class ReadModel(Model):
+    """What the reader of an instance file builds. A program that reads that format is given `source` as it is."""
+
+    def __init__(self, source: Source | None = None) -> None:
+        super().__init__()
+        self.source = source
+        self.notes: list[str] = []  # what the user should know about how the file was read
+
+
+def source_of(problem: Problem, format: str) -> bytes | None:
+    """The file that the problem was read from, if it is in this format."""
+    if isinstance(problem, ReadModel) and problem.source and problem.source.format == format:
+        return problem.source.data
+    return None
