@@ -9,7 +9,7 @@ from typing import Any
 
 from solvers.errors import InputError
 
-_STRING = r"""(?P<string>"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
+_STRING = r"""(?P<string>"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?)"""
 _STRING_OR_COMMENT = re.compile(rf"{_STRING}|(?://|#).*|/\*(?s:.*?)(?:\*/|\Z)")
 _NEW_ARRAY = r"new \w+ ?(?:\[\w*\])+"  # Java's
 _TOKEN = re.compile(rf"{_STRING}|{_NEW_ARRAY}|\b(?:null|true|false)\b|[{{}}]")

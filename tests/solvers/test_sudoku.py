@@ -80,6 +80,7 @@ FORMS = {
     **{f"under {title}": f"{title}\n{rows(NINE)}" for title in ("2024", "1234", "1.3.2026", "--- 12 ---", "No. 1234")},
     "c": "int grid[9][9] = {  // mine\n" + "".join(f"  {{{row}}},\n" for row in rows(NINE, ",", "0").split()) + "};\n",
     "java": "int[][] grid = new int[][] " + json.dumps(NINE).replace("[", "{").replace("]", "}") + ";",
+    "wide characters": "Wide\n" + rows(NINE).translate({code: code + 0xFEE0 for code in range(ord("."), ord("9") + 1)}),
     "numpy": f"grid = np.array({NINE}, dtype=int)",
     "brackets around each row": "".join(f"{row},\n" for row in NINE),
     "only grid of an object": json.dumps({"n": 9, "tags": ["easy"], "start": NINE, "end": grid_of(3, 3, 0)}),
@@ -171,7 +172,8 @@ def test_a_year_above_a_small_grid_is_a_title_unless_it_could_be_a_row(read):
 def test_a_spreadsheets_empty_rows_are_a_puzzle_only_if_it_has_no_other(read):
     assert read(",,,\n" * 4) == [Sudoku([[0] * 4] * 4)]
     assert read(rows(NINE, ",", "") + ",,,,,,,,\n" * 9) == [Sudoku(NINE)]
-    assert read((rows(NINE, ",", "") + ",,,,,,,,\n") * 9) == [Sudoku(NINE)] * 9
+    for copies in (9, 450):
+        assert read((rows(NINE, ",", "") + ",,,,,,,,\n") * copies) == [Sudoku(NINE)] * copies
 
 
 def test_a_full_grid_beside_other_text_gets_a_note(cpbench, write):
@@ -218,6 +220,8 @@ def test_a_file_is_read_as_a_stream(monkeypatch, form):
         (boxed([[*row[:2], 0] * 3 for row in NINE], 3, 3).replace(".", " "), "seem to be spaces"),
         (rows(SIXTEEN, " ", " ", "123456789ABCDEFG"), "seem to be spaces"),
         (f"{SOLVED} easy {LINE.replace('.', ' ')} 12", "p.txt:3: this line has a solution, and beside it"),
+        (rows(NINE, ",", "").replace("2", "#DIV/0!", 1), "p.txt:3: '#DIV/0"),
+        (f"puzzle,solution\n#N/A,{SOLVED}", "p.txt:4: 4 cells"),
         ("easy 1---2--1-------", "p.txt:3: 15 cells"),
         (json.dumps({"easy": NINE, "hard": NINE[::-1]}), "p.txt:3: an object must have its puzzle under one key"),
         (json.dumps({"start": NINE[:8], "end": grid_of(3, 3, 0)}), "p.txt:3: the list has 8 rows"),

@@ -188,6 +188,7 @@ def test_turkish_is_respelled_only_where_it_matters():
         "(1) owl\n(2) hen",
         "1.owl\n2.hen",
         "1 owl\n2 hen",
+        "```text\nowl\nhen\n```",
         "1 - owl\n2 - hen",
         "a) owl\nb) hen",
         "a. owl\nb. hen",
@@ -222,6 +223,7 @@ def test_an_odd_entry_gets_a_note(write):
     "document",
     [
         '{"words": ["owl"], "board": [["O", "W", "L"], ["H", "E", "N"]]}',
+        "```\nowl\nhen\n```",
         '{"size": 3, "cells": ["owl", "hen"], "words": ["owl"]}',
         "char grid[2][3] = {{'o', 'w', 'l'},\n {'h', 'e', 'n'}};",
     ],

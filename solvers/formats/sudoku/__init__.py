@@ -5,7 +5,15 @@
     grids.py      one row to a line
     lists.py      a nested list in JSON, Python, C or Java
 
-What is left is text, which titles.py checks and skips. Every form ends in symbols.py, which turns cells into digits.
+What is left is text, which titles.py checks and skips. The other files serve those, from small things to large:
+
+    symbols.py        a cell is a digit or a blank; every form ends here
+    rows.py           a row is a line split into cells
+    fields.py         a field is a part of a line that is as long as a puzzle
+    lines.py          what a line is written as, whatever stands around it
+    drawings.py       what bars, rules and spaces show
+    spreadsheets.py   empty rows and columns around a grid
+    blocks.py         a block is rows that belong together, and makes whole grids or an error
 """
 
 import re

@@ -96,6 +96,8 @@ class _Run:
             return False
         if changes_width and abs(row.width - last.width) > 3 and all(held.could_be_a_puzzle() for held in rows):
             return True
+        if len(self.lines) > _MOST_HELD and spreadsheets.has_gap_after_each_grid(rows):
+            return len(rows) % (rows[0].width + 1) == 0
         if changes_width or len(self.lines) > _MOST_HELD:
             return _is_full_height(rows)
         return _is_full_height(rows) and _can_end_at(row.gap if is_row else Gap.RULE, rows)

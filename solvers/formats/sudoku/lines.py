@@ -21,8 +21,10 @@ LONGEST_PUZZLE = 10_000  # characters
 _PLAIN_PUZZLE = re.compile(r"(?=[1-9]{0,80}[0._*])([0-9._*]{81})(?:[\s,;:]{1,2}(?:[1-9]{81}|[^\s,;:]{1,15}+)){0,8}")
 _RULE = re.compile(r"(?=.*(?:-[-+|]|==|[─━═]))[-+=|*.:'!,; \t\u2500-\u257f]+")
 _ONE_SYMBOL = re.compile(r"""[\s|,;"]*([^\s|,;"\d._*│┃║])(?:\1|[\s|,;"│┃║])*""")
+_AS_ASCII = {ord("…"): "...", 0x3000: " "} | {wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}
 _FLAT_LIST = re.compile(r"\s*[\[{][^\[\]{}:]*[\]}],?\s*")
-_COMMENT = re.compile(r"""#|(?:^[\s"]*| )//|^[\s"]*%""")
+_SPREADSHEET_ERROR = r"DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!"
+_COMMENT = re.compile(rf"""#(?!{_SPREADSHEET_ERROR})|(?:^[\s"]*| )//|^[\s"]*%""")
 _MARKS_AS_BLANKS = re.compile(r"(?<![\w.*])[1-9A-Z]*([#%/])(?:[1-9A-Z]|\1)*(?![\w.*])")
 _ROW_OF_MARKS = re.compile(r"""[\s|,;"1-9A-Y]*([#%/])(?:[\s|,;"1-9A-Y]|\1)*""")
 
@@ -94,7 +96,7 @@ def content_of(line: str) -> Content:
         text = line
     if text != line and not text.strip(' \t"'):
         return Content(Kind.COMMENT)
-    return _plain_content(text.replace("…", "..."))
+    return _plain_content(text if text.isascii() else text.translate(_AS_ASCII))
 
 
 def cells_of(values: Iterable[object]) -> list[str] | None:

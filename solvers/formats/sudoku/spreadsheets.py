@@ -25,6 +25,13 @@ def trimmed(rows: list[Row]) -> list[Row]:
     return rows
 
 
+def has_gap_after_each_grid(rows: list[Row]) -> bool:
+    """Whether an empty row follows each of several grids."""
+    width = rows[0].width
+    between_grids = rows[width :: width + 1]
+    return len(between_grids) > 1 and not any(any(row.cells) for row in between_grids)
+
+
 def without_labels(grid: list[Row]) -> list[Row]:
     """A spreadsheet may number the rows and the columns. As givens, those would clash in the first box."""
     size = len(grid) - 1
@@ -66,8 +73,7 @@ def _row_choices(rows: list[Row]) -> Iterator[list[Row]]:
             yield filled  # whole grids, with gaps between them
         if len(spanned) == width:
             yield spanned
-    between_grids = rows[width :: width + 1]
-    if len(between_grids) > 1 and not any(any(row.cells) for row in between_grids):
+    if has_gap_after_each_grid(rows):
         yield [row for at, row in enumerate(rows) if at % (width + 1) != width]
     are_bands = len(set(heights)) == 1 and heights[0] > 1 and len(heights) > 1
     if are_bands and len(filled) % width == 0:
@@ -75,7 +81,7 @@ def _row_choices(rows: list[Row]) -> Iterator[list[Row]]:
     yield rows
     if are_bands or len(rows) < 2 * width or len(set(heights)) == 1:
         yield filled
-    if len(between_grids) == 1 and len(rows) == 2 * width + 1 and not any(between_grids[0].cells):
+    if len(rows) == 2 * width + 1 and not any(rows[width].cells):
         yield rows[:width] + rows[width + 1 :]
     if len(spanned) == width:
         yield spanned

@@ -22,12 +22,18 @@ _LONGEST_TILE = 3  # letters; anything longer is more likely a word of a title
 
 def read_grid(document: str, error: ErrorAt) -> Grid:
     """The cells as they are written, for their case may matter."""
+    document = without_fences(document)
     if not document.lstrip().startswith("[") and not LIST_START.match(document):
         return _rows(dict(enumerate(document.split("\n"), 1)), error)
     try:
         return cells_of(_grid_in(parse_list(document)))
     except InputError as cause:
         raise error(1, cause) from None
+
+
+def without_fences(document: str) -> str:
+    """With empty lines for Markdown's ``` around text that was pasted."""
+    return re.sub(r"(?m)^```\w* *$", "", document)
 
 
 def _grid_in(value: Any) -> Any:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from solvers.errors import InputError
 from solvers.formats.nested_lists import parse_list
 from solvers.formats.text import TextFile
-from solvers.formats.word_search.grids import SEPARATORS, WORDS_KEY
+from solvers.formats.word_search.grids import SEPARATORS, WORDS_KEY, without_fences
 
 _QUOTES = " \"'[]\u201c\u201d\u2018\u2019"
 _NUMBER = r"\(?\d+[.):\]]+"
@@ -19,7 +19,7 @@ _WEAK_MARKER = re.compile(r"\d+\s+(?=[^\W\d])|(?:[A-Za-z]|[ivx]+|[IVX]+)\.\s+") 
 
 def read_words(file: TextFile, symbols: set[str]) -> list[tuple[int, str]]:
     """Each entry, with its line. `symbols` are the grid's characters, which cannot be told from a marker's."""
-    document = file.whole()
+    document = without_fences(file.whole())
     if document.lstrip().startswith("{"):
         return [(1, word) for word in _words_of_object(document, file)]
     entries = list(_entries(document, symbols))
