@@ -20,6 +20,7 @@ LAYERS = [
     "solvers.flat",
     "solvers.problems",
     "solvers.formats",
+    "solvers.library",
     "solvers.search",
     "solvers.kernels",
     "solvers.backends",

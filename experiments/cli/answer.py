@@ -56,7 +56,7 @@ class _Command:
     def __init__(self, options: Namespace, task: Task, long_count: LongCount | None = None) -> None:
         self._options = options
         self._backend = Backend.of(one_spec(options, AUTO))
-        self._endless = formats.is_endless(options.problem, options.input, options.flags)
+        self._endless = formats.is_endless(options.problem, options.inputs, options.flags)
         self._bar = Bar()
         self._printer = Printer(task, options.json, self._bar)
         given = Settings.checked(
@@ -82,7 +82,7 @@ class _Command:
 
     def _read(self) -> Reading:
         options = self._options
-        return read(options.problem, options.input, options.flags, Path(), self._request.limits)
+        return read(options.problem, options.inputs, options.flags, Path(), self._request.limits)
 
     def _checked_reading(self) -> Reading:
         if self._request.long_count and self._request.long_count.checkpoint:
@@ -108,7 +108,7 @@ class _Command:
                         return
                 elif backends := self._backends_or_complaint(item):
                     yield item, backends
-                elif item.size is not None:  # larger sizes would be refused too
+                elif item.size is not None and item.rises:  # larger sizes would be refused too
                     return
         except InputError as error:  # what was read before it is still answered
             self._printer.complaint(error)

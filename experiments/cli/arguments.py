@@ -130,6 +130,7 @@ def parse(arguments: list[str]) -> Namespace:
     if extra:
         parser.error(f"unexpected argument {extra[0]!r}")
     options.flags = {key.removeprefix(_FLAG): value for key, value in vars(options).items() if key.startswith(_FLAG)}
+    options.input = " ".join(getattr(options, "inputs", []))  # for titles and messages
     options.command = name
     options.module = COMMANDS[name].module
     options.typed = shlex.join(["cpbench", *arguments])
@@ -177,7 +178,8 @@ def _command_parser(name: str, problem: str | None) -> ArgumentParser:
 def _add_problems(parser: ArgumentParser, chosen: str | None) -> None:
     """Every problem's flags. Where two share a name, the `chosen` problem's is the one that is parsed."""
     parser.add_argument("problem", metavar="PROBLEM", help=", ".join(FORMATS))
-    parser.add_argument("input", metavar="INPUT", help="see each problem below")
+    several = chosen is not None and FORMATS[chosen].reads_recipes
+    parser.add_argument("inputs", nargs="+" if several else 1, metavar="INPUT", help="see each problem below")
     groups = {name: parser.add_argument_group(name, f"INPUT is {entry.input}") for name, entry in FORMATS.items()}
     added = set()
     for name in sorted(FORMATS, key=lambda name: name != chosen):

@@ -28,7 +28,7 @@ def compare(options: Namespace) -> Exit:
     settings = Settings.checked(**_settings(options))
     named = named_backends(options.backend) if options.backend else []
     group = Group([], named, task_named(options.task), keeps_repeats=True)
-    group.add_input(options.problem, options.input, options.flags, Path(), settings.limits, note)
+    group.add_input(options.problem, options.inputs, options.flags, Path(), settings.limits, note)
     require_support(group)
     group.backends = group.backends or default_backends((i.problem for i in group.instances), group.task)
     title = f"{options.problem} {options.input}" if len(options.input) < 60 else options.problem

@@ -12,7 +12,7 @@ from solvers.formats.instance import Instance
 
 
 def one_instance(options: Namespace, what: str) -> Instance:
-    reading = read(options.problem, options.input, options.flags, Path(), Limits())
+    reading = read(options.problem, options.inputs, options.flags, Path(), Limits())
     instances = list(islice(instances_in(reading, note), 2))
     if len(instances) > 1:
         raise InputError(f"{what} takes one instance, but {options.input} gives several")

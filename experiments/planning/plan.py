@@ -42,7 +42,7 @@ class Group:
     def add_input(
         self,
         problem: str,
-        text: str,
+        inputs: formats.Inputs,
         flags: Mapping[str, Any],
         folder: Path,
         limits: Limits,
@@ -50,9 +50,9 @@ class Group:
     ) -> None:
         if self.more:
             raise InputError("a range with no end must be the last input")
-        check_instance_count(formats.longest_range(problem, text, flags))
-        instances = instances_in(read(problem, text, flags, folder, limits), note)
-        if formats.is_endless(problem, text, flags):
+        check_instance_count(formats.instances_named(problem, inputs, flags))
+        instances = instances_in(read(problem, inputs, flags, folder, limits), note)
+        if formats.is_endless(problem, inputs, flags):
             self.instances += islice(instances, 1)
             self.more = instances
         else:

@@ -26,10 +26,10 @@ class Unbuilt(InputError):
         self.status = failure.status
 
 
-def read(problem: str, text: str, flags: Mapping[str, Any], folder: Path, limits: Limits) -> Reading:
+def read(problem: str, inputs: formats.Inputs, flags: Mapping[str, Any], folder: Path, limits: Limits) -> Reading:
     """As `formats.read`, with each recipe followed in a worker."""
     builder = _Builder(problem, limits)
-    return builder.closing_after(formats.read(problem, text, flags, folder, builder.follow))
+    return builder.closing_after(formats.read(problem, inputs, flags, folder, builder.follow))
 
 
 @dataclass

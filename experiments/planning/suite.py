@@ -76,7 +76,7 @@ def _group(
     if not (inputs := _texts(entry.get("input", []), "input")):
         raise InputError("the key 'input' is missing or empty")
     task = task_named(entry.get("task", "count"))
-    flags = {flag.name: _flag_value(flag, entry[flag.name]) for flag in own_flags if flag.name in entry}
+    flags = {flag.name: _flag_value(flag, entry[flag.name], folder) for flag in own_flags if flag.name in entry}
 
     group = Group([], [], task, heap=boolean(entry.get("heap", False), "heap"))
     group.title = _text(entry["title"], "title") if "title" in entry else None
@@ -93,16 +93,34 @@ def _group(
     return group
 
 
-def _flag_value(flag: formats.Flag, value: Any) -> bool | str | list[str]:
+def _flag_value(flag: formats.Flag, value: Any, folder: Path) -> bool | str | list[str]:
     """A key's value, as the command line would have given it."""
     if flag.metavar is None:
         return boolean(value, flag.name)
+    if flag.kind == "parameters" and isinstance(value, dict):
+        return [f"{name}={_parameter_values(values, name)}" for name, values in value.items()]
+    if flag.kind == "paths":
+        if not (patterns := _texts(value, flag.name)):
+            raise InputError(f"the key {flag.name!r} is empty")
+        return [path for pattern in patterns for path in _files(pattern, folder)]
     return _texts(value, flag.name) if flag.repeatable else _text(value, flag.name)
+
+
+def _parameter_values(values: Any, name: str) -> str:
+    listed = values if isinstance(values, list) else [values]
+    for value in listed:
+        if not isinstance(value, str | int | float):
+            raise InputError(f"the parameter {name} takes numbers, strings, true and false, not {value!r}")
+    return ",".join(map(str, listed))
 
 
 def _matches(pattern: str, folder: Path) -> list[str]:
     """The files that a glob names. Puzzles use * and [ too, so one with no letter is left alone."""
-    if is_file(pattern, folder) or not glob.has_magic(pattern) or not any(map(str.islower, pattern)):
+    return _files(pattern, folder) if any(map(str.islower, pattern)) else [pattern]
+
+
+def _files(pattern: str, folder: Path) -> list[str]:
+    if is_file(pattern, folder) or not glob.has_magic(pattern):
         return [pattern]
     return sorted(glob.glob(pattern, root_dir=folder, recursive=True)) or [pattern]  # noqa: PTH207
 

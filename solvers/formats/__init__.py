@@ -1,15 +1,21 @@
 """From text to problems. One entry in FORMATS makes a problem known to the command line and to suites."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from itertools import chain
+from math import prod
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 from solvers.errors import InputError, unknown
 from solvers.formats import sizes
-from solvers.formats.instance import Instance, Note, Reading, Recipe
+from solvers.formats.instance import Instance, Note, Reading, Recipe, Recipes
+from solvers.formats.models.parameters import Parameter
+
+Inputs: TypeAlias = str | Sequence[str]
+Kind: TypeAlias = Literal["text", "range", "paths", "parameters"]
+Follow: TypeAlias = Callable[[Recipe], Iterable[Instance | Note | InputError]]
 
 
 @dataclass(frozen=True)
@@ -20,7 +26,7 @@ class Flag:
     help: str
     metavar: str | None = None  # None for a switch
     repeatable: bool = False
-    takes_range: bool = False
+    kind: Kind = "text"
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,7 @@ class Format:
     module: str  # its `read` takes the input, the folder that paths start from, and the flags
     input: str
     flags: tuple[Flag, ...]
+    reads_recipes: bool = False  # then `read` takes a list of inputs, and yields Recipes
 
 
 FORMATS = {
@@ -62,9 +69,14 @@ FORMATS = {
         (Flag("start", "the first square", "SQUARE"), Flag("closed", "end a knight's move from the start")),
     ),
     "model": Format(
-        "solvers.formats.model",
-        "a Python file that defines `model`",
-        (Flag("size", "the sizes, if `model` is a function", "4..12", takes_range=True),),
+        "solvers.formats.models",
+        "one or more Python files that define `model`, or names from `cpbench models`",
+        (
+            Flag("param", "such as n=4..9, k=3,5 or p=0.1..0.9:0.1", "NAME=VALUES", repeatable=True, kind="parameters"),
+            Flag("data", "a file for the model to read; each makes an instance", "FILE", repeatable=True, kind="paths"),
+            Flag("size", "the values of the model's first parameter", "4..12", kind="range"),
+        ),
+        reads_recipes=True,
     ),
 }
 
@@ -75,32 +87,69 @@ def format_of(problem: str) -> Format:
     return FORMATS[problem]
 
 
-def _ranges(problem: str, text: str, flags: Mapping[str, Any]) -> list[str]:
-    return [text, *(flags.get(flag.name, "") for flag in format_of(problem).flags if flag.takes_range)]
+def _values(problem: str, flags: Mapping[str, Any], kind: Kind) -> list[Any]:
+    return [flags[flag.name] for flag in format_of(problem).flags if flag.kind == kind and flag.name in flags]
 
 
-def is_endless(problem: str, text: str, flags: Mapping[str, Any]) -> bool:
+def _parameters(problem: str, flags: Mapping[str, Any]) -> list[Parameter]:
+    return [Parameter(text) for texts in _values(problem, flags, "parameters") for text in texts]
+
+
+def _listed(inputs: Inputs) -> list[str]:
+    return [inputs] if isinstance(inputs, str) else list(inputs)
+
+
+def is_endless(problem: str, inputs: Inputs, flags: Mapping[str, Any]) -> bool:
     """Whether the input, or one of the problem's flags, is a range with no end."""
-    return any(map(sizes.is_endless, _ranges(problem, text, flags)))
+    ranges = _listed(inputs) + _values(problem, flags, "range")
+    return any(map(sizes.is_endless, ranges)) or any(one.is_endless for one in _parameters(problem, flags))
 
 
-def longest_range(problem: str, text: str, flags: Mapping[str, Any]) -> int:
-    """The most sizes that the input or a flag names in a range with an end. No instance is built."""
-    return max(map(sizes.length_of, _ranges(problem, text, flags)))
+def instances_named(problem: str, inputs: Inputs, flags: Mapping[str, Any]) -> int:
+    """How many instances the ranges and lists multiply to. No file is read, and no instance is built."""
+    ranges = _listed(inputs) + _values(problem, flags, "range")
+    lengths = [len(_listed(inputs))]
+    lengths += [max(1, sizes.length_of(text)) for text in ranges]
+    lengths += [len(paths) for paths in _values(problem, flags, "paths")]
+    lengths += [parameter.length for parameter in _parameters(problem, flags)]
+    return prod(lengths)
 
 
 def read(
     problem: str,
-    text: str,
+    inputs: Inputs,
     flags: Mapping[str, Any],
     folder: Path = Path(),
-    follow: Callable[[Recipe], Iterable[Instance | Note | InputError]] = lambda recipe: recipe.make(),
+    follow: Follow = lambda recipe: recipe.make(),
 ) -> Reading:
-    """The instances that `text` names, lazily. The flags are checked at once. `follow` carries out each Recipe."""
+    """The instances that the input names, lazily. The flags are checked at once. `follow` carries out each Recipe."""
     entry = format_of(problem)
     own = [flag.name for flag in entry.flags]
     for name in flags:
         if name not in own:
             raise InputError(f"--{name} does not apply to {problem}, which takes --{', --'.join(own)}")
-    items = import_module(entry.module).read(text, folder, **flags)
-    return chain.from_iterable(follow(item) if isinstance(item, Recipe) else (item,) for item in items)
+    reader = import_module(entry.module).read
+    if entry.reads_recipes:
+        return _followed(reader(_listed(inputs), folder, **flags), follow)
+    return chain.from_iterable([reader(text, folder, **flags) for text in _listed(inputs)])
+
+
+def _followed(sources: Iterable[Recipes], follow: Follow) -> Reading:
+    """Many recipes may come from one file, so each note and each error is passed on once."""
+    said = set()
+    for source in sources:
+        for item in _until_bad_input(source, follow):
+            if not isinstance(item, Instance):
+                subject = getattr(item, "subject", "") or str(item)
+                if subject in said:
+                    continue
+                said.add(subject)
+            yield item
+
+
+def _until_bad_input(source: Recipes, follow: Follow) -> Reading:
+    try:
+        for recipe in source.each:
+            yield from follow(recipe)
+    except InputError as error:
+        yield error

@@ -1,10 +1,17 @@
 """What readers produce."""
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple, TypeAlias
 
 from solvers.errors import InputError
 from solvers.problem import Problem
+
+
+class Shipped(NamedTuple):
+    """Which shipped model made an instance."""
+
+    name: str
+    data: str | None = None  # a hash of what its data file states, however that is laid out
 
 
 class Instance(NamedTuple):
@@ -14,10 +21,15 @@ class Instance(NamedTuple):
     problem: Problem
     size: int | None = None  # its place in a family of sizes
     family: str = ""  # the name of that family, where one kind of problem has several
+    parameters: Mapping[str, Any] = {}  # a model's, defaults included
+    shipped: Shipped | None = None
+    rises: bool = True  # if it has a size: whether all that follow it in the input are larger
 
 
 class Note(str):
     """Something that the user should know about how the input was read."""
+
+    subject = ""  # of the notes from recipes that share one, only the first is shown
 
 
 class Recipe(NamedTuple):
@@ -25,6 +37,12 @@ class Recipe(NamedTuple):
 
     label: str
     make: Callable[[], Iterable[Instance | Note]]
+
+
+class Recipes(NamedTuple):
+    """The recipes from one source. If one is bad input, the rest are dropped, and the next source is read."""
+
+    each: Iterable[Recipe]
 
 
 # A broken puzzle is yielded as an error, not raised, so that the rest of its file is still read.

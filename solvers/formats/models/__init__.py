@@ -1,0 +1,80 @@
+"""The problem `model`: which instances its inputs name, and which reader makes each."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from solvers.errors import InputError, unknown
+from solvers.formats.instance import Instance, Note, Recipe, Recipes
+from solvers.formats.models import shipped
+from solvers.formats.models.request import Request
+from solvers.formats.models.sweep import Sweep
+from solvers.formats.text import is_file
+
+
+class Reader(NamedTuple):
+    """One kind of model file."""
+
+    module: str  # its `read` takes a Request, and yields notes and the instance. It runs under the limits
+    flags: tuple[str, ...] = ()  # those of size, param and data that it takes
+
+
+READERS = {
+    ".py": Reader("solvers.formats.models.python", ("size", "param", "data")),
+}
+_ANY_OTHER_FILE = READERS[".py"]
+_SHIPPED = Reader("solvers.formats.models.shipped", ("size", "param", "data"))
+
+
+def read(
+    inputs: Sequence[str], folder: Path, size: str | None = None, param: Sequence[str] = (), data: Sequence[str] = ()
+) -> Iterator[Recipes]:
+    """One recipe for each instance, so that nothing is built while the one before is being timed."""
+    sweep = Sweep(size, param)
+    only_source = len(inputs) == 1 and len(data) <= 1
+    if sweep.is_endless and not only_source:
+        raise InputError("a range with no end takes one model, and at most one data file")
+    given = {"size": size is not None, "param": bool(param), "data": bool(data)}
+    readers = {text: _reader_for(text, folder) for text in inputs}
+    for text, reader in readers.items():
+        for flag, is_given in given.items():
+            if is_given and flag not in reader.flags:
+                raise InputError(f"--{flag} does not apply to {text}")
+
+    data_names = _short_names(data)
+    for text, name in _short_names(inputs).items():
+        requests = [Request(text, folder / text, name, rises=only_source and sweep.rises)]
+        if data:
+            requests = [requests[0].with_data(folder / path, data_name) for path, data_name in data_names.items()]
+        for request in requests:
+            yield Recipes(_recipes(readers[text], request, sweep))
+
+
+def _reader_for(text: str, folder: Path) -> Reader:
+    """A file wins over a shipped model of its name. A folder does not: it may well hold that model's data."""
+    exists = is_file(text, folder)
+    if text in shipped.names() and (not exists or (folder / text).is_dir()):
+        return _SHIPPED
+    path = Path(text)
+    if not exists and not path.suffix and path.name == text:
+        raise unknown("model", text, shipped.names())
+    return READERS.get(path.suffix.lower(), _ANY_OTHER_FILE)
+
+
+def _short_names(paths: Sequence[str]) -> dict[str, str]:
+    """Each path once, with its last part as its name unless another path ends in the same."""
+    uses = Counter(Path(path).name for path in set(paths))
+    return {path: Path(path).name if uses[Path(path).name] == 1 else path for path in paths}
+
+
+def _recipes(reader: Reader, request: Request, sweep: Sweep) -> Iterator[Recipe]:
+    for point in sweep.points():
+        one = request.at(point)
+        yield Recipe(one.label, partial(_make, reader, one))
+
+
+def _make(reader: Reader, request: Request) -> Iterator[Instance | Note]:
+    yield from import_module(reader.module).read(request)

@@ -1,0 +1,88 @@
+"""A user's Python file, which defines `model`: a Model, or a function that makes one."""
+
+import inspect
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from solvers.errors import InputError
+from solvers.formats.instance import Instance, Note
+from solvers.formats.models.arguments import Arguments
+from solvers.formats.models.request import Request
+from solvers.formats.user_code import load_file, located
+from solvers.modelling.model import Model
+
+
+def read(request: Request) -> Iterator[Instance | Note]:
+    with _warnings_as_notes() as notes:
+        instance = _instance(request)
+    yield from notes.values()
+    yield instance
+
+
+def _instance(request: Request) -> Instance:
+    with _running(request.path):
+        defined: object = getattr(load_file(request.path), "model", None)
+    if isinstance(defined, Model):
+        _refuse_arguments(request)
+        return request.instance(_plain(defined))
+    if not callable(defined):
+        raise InputError(f"{request.text} must define `model`: a Model, or a function that returns one")
+
+    place = _place_of(defined, request.path)
+    try:
+        arguments = Arguments(defined, request)
+    except ValueError as error:  # an InputError, or a built-in that has no signature
+        raise InputError(f"{place}: {error}") from None
+    with _running(request.path):
+        model = defined(*arguments.positional, **arguments.keywords)
+    if not isinstance(model, Model):
+        raise InputError(f"{place}: `model` returned {type(model).__name__}, not a Model")
+    return request.instance(_plain(model), arguments.resolved())
+
+
+def _refuse_arguments(request: Request) -> None:
+    given = {"size": request.point.size is not None, "parameters": request.point.parameters, "data": request.data}
+    for what, is_given in given.items():
+        if is_given:
+            raise InputError(f"{request.text} defines one Model, not a function, so it takes no {what}")
+
+
+def _place_of(function: Callable[..., object], path: Path) -> str:
+    """The file, and the line of the definition if that is in it."""
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    if code and code.co_filename == str(path):
+        return f"{path}:{code.co_firstlineno}"
+    return str(path)
+
+
+def _plain(model: Model) -> Model:
+    """Without any subclass of the file's own, which other processes could not load."""
+    plain = Model()
+    vars(plain).update({name: vars(model)[name] for name in vars(plain)})
+    return plain
+
+
+@contextmanager
+def _running(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        raise InputError(located(error, path)) from None
+
+
+@contextmanager
+def _warnings_as_notes() -> Iterator[dict[str, Note]]:
+    """One note for each line that warns, however often a loop passes it."""
+    notes: dict[str, Note] = {}
+
+    def keep(message: Warning | str, category: type[Warning], filename: str, lineno: int, *rest: Any) -> None:
+        note = Note(f"{filename}:{lineno}: {' '.join(str(message).split())}")
+        note.subject = f"{filename}:{lineno}:{category.__name__}"
+        notes.setdefault(note.subject, note)
+
+    with warnings.catch_warnings():
+        warnings.showwarning = keep  # type: ignore[assignment]
+        yield notes
