@@ -32,12 +32,15 @@ class Ordering:
         self.stages = [Stage(hint.variables, hint.order) for hint in model.hints]
         taken = {variable for hint in model.hints for variable in hint.variables}
         self.outputs_first = taken.issubset(model.outputs)
-        for group in (model.outputs, range(model.declared), range(len(model.domains))):
+        chosen = "input" if order == "static" else "first-fail"
+        # The variables before an auxiliary one fix it. Taken out of turn, its values would be tried blindly.
+        groups = [(model.outputs, chosen), (range(model.declared), chosen), (range(len(model.domains)), "input")]
+        for group, its_order in groups:
             # Givens go first in every order, so that each later value is checked against them.
             left = sorted(set(group) - taken, key=lambda v: (len(model.domains[v]) > 1, v))
             taken.update(left)
             if left:
-                self.stages.append(Stage(left, "input" if order == "static" else "first-fail"))
+                self.stages.append(Stage(left, its_order))
         self._is_plain = len(self.stages) == 1 and not model.hints
 
     def next_variable(self, state: State) -> int:

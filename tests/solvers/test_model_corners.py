@@ -1,0 +1,16 @@
+"""Faults that random models brought to light."""
+
+from solvers import Model
+from solvers.backends.backtracking import Backtracking
+from solvers.modelling import Regular
+
+
+def test_backtracking_does_not_guess_auxiliary_variables():
+    model = Model()
+    x = model.int_var("x", [-2, 0, 3, 4, 6])
+    y = model.int_var("y", range(-2, 2))
+    z = model.bool_var("z")
+    model.add(Regular([abs(y % x), z - 1], [("c", 2, "a"), ("a", -1, "a")], "a", ["a", "b", "c"]) < z)
+    search = Backtracking(inference="none").prepare(model)
+    assert search.count() == 20  # z is 1, and the automaton cannot read 0
+    assert search.statistics["nodes"] < 5000
