@@ -8,7 +8,7 @@ BASELINE ?= $(if $(BASELINE_SOURCE),$(VENV)/baseline {n})
 PUZZLES ?= $(wildcard ../shared/data/sudoku/norvig-top95.txt)
 export BASELINE PUZZLES QUEENS_PEER SUDOKU_PEER
 
-.PHONY: experiments experiments-full reference benchmark install test lint
+.PHONY: experiments experiments-full reference benchmark install test soak lint
 
 experiments: install  ## the standard suite, with 1 s for each run
 	@$(call run_suite,standard)
@@ -32,6 +32,9 @@ install: $(VENV)/.installed
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -n 2 --dist worksteal
+
+soak: $(VENV)/.installed-dev  ## random models against brute force: SOAK="--models 100000" or "--seconds 600"
+	$(BIN)/python tests/soak.py $(SOAK)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -1,0 +1,14 @@
+"""Small random models of every kind of constraint, each with its answers by brute force.
+
+mirror.py   a model as plain data, and its answers
+meaning.py  what each kind of expression means, in plain Python
+parts.py    draws expressions and conditions
+drawing.py  draws a whole mirror from a seed
+stating.py  states a mirror as a Model
+"""
+
+from experiments.check.random_models.drawing import random_mirror
+from experiments.check.random_models.mirror import Mirror
+from experiments.check.random_models.stating import stated
+
+__all__ = ["Mirror", "random_mirror", "stated"]

@@ -1,0 +1,259 @@
+"""Holds every general backend to brute force on random models. `make soak` runs this file."""
+
+import argparse
+import re
+import signal
+import sys
+import time
+import traceback
+from collections import Counter
+from contextlib import contextmanager
+from functools import cache
+from itertools import count, product
+from pathlib import Path
+from random import Random
+from typing import get_args
+
+import constraint  # noqa: F401  (now, so that no limit on a search falls during its import)
+import pycosat
+import pytest
+
+from experiments.check.random_models import random_mirror, stated
+from solvers.backends.backtracking import Backtracking
+from solvers.backends.cpsat import CpSat
+from solvers.backends.python_constraint import PythonConstraint
+from solvers.backends.sat import Sat
+from solvers.backends.sat.at_most_one import AtMostOne
+from solvers.backends.sat.dimacs import dimacs
+from solvers.backends.sat.engines import Engine
+from solvers.errors import Unsupported
+from solvers.search.general import GeneralSolver
+
+# Small models reach the code for large ones only if these are lowered.
+THRESHOLDS = {
+    "solvers.backends.sat.choosing.ALWAYS_DIRECT": (0, 0, 3),
+    "solvers.backends.sat.choosing.WIDEST_DIRECT": (0, 3),
+    "solvers.backends.sat.choosing.WIDEST_LADDER": (2, 4, 16),
+    "solvers.backends.sat.choosing.WIDEST_LADDER_OF_MANY": (2, 4),
+    "solvers.backends.sat.choosing.MOST_RUNGS": (0,),
+    "solvers.backends.sat.sums._MOST_PAIRS": (0, 12),
+    "solvers.backends.sat.sums._MOST_PAIRS_LATER": (0, 12),
+    "solvers.backends.sat.sums._LARGE_FORMULA": (20,),
+    "solvers.backends.sat.encoding._MOST_PRODUCTS": (0, 6),
+    "solvers.backends.sat.encoding._MOST_MATCHED": (0, 3),
+    "solvers.backends.sat.search.SatSearch.patience": (2, 3, 7),
+    "solvers.backends.cpsat.search.CpSatSearch.patience": (3, 7),
+    "solvers.backends.cpsat.search.FEW": (2, 10),
+    "solvers.backends.cpsat.search.LARGEST_BOOLEAN_DOMAIN": (3,),
+    "solvers.search.splitting._WIDE": (1, 3),
+    "solvers.search.splitting._SLICES": (2, 3),
+    "solvers.search.projection._REPEATS_ALLOWED": (0, 1),
+    "solvers.flat.tighten._MODEST": (0, 3),
+    "solvers.flat.tighten._MOST_ROUNDS": (1, 2),
+    "solvers.flat.whole._MOST_EXPANDED": (0, 3),
+    "solvers.flat.functions._MOST_LISTED": (0, 6),
+    "solvers.modelling.rules._FEW": (1, 3),
+}
+MOST_LISTED = 2000  # values; a backend that lists them all is made to refuse more, which would take it seconds
+
+# Seconds of CPU. python-constraint may guess auxiliary variables first, and wide domains slow whatever lists them.
+# Such a search is given up and tallied. Any other that does not end is a failure.
+GIVE_UP_AFTER = 0.4
+STUCK_AFTER = 60
+
+
+class OutOfTime(Exception):
+    pass
+
+
+@contextmanager
+def cpu_limit(seconds):
+    def stop(*_):
+        raise OutOfTime(f"no answer in {seconds} s of CPU")
+
+    handler = signal.signal(signal.SIGPROF, stop)
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, handler)
+
+
+class Decomposing(GeneralSolver):
+    """It takes no constraint whole, and leaves outputs and optimising to GeneralSolver."""
+
+    def translate(self, model):
+        search = Backtracking().translate(model)
+        search.projects = False
+        search.hidden = set()
+        return search
+
+
+@cache
+def everything():
+    """The manual's solver, which knows only `terms` and `holds`."""
+    manual = (Path(__file__).parents[1] / "docs/own-solver.md").read_text()
+    names = {}
+    exec(re.search(r"# everything\.py\n(.*?)```", manual, re.DOTALL)[1], names)
+    return names["Everything"]()
+
+
+def backends(random, mirror):
+    choice = random.choice
+    splits = ("auto",) * 6 + (0, 1)
+    wide_splits = splits if not mirror.is_wide else ("auto", 0)  # a part for each of 2,000 values is slow
+    yield Backtracking(
+        order=choice(("static", "mrv")),
+        values=choice(("static", "lcv")),
+        inference=choice(("none", "forward", "mac")),
+    )
+    yield Sat(engine=choice(get_args(Engine)), amo=choice(get_args(AtMostOne)), split=choice(wide_splits))
+    yield CpSat(
+        tuned=choice((True, True, False)),
+        hint=choice((True, False)),
+        threads=choice((1,) * 7 + (2,)),
+        split=choice(wide_splits),
+        seed=random.randrange(100),
+    )
+    yield PythonConstraint(tuned=choice((True, False)))
+    if random.random() < 0.5:
+        yield Decomposing()
+    if not mirror.is_wide:
+        yield everything()
+
+
+def require_equal(what, found, expected):
+    if found != expected:
+        raise AssertionError(f"{what}: {found}, but brute force gives {expected}")
+
+
+def check_rules(random, mirror, model):
+    """On a few solutions, and a few assignments of any kind."""
+    tried = list(product(*mirror.candidates))
+    sample = [values for pool in (tried, mirror.assignments) for values in random.sample(pool, min(2, len(pool)))]
+    for values in sample:
+        for node, condition in zip(mirror.constraints, model.constraints, strict=True):
+            holds = condition.holds([values[term.variable.index] + term.offset for term in condition.terms])
+            require_equal(f"{condition} on {values}", holds, bool(node.value(values)))
+        found = model.decode(values)
+        require_equal(f"is_solution of all of {values}", model.is_solution(found), values in mirror.assignments)
+        shown = mirror.shown(values)
+        require_equal(f"is_solution{shown}", model.is_solution(shown), shown in mirror.solutions)
+        if mirror.objective and values in mirror.assignments:
+            require_equal(f"objective_of all of {values}", model.objective_of(found), mirror.objective.value(values))
+            require_equal(f"objective_of{shown}", model.objective_of(shown), mirror.scores.get(shown))
+
+
+def check_backend(random, mirror, model, solver):
+    solutions = list(solver.solutions(model))
+    require_equal("the solutions", sorted(map(tuple, solutions)), sorted(mirror.solutions))
+    for solution in solutions[-1:]:
+        require_equal(f"the fault in {solution}", model.violation(solution), None)
+    if random.random() < 0.15:
+        require_equal("the count", solver.count(model), len(mirror.solutions))
+    if random.random() < 0.03:
+        require_equal("the count up to 3", solver.count(model, 3), min(3, len(mirror.solutions)))
+    if mirror.objective:
+        best = solver.optimize(model)
+        require_equal("the optimum", best and best.objective, mirror.optimum)
+        if best:
+            require_equal(f"the score of {best}", mirror.scores.get(tuple(best.solution)), mirror.optimum)
+            require_equal(f"the fault in {best}", model.violation(best.solution), None)
+
+
+def attempt(random, mirror, model, solver):
+    """None if the backend was checked, or else the excuse for it. Any other outcome is an error."""
+    lists_domains = getattr(solver, "lists_domains", False)
+    may_be_slow = isinstance(solver, PythonConstraint) or (lists_domains and mirror.is_wide)
+    try:
+        with cpu_limit(GIVE_UP_AFTER if may_be_slow else STUCK_AFTER):
+            check_backend(random, mirror, model, solver)
+    except OutOfTime:
+        if not may_be_slow:
+            raise
+        return "too slow for"
+    except Unsupported as refusal:
+        if not re.search("lists every value|has at most" if lists_domains else r"overflow|2\*\*62", str(refusal)):
+            raise
+        if not (lists_domains or mirror.is_wide):
+            raise
+        return "too large for"
+    return None
+
+
+def check_dimacs(random, mirror, model):
+    lines = list(dimacs(model, random.choice(get_args(AtMostOne))))
+    [shown] = [list(map(int, line.split()[3:-1])) for line in lines if line.startswith("c p show")]
+    [variables] = [int(line.split()[2]) for line in lines if line.startswith("p cnf")]
+    clauses = [list(map(int, line.split()[:-1])) for line in lines if line[0] not in "cp"]
+    truths = list(pycosat.itersolve(clauses, vars=variables))
+    require_equal("the formula's models", len(truths), len(mirror.assignments))
+    projected = {tuple(each[variable - 1] for variable in shown) for each in truths}
+    require_equal("the formula's projected count", len(projected), len(mirror.solutions))
+
+
+def check(seed):
+    """Returns what to tally. An error gets notes with the seed, the model and what was being checked."""
+    random = Random(f"options {seed}")
+    mirror = random_mirror(seed)
+    share = random.choice((0, 0.3, 0.7))
+    lowered = {name: random.choice(values) for name, values in THRESHOLDS.items() if random.random() < share}
+    tally = Counter(models=1, wide=mirror.is_wide, optimised=bool(mirror.objective))
+    tally["satisfiable"] += bool(mirror.solutions)
+    tally["neither all nor none"] += 0 < len(mirror.assignments) < len(list(product(*mirror.candidates)))
+    stage = "the rules"
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("solvers.search.general.LARGEST_MODEL", MOST_LISTED)
+            for name, value in lowered.items():
+                patch.setattr(name, value)
+            model = stated(mirror)
+            check_rules(random, mirror, model)
+            for solver in backends(random, mirror):
+                stage = f"{type(solver).__name__} {solver.options}"
+                if excuse := attempt(Random(f"{seed} {stage}"), mirror, model, solver):
+                    tally[f"{excuse} {type(solver).__name__}"] += 1
+            if random.random() < 0.15:
+                stage = "the DIMACS export"
+                check_dimacs(random, mirror, model)
+    except BaseException as error:
+        error.add_note(f"Seed {seed}, checking {stage}, with {lowered or 'the usual thresholds'}:\n{mirror}")
+        raise
+    return tally
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--models", type=int, help="stop after this many")
+    parser.add_argument("--seconds", type=float, help="stop after this long; with neither limit, Ctrl-C stops it")
+    parser.add_argument("--first-seed", type=int, default=0)
+    arguments = parser.parse_args()
+    started = time.monotonic()
+    tally = Counter(models=0, failed=0)
+
+    def report(heading):
+        counts = ", ".join(f"{name} {amount:,}" for name, amount in tally.items())
+        print(f"{heading} after {time.monotonic() - started:.0f} s ({time.process_time():.0f} s of CPU): {counts}")
+        sys.stdout.flush()
+
+    try:
+        for seed in count(arguments.first_seed):
+            is_late = arguments.seconds is not None and time.monotonic() - started >= arguments.seconds
+            if is_late or (arguments.models is not None and tally["models"] >= arguments.models):
+                break
+            try:
+                tally.update(check(seed))
+            except Exception:
+                traceback.print_exc(file=sys.stdout)
+                tally.update(models=1, failed=1)
+            if tally["models"] % 500 == 0:
+                report(f"At seed {seed}")
+    except KeyboardInterrupt as interrupt:
+        print(*getattr(interrupt, "__notes__", []))
+    report("Done")
+    return int(tally["failed"] > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,36 @@
+import re
+from collections import Counter
+
+import pytest
+
+from experiments.check.random_models import random_mirror
+from experiments.check.random_models.meaning import CONDITIONS, NUMBERS
+from tests import soak
+
+BATCH = 50
+BATCHES = 8
+
+
+@pytest.mark.parametrize("first", range(0, BATCH * BATCHES, BATCH))
+def test_every_general_backend_agrees_with_brute_force(first):
+    tally = sum(map(soak.check, range(first, first + BATCH)), Counter())
+    assert tally["neither all nor none"] > BATCH / 2
+    assert max((times for name, times in tally.items() if name.startswith("too ")), default=0) < BATCH / 5
+
+
+def test_the_models_have_every_kind_of_expression():
+    text = "\n".join(str(random_mirror(seed)) for seed in range(BATCH * BATCHES))
+    assert [kind for kind in NUMBERS | CONDITIONS if f"{kind}(" not in text] == []
+
+
+def test_a_seed_fixes_its_model():
+    assert str(random_mirror(7)) == str(random_mirror(7)) != str(random_mirror(8))
+
+
+def test_a_wrong_backend_is_caught_with_its_seed_and_model(monkeypatch):
+    monkeypatch.setattr("solvers.backends.backtracking.arithmetic.rules_for_sum", lambda linear: [])
+    with pytest.raises(AssertionError, match="but brute force gives") as failure:
+        list(map(soak.check, range(BATCH)))
+    [note] = failure.value.__notes__
+    assert re.match(r"Seed \d+, checking (Backtracking|Decomposing)", note)
+    assert "x0 in " in note
