@@ -49,6 +49,10 @@ class Number(ABC):
     def at_most(self, value: int) -> int:
         return -self.at_least(value + 1)
 
+    def excluding(self, low: int, high: int) -> list[list[int]]:
+        """Clauses that rule out the values from `low` to `high`."""
+        return [[self.at_most(low - 1), self.at_least(high + 1)]]
+
     def equals(self, value: int) -> int:
         if value not in self._equal:
             self._equal[value] = self.cnf.all_of(self.spelling(value)) if value in self.values else -self.cnf.true
@@ -154,10 +158,22 @@ class Binary(Number):
     def new(cls, cnf: Cnf, domain: Domain) -> "Binary":
         bits = [cnf.new_free_variable() for _ in range((domain.high - domain.low).bit_length())]
         number = cls(cnf, domain.low, bits)
-        cnf.add(number.at_most(domain.high))
-        for (_, last_before), (first_after, _) in pairwise(domain.intervals):
-            cnf.add(number.at_most(last_before), number.at_least(first_after))
+        for gap in (Domain.between(number.low, number.high) - domain).intervals:
+            cnf.clauses += number.excluding(*gap)
         return number
+
+    def excluding(self, low: int, high: int) -> list[list[int]]:
+        """One clause for each block of values that share their upper bits, and no new variable."""
+        clauses = []
+        value = max(low, self.low)
+        last = min(high, self.high)
+        while value <= last:
+            free_bits = (last - value + 1).bit_length() - 1
+            while (value - self.low) % (1 << free_bits):
+                free_bits -= 1
+            clauses.append([-literal for literal in self.spelling(value)[free_bits:]])
+            value += 1 << free_bits
+        return clauses
 
     def at_least(self, value: int) -> int:
         """From the lowest bit up: whether the bits so far are at least those of `value`."""

@@ -27,7 +27,7 @@ class SatSearch(SplitSearch):
     def solutions_in(self, part: Part) -> Iterator[Solution]:
         encoding = self.encoding
         clauses = [
-            *([literal] for literal in self._confining(part)),
+            *self._confining(part),
             *encoding.cnf.clauses,
             *(encoding.excluding(solution, self.outputs) for solution in part.known),
         ]
@@ -44,13 +44,16 @@ class SatSearch(SplitSearch):
         finally:
             self.tally(**session.counters())
 
-    def _confining(self, part: Part) -> list[int]:
-        """The literals that hold the variables to the part's spans."""
-        literals = []
+    def _confining(self, part: Part) -> list[list[int]]:
+        """The clauses that hold the variables to the part's spans."""
+        clauses = []
         for variable, (low, high) in part.spans.items():
             number = self.encoding.numbers[variable]
-            literals += number.spelling(low) if low == high else [number.at_least(low), number.at_most(high)]
-        return literals
+            if low == high:
+                clauses += [[literal] for literal in number.spelling(low)]
+            else:
+                clauses += number.excluding(number.low - 1, low - 1) + number.excluding(high + 1, number.high + 1)
+        return clauses
 
 
 class SatDescent(Descent):
