@@ -5,7 +5,7 @@ values     which value is first: the smallest, or the least constraining value
 inference  what follows a placement: nothing, forward checking, or maintained arc consistency
 """
 
-from collections import deque
+from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple, TypeAlias, cast
 
@@ -64,10 +64,15 @@ class BacktrackingSearch(Search):
         self.ordering = Ordering(model, order)
         self.variables = range(len(model.domains))
         self.rules_on: list[list[Rule]] = [[] for _ in model.domains]
+        self.links_on: list[list[Rule]] = [[] for _ in model.domains]  # those rules that are parts of an expression
         for constraint in cast("list[Taken]", model.constraints):
             for rule in rules_for(constraint):
+                is_link = max(rule.variables) >= model.declared
                 for variable in rule.variables:
                     self.rules_on[variable].append(rule)
+                    if is_link:
+                        self.links_on[variable].append(rule)
+        self.has_links = any(self.links_on)
         # With the outputs decided first, one way to fill in the other variables is enough.
         self.projects = self.ordering.outputs_first
         self.hidden = set(self.variables).difference(model.outputs) if self.projects else set()
@@ -84,7 +89,7 @@ class BacktrackingSearch(Search):
 
     def search(self) -> Iterator[Solution]:
         assigned = self.state.assigned
-        if self.inference == "mac" and not self.propagate(sorted(self.variables, key=self.is_open)):
+        if self.inference == "mac" and not self.propagate(sorted(self.variables, key=self.is_open), self.rules_on):
             return
         self.choices.append(self.choose())
         while self.choices:
@@ -146,24 +151,27 @@ class BacktrackingSearch(Search):
 
     def infer(self, variable: int) -> bool:
         """Prune after a placement. False means that it leads to a dead end."""
-        if self.inference == "forward":
-            return self.forward_check(variable)
-        return self.inference == "none" or self.propagate([variable])
+        if self.inference == "none":
+            return True
+        if self.inference == "mac":
+            return self.propagate([variable], self.rules_on)
+        if not self.forward_check(variable):
+            return False
+        # An expression was cut into several rules, so checking it forward takes a pass through all of them.
+        return not self.has_links or self.propagate(self.state.narrowed_since(self.state.marks[-1]), self.links_on)
 
     def forward_check(self, variable: int) -> bool:
         return all(rule.prune(self.state, variable) for rule in self.rules_on[variable])
 
-    def propagate(self, changed: Iterable[int]) -> bool:
-        """AC-3: forward check from every variable whose domain shrinks, until none does."""
-        queue = deque(changed)
-        trail = self.state.trail
+    def propagate(self, changed: Iterable[int], rules_on: list[list[Rule]]) -> bool:
+        """AC-3: prune from every variable whose domain shrinks, until none does."""
+        queue = OrderedDict.fromkeys(changed)
         while queue:
-            mark = len(trail)
-            if not self.forward_check(queue.popleft()):
+            variable, _ = queue.popitem(last=False)
+            mark = len(self.state.trail)
+            if not all(rule.prune(self.state, variable) for rule in rules_on[variable]):
                 return False
-            for variable, _ in trail[mark:]:
-                if variable not in queue:
-                    queue.append(variable)
+            queue.update(dict.fromkeys(self.state.narrowed_since(mark)))
         return True
 
     def progress(self) -> float:

@@ -24,6 +24,10 @@ class State:
             self.domains[variable] = kept
         return bool(kept)
 
+    def narrowed_since(self, mark: int) -> list[int]:
+        """The variables whose domains have shrunk since the trail was this long."""
+        return [variable for variable, _ in self.trail[mark:]]
+
     def assign(self, variable: int, value: int) -> None:
         self.marks.append(len(self.trail))
         self.assigned[variable] = value

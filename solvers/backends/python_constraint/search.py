@@ -25,9 +25,17 @@ class LibrarySearch(Search):
         self._variables = range(len(model.domains))
         for variable, domain in enumerate(model.domains):
             self._problem.addVariable(variable, list(domain))
+        sources = {variable: {variable} for variable in range(model.declared)}  # what each variable follows from
         for constraint in cast("list[Taken]", model.constraints):
             for translated, variables in _translate(constraint, tuned):
-                self._problem.addConstraint(translated, list(variables))
+                behind = {source for variable in variables for source in sources.get(variable, ())}
+                sources |= {variable: behind for variable in variables if variable not in sources}
+                scope = list(variables)
+                # The library calls a constraint only when one of its variables is assigned, and it assigns
+                # auxiliary ones last. So a part of an expression also listens to the variables behind those.
+                if isinstance(translated, SumWithin | SumFlagged | AnyWanted):
+                    scope += sorted(behind.difference(variables))
+                self._problem.addConstraint(translated, scope)
 
     def solutions(self) -> Iterator[Solution]:
         for assignment in self._problem.getSolutionIter():
