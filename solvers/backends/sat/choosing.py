@@ -18,6 +18,7 @@ MOST_RUNGS = 4_000_000  # more rungs than this
 MOST_CLAUSES = 50_000_000  # about 6 GB, as Python's lists
 
 _ON_VALUES = (flat.AllDifferent, flat.Circuit, flat.Table, flat.ForbiddenTable)
+_ON_SUMS = (flat.Linear, flat.Reified, flat.Product)
 
 
 def kinds_of_number(model: flat.FlatModel) -> list[type[Number]]:
@@ -27,7 +28,7 @@ def kinds_of_number(model: flat.FlatModel) -> list[type[Number]]:
     for constraint in model.constraints:
         if isinstance(constraint, _ON_VALUES):
             on_values.update(constraint.variables)
-        elif isinstance(constraint, flat.Linear | flat.Reified | flat.Product):
+        elif isinstance(constraint, _ON_SUMS):
             in_sums.update(constraint.variables)
     rungs = sum(size * (1 + in_sums[variable]) for variable, size in enumerate(sizes) if size <= WIDEST_LADDER)
     widest_ladder = WIDEST_LADDER if rungs <= MOST_RUNGS else WIDEST_LADDER_OF_MANY
@@ -43,7 +44,15 @@ def kinds_of_number(model: flat.FlatModel) -> list[type[Number]]:
             return Ladder
         return Ladder if (variable in in_sums and size <= widest_ladder) or size <= 2 else Binary
 
-    return list(map(kind_of, range(len(sizes))))
+    kinds = list(map(kind_of, range(len(sizes))))
+    # A sum with a binary number is made of adders, which have no use for a long ladder.
+    for constraint in model.constraints:
+        if isinstance(constraint, _ON_SUMS) and any(kinds[variable] is Binary for variable in constraint.variables):
+            in_sums.subtract(constraint.variables)
+    for variable, uses in in_sums.items():
+        if not uses and variable not in on_values and sizes[variable] > WIDEST_LADDER_OF_MANY:
+            kinds[variable] = Binary
+    return kinds
 
 
 def require_affordable(model: flat.FlatModel, kinds: list[type[Number]], amo: AtMostOne) -> None:
