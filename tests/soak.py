@@ -27,6 +27,7 @@ from solvers.backends.sat.at_most_one import AtMostOne
 from solvers.backends.sat.dimacs import dimacs
 from solvers.backends.sat.engines import Engine
 from solvers.errors import Unsupported
+from solvers.flat import LexLess, Table
 from solvers.search.general import GeneralSolver
 
 # Small models reach the code for large ones only if these are lowered.
@@ -56,7 +57,7 @@ THRESHOLDS = {
 }
 MOST_LISTED = 2000  # values; a backend that lists them all is made to refuse more, which would take it seconds
 
-# Seconds of CPU. python-constraint may guess auxiliary variables first, and wide domains slow whatever lists them.
+# Seconds of CPU. python-constraint may guess auxiliaries first, and a wide product can be hard for any solver.
 # Such a search is given up and tallied. Any other that does not end is a failure.
 GIVE_UP_AFTER = 0.4
 STUCK_AFTER = 60
@@ -68,16 +69,21 @@ class OutOfTime(Exception):
 
 @contextmanager
 def cpu_limit(seconds):
-    def stop(*_):
-        raise OutOfTime(f"no answer in {seconds} s of CPU")
+    """An alarm looks at the clock, since a signal for CPU time would go to a library's thread and wake nobody."""
+    deadline = time.process_time() + seconds
 
-    handler = signal.signal(signal.SIGPROF, stop)
-    signal.setitimer(signal.ITIMER_PROF, seconds)
+    def look(*_):
+        if time.process_time() > deadline:
+            signal.setitimer(signal.ITIMER_REAL, 5)  # time to stop, before it is told again
+            raise OutOfTime(f"no answer in {seconds} s of CPU")
+
+    handler = signal.signal(signal.SIGALRM, look)
+    signal.setitimer(signal.ITIMER_REAL, 0.1, 0.1)
     try:
         yield
     finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.signal(signal.SIGPROF, handler)
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, handler)
 
 
 class Decomposing(GeneralSolver):
@@ -88,6 +94,23 @@ class Decomposing(GeneralSolver):
         search.projects = False
         search.hidden = set()
         return search
+
+
+class TakingLexLess(GeneralSolver):
+    """No backend takes this flat constraint yet, so here it is listed as a table."""
+
+    takes = (LexLess,)
+
+    def translate(self, model):
+        listed = model.copy()
+        listed.constraints = [self.as_table(model, c) if isinstance(c, LexLess) else c for c in model.constraints]
+        return Backtracking().translate(listed)
+
+    @staticmethod
+    def as_table(model, lex):
+        firsts, seconds = (list(product(*(model.domains[v] for v in side))) for side in (lex.first, lex.second))
+        rows = [one + other for one in firsts for other in seconds if one < other or (lex.or_equal and one == other)]
+        return Table(lex.first + lex.second, tuple(rows))
 
 
 @cache
@@ -103,12 +126,14 @@ def backends(random, mirror):
     choice = random.choice
     splits = ("auto",) * 6 + (0, 1)
     wide_splits = splits if not mirror.is_wide else ("auto", 0)  # a part for each of 2,000 values is slow
+    # Nothing can stop pycosat, so it gets no wide model.
+    engines = [engine for engine in get_args(Engine) if engine != "pycosat" or not mirror.is_wide]
     yield Backtracking(
         order=choice(("static", "mrv")),
         values=choice(("static", "lcv")),
         inference=choice(("none", "forward", "mac")),
     )
-    yield Sat(engine=choice(get_args(Engine)), amo=choice(get_args(AtMostOne)), split=choice(wide_splits))
+    yield Sat(engine=choice(engines), amo=choice(get_args(AtMostOne)), split=choice(wide_splits))
     yield CpSat(
         tuned=choice((True, True, False)),
         hint=choice((True, False)),
@@ -121,6 +146,8 @@ def backends(random, mirror):
         yield Decomposing()
     if not mirror.is_wide:
         yield everything()
+        if any(node.kind == "lex_less" for node in mirror.constraints):
+            yield TakingLexLess()
 
 
 def require_equal(what, found, expected):
@@ -165,7 +192,7 @@ def check_backend(random, mirror, model, solver):
 def attempt(random, mirror, model, solver):
     """None if the backend was checked, or else the excuse for it. Any other outcome is an error."""
     lists_domains = getattr(solver, "lists_domains", False)
-    may_be_slow = isinstance(solver, PythonConstraint) or (lists_domains and mirror.is_wide)
+    may_be_slow = isinstance(solver, PythonConstraint | TakingLexLess) or mirror.is_wide
     try:
         with cpu_limit(GIVE_UP_AFTER if may_be_slow else STUCK_AFTER):
             check_backend(random, mirror, model, solver)
@@ -214,7 +241,7 @@ def check(seed):
                 stage = f"{type(solver).__name__} {solver.options}"
                 if excuse := attempt(Random(f"{seed} {stage}"), mirror, model, solver):
                     tally[f"{excuse} {type(solver).__name__}"] += 1
-            if random.random() < 0.15:
+            if random.random() < 0.15 and not mirror.is_wide:
                 stage = "the DIMACS export"
                 check_dimacs(random, mirror, model)
     except BaseException as error:

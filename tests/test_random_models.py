@@ -1,11 +1,17 @@
 import re
 from collections import Counter
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
 
 import pytest
 
 from experiments.check.random_models import random_mirror
 from experiments.check.random_models.meaning import CONDITIONS, NUMBERS
-from tests import soak
+
+# Loaded by its path, since a library installs a package named tests.
+spec = spec_from_file_location("soak", Path(__file__).with_name("soak.py"))
+soak = module_from_spec(spec)
+spec.loader.exec_module(soak)
 
 BATCH = 50
 BATCHES = 8

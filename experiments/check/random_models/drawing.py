@@ -17,7 +17,8 @@ def random_mirror(seed: int) -> Mirror:
     """The same seed gives the same mirror."""
     random = Random(seed)
     while True:
-        mirror = _draw(random)
+        draw = _draw_permutation if random.random() < 0.06 else _draw
+        mirror = draw(random)
         if not _overflows(mirror):
             return mirror
 
@@ -47,6 +48,27 @@ def _draw(random: Random) -> Mirror:
     for kind in random.choices(kinds, k=random.choice((1, 1, 2, 2, 3))):
         mirror.constraints.append(_constraint(parts, mirror, kind))
     random.shuffle(mirror.constraints)
+    _ask(parts, mirror)
+    return mirror
+
+
+def _draw_permutation(random: Random) -> Mirror:
+    """One constraint over all the variables, with room for many answers and for cycles that leave nodes out."""
+    size = random.choice((4, 4, 5))
+    order = random.sample(range(size), size)
+    planted = [order[order.index(node) - 1] for node in range(size)]
+    others = 3 if size == 4 else 2
+    domains: list[Sequence[int]] = [tuple(sorted({value, *random.sample(range(size), others)})) for value in planted]
+    mirror = Mirror(domains, domains[:])
+    parts = Parts(random, domains, planted, scale=5)
+    shifted = [Node("add", variable, constant(random.randint(-1, 1))) for variable in parts.variables]
+    circuit = Node("circuit", parts.variables)
+    options = [circuit, circuit, Node("all_different", parts.variables), Node("all_different", shifted)]
+    options.append(Node("inverse", parts.variables, random.sample(parts.variables, size)))
+    chosen = random.choice(options)
+    if parts.chance(0.2):
+        chosen = Node("xor", chosen, _constraint(parts, mirror, "compare"))
+    mirror.constraints.append(chosen)
     _ask(parts, mirror)
     return mirror
 
