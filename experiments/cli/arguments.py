@@ -57,6 +57,7 @@ COMMANDS = {
     ),
     "export": Command("export", "write a problem as an instance file", "queens 8 > queens.cnf", "problem --format -b"),
     "backends": Command("listing", "list the backends, what they solve, and their options", "", "--json"),
+    "models": Command("models", "list the shipped models and their parameters", "", "--json"),
 }
 
 _ARGUMENTS: dict[str, dict[str, Any]] = {

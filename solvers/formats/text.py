@@ -4,9 +4,10 @@ import codecs
 import io
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
+from reprlib import repr as brief
 from typing import IO, Any
 
 from solvers.errors import InputError
@@ -82,3 +83,13 @@ def is_file(name: str, folder: Path) -> bool:
         return name == "-" or (bool(name) and (folder / name).exists())
     except (OSError, ValueError):  # such as a puzzle that is too long to be a name
         return False
+
+
+def whole_numbers(words: Iterable[str]) -> list[int]:
+    """Words that must each be plain digits."""
+    numbers = []
+    for word in words:
+        if not re.fullmatch("[0-9]{1,18}", word):
+            raise InputError(f"expected a whole number from 0, not {brief(word)}")
+        numbers.append(int(word))
+    return numbers

@@ -101,8 +101,9 @@ class Model(Problem):
 
     # Constraints
 
-    def add(self, *conditions: Expression | Iterable[Expression]) -> None:
+    def add(self, *conditions: Expression | bool | Iterable[Expression | bool]) -> None:
         """Require each of the conditions. They may come in lists."""
+        # A bool is refused here. It is in the signature since a type checker thinks that `sum(terms) == 3` may be one.
         checked = [as_condition(condition) for condition in unnested(conditions)]
         for condition in checked:
             self._require_own(condition)

@@ -1,17 +1,22 @@
 """The models in solvers/library/, by name."""
 
+import json
 from collections.abc import Iterator
 from functools import cache
+from hashlib import sha256
 from importlib import import_module
 from types import ModuleType
 
 from solvers.errors import InputError
+from solvers.formats.graph import read_graph
 from solvers.formats.instance import Instance, Shipped
+from solvers.formats.jobs import read_jobs
 from solvers.formats.models.arguments import Arguments
 from solvers.formats.models.request import Request
 from solvers.sources import source_files
 
 _PACKAGE = "solvers.library"
+_DATA_READERS = {"colouring": read_graph, "job-shop": read_jobs}
 
 
 @cache
@@ -31,4 +36,12 @@ def read(request: Request) -> Iterator[Instance]:
     except InputError as error:
         raise InputError(f"{request.text}: {error}") from None
     instance = request.instance(model, arguments.resolved())
-    yield instance._replace(shipped=Shipped(request.text))
+    yield instance._replace(shipped=Shipped(request.text, _data_hash(request)))
+
+
+def _data_hash(request: Request) -> str | None:
+    """The cross-check knows public instances by it."""
+    if request.data is None or not request.data.is_file():  # a pipe cannot be read again
+        return None
+    content = _DATA_READERS[request.text](request.data)
+    return sha256(json.dumps(content).encode()).hexdigest()[:16]

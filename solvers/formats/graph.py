@@ -1,0 +1,68 @@
+"""Graphs in the DIMACS format of .col files."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from solvers.errors import InputError
+from solvers.formats.text import TextFile, whole_numbers
+
+MOST_VERTICES = 1_000_000
+
+_KINDS = ("edge", "edges", "col")
+
+
+class Graph(NamedTuple):
+    """The vertices count from 0. The edges are sorted, each once, with the lesser end first."""
+
+    vertices: int
+    edges: list[tuple[int, int]]
+
+
+def read_graph(path: Path) -> Graph:
+    """The file has `c` comments, one line `p edge VERTICES EDGES`, and then `e FROM TO` lines that count from 1."""
+    file = TextFile(str(path), Path())
+    vertices = None
+    promised = 0
+    listed = []
+    number = 1
+    for number, line in file.lines():
+        words = line.lower().split()
+        if not words or words[0] == "c":
+            continue
+        try:
+            if vertices is None:
+                vertices, promised = _header(words)
+            else:
+                listed.append(_edge(words, vertices))
+        except InputError as error:
+            raise file.error(number, error) from None
+    if vertices is None:
+        raise file.error(number, "the file ends with no line such as 'p edge 25 160'")
+    edges = sorted(set(listed))
+    each_is_listed_twice = len(edges) == promised and len(listed) == 2 * promised
+    if len(listed) < promised:
+        raise file.error(number, f"the file ends after {len(listed):,} of its {promised:,} edges")
+    if len(listed) > promised and not each_is_listed_twice:
+        raise file.error(number, f"the file has {len(listed):,} edges, but its p line says {promised:,}")
+    return Graph(vertices, edges)
+
+
+def _header(words: list[str]) -> tuple[int, int]:
+    if len(words) != 4 or words[0] != "p" or words[1] not in _KINDS:
+        raise InputError("expected a comment that starts with 'c ', or a line such as 'p edge 25 160'")
+    vertices, edges = whole_numbers(words[2:])
+    if not 1 <= vertices <= MOST_VERTICES:
+        raise InputError(f"a graph has 1 to {MOST_VERTICES:,} vertices, not {vertices:,}")
+    return vertices, edges
+
+
+def _edge(words: list[str], vertices: int) -> tuple[int, int]:
+    if len(words) != 3 or words[0] != "e":
+        raise InputError("expected a comment that starts with 'c ', or an edge such as 'e 1 2'")
+    ends = whole_numbers(words[1:])
+    for end in ends:
+        if not 1 <= end <= vertices:
+            raise InputError(f"there is no vertex {end}: they are 1 to {vertices}")
+    if ends[0] == ends[1]:
+        raise InputError(f"the edge joins vertex {ends[0]} to itself, so no colouring could exist; remove the line")
+    return min(ends) - 1, max(ends) - 1
