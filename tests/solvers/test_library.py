@@ -98,19 +98,6 @@ def test_a_seed_always_gives_the_same_instance():
     assert CPSAT.optimize(shipped("knapsack", n=20, seed=1)).objective == 598
     [square] = CPSAT.solutions(shipped("quasigroup-completion", n=6, holes=0, seed=1))
     assert square[:12] == (1, 4, 5, 2, 3, 6, 2, 5, 6, 1, 4, 3)
-        1,
-        4,
-        5,
-        2,
-        3,
-        6,
-        2,
-        5,
-        6,
-        1,
-        4,
-        3,
-    )
 
 
 @pytest.mark.parametrize(
