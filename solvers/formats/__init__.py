@@ -70,7 +70,7 @@ FORMATS = {
     ),
     "model": Format(
         "solvers.formats.models",
-        "one or more Python files that define `model`, or names from `cpbench models`",
+        "model files (.py, .xml, .fzn, .mzn, .cnf), folders of them, or names from `cpbench models`",
         (
             Flag("param", "such as n=4..9, k=3,5 or p=0.1..0.9:0.1", "NAME=VALUES", repeatable=True, kind="parameters"),
             Flag("data", "a file for the model to read; each makes an instance", "FILE", repeatable=True, kind="paths"),
@@ -138,6 +138,7 @@ def _followed(sources: Iterable[Recipes], follow: Follow) -> Reading:
     """Many recipes may come from one file, so each note and each error is passed on once."""
     said = set()
     for source in sources:
+        yield from source.notes
         for item in _until_bad_input(source, follow):
             if not isinstance(item, Instance):
                 subject = getattr(item, "subject", "") or str(item)

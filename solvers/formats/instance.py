@@ -43,6 +43,7 @@ class Recipes(NamedTuple):
     """The recipes from one source. If one is bad input, the rest are dropped, and the next source is read."""
 
     each: Iterable[Recipe]
+    notes: Iterable[Note] = ()  # about the source itself
 
 
 # A broken puzzle is yielded as an error, not raised, so that the rest of its file is still read.

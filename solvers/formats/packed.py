@@ -4,7 +4,8 @@ import bz2
 import gzip
 import lzma
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from io import BufferedIOBase
 from pathlib import Path
 
@@ -28,18 +29,25 @@ def plain_suffix(path: Path) -> str:
     return path.suffix.lower()
 
 
-def read_bytes(path: Path) -> bytes:
-    """The whole file, unpacked if its suffix says so. Unpacking stops at the limit."""
+@contextmanager
+def unpacking(path: Path) -> Iterator[BufferedIOBase]:
+    """The file, open for reading, and unpacked if its suffix says so. A failure to read it is an InputError."""
     opener = _OPENERS.get(path.suffix.lower())
     try:
         with opener(path) if opener else path.open("rb") as file:
-            data = file.read(LARGEST_UNPACKED + 1)
+            yield file
     except EOFError:
         raise InputError(f"{path}: the compressed data is cut off") from None
     except (OSError, zlib.error, lzma.LZMAError) as error:
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"cannot read {path}: {error.strerror}") from None
         raise InputError(f"{path}: the data is damaged, or is not in the format {path.suffix}") from None
+
+
+def read_bytes(path: Path) -> bytes:
+    """The whole file. Unpacking stops at the limit."""
+    with unpacking(path) as file:
+        data = file.read(LARGEST_UNPACKED + 1)
     if len(data) > LARGEST_UNPACKED:
         raise InputError(f"{path}: it holds more than {LARGEST_UNPACKED >> 20} MB, the limit for an instance")
     return data

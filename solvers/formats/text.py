@@ -11,6 +11,7 @@ from reprlib import repr as brief
 from typing import IO, Any
 
 from solvers.errors import InputError
+from solvers.formats.packed import unpacking
 
 LONGEST_LINE = 4_000_000  # characters
 LARGEST_DOCUMENT = 16_000_000  # characters, for files that are read whole
@@ -34,7 +35,7 @@ class TextFile:
         number = 0
         try:
             with ExitStack() as stack:
-                raw: Any = stack.enter_context(self.path.open("rb")) if self.path else sys.stdin.buffer
+                raw: Any = stack.enter_context(unpacking(self.path)) if self.path else sys.stdin.buffer
                 stream = _decoded(raw)
                 stack.callback(stream.detach)  # type: ignore[attr-defined]
                 while line := stream.readline(LONGEST_LINE + 1):

@@ -34,3 +34,21 @@ def test_compressed_files(write, monkeypatch, suffix):
 def test_a_missing_file(tmp_path):
     with pytest.raises(InputError, match=r"cannot read .*No such file"):
         packed.read_bytes(tmp_path / "a.xml.gz")
+
+
+def test_a_folder_of_models_plain_and_compressed(cpbench, write):
+    source = b"import solvers\nmodel = solvers.Model()\nmodel.int_var('x', range(%d))"
+    write("set/m-10.py.gz", gzip.compress(source % 10))
+    write("set/m-9.py", source % 9)
+    write("set/more/m-9.py", source % 3)
+    write("set/notes.txt", "mine")
+    write("set/.hidden.py", "raise SystemExit")
+    result = cpbench("count", "model", "set", "-b", "sat", "--json")
+    assert [(record["instance"], record["count"]) for record in result.records] == [
+        ("set/m-9.py", 9),
+        ("m-10.py.gz", 10),
+        ("set/more/m-9.py", 3),
+    ]
+    assert (result.code, result.err) == (0, "note: set: left out, as no kind of model file: notes.txt\n")
+    write("empty/notes.txt", "mine")
+    assert cpbench("count", "model", "empty").is_refusal("empty has no file", ".py")

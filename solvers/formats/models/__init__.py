@@ -10,8 +10,10 @@ from typing import NamedTuple
 from solvers.errors import InputError, unknown
 from solvers.formats.instance import Instance, Note, Recipe, Recipes
 from solvers.formats.models import shipped
+from solvers.formats.models.folders import files_in
 from solvers.formats.models.request import Request
 from solvers.formats.models.sweep import Sweep
+from solvers.formats.packed import plain_suffix
 from solvers.formats.text import is_file
 
 
@@ -34,6 +36,9 @@ def read(
 ) -> Iterator[Recipes]:
     """One recipe for each instance, so that nothing is built while the one before is being timed."""
     sweep = Sweep(size, param)
+    inputs, notes = _without_folders(inputs, folder)
+    if notes:
+        yield Recipes([], notes)
     only_source = len(inputs) == 1 and len(data) <= 1
     if sweep.is_endless and not only_source:
         raise InputError("a range with no end takes one model, and at most one data file")
@@ -53,6 +58,25 @@ def read(
             yield Recipes(_recipes(readers[text], request, sweep))
 
 
+def _without_folders(inputs: Sequence[str], folder: Path) -> tuple[list[str], list[Note]]:
+    """Each folder gives way to the model files in it. A note names the others."""
+    files = []
+    notes = []
+    for text in inputs:
+        if text in shipped.names() or not is_file(text, folder) or not (folder / text).is_dir():
+            files.append(text)
+            continue
+        found = files_in(text, folder)
+        others = [Path(path).name for path in found if plain_suffix(Path(path)) not in READERS]
+        if len(others) == len(found):
+            raise InputError(f"the folder {text} has no file that ends in {', '.join(READERS)}")
+        if others:
+            named = ", ".join(others[:5]) + (f" and {len(others) - 5:,} more" if len(others) > 5 else "")
+            notes.append(Note(f"{text}: left out, as no kind of model file: {named}"))
+        files += [path for path in found if plain_suffix(Path(path)) in READERS]
+    return files, notes
+
+
 def _reader_for(text: str, folder: Path) -> Reader:
     """A file wins over a shipped model of its name. A folder does not: it may well hold that model's data."""
     exists = is_file(text, folder)
@@ -61,7 +85,7 @@ def _reader_for(text: str, folder: Path) -> Reader:
     path = Path(text)
     if not exists and not path.suffix and path.name == text:
         raise unknown("model", text, shipped.names())
-    return READERS.get(path.suffix.lower(), _ANY_OTHER_FILE)
+    return READERS.get(plain_suffix(path), _ANY_OTHER_FILE)
 
 
 def _short_names(paths: Sequence[str]) -> dict[str, str]:

@@ -1,13 +1,14 @@
 """What a reader of model files is asked for, and how its instance is named."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
-from solvers.formats.instance import Instance
+from solvers.formats.instance import Instance, Note
 from solvers.formats.models.parameters import spelt
 from solvers.formats.models.sweep import Point
+from solvers.formats.source import ReadModel
 from solvers.problem import Problem
 
 
@@ -42,6 +43,11 @@ class Request:
         if size is not None or self.point.parameters:
             family = self._family()
         return Instance(self.label, problem, size, family, dict(parameters or {}), rises=self.rises)
+
+    def results(self, model: ReadModel) -> Iterator[Instance | Note]:
+        """What `read` yields for an instance file."""
+        yield from (Note(f"{self.text}: {note}") for note in model.notes)
+        yield self.instance(model)
 
     def _family(self) -> str:
         if self.point.place_in_series is None:
