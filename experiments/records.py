@@ -1,5 +1,6 @@
 """What is stored about an experiment. Verdicts and reports are computed from these records alone."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -33,15 +34,24 @@ class Case(Record):
     task: TaskName = "count"
     series: str  # the instances that are tabulated and plotted together
     size: int | None = None
+    parameters: dict[str, Any] = field(default_factory=dict)
     fingerprint: str = ""
     published: int | None = None
+    published_objective: int | None = None
     published_in: str | None = None
+
+    @property
+    def published_source(self) -> str:
+        """The source in a sentence. One of the OEIS is stored as its bare number."""
+        source = self.published_in or "print"
+        return f"OEIS {source}" if re.fullmatch(r"A[0-9]{6}", source) else source
 
 
 @dataclass(kw_only=True)
 class Answer(Record):
     """What `count` and `solve` report."""
 
+    parameters: dict[str, Any] = field(default_factory=dict)
     backend: str
     options: dict[str, Any] = field(default_factory=dict)
     status: Status

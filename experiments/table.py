@@ -28,6 +28,7 @@ _LEADING = [
 ]
 COLUMNS = _LEADING + [field.name for field in fields(Run) if field.name not in _LEADING] + ["blame", "ranked"]
 _WHOLE_NUMBERS = ("size", "count", "found", "peak_memory_bytes", "loops")
+_SPREAD = {"parameters": "parameter_", "options": "option_", "statistics": "statistic_"}  # by their prefixes in a CSV
 _TIMES = ("seconds", "build_seconds", "solve_seconds", "cpu_seconds", "timeout")
 
 
@@ -68,12 +69,12 @@ def _column_type(name: str, values: Sequence[Any]) -> str | None:
 
 
 def runs_csv(results: Results) -> str:
-    """One row for each run and one value in each cell: options and counters get columns of their own."""
+    """One row for each run and one value in each cell: parameters, options and counters get columns of their own."""
     rows = _records(rows_of(results))
     for row in rows:
-        for group, prefix in (("options", "option_"), ("statistics", "statistic_")):
+        for group, prefix in _SPREAD.items():
             row.update({prefix + name: value for name, value in row.pop(group).items()})
-    plain = [name for name in COLUMNS if name not in ("options", "statistics")]
+    plain = [name for name in COLUMNS if name not in _SPREAD]
     header = plain + sorted({name for row in rows for name in row} - set(plain))
     return csv_text(header, ([row.get(name) for name in header] for row in rows))
 

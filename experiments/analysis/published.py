@@ -1,9 +1,13 @@
-"""Published counts: a third witness, read by the cross-check and by no solver.
+"""Published answers: a third witness, read by the cross-check and by no solver.
 
-The figures are from the On-Line Encyclopedia of Integer Sequences, https://oeis.org.
+The puzzles' figures are from the On-Line Encyclopedia of Integer Sequences, https://oeis.org.
 """
 
+from typing import NamedTuple
+
+from experiments.analysis import published_models
 from solvers import KnightsTour, Problem, Queens, Sudoku
+from solvers.formats.instance import Instance
 
 # fmt: off
 _QUEENS = (  # from N=0
@@ -38,6 +42,26 @@ _EMPTY_SUDOKU = {
     (2, 3): (28200960, "A291187"),
     (2, 4): (29136487207403520, "A291187"),
 }
+
+
+class Published(NamedTuple):
+    """What is published about one instance, and where."""
+
+    solutions: int | None = None
+    objective: int | None = None
+    source: str | None = None
+
+
+def published_about(instance: Instance) -> Published:
+    if instance.shipped:
+        if optimum := published_models.optimum_of(instance.shipped, instance.parameters):
+            return Published(objective=optimum[0], source=optimum[1])
+        count = published_models.count_of(instance.shipped, instance.parameters)
+    else:
+        count = published_count(instance.problem)
+    if count is None:
+        return Published()
+    return Published(solutions=count[0], source=count[1])
 
 
 def published_count(problem: Problem) -> tuple[int, str] | None:

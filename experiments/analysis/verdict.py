@@ -140,7 +140,7 @@ def _faults(task: Task, backend: str, runs: list[Run], answers: set[int], audit:
 def _sides_in_words(task: Task, case: Case, sides: Sides) -> str:
     parts = [f"{task.phrase(answer)} from {in_words(backends)}" for answer, backends in sorted(sides.items())]
     if case.published is not None:
-        parts.append(f"{case.published:,} in OEIS {case.published_in}")
+        parts.append(f"{case.published:,} in {case.published_source}")
     return f"the answers differ: {'; '.join(parts)}"
 
 

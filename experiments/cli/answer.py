@@ -125,6 +125,7 @@ class _Command:
             names: dict[str, Any] = {
                 "problem": self._options.problem,
                 "instance": error.label,
+                "parameters": error.parameters,
                 "backend": self._backend.label,
             }
             self._printer.answer(Answer(**names, status=error.status, message=str(error)))

@@ -89,9 +89,11 @@ def row_json(row: Row, order: list[str]) -> dict[str, object]:
     return {
         "problem": row.case.problem,
         "instance": row.case.instance,
+        "parameters": row.case.parameters,
         "verdict": row.verdict.verdict,
         "count": row.verdict.count,
         "published": row.case.published,
+        "published_objective": row.case.published_objective,
         "compared": row.verdict.compared,
         "independent": row.verdict.independent,
         "wrong": sorted(row.verdict.wrong),

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 from threading import Lock
 
-from experiments.analysis.published import published_count
+from experiments.analysis.published import published_about
 from experiments.planning.plan import Group
 from experiments.records import Case, Key
 from experiments.storage.identity import fingerprint, was_stored_as
@@ -30,15 +30,17 @@ class Cases:
         with self._lock:
             if identity not in self._known:
                 key = self._stored_key(group, instance, content) or self._new_key(group, instance)
-                published, source = published_count(problem) or (None, None)
+                published = published_about(instance)
                 self._known[identity] = self.planned[key] = Case(
                     **key._asdict(),
                     task=group.task.name,
                     series=series,
                     size=instance.size,
+                    parameters=dict(instance.parameters),
                     fingerprint=content,
-                    published=published,
-                    published_in=source,
+                    published=published.solutions,
+                    published_objective=published.objective,
+                    published_in=published.source,
                 )
             return self._known[identity]
 

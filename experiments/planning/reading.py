@@ -20,9 +20,10 @@ _STANDARD_ERROR = 2
 class Unbuilt(InputError):
     """An instance that passed a limit while it was being made, before any backend saw it."""
 
-    def __init__(self, problem: str, label: str, failure: Failure) -> None:
-        super().__init__(f"{problem} {label} was not built: {failure.message}")
-        self.label = label
+    def __init__(self, problem: str, recipe: Recipe, failure: Failure) -> None:
+        super().__init__(f"{problem} {recipe.label} was not built: {failure.message}")
+        self.label = recipe.label
+        self.parameters = dict(recipe.parameters)
         self.status = failure.status
 
 
@@ -45,7 +46,7 @@ class _Builder:
             return list(self._worker.run(partial(_make, recipe), self.limits, FORK))
         except Failure as failure:
             if failure.status in ("timeout", "memory"):
-                return [Unbuilt(self.problem, recipe.label, failure)]
+                return [Unbuilt(self.problem, recipe, failure)]
             raise InputError(failure.message if failure.bad_input else f"{recipe.label}: {failure.message}") from None
 
     def closing_after(self, reading: Reading) -> Reading:

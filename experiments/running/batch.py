@@ -102,7 +102,7 @@ class _Relay:
         instance = self._waiting.popleft()
         self._seen.clear()
         self.shown = 0
-        fields.update(backend=self._backend.label, options=self._options)
+        fields.update(parameters=dict(instance.parameters), backend=self._backend.label, options=self._options)
         return instance, Answer(problem=instance.problem.name, instance=instance.label, **fields)
 
     def _check(self, problem: Problem, solution: Solution) -> None:

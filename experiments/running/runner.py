@@ -138,6 +138,7 @@ class Runner:
         repeat = len(self._settled_runs(case, backend))
         run = Run(
             **case.key._asdict(),
+            parameters=case.parameters,
             backend=backend.label,
             status="skipped",
             task=case.task,

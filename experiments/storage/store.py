@@ -28,7 +28,7 @@ _RUN_TYPES = {
     **dict.fromkeys(("problem", "instance", "backend"), (str,)),
     **dict.fromkeys(("count", "found", "peak_memory_bytes"), (int, NoneType)),
     **dict.fromkeys(("build_seconds", "solve_seconds", "cpu_seconds", "timeout"), (int, float, NoneType)),
-    **dict.fromkeys(("options", "statistics"), (dict,)),
+    **dict.fromkeys(("parameters", "options", "statistics"), (dict,)),
 }
 
 
@@ -50,9 +50,9 @@ def read_results(folder: Path) -> Results:
         raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
     for key, cells in results.runs.items():
         if key not in results.cases:  # runs.jsonl alone still makes a report
-            task = next(iter(cells.values()))[0].task
+            run = next(iter(cells.values()))[0]
             size = int(key.instance) if key.instance.isdecimal() else None
-            results.add(Case(**key._asdict(), task=task, series=key.problem, size=size))
+            results.add(Case(**key._asdict(), task=run.task, series=key.problem, size=size, parameters=run.parameters))
     return results
 
 

@@ -37,6 +37,7 @@ class Recipe(NamedTuple):
 
     label: str
     make: Callable[[], Iterable[Instance | Note]]
+    parameters: Mapping[str, Any] = {}  # those that were given; the defaults are known only once it is made
 
 
 class Recipes(NamedTuple):

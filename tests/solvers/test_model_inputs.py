@@ -114,6 +114,7 @@ def test_a_parameter_with_no_end_stops_at_the_first_limit(cpbench, write):
     write("m.py", PRODUCT.replace("m = Model()", "m = Model()\n        while n > 2: pass"))
     result = cpbench("count", "model", "m.py", "--param", "n=1..", "-b", "backtracking", "--timeout", 1, "--json")
     assert (result.code, counts(result)) == (3, {"m.py:n=1": 2, "m.py:n=2": 4, "m.py:n=3": None})
+    assert [record["parameters"] for record in result.records[1:]] == [{"n": 2, "k": 2}, {"n": 3}]
 
 
 def test_too_many_combinations_are_refused_before_any_is_built(cpbench, write):

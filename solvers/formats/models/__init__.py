@@ -97,7 +97,7 @@ def _short_names(paths: Sequence[str]) -> dict[str, str]:
 def _recipes(reader: Reader, request: Request, sweep: Sweep) -> Iterator[Recipe]:
     for point in sweep.points():
         one = request.at(point)
-        yield Recipe(one.label, partial(_make, reader, one))
+        yield Recipe(one.label, partial(_make, reader, one), point.parameters)
 
 
 def _make(reader: Reader, request: Request) -> Iterator[Instance | Note]:
