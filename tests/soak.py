@@ -57,8 +57,8 @@ THRESHOLDS = {
 }
 MOST_LISTED = 2000  # values; a backend that lists them all is made to refuse more, which would take it seconds
 
-# Seconds of CPU. python-constraint may guess auxiliaries first, and a wide product can be hard for any solver.
-# Such a search is given up and tallied. Any other that does not end is a failure.
+# Seconds of CPU. Some searches guess auxiliary variables, and a wide product can be hard for any solver.
+# Those are given up and tallied. Any other that does not end is a failure.
 GIVE_UP_AFTER = 0.4
 STUCK_AFTER = 60
 
@@ -192,7 +192,8 @@ def check_backend(random, mirror, model, solver):
 def attempt(random, mirror, model, solver):
     """None if the backend was checked, or else the excuse for it. Any other outcome is an error."""
     lists_domains = getattr(solver, "lists_domains", False)
-    may_be_slow = isinstance(solver, PythonConstraint | TakingLexLess) or mirror.is_wide
+    guesses = isinstance(solver, PythonConstraint | TakingLexLess) or solver.options.get("inference") == "none"
+    may_be_slow = guesses or mirror.is_wide
     try:
         with cpu_limit(GIVE_UP_AFTER if may_be_slow else STUCK_AFTER):
             check_backend(random, mirror, model, solver)
