@@ -31,16 +31,21 @@ def draw(outputs: Sequence[Variable], arrays: Mapping[int, Array], solution: Seq
         array = arrays.get(first)
         size = prod(array.shape) if array else 1
         if array and indexes[place : place + size] == list(range(first, first + size)):
-            parts.append(_array(array, values[place : place + size]))
+            parts.append(draw_array(array, values[place : place + size]))
             place += size
         else:
             parts.append(f"{outputs[place].name} = {values[place]}")
             place += 1
+    return joined(parts)
+
+
+def joined(parts: Sequence[str]) -> str:
+    """On one line, unless a part takes several."""
     between = "\n" if any("\n" in part for part in parts) else ", "
     return between.join(parts) or "(no variables)"
 
 
-def _array(array: Array, values: Sequence[int]) -> str:
+def draw_array(array: Array, values: Sequence[int]) -> str:
     if len(array.shape) != 2:
         return f"{array.name} = {nested(values, array.shape)}"
     width = max(len(str(value)) for value in values)

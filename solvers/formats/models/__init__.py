@@ -26,6 +26,8 @@ class Reader(NamedTuple):
 
 READERS = {
     ".py": Reader("solvers.formats.models.python", ("size", "param", "data")),
+    ".fzn": Reader("solvers.formats.flatzinc.reader"),
+    ".mzn": Reader("solvers.formats.flatzinc.minizinc", ("data",)),
 }
 _ANY_OTHER_FILE = READERS[".py"]
 _SHIPPED = Reader("solvers.formats.models.shipped", ("size", "param", "data"))

@@ -1,0 +1,12 @@
+"""FlatZinc, read and written, and MiniZinc by way of its compiler. See docs/instance-files.md.
+
+syntax.py       text to items, and an item's tokens to values
+parser.py       items to a Document: variables, constraints, outputs and the goal
+predicates.py   what each builtin means
+whole.py        what each global constraint means
+signatures.py   from a constraint in the file to its predicate, with checked arguments
+bounds.py       bounds for the variables that are declared without any
+hints.py        search annotations
+reader.py       a Document to a Model
+minizinc.py     runs the compiler, with library/ to keep the global constraints whole
+"""

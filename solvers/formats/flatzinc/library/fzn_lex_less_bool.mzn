@@ -1,0 +1,1 @@
+predicate fzn_lex_less_bool(array[int] of var bool: first, array[int] of var bool: second);

@@ -1,0 +1,1 @@
+predicate fzn_lex_lesseq_bool_reif(array[int] of var bool: first, array[int] of var bool: second, var bool: holds);

@@ -1,0 +1,210 @@
+"""From FlatZinc's items to a Document. Names are resolved here, so an alias is the very variable that it names."""
+
+import re
+from dataclasses import dataclass, field
+from math import prod
+from typing import Any, NamedTuple
+
+from solvers.errors import InputError
+from solvers.formats.flatzinc.syntax import END, Call, Item, LineError, Tokens, Unknown, items
+from solvers.modelling.domain import Domain
+from solvers.modelling.model import LONGEST_LIST
+from solvers.problem import Sense
+
+_BOOLEAN = Domain.between(0, 1)
+_GOAL = re.compile(r"\b(minimize|maximize)\b")
+_PREDICATE = re.compile(r"predicate\s+\w+\s*\([^()]*\)\s*")
+
+
+class Output(NamedTuple):
+    """A variable or an array that a solver prints."""
+
+    name: str
+    shape: tuple[int, ...]  # empty for a variable
+    entries: list[Unknown | int]
+    line: int
+
+
+class Goal(NamedTuple):
+    """The objective, and the offsets in the file between which it is stated."""
+
+    sense: Sense
+    objective: Unknown | int
+    start: int
+    end: int
+
+
+@dataclass
+class Document:
+    """All that a file says."""
+
+    unknowns: list[Unknown] = field(default_factory=list)
+    constraints: list[Call] = field(default_factory=list)
+    outputs: list[Output] = field(default_factory=list)
+    search: list[Call] = field(default_factory=list)
+    goal: Goal | None = None
+
+
+class _Type(NamedTuple):
+    kind: str  # "bool", "int", "float" or "set"
+    domain: Domain | None
+    is_variable: bool
+
+
+def parse(data: bytes) -> Document:
+    """Raises LineError."""
+    parser = _Parser()
+    line = 1
+    for item in items(data):
+        line = item.line
+        try:
+            parser.read(item)
+        except InputError as error:
+            raise LineError(line, error) from None
+    if not parser.has_ended:
+        raise LineError(line, "there is no solve item: the file is cut off, or is not FlatZinc")
+    return parser.document
+
+
+class _Parser:
+    def __init__(self) -> None:
+        self.document = Document()
+        self.has_ended = False
+        self._names: dict[str, Any] = {"false": 0, "true": 1}
+
+    def read(self, item: Item) -> None:
+        if self.has_ended:
+            raise InputError("nothing may follow the solve item")
+        tokens = Tokens(item, self._names)
+        if tokens.accept("constraint"):
+            self._constraint(tokens)
+        elif tokens.accept("solve"):
+            self._solve(tokens, item)
+        elif tokens.accept("predicate"):
+            if not _PREDICATE.fullmatch(item.text):
+                raise InputError("a predicate is declared as NAME(PARAMETERS), with no body")
+            return
+        else:
+            self._declaration(tokens)
+        tokens.expect(END)
+
+    def _constraint(self, tokens: Tokens) -> None:
+        name = tokens.name()
+        tokens.expect("(")
+        self.document.constraints.append(Call(name, tokens.values(")"), tokens.line))
+        tokens.annotations()
+
+    def _solve(self, tokens: Tokens, item: Item) -> None:
+        self.has_ended = True
+        self.document.search = tokens.annotations()
+        if tokens.accept("satisfy"):
+            return
+        sense: Sense = "minimize" if tokens.peek() == "minimize" else "maximize"
+        if not tokens.accept(sense):
+            raise InputError(f"expected satisfy, minimize or maximize, but found {tokens.peek()[:40]!a}")
+        objective = tokens.value()
+        if not isinstance(objective, Unknown | int):
+            raise misfit(objective, "the objective", "an integer variable or a whole number")
+        *_, keyword = _GOAL.finditer(item.text)
+        self.document.goal = Goal(sense, objective, item.start + keyword.start(), item.start + len(item.text))
+
+    def _declaration(self, tokens: Tokens) -> None:
+        length = _array_length(tokens) if tokens.accept("array") else None
+        declared = _type(tokens)
+        tokens.expect(":")
+        name = tokens.name()
+        if name in self._names:
+            raise InputError(f"{name} is declared twice")
+        if declared.kind == "float":
+            raise InputError(f"{name} is a float, and floats are not supported")
+        if declared.kind == "set" and declared.is_variable:
+            raise InputError(f"{name} is a set variable, and those are not supported in FlatZinc")
+        annotations = tokens.annotations()
+
+        if tokens.accept("="):
+            value = self._assigned(name, declared, length, tokens)
+        elif not declared.is_variable:
+            raise InputError(f"the parameter {name} has no value")
+        elif length is None:
+            value = self._new(name, declared, tokens.line)
+        elif len(self.document.unknowns) + length > LONGEST_LIST:
+            raise InputError(f"{name} takes the variables past {LONGEST_LIST:,}, the limit for unlisted arrays")
+        else:
+            value = [self._new(f"{name}[{index + 1}]", declared, tokens.line) for index in range(length)]
+        self._names[name] = value
+
+        for annotation in annotations:
+            if annotation.name in ("output_var", "output_array") and declared.kind != "set":
+                self.document.outputs.append(_output(name, value, annotation))
+
+    def _new(self, name: str, declared: _Type, line: int) -> Unknown:
+        self.document.unknowns.append(Unknown(name, line, declared.domain, declared.kind == "bool"))
+        return self.document.unknowns[-1]
+
+    def _assigned(self, name: str, declared: _Type, length: int | None, tokens: Tokens) -> Any:
+        value = tokens.value()
+        if length is not None and not (isinstance(value, list) and len(value) == length):
+            raise misfit(value, name, f"an array of length {length}")
+        for entry in [value] if length is None else value:
+            if declared.kind == "set":
+                if not isinstance(entry, Domain):
+                    raise misfit(entry, name, "a set of whole numbers")
+            elif isinstance(entry, Unknown) and declared.is_variable:
+                _narrow(entry, declared.domain)
+            elif not isinstance(entry, int):
+                raise misfit(entry, name, f"of type {declared.kind}")
+            elif declared.domain is not None and entry not in declared.domain:
+                self.document.constraints.append(Call("set_in", [entry, declared.domain], tokens.line))
+        return value
+
+
+def _narrow(unknown: Unknown, domain: Domain | None) -> None:
+    if domain is not None:
+        unknown.domain = domain if unknown.domain is None else unknown.domain & domain
+
+
+def _array_length(tokens: Tokens) -> int:
+    tokens.expect("[")
+    indexes = tokens.value()
+    if not isinstance(indexes, Domain) or indexes != Domain.between(1, len(indexes)):
+        raise InputError("an array's indexes must be 1..N")
+    tokens.expect("]", "of")
+    return len(indexes)
+
+
+def _type(tokens: Tokens) -> _Type:
+    is_variable = tokens.accept("var")
+    is_set = tokens.accept("set")
+    if is_set:
+        tokens.expect("of")
+    first = tokens.peek()
+    values = tokens.value()
+    if isinstance(values, float) or first == "float":
+        return _Type("float", None, is_variable)
+    if not isinstance(values, Domain) and first not in ("int", "bool"):
+        raise InputError(f"expected {'a type' if is_variable else 'an item of FlatZinc'}, but found {first[:40]!a}")
+    if is_set:
+        return _Type("set", None, is_variable)
+    if first == "bool":
+        return _Type("bool", _BOOLEAN, is_variable)
+    return _Type("int", None if first == "int" else values, is_variable)
+
+
+def _output(name: str, value: Any, annotation: Call) -> Output:
+    match annotation.name, annotation.arguments, value:
+        case "output_var", [], Unknown() | int():
+            return Output(name, (), [value], annotation.line)
+        case "output_array", [[*sides]], list() if sides and all(isinstance(side, Domain) for side in sides):
+            shape = tuple(map(len, sides))
+            if prod(shape) == len(value):
+                return Output(name, shape, value, annotation.line)
+    raise InputError(f"the annotation {annotation.name} does not fit {name}")
+
+
+def misfit(value: Any, what: str, wanted: str) -> InputError:
+    """The error for a value of the wrong type."""
+    if isinstance(value, float):
+        return InputError(f"{what} has a float, and floats are not supported")
+    if isinstance(value, str) and not value.startswith('"'):
+        return InputError(f"{value[:60]} is not declared")
+    return InputError(f"{what} must be {wanted}")

@@ -1,0 +1,141 @@
+"""From a FlatZinc file to a Model, whose solutions are the distinct assignments of the file's outputs."""
+
+import codecs
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+
+from solvers.errors import InputError
+from solvers.formats.flatzinc.bounds import bound_all
+from solvers.formats.flatzinc.hints import add_hints
+from solvers.formats.flatzinc.parser import Document, parse
+from solvers.formats.flatzinc.signatures import Checked, Conditions, checked
+from solvers.formats.flatzinc.syntax import LineError, Unknown
+from solvers.formats.instance import Instance, Note
+from solvers.formats.models.request import Request
+from solvers.formats.packed import read_bytes
+from solvers.formats.source import ReadModel, Source
+from solvers.modelling import drawing
+from solvers.modelling.domain import Domain
+from solvers.modelling.variables import Variable
+from solvers.problem import Solution
+
+
+class FlatZincModel(ReadModel):
+    """It knows how the file names its outputs, and so how a solver prints them."""
+
+    def __init__(self, source: Source | None = None) -> None:
+        super().__init__(source)
+        self.printed: list[tuple[drawing.Array, int]] = []  # each with its number of values; a variable has no shape
+        self.goal_offsets: tuple[int, int] | None = None  # where the file states its objective
+
+    def draw(self, solution: Solution) -> str:
+        values = iter(solution)
+        parts = []
+        for array, size in self.printed:
+            own = list(islice(values, size))
+            if array.shape and own:
+                parts.append(drawing.draw_array(array, own))
+            else:
+                parts.append(f"{array.name} = {own[0] if own else own}")
+        return drawing.joined(parts)
+
+
+def read(request: Request) -> Iterator[Instance | Note]:
+    return request.results(read_model(request.path))
+
+
+def read_model(path: Path) -> FlatZincModel:
+    data = _as_utf8(read_bytes(path))
+    try:
+        return model_of(data, Source("flatzinc", data))
+    except LineError as error:
+        raise InputError(f"{path}:{error.line}: {error}") from None
+
+
+def _as_utf8(data: bytes) -> bytes:
+    """PowerShell writes UTF-16 when the compiler's output is sent to a file."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", errors="replace").encode()
+    return data.removeprefix(codecs.BOM_UTF8)
+
+
+def model_of(data: bytes, source: Source | None = None) -> FlatZincModel:
+    """Raises LineError."""
+    with _no_collection():
+        document = parse(data)
+        constraints = list(_checked(document))
+        bound_all(document, constraints)
+        model = FlatZincModel(source)
+        variables = _declare(model, document, constraints)
+        conditions = Conditions(variables)
+        for call, constraint in zip(document.constraints, constraints, strict=True):
+            try:
+                model.add(conditions.of(constraint))
+            except InputError as error:
+                raise LineError(call.line, f"{call.name}: {error}") from None
+    _add_outputs(model, document, variables)
+    add_hints(model, document.search, variables)
+    if goal := document.goal:
+        aim = model.minimize if goal.sense == "minimize" else model.maximize
+        aim(conditions.term(goal.objective))
+        model.goal_offsets = goal.start, goal.end
+    return model
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """Reading makes millions of objects and no garbage, which Python would search for again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _checked(document: Document) -> Iterator[Checked]:
+    for call in document.constraints:
+        try:
+            yield checked(call)
+        except InputError as error:
+            raise LineError(call.line, error) from None
+
+
+def _declare(model: ReadModel, document: Document, constraints: Sequence[Checked]) -> dict[Unknown, Variable]:
+    """A Boolean is already 0 or 1 here, so the integer that bool2int makes of it is the same variable."""
+    booleans: dict[Unknown, Unknown] = {}
+    for constraint in constraints:
+        match constraint:
+            case Checked("bool2int", [Unknown(is_boolean=True) as flag, Unknown(is_boolean=False) as number], ""):
+                booleans[number] = flag
+                flag.domain = _domain(flag) & _domain(number)
+    own = [unknown for unknown in document.unknowns if unknown not in booleans]
+    variables = {unknown: model.int_var(unknown.name, _domain(unknown)) for unknown in own}
+    return variables | {number: variables[flag] for number, flag in booleans.items()}
+
+
+def _domain(unknown: Unknown) -> Domain:
+    assert unknown.domain is not None
+    return unknown.domain
+
+
+def _add_outputs(model: FlatZincModel, document: Document, variables: dict[Unknown, Variable]) -> None:
+    """An output that is a number gets a variable with that one value."""
+    fixed: dict[int, Variable] = {}
+    shown = []
+    for output in document.outputs:
+        model.printed.append((drawing.Array(output.name, output.shape), len(output.entries)))
+        for entry in output.entries:
+            if isinstance(entry, int) and entry not in fixed:
+                try:
+                    fixed[entry] = model.int_var(str(entry), [entry])
+                except InputError as error:
+                    raise LineError(output.line, f"{output.name}: {error}") from None
+            shown.append(fixed[entry] if isinstance(entry, int) else variables[entry])
+    model.output(shown)
+    if variables and not shown:
+        model.notes.append("no variable is an output, so all the solutions count as one")
