@@ -15,7 +15,7 @@ def compare(
     problems: Problem | Iterable[Problem],
     backends: str | Solver | Iterable[str | Solver] | None = None,
     *,
-    task: str = "count",
+    task: str | None = None,
     repeats: int | None = None,
     timeout: float | None = None,
     memory: int | str | None = None,
@@ -27,6 +27,7 @@ def compare(
     """Cross-check and time backends, as `cpbench compare` does. The result has one row for each run.
 
     Each problem gets its own rows, in the order given.
+    With no `task`, it is counted, or optimised if it has an objective.
     A backend is a spec or a Solver object. A disagreement is in the column `verdict`, and is also
     warned about. With `out`, the runs and the report are stored in that folder.
     """
@@ -48,9 +49,10 @@ def compare(
     given = [problems] if isinstance(problems, Problem) else listed(problems, "the problems")
     if not given or not all(isinstance(problem, Problem) for problem in given):
         raise InputError("compare needs problems, such as [Queens(8)]")
-    groups = groups_of(given, task_named(task))
+    groups = groups_of(given, None if task is None else task_named(task))
     named = None if backends is None else named_backends([backends] if isinstance(backends, str | Solver) else backends)
     for group in groups:
+        group.check_tasks(note=lambda _: None)
         group.backends = named or default_backends((i.problem for i in group.instances), group.task)
 
     folder = None if out is None else Path(out)

@@ -6,10 +6,25 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from solvers.errors import NOT_INSTALLED
 from solvers.interface import TaskName
+from solvers.problem import Sense
 
 Status: TypeAlias = Literal["complete", "limit", "timeout", "memory", "gave-up", "error", "unsupported", "skipped"]
 
 MOST_AUDITED = 20_000  # solutions that the untimed pass lists
+
+
+def is_better(objective: int | None, other: int | None, sense: Sense | None) -> bool:
+    """None stands for no solution, which any objective is better than."""
+    if objective is None or other is None:
+        return objective is not None
+    return objective > other if sense == "maximize" else objective < other
+
+
+def gap_between(objective: int | None, bound: int | None, sense: Sense | None) -> float | None:
+    """How far the bound is from the objective, as a share of the objective. None for a bound that is past it."""
+    if objective is None or bound is None or is_better(objective, bound, sense):
+        return None
+    return abs(objective - bound) / max(1, abs(objective))
 
 
 class Key(NamedTuple):
@@ -57,6 +72,11 @@ class Answer(Record):
     status: Status
     count: int | None = None
     found: int | None = None
+    formulation: str | None = None
+    sense: Sense | None = None  # this and the next three are for optimising
+    objective: int | None = None  # of its best valid solution; the optimum only if the status is complete
+    bound: int | None = None
+    improvements: list[list[Any]] | None = None  # the seconds and the objective of each better solution
     build_seconds: float | None = None
     solve_seconds: float | None = None
     statistics: dict[str, Any] = field(default_factory=dict)
@@ -69,6 +89,10 @@ class Answer(Record):
     @property
     def lacks_library(self) -> bool:
         return self.status == "unsupported" and (self.message or "").startswith(NOT_INSTALLED)
+
+    @property
+    def gap(self) -> float | None:
+        return gap_between(self.objective, self.bound, self.sense)
 
     @property
     def seconds(self) -> float:
@@ -85,6 +109,7 @@ class Run(Answer):
     cpu_seconds: float | None = None
     peak_memory_bytes: int | None = None
     loops: int | None = None
+    solutions: list[Any] | None = None  # when optimising: its best, or none
     fault: str | None = None  # why the solution that it found is invalid
     timeout: float | None = None
     threads: int = 1

@@ -26,10 +26,10 @@ _LEADING = [
     "verdict",
     "seconds",
 ]
-COLUMNS = _LEADING + [field.name for field in fields(Run) if field.name not in _LEADING] + ["blame", "ranked"]
-_WHOLE_NUMBERS = ("size", "count", "found", "peak_memory_bytes", "loops")
+COLUMNS = _LEADING + [field.name for field in fields(Run) if field.name not in _LEADING] + ["gap", "blame", "ranked"]
+_WHOLE_NUMBERS = ("size", "count", "found", "objective", "bound", "peak_memory_bytes", "loops")
 _SPREAD = {"parameters": "parameter_", "options": "option_", "statistics": "statistic_"}  # by their prefixes in a CSV
-_TIMES = ("seconds", "build_seconds", "solve_seconds", "cpu_seconds", "timeout")
+_FRACTIONS = ("gap", "seconds", "build_seconds", "solve_seconds", "cpu_seconds", "timeout")
 
 
 def _records(rows: Iterable[Row]) -> list[dict[str, Any]]:
@@ -45,7 +45,7 @@ def _records(rows: Iterable[Row]) -> list[dict[str, Any]]:
             }
             for run in cell.runs:
                 seconds = run.seconds if run.finished else None
-                records.append(vars(run) | shared | {"seconds": seconds})
+                records.append(vars(run) | shared | {"seconds": seconds, "gap": run.gap})
     return records
 
 
@@ -63,9 +63,9 @@ def data_frame(rows: Iterable[Row]) -> "DataFrame":
 
 def _column_type(name: str, values: Sequence[Any]) -> str | None:
     if name in _WHOLE_NUMBERS:  # never floats, which would round a large count
-        fits = all(value is None or value < 2**63 for value in values)
+        fits = all(value is None or abs(value) < 2**63 for value in values)
         return "Int64" if fits else "object"
-    return "float64" if name in _TIMES else None
+    return "float64" if name in _FRACTIONS else None
 
 
 def runs_csv(results: Results) -> str:

@@ -46,6 +46,21 @@ def format_bytes(size: float) -> str:
     return f"{size:.0f} B"
 
 
+def format_gap(gap: float | None) -> str:
+    """As a percentage, which reads 0% only if it is."""
+    return "" if gap is None else f"{three_figures(100 * gap)}%"
+
+
+def best_in_words(objective: int | None, bound: int | None, gap: float | None) -> str:
+    """How far a search got that proved no optimum."""
+    parts = ["no solution found" if objective is None else f"best {objective:,}"]
+    if bound is not None:
+        parts.append(f"bound {bound:,}")
+    if gap is not None:
+        parts.append(f"gap {format_gap(gap)}")
+    return ", ".join(parts)
+
+
 def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -1,4 +1,4 @@
-"""Files written by release 1.0 must open in every later one. Never regenerate tests/stored."""
+"""Files written by any release must open in every later one. Never regenerate tests/stored."""
 
 import json
 import runpy
@@ -65,6 +65,18 @@ def test_half_finished_checkpoints_resume(cpbench, arguments, count):
     record = cpbench("count", *arguments.split(), "--json").record
     assert record["count"] == count
     assert 0 < record["statistics"]["resumed_shards"] < record["statistics"]["shards"]
+
+
+def test_a_folder_of_optimisations_opens_and_resumes(cpbench, root, tmp_path):
+    folder = shutil.copytree(root / "tests/stored/format-2", tmp_path / "format-2") / "results"
+    runs = load(folder).query("backend == 'backtracking'")
+    assert list(runs.status) == ["complete", "complete", "complete", "timeout"]
+    assert list(runs.objective.fillna(-1)) == [9, -1, -1, 96]
+    assert list(runs["count"].fillna(-1)) == [-1, 0, 4, -1]
+    before = (folder / "runs.jsonl").read_bytes()
+    assert cpbench("run", "format-2/suite.toml", "--out", folder, "--allow-changes").code == 0
+    assert (folder / "runs.jsonl").read_bytes() == before
+    assert "not proved" in (folder / "report.md").read_text()
 
 
 def test_every_problem_keeps_its_fingerprint(tmp_path):

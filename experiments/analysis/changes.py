@@ -19,6 +19,7 @@ class Changes:
 
     answers: list[tuple[Key, str | None, Any, Any]] = field(default_factory=list)  # backend, old, new
     statuses: list[tuple[Key, str, str, str]] = field(default_factory=list)
+    objectives: list[tuple[Key, str, Run, Run]] = field(default_factory=list)  # where neither proved an optimum
     times: dict[tuple[str, str], Ratio] = field(default_factory=dict)  # new over old, by problem and backend
     environment: list[tuple[str, Any, Any]] = field(default_factory=list)
     blamed: dict[str, str] = field(default_factory=dict)  # why a backend's times are not compared
@@ -46,6 +47,8 @@ def changes_between(old: Results, new: Results) -> Changes:
                 ratios.setdefault((key.problem, backend), []).append(now.seconds / was.seconds)
             elif was.finished != now.finished or (was.status == "error") != (now.status == "error"):
                 changes.statuses.append((key, backend, str(was), str(now)))
+            elif was.best_so_far and now.best_so_far and was.best_so_far != now.best_so_far:
+                changes.objectives.append((key, backend, was.run, now.run))
     changes.times = {group: mean_ratio(values) for group, values in ratios.items()}
     all_cells = sum(len(cells) for results in (old, new) for cells in results.runs.values())
     changes.unmatched = all_cells - 2 * changes.compared
@@ -81,7 +84,7 @@ def _changed_answers(before: Row, after: Row) -> list[tuple[Key, str | None, Any
 
 
 def _answer(cell: Cell) -> int | str | None:
-    answers = {_answer_of(run) for run in cell.runs if run.finished}
+    answers = {_answer_of(run) for run in cell.runs if run.finished or run.fault}
     if len(answers) > 1:
         return " or ".join(sorted(map(str, answers)))
     return next(iter(answers), None)
@@ -90,6 +93,10 @@ def _answer(cell: Cell) -> int | str | None:
 def _answer_of(run: Run) -> int | str:
     if run.fault:
         return "an invalid solution"
+    if run.objective is not None:
+        return f"optimum {run.objective}"
+    if task_named(run.task).improves:
+        return "no solution"
     return "a solution" if run.count is None else run.count
 
 

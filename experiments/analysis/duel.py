@@ -6,7 +6,7 @@ from functools import cached_property
 
 from experiments.analysis.statistics import SpeedUp
 from experiments.analysis.summary import Row
-from experiments.tasks import task_named
+from experiments.records import is_better
 
 _TIMED = (("finished", "finished"), ("finished", "timeout"), ("timeout", "finished"))  # endings that give a ratio
 
@@ -39,7 +39,7 @@ class Duel:
     def _outdoes(self, row: Row) -> bool:
         own = row.cells[self.backend].runs
         rival = row.cells[self.rival].runs
-        return task_named(row.case.task).outdoes(own, rival, row.memory_limit)
+        return row.task.outdoes(own, rival, row.memory_limit)
 
     @cached_property
     def lead(self) -> int:
@@ -48,6 +48,21 @@ class Duel:
 
     def _falls_behind(self, row: Row) -> bool:
         return self.reverse._outdoes(row) or (row.solved_by(self.rival) and not row.solved_by(self.backend))
+
+    @cached_property
+    def better_objectives(self) -> int:
+        """On how many instances its best solution is better than the rival's, as measured."""
+        pairs = [(row.cells[self.backend].run, row.cells[self.rival].run) for row in self.rows]
+        tried = [(own, rival) for own, rival in pairs if rival.status != "skipped"]
+        return sum(is_better(own.objective, rival.objective, own.sense) for own, rival in tried)
+
+    @cached_property
+    def objective_lead(self) -> int:
+        """As `lead`, for the best solutions. It is 0 for a backend that solved fewer, since proofs come first."""
+        if self.solved < self.reverse.solved:
+            return 0
+        clear = sum(row.task.gets_closer(row.cells[self.backend].runs, row.cells[self.rival].runs) for row in self.rows)
+        return max(0, clear - self.reverse.better_objectives)
 
     @cached_property
     def on_both_solved(self) -> SpeedUp | None:
@@ -73,13 +88,20 @@ class Duel:
 
     @property
     def is_won(self) -> bool:
-        return self.lead > 0 or (self.reverse.lead == 0 and self.is_faster)
+        if self.lead or self.reverse.lead:
+            return self.lead > 0
+        if self.objective_lead:
+            return True
+        return self.is_faster and self.better_objectives >= self.reverse.better_objectives
 
     @property
     def is_ahead(self) -> bool:
         """Whether it did better as measured, even if that could be noise."""
         if self.lead or self.reverse.lead:
             return self.lead > 0
+        if self.better_objectives != self.reverse.better_objectives:
+            own = self.solved, self.better_objectives
+            return own > (self.reverse.solved, self.reverse.better_objectives)
         return bool(self.with_time_outs and self.with_time_outs.value > 1)
 
     def _statuses(self, row: Row) -> tuple[str, ...]:

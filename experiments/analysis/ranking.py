@@ -15,6 +15,7 @@ class Standing(NamedTuple):
     backend: str
     times: list[float]  # on the instances that it solved
     par2: float
+    bests: int  # the instances on which no backend found a better solution
 
 
 @dataclass
@@ -40,7 +41,7 @@ def rank(rows: Sequence[Row], backends: Sequence[str]) -> Ranking | None:
     ranked = _widest_field(rows, able)
     shared = [row for row in rows if all(map(row.attempted_by, ranked))]
     standings = [standing(backend, shared, [backend]) for backend in ranked]
-    standings.sort(key=lambda one: one.par2)
+    standings.sort(key=lambda one: (one.par2, -one.bests))
     apart = [backend for backend in able if backend not in ranked]
     return Ranking(shared, standings, standing("virtual best", shared, ranked), apart)
 
@@ -64,7 +65,8 @@ def standing(name: str, rows: Sequence[Row], backends: Sequence[str]) -> Standin
             times.append(min(solved))
         else:
             penalties.append(2 * max(row.cells[backend].limit for backend in backends))
-    return Standing(name, times, fmean(times + penalties))
+    bests = sum(any(map(row.has_best, backends)) for row in rows)
+    return Standing(name, times, fmean(times + penalties), bests)
 
 
 def podium(ranking: Ranking) -> list[str]:

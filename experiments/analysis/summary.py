@@ -7,8 +7,11 @@ from statistics import median
 from typing import Any
 
 from experiments.analysis.verdict import Blame, Verdict, blame_in, judge
-from experiments.records import Audit, Case, Results, Run, Status
-from experiments.units import format_seconds
+from experiments.records import Audit, Case, Results, Run, Status, gap_between, is_better
+from experiments.tasks import Task, task_named
+from experiments.tasks.optimize import best_run
+from experiments.units import best_in_words, format_seconds
+from solvers.problem import Sense
 
 _SHORTEST = 1e-9  # keeps logarithms and ratios finite
 _ENDINGS = {"error": "crashed", "unsupported": "n/a", "gave-up": "gave up"}
@@ -24,9 +27,20 @@ class Cell:
     blame_anywhere: Blame | None  # for its answer on any instance
 
     @cached_property
+    def run(self) -> Run:
+        """The one that stands for all. It is one that failed, if any did: the others would flatter the backend."""
+        return next((run for run in self.runs if not run.finished), self.runs[0])
+
+    @property
     def status(self) -> Status:
-        """That of a repetition that failed, if any did: the others alone would flatter the backend."""
-        return next((run for run in self.runs if not run.finished), self.runs[0]).status
+        return self.run.status
+
+    @property
+    def best_so_far(self) -> str | None:
+        """How far it got, if it was optimising and met a limit or gave up."""
+        if self.run.improvements is None or self.status not in ("timeout", "memory", "gave-up"):
+            return None
+        return best_in_words(self.run.objective, self.run.bound, self.run.gap)
 
     @property
     def finished(self) -> bool:
@@ -64,7 +78,11 @@ class Cell:
         return median(numbers) if numbers else None
 
     def __str__(self) -> str:
-        remarks = []
+        return self.in_words(self.best_so_far)
+
+    def in_words(self, remark: str | None = None) -> str:
+        """Its time or how it ended, with what a reader must know of that."""
+        remarks = [remark] if remark else []
         if self.times and not self.finished:
             remarks.append(f"{len(self.times)} of {len(self.runs)} runs finished, in {format_seconds(self.seconds)}")
         if self.blame:
@@ -78,6 +96,8 @@ class Cell:
             return format_seconds(self.seconds)
         if self.status == "timeout":
             return f"> {self.limit:g} s"
+        if self.run.fault:
+            return "invalid"
         return _ENDINGS.get(self.status, self.status)
 
 
@@ -91,10 +111,59 @@ class Row:
     memory_limit: int | None = None
 
     @property
+    def task(self) -> Task:
+        return task_named(self.case.task)
+
+    @cached_property
+    def best_run(self) -> Run | None:
+        """The run with the best valid solution, when optimising."""
+        return best_run([run for cell in self.cells.values() for run in cell.runs])
+
+    @property
+    def best(self) -> int | None:
+        """The best objective that any backend reached, proved or not."""
+        return self.best_run.objective if self.best_run else None
+
+    @property
+    def sense(self) -> Sense | None:
+        return next((cell.run.sense for cell in self.cells.values() if cell.run.sense), None)
+
+    @property
+    def bound(self) -> int | None:
+        """The tightest from a backend that is blamed nowhere."""
+        if self.verdict.objective is not None or self.verdict.solvable is False:
+            return self.verdict.objective
+        tightest = None
+        for run in (run for cell in self.cells.values() if not cell.blame_anywhere for run in cell.runs):
+            if run.bound is not None and (tightest is None or is_better(tightest, run.bound, run.sense)):
+                tightest = run.bound
+        return tightest
+
+    @property
+    def gap(self) -> float | None:
+        return gap_between(self.best, self.bound, self.sense)
+
+    @property
     def answer(self) -> str:
+        """What the witnesses settle, or "?"."""
+        if self.verdict.objective is not None:
+            return f"optimum {self.verdict.objective:,}"
+        if self.task.improves and self.verdict.solvable is False:
+            return "no solution"
         if self.verdict.count is not None:
             return f"{self.verdict.count:,}"
         return "some" if self.verdict.solvable else "?"
+
+    @property
+    def result(self) -> str:
+        """The answer or, failing that, the best objective so far."""
+        if self.answer != "?" or self.best is None:
+            return self.answer
+        return f"best {self.best:,}" + ("" if self.verdict.disagreements else ", not proved")
+
+    def has_best(self, backend: str) -> bool:
+        """Whether no backend found a better solution than this one did."""
+        return self.best is not None and backend in self.cells and self.cells[backend].run.objective == self.best
 
     @property
     def fastest(self) -> str | None:
@@ -117,6 +186,10 @@ class Series:
     rows: list[Row]
     backends: list[str]
     blame: dict[str, Blame] = field(default_factory=dict)  # from every series of the experiment
+
+    @property
+    def optimises(self) -> bool:
+        return any(row.task.improves for row in self.rows)
 
     @property
     def is_sized(self) -> bool:

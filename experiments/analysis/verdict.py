@@ -8,11 +8,12 @@ from typing import Literal, TypeAlias
 
 from experiments.records import Audit, Case, Results, Run
 from experiments.tasks import Task, task_named
-from experiments.units import in_words, plural
+from experiments.tasks.task import Claim
+from experiments.units import in_words
 from solvers.registry import BUILT_IN, PROTOCOLS
 
 Blame: TypeAlias = Literal["wrong", "disputed"]
-Sides: TypeAlias = dict[int, list[str]]  # each answer, with the backends that gave it
+Sides: TypeAlias = dict[Claim, list[str]]  # each answer, with the backends that gave it
 
 _FAULTS = {
     "invalid": "returns an invalid solution,",
@@ -41,6 +42,8 @@ class Verdict:
 
     verdict: Literal["agree", "disagree", "unconfirmed"] = "unconfirmed"
     count: int | None = None
+    objective: int | None = None  # the proved optimum
+    published: bool = False  # whether a published answer is among the witnesses
     solvable: bool | None = None
     compared: str = "nothing"  # the strongest check that two witnesses passed through
     independent: bool = False  # whether there are two witnesses that are not options of one backend
@@ -78,12 +81,16 @@ def judge(results: Results, case: Case) -> Verdict:
             verdict.convict(backend, fault)
         verdict.crashes += _crashes(backend, runs, audits.get(backend))[:1]
 
-    published = None if case.published is None else task.answer_from(case.published)
+    published = task.published_answer(case)
+    verdict.published = published is not None
     if len({*sides, published} - {None}) > 1:
         verdict.disagreements.insert(0, Finding(_sides_in_words(task, case, sides)))
-    shown = {backend: task.solutions_shown(runs, audits.get(backend)) for backend, runs in cells.items()}
-    _refute(verdict, task, sides, shown)
-    if published is None:
+    for backend, refutation in task.refutations(case, cells, audits):  # these outweigh any number of votes
+        if backend not in verdict.wrong:
+            verdict.convict(backend, Finding(refutation))
+    if objection := task.against_published(case, cells):
+        verdict.disagreements.append(Finding(objection))
+    if published is None or objection:
         _vote(verdict, sides)
     else:
         verdict.wrong |= _all_but(published, sides)
@@ -100,8 +107,10 @@ def judge(results: Results, case: Case) -> Verdict:
     elif sides:
         [answer] = sides
         verdict.verdict = "agree" if witnesses > 1 else "unconfirmed"
-        verdict.solvable = answer > 0
-        verdict.count = task.count_from(answer)
+        settled = task.settle(answer)
+        verdict.solvable = settled.solvable
+        verdict.count = settled.count
+        verdict.objective = settled.objective
     return verdict
 
 
@@ -117,13 +126,14 @@ def blame_in(verdicts: Iterable[Verdict]) -> dict[str, Blame]:
 
 
 def _crashes(backend: str, runs: list[Run], audit: Audit | None) -> list[Finding]:
-    crashes = [Finding.of_message(f"{backend} crashed: ", run.message or "") for run in runs if run.status == "error"]
+    failed = [run for run in runs if run.status == "error" and not run.fault]
+    crashes = [Finding.of_message(f"{backend} crashed: ", run.message or "") for run in failed]
     if audit and audit.status == "error":
         crashes.append(Finding.of_message(f"{backend} crashed while listing its solutions: ", audit.message or ""))
     return crashes
 
 
-def _faults(task: Task, backend: str, runs: list[Run], answers: set[int], audit: Audit | None) -> list[Finding]:
+def _faults(task: Task, backend: str, runs: list[Run], answers: set[Claim], audit: Audit | None) -> list[Finding]:
     """What is wrong with a backend's answers, whatever the others say."""
     faults = [Finding(f"{backend} returns an invalid solution, {run.fault}") for run in runs if run.fault][:1]
     if len(answers) > 1:
@@ -139,21 +149,9 @@ def _faults(task: Task, backend: str, runs: list[Run], answers: set[int], audit:
 
 def _sides_in_words(task: Task, case: Case, sides: Sides) -> str:
     parts = [f"{task.phrase(answer)} from {in_words(backends)}" for answer, backends in sorted(sides.items())]
-    if case.published is not None:
-        parts.append(f"{case.published:,} in {case.published_source}")
+    if (figure := task.published_figure(case)) is not None:
+        parts.append(f"{figure:,} in {case.published_source}")
     return f"the answers differ: {'; '.join(parts)}"
-
-
-def _refute(verdict: Verdict, task: Task, sides: Sides, shown: Mapping[str, int]) -> None:
-    """Solutions that passed the rules check outweigh any number of votes."""
-    if not shown:
-        return
-    witness = max(shown, key=shown.__getitem__)
-    proof = f"{witness} gave {plural(shown[witness], 'distinct valid solution')}"
-    for answer, backends in sides.items():
-        for backend in backends:
-            if backend not in verdict.wrong and task.is_refuted(answer, shown[witness]):
-                verdict.convict(backend, Finding(f"{backend} answers {task.phrase(answer)}, but {proof}"))
 
 
 def _vote(verdict: Verdict, sides: Sides) -> None:
@@ -177,7 +175,7 @@ def _compare_sets(verdict: Verdict, digests: Mapping[str, str]) -> None:
         verdict.disputed.update(unblamed)
 
 
-def _all_but(truth: int, sides: Sides) -> set[str]:
+def _all_but(truth: Claim, sides: Sides) -> set[str]:
     return {backend for answer, backends in sides.items() if answer != truth for backend in backends}
 
 

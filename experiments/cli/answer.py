@@ -2,7 +2,8 @@
 
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from dataclasses import replace
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +18,11 @@ from experiments.planning.choosing import choose
 from experiments.planning.reading import Unbuilt, read
 from experiments.planning.settings import Settings
 from experiments.records import Answer
-from experiments.running.batch import Batch
+from experiments.running.batch import Batch, Event
 from experiments.running.chunk import Found, Progress, Request
+from experiments.running.improvements import Improvement
 from experiments.running.long_count import LongCount
-from experiments.tasks import Count, Solve, Task
+from experiments.tasks import Count, Solve, Task, ignored_objective, task_for, task_named
 from solvers import formats
 from solvers.errors import InputError
 from solvers.formats.instance import Instance, Note, Reading
@@ -35,8 +37,14 @@ _CHECKED_AHEAD = 5000  # sizes of a range, so that one past a backend's limit is
 def solve(options: Namespace) -> Exit:
     if options.all and options.limit is not None:
         raise InputError("give --all or --limit, not both")
-    task = Solve(limit=None) if options.all else Solve(_limit(options) or 1)
-    return _Command(options, task).run()
+    asked = task_named(options.task) if options.task else None
+    if asked and not asked.shows_solutions:
+        raise InputError(f"solve shows solutions; for --task {asked.name}, use cpbench {asked.name}")
+    if options.all or options.limit is not None:
+        if asked and asked.improves:
+            raise InputError(f"--all and --limit ignore the objective, so they cannot go with --task {asked.name}")
+        asked = Solve(_limit(options))
+    return _Command(options, asked).run()
 
 
 def count(options: Namespace) -> Exit:
@@ -53,7 +61,11 @@ def _limit(options: Namespace) -> int | None:
 class _Command:
     """Leads the input's instances to the batch, and the batch's answers to the printer."""
 
-    def __init__(self, options: Namespace, task: Task, long_count: LongCount | None = None) -> None:
+    def __init__(self, options: Namespace, asked: Task | None, long_count: LongCount | None = None) -> None:
+        """With no task `asked`, each instance is solved, or optimised if it has an objective."""
+        task = asked or Solve()
+        self._asked = asked
+        self._remarks: set[str] = set()
         self._options = options
         self._backend = Backend.of(one_spec(options, AUTO))
         self._endless = formats.is_endless(options.problem, options.inputs, options.flags)
@@ -69,16 +81,30 @@ class _Command:
     def run(self) -> Exit:
         reading = self._checked_reading()
         with Pool("everything", warm_outsiders=False, timeout=self._request.limits.seconds) as pool, self._bar:
-            for instance, event in Batch(pool, self._request).answers(self._work(reading)):
-                if isinstance(event, Progress):
-                    self._bar.update(f"{instance.problem.name} {instance.label}", event.share, after=0.3)
-                elif isinstance(event, Found):
-                    self._printer.solution(instance, event.solution)
-                else:
-                    self._printer.answer(event, instance)
-                    if self._endless and not event.finished:
-                        break
+            for task, work in groupby(self._work(reading), lambda job: self._task_for(job[0])):
+                self._printer.task = task
+                if not self._show(Batch(pool, replace(self._request, task=task)).answers(work)):
+                    break
         return self._printer.exit_code
+
+    def _show(self, events: Iterator[Event]) -> bool:
+        """Whether to go on afterwards."""
+        for instance, event in events:
+            name = f"{instance.problem.name} {instance.label}"
+            if isinstance(event, Progress):
+                self._bar.update(name, event.share, after=0.3)
+            elif isinstance(event, Improvement):
+                self._bar.update(f"{name}: best so far {event.objective:,}")
+            elif isinstance(event, Found):
+                self._printer.solution(instance, event.solution)
+            else:
+                self._printer.answer(event, instance)
+                if self._endless and not event.finished:
+                    return False
+        return True
+
+    def _task_for(self, instance: Instance) -> Task:
+        return task_for(instance.problem, self._asked, self._request.task)
 
     def _read(self) -> Reading:
         options = self._options
@@ -94,7 +120,13 @@ class _Command:
         return self._read()
 
     def _backends_for(self, instance: Instance) -> Sequence[Backend]:
-        return choose(self._backend, instance.problem, self._request.task, bool(self._request.long_count))
+        task = self._task_for(instance)
+        task.require_fit(instance.problem, instance.label)
+        remark = ignored_objective(instance.problem, task)
+        if remark and remark not in self._remarks:
+            self._remarks.add(remark)
+            note(remark)
+        return choose(self._backend, instance.problem, task, bool(self._request.long_count))
 
     def _work(self, reading: Reading) -> Iterator[tuple[Instance, Sequence[Backend]]]:
         """The instances that can be attempted. Each of the others is reported, and the batch goes on."""

@@ -25,7 +25,7 @@ _ONE_RUN = "problem -b --limit --timeout --memory --seed --threads"
 _TIMED = "--timeout --memory --repeats --seed --threads --jobs --allow-changes"
 
 COMMANDS = {
-    "solve": Command("answer", "show one solution, or several", "queens 8", f"{_ONE_RUN} --all --json"),
+    "solve": Command("answer", "show one solution, several or the best", "queens 8", f"{_ONE_RUN} --all --task --json"),
     "count": Command("answer", "count the solutions", "queens 4..12", f"{_ONE_RUN} --checkpoint --scheduler --json"),
     "compare": Command(
         "experiment",
@@ -68,7 +68,10 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     },
     "--all": {"action": "store_true", "help": "show every solution"},
     "--limit": {"type": int, "metavar": "K", "help": "stop at K solutions"},
-    "--task": {"choices": list(TASKS), "default": "count", "help": "solve times the first solution"},
+    "--task": {
+        "choices": list(TASKS),
+        "help": "solve is the first solution; with an objective, optimize is the default",
+    },
     "--timeout": {"metavar": "SECONDS", "help": "a hard limit on one run, model building included"},
     "--memory": {"metavar": "2GB", "help": "a hard limit on one run's resident memory"},
     "--repeats": {"type": int, "metavar": "K", "help": "timed repetitions"},

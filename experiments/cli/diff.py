@@ -10,13 +10,14 @@ from experiments.cli.terminal import Exit, note, show, show_json
 from experiments.records import Key
 from experiments.report.sentences import ratio_evidence
 from experiments.storage.store import read_results
-from experiments.units import plural, three_figures
+from experiments.units import best_in_words, plural, three_figures
 from solvers.errors import InputError
 
 _HEADINGS = {
     "answer": ("Changed answers:", "No answer changed."),
     "time": ("Changes in time:", "No change in time that the statistics support."),
     "status": ("Finished in one folder only:", None),
+    "objective": ("Best solutions and bounds, where no optimum was proved:", None),
     "environment": ("Differences in the environment:", "The environment is the same."),
 }
 
@@ -67,6 +68,11 @@ def _entries(changes: Changes, threshold: float) -> Iterator[tuple[dict[str, Any
             line = f"{backend} on {problem} is {record['change']}: it takes {three_figures(ratio.value)} times as long"
             yield record, f"{line} ({ratio_evidence(ratio)})"
     yield from (_in_one_cell("status", *change) for change in changes.statuses)
+    for key, backend, *runs in changes.objectives:
+        _, line = _in_one_cell("objective", key, backend, *(best_in_words(r.objective, r.bound, r.gap) for r in runs))
+        figures = ({"objective": run.objective, "bound": run.bound, "gap": run.gap} for run in runs)
+        record, _ = _in_one_cell("objective", key, backend, *figures)
+        yield record, line
     for name, old, new in changes.environment:
         yield {"kind": "environment", "name": name, "old": old, "new": new}, f"{name}: {old} -> {new}"
 

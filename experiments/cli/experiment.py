@@ -19,6 +19,7 @@ from experiments.running.runner import Runner
 from experiments.running.site import Site
 from experiments.storage.store import open_store
 from experiments.tasks import task_named
+from experiments.units import format_gap
 from solvers.errors import InputError
 
 _VERDICT_STYLES = {"agree": "good", "disagree": "bad"}
@@ -27,8 +28,9 @@ _VERDICT_STYLES = {"agree": "good", "disagree": "bad"}
 def compare(options: Namespace) -> Exit:
     settings = Settings.checked(**_settings(options))
     named = named_backends(options.backend) if options.backend else []
-    group = Group([], named, task_named(options.task), keeps_repeats=True)
+    group = Group([], named, options.task and task_named(options.task), keeps_repeats=True)
     group.add_input(options.problem, options.inputs, options.flags, Path(), settings.limits, note)
+    group.check_tasks(note)
     require_support(group)
     group.backends = group.backends or default_backends((i.problem for i in group.instances), group.task)
     title = f"{options.problem} {options.input}" if len(options.input) < 60 else options.problem
@@ -92,6 +94,9 @@ def row_json(row: Row, order: list[str]) -> dict[str, object]:
         "parameters": row.case.parameters,
         "verdict": row.verdict.verdict,
         "count": row.verdict.count,
+        "objective": row.verdict.objective,
+        "best": row.best,
+        "bound": row.bound,
         "published": row.case.published,
         "published_objective": row.case.published_objective,
         "compared": row.verdict.compared,
@@ -113,8 +118,8 @@ def show_series(every: list[Series]) -> None:
     else:
         closing = f"{agreement(every)} {closing}"
     for series in every:
-        lines = [_line(row, series.backends) for row in series.rows]
-        show_table([series.title, "solutions", "verdict", *series.backends], lines)
+        answers = ["objective", "bound", "gap"] if series.optimises else ["solutions"]
+        show_table([series.title, *answers, "verdict", *series.backends], [_line(row, series) for row in series.rows])
         show()
     show(closing)
     backends = dict.fromkeys(backend for series in every for backend in series.backends)
@@ -123,10 +128,13 @@ def show_series(every: list[Series]) -> None:
         show(f"Options: {'; '.join(ran_with)}.")
 
 
-def _line(row: Row, backends: list[str]) -> list[str | tuple[str, str | None]]:
+def _line(row: Row, series: Series) -> list[str | tuple[str, str | None]]:
     verdict = row.verdict.verdict
-    times = [_styled_time(row.cells.get(backend), backend == row.fastest) for backend in backends]
-    return [row.case.instance, row.answer, (verdict, _VERDICT_STYLES.get(verdict)), *times]
+    times = [_styled_time(row.cells.get(backend), backend == row.fastest) for backend in series.backends]
+    answers = [row.result]
+    if series.optimises:
+        answers += ["" if row.bound is None else f"{row.bound:,}", format_gap(row.gap)]
+    return [row.case.instance, *answers, (verdict, _VERDICT_STYLES.get(verdict)), *times]
 
 
 def _styled_time(cell: Cell | None, fastest: bool) -> tuple[str, str | None]:

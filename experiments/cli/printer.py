@@ -6,7 +6,7 @@ from experiments.cli.progress import Bar
 from experiments.cli.terminal import Exit, note, say, show, show_json, worst
 from experiments.records import Answer
 from experiments.tasks import Task
-from experiments.units import format_seconds
+from experiments.units import best_in_words, format_seconds
 from solvers.formats.instance import Instance
 from solvers.problem import Solution
 
@@ -18,7 +18,7 @@ class Printer:
     """Prints each instance's solutions and then its answer, as text or as one JSON object."""
 
     def __init__(self, task: Task, as_json: bool, bar: Bar) -> None:
-        self._task = task
+        self.task = task
         self._as_json = as_json
         self._bar = bar
         self._exits: set[Exit] = set()
@@ -36,6 +36,7 @@ class Printer:
         if self._as_json:
             self._solutions.append(solution)
         else:
+            self._bar.clear()
             show(instance.problem.draw(solution) + "\n")
             sys.stdout.flush()
 
@@ -52,14 +53,16 @@ class Printer:
             say(f"cpbench: {answer.backend} {answer.message}")
         elif not answer.finished:
             say(f"{name}: {answer.backend} {_FAILURES.get(answer.status, 'did not finish')}: {answer.message}")
+            if not self._as_json and (answer.objective, answer.bound) != (None, None):
+                show(f"{name}: {best_in_words(answer.objective, answer.bound, answer.gap)}; no optimum is proved")
         elif not self._as_json:
-            show(f"{name}: {self._task.in_words(answer)} ({answer.backend}, {format_seconds(answer.seconds)})")
+            show(f"{name}: {self.task.in_words(answer)} ({answer.backend}, {format_seconds(answer.seconds)})")
         # Flushing after each of many easy puzzles would cost more than solving them.
         if instance is None or instance.size is not None or answer.seconds > 0.01:
             sys.stdout.flush()
 
     def _show_json(self, answer: Answer) -> None:
-        if self._task.shows_solutions:
+        if self.task.shows_solutions:
             show_json(vars(answer) | {"solutions": self._solutions})
             self._solutions = []
         else:

@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from experiments.cli.inputs import one_instance, one_spec
-from experiments.cli.terminal import Exit, say, show, show_json
+from experiments.cli.terminal import Exit, note, say, show, show_json
 from experiments.isolation.backend import Backend
 from experiments.storage.files import check_output, write_whole
 from experiments.trace.narrators import Narrator, narrator_for
@@ -31,6 +31,8 @@ def trace(options: Namespace) -> Exit:
     if reason := backend.refusal(problem, "enumerate"):
         raise InputError(f"{backend.label} {reason}")
     limit = None if options.limit is None else integer(options.limit, "the limit", 1)
+    if problem.sense:
+        note("the objective is ignored: trace follows the search for every solution, with no branch and bound")
     narrator = narrator_for(problem)
     recorder = Recorder(narrator, integer(options.max_steps, "--max-steps", 1, MOST_STEPS))
     if options.html:

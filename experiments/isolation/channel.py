@@ -10,7 +10,8 @@ from typing import Any, Literal, TypeAlias
 
 from experiments.records import Status
 
-Clock: TypeAlias = Literal["start", "stop"] | None  # what a message does to the job's time limit
+# What a message does to the job's time limit. A number starts the clock with that many seconds already spent.
+Clock: TypeAlias = Literal["start", "stop"] | float | None
 
 _LENGTH = struct.Struct("!Q")
 _READ_SIZE = 1 << 20

@@ -165,7 +165,9 @@ def _supervise(channel: Channel, pid: int, limits: Limits) -> Generator[Any, Non
         except EOFError:
             return None
         for clock, message in messages:
-            if clock:
+            if isinstance(clock, float):
+                deadline = monotonic() + (limits.seconds or math.inf) - clock
+            elif clock:
                 deadline = monotonic() + (limits.seconds or math.inf if clock == "start" else untimed)
             if isinstance(message, Failure) or (clock == "stop" and isinstance(message, str)):
                 return message

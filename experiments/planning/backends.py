@@ -7,7 +7,7 @@ from pathlib import Path
 
 from experiments.isolation.backend import Backend
 from experiments.planning.plan import Group
-from experiments.tasks import Task
+from experiments.tasks import Task, task_for
 from solvers.errors import InputError
 from solvers.interface import Solver
 from solvers.problem import Problem
@@ -38,13 +38,17 @@ def named_backends(given: Iterable[str | Solver], folder: Path | None = None) ->
     return list(backends.values())
 
 
-def default_backends(problems: Iterable[Problem], task: Task) -> list[Backend]:
+def default_backends(problems: Iterable[Problem], task: Task | None) -> list[Backend]:
     """Every registered backend that can do the task on one of the problems."""
     sample = list(problems)
     backends = [Backend.of(name) for name in registered()]
-    able = [b for b in backends if any(b.refusal(problem, task.ability) is None for problem in sample)]
+    jobs = [(problem, task_for(problem, task).ability) for problem in sample]
+    able = [backend for backend in backends if any(backend.refusal(*job) is None for job in jobs)]
     if not able:
-        raise InputError(f"no backend can {task.name} {sample[0].name} {sample[0].label}: it is past their limits")
+        first = sample[0]
+        raise InputError(
+            f"no backend can {task_for(first, task).name} {first.name} {first.label}: it is past their limits"
+        )
     return able
 
 
@@ -52,5 +56,5 @@ def require_support(group: Group) -> None:
     """For backends asked for by name: refuse at once a job that one of them cannot do."""
     for instance in group.instances:
         for backend in group.backends:
-            if reason := backend.refusal(instance.problem, group.task.ability):
+            if reason := backend.refusal(instance.problem, group.task_of(instance).ability):
                 raise InputError(f"{backend.label} {reason}")

@@ -26,14 +26,14 @@ class Cases:
         series = group.series_of(instance)
         content = fingerprint(problem)
         occurrence = id(instance) if group.keeps_repeats else None
-        identity = instance.label, content, group.task.name, series, occurrence
+        identity = instance.label, content, group.task_of(instance).name, series, occurrence
         with self._lock:
             if identity not in self._known:
                 key = self._stored_key(group, instance, content) or self._new_key(group, instance)
                 published = published_about(instance)
                 self._known[identity] = self.planned[key] = Case(
                     **key._asdict(),
-                    task=group.task.name,
+                    task=group.task_of(instance).name,
                     series=series,
                     size=instance.size,
                     parameters=dict(instance.parameters),
@@ -51,7 +51,7 @@ class Cases:
                 break
             for key in keys:
                 stored = self._stored.get(key)
-                if key in self.planned or stored is None or stored.task != group.task.name:
+                if key in self.planned or stored is None or stored.task != group.task_of(instance).name:
                     continue
                 if stored.fingerprint == content or was_stored_as(instance.problem, stored.fingerprint):
                     return key
@@ -62,7 +62,7 @@ class Cases:
         displaced = None
         for plain, with_task in _labels(group, instance):
             holder = self._holder(plain)
-            key = with_task if holder and holder.task != group.task.name else plain
+            key = with_task if holder and holder.task != group.task_of(instance).name else plain
             if not self._holder(key):
                 break
             if key not in self.planned:
@@ -79,4 +79,4 @@ def _labels(group: Group, instance: Instance) -> Iterator[tuple[Key, Key]]:
     """8, 8 #2, 8 #3 and so on, each without and with the task's name."""
     for number in count(1):
         label = instance.label if number == 1 else f"{instance.label} #{number}"
-        yield Key(instance.problem.name, label), Key(instance.problem.name, f"{label} ({group.task.name})")
+        yield Key(instance.problem.name, label), Key(instance.problem.name, f"{label} ({group.task_of(instance).name})")

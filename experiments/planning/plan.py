@@ -10,7 +10,7 @@ from experiments.isolation.backend import Backend
 from experiments.isolation.worker import Limits
 from experiments.planning.reading import check_instance_count, instances_in, read
 from experiments.planning.settings import Settings
-from experiments.tasks import Count, Task
+from experiments.tasks import Task, ignored_objective, task_for
 from solvers import formats
 from solvers.errors import InputError
 from solvers.formats.instance import Instance
@@ -19,11 +19,11 @@ from solvers.problem import Problem
 
 @dataclass
 class Group:
-    """Instances that share their backends and their task."""
+    """Instances that share their backends, and their task if one was asked for."""
 
     instances: list[Instance]
     backends: list[Backend]
-    task: Task = field(default_factory=Count)
+    task: Task | None = None
     title: str | None = None
     growing: bool | None = None  # whether each size is harder than the last; None to judge by the problem
     more: Iterator[Instance] | None = None  # the sizes after `instances`, in a range with no end
@@ -37,7 +37,19 @@ class Group:
             return True
         if self.growing is not None:
             return self.growing
-        return self.task.grows_with_size and all(instance.problem.harder_with_size for instance in self.instances)
+        return all(self.task_of(one).grows_with_size and one.problem.harder_with_size for one in self.instances)
+
+    def task_of(self, instance: Instance) -> Task:
+        """Raises InputError if the task that was asked for makes no sense for the instance."""
+        task = task_for(instance.problem, self.task)
+        task.require_fit(instance.problem, instance.label)
+        return task
+
+    def check_tasks(self, note: Callable[[str], None]) -> None:
+        """Refuse a task that makes no sense for an instance, and note once that an objective is ignored."""
+        remarks = {ignored_objective(instance.problem, self.task_of(instance)) for instance in self.instances}
+        for remark in filter(None, remarks):
+            note(remark)
 
     def add_input(
         self,
@@ -60,7 +72,7 @@ class Group:
 
     def series_of(self, instance: Instance) -> str:
         """The title of the report's section that the instance belongs in."""
-        parts = [instance.problem.name, instance.family, instance.problem.variant, self.task.title]
+        parts = [instance.problem.name, instance.family, instance.problem.variant, self.task_of(instance).title]
         return self.title or ", ".join(filter(None, parts))
 
 
@@ -80,7 +92,7 @@ class Plan:
         self.backends = {backend.label: backend for group in self.groups for backend in group.backends}
 
 
-def groups_of(problems: Iterable[Problem], task: Task) -> list[Group]:
+def groups_of(problems: Iterable[Problem], task: Task | None) -> list[Group]:
     """Problems given as objects, with one group for each stretch of the same kind."""
     groups = []
     for _, alike in groupby(problems, lambda problem: (problem.name, problem.variant)):

@@ -75,7 +75,7 @@ def _group(
     _only(entry, [*_GROUP_KEYS, *(flag.name for flag in own_flags)])
     if not (inputs := _texts(entry.get("input", []), "input")):
         raise InputError("the key 'input' is missing or empty")
-    task = task_named(entry.get("task", "count"))
+    task = task_named(entry["task"]) if "task" in entry else None
     flags = {flag.name: _flag_value(flag, entry[flag.name], folder) for flag in own_flags if flag.name in entry}
 
     group = Group([], [], task, heap=boolean(entry.get("heap", False), "heap"))
@@ -84,9 +84,11 @@ def _group(
     for text in (text for pattern in inputs for text in _matches(pattern, folder)):
         group.add_input(problem, text, flags, folder, limits, note)
 
+    group.check_tasks(note)
+
     own = _backends(entry, folder)
     for backend in own or ():
-        reasons = [backend.refusal(instance.problem, task.ability) for instance in group.instances]
+        reasons = [backend.refusal(instance.problem, group.task_of(instance).ability) for instance in group.instances]
         if all(reasons):
             raise InputError(f"{backend.label} {reasons[0]}")
     group.backends = own or shared or default_backends((i.problem for i in group.instances), task)

@@ -12,6 +12,7 @@ from experiments.report.across import across_problems
 from experiments.report.conditions import cautions, conditions
 from experiments.report.document import Block, Bullets, Figure, Heading, Paragraph, Verbatim
 from experiments.report.effort import effort
+from experiments.report.objectives import objectives
 from experiments.report.plotting import Styles, plot_size, styles_for
 from experiments.report.sentences import agreement
 from experiments.report.winners import winners
@@ -111,6 +112,7 @@ def _section(series: Series, name: str, styles: Styles) -> Iterator[Block]:
     yield Heading(2, series.title)
     yield from _times_figure(series, name, styles)
     yield tables.agreement_table(series, name)
+    yield from objectives(series, name, styles)
     if series.backends:
         yield tables.times_table(series, name)
     if row := tables.hardest_shared(series, series.backends):
@@ -127,6 +129,7 @@ def _example(series: Series, name: str) -> Iterator[Block]:
         for row in series.rows
         for _, cell in sorted(row.cells.items())
         if cell.audit and cell.audit.drawing and not cell.audit.fault
+        if row.best is None or any(run.objective == row.best for run in cell.runs)
     ]
     pictures = [(audit, Picture(**audit.picture)) for audit in audits if audit.picture]
     if pictures:
@@ -138,5 +141,6 @@ def _example(series: Series, name: str) -> Iterator[Block]:
         size = 0.2 + inches * columns, 0.2 + inches * rows
         yield Figure(f"{name}-solution", caption, partial(figures.board, picture=picture), size)
     elif audits:
-        yield Paragraph(f"One solution of {audits[-1].instance}:")
+        which = "The best solution found for" if all(row.task.improves for row in series.rows) else "One solution of"
+        yield Paragraph(f"{which} {audits[-1].instance}:")
         yield Verbatim(audits[-1].drawing or "")

@@ -9,7 +9,7 @@ from matplotlib.patches import Rectangle
 
 from experiments.analysis.ranking import Ranking
 from experiments.analysis.statistics import median_interval
-from experiments.analysis.summary import Cell, Series
+from experiments.analysis.summary import Cell, Row, Series
 from experiments.report.plotting import GUIDE, Styles, label, legend, log_scale, whole_numbers
 from experiments.units import format_seconds
 from solvers.picture import Picture
@@ -20,6 +20,9 @@ _TIMED_OUT = (
 )
 _CROSS: dict[str, Any] = {"linestyle": "", "marker": "x", "color": "#b3261e", "markersize": 11, "markeredgewidth": 1.8}
 _BLAMED = (Line2D([], [], **_CROSS), "wrong or disputed answer")
+_RING: dict[str, Any] = {"linestyle": "", "marker": "o", "markersize": 12, "markerfacecolor": "none"}
+_PROVED = (Line2D([], [], color=GUIDE, **_RING), "proved optimal")
+_MOST_MARKERS = 25  # on one line
 _FADED = 0.35
 _SHADED = "#dfe4ea"
 _MARKED = "#ffe3a3"
@@ -172,6 +175,44 @@ def cactus(axes: Any, ranking: Ranking, styles: Styles) -> None:
     whole_numbers(axes.yaxis, f"instances solved, of {len(ranking.rows):,}")
     axes.set_ylim(bottom=0)
     legend(axes, entries)
+
+
+def objective_against_time(axes: Any, series: Series, row: Row, styles: Styles) -> None:
+    """Each backend's best objective so far, from its first solution to the end of its run."""
+    cells = {backend: row.cells[backend] for backend in series.backends if backend in row.cells}
+    entries = []
+    for backend, cell in cells.items():
+        if cell.run.improvements:
+            style = styles[backend] | {"alpha": _FADED if backend in series.blame else None}
+            entries.append((_improvements(axes, cell, style), legend_name(series, backend)))
+    if any(cell.finished and not cell.blame and cell.run.improvements for cell in cells.values()):
+        entries.append(_PROVED)
+    if any(cell.finished and cell.blame and cell.run.improvements for cell in cells.values()):
+        entries.append(_BLAMED)
+    if row.bound is not None:
+        name = "bound" if row.verdict.objective is None else "optimum"
+        entries.append((axes.axhline(float(row.bound), color=GUIDE, linewidth=0.8, zorder=1), f"{name} {row.bound:,}"))
+    if limits := [cell.limit for cell in cells.values() if cell.status == "timeout"]:
+        entries.append((axes.axvline(max(limits), color=GUIDE, linewidth=0.8, linestyle=":", zorder=1), "time limit"))
+    log_scale(axes, "x", "time (build plus search)", format_seconds)
+    whole_numbers(axes.yaxis, f"objective ({'higher' if row.sense == 'maximize' else 'lower'} is better)")
+    legend(axes, entries)
+
+
+def _improvements(axes: Any, cell: Cell, style: dict[str, Any]) -> Any:
+    """A staircase, with a ring where the run proved its optimum."""
+    run = cell.run
+    moments = [seconds for seconds, _ in run.improvements or ()]
+    values = [float(objective) for _, objective in run.improvements or ()]
+    end = moments[-1]  # all that is known of a run that crashed or ran out of memory
+    if run.status == "timeout":
+        end = cell.limit
+    elif run.finished:
+        end = run.seconds
+        axes.plot([end], values[-1:], **(_CROSS if cell.blame else _RING | {"color": style["color"]}), zorder=4)
+    stride = 1 + len(moments) // _MOST_MARKERS
+    marked = list(range(len(moments) - 1, -1, -stride))
+    return axes.step([*moments, end], [*values, values[-1]], where="post", markevery=marked, **style)[0]
 
 
 def board(axes: Any, picture: Picture) -> None:

@@ -54,10 +54,11 @@ def agreement(every: list[Series]) -> str:
 
 def _confirmations(agreed: list[Row]) -> list[str]:
     confirmed = sum(row.verdict.independent for row in agreed)
-    published = sum(row.case.published is not None for row in agreed)
+    published = sum(row.verdict.published for row in agreed)
     parts = []
     if confirmed:
-        backed = f", {published:,} of them by a published count" if published else ""
+        figure = "answer" if any(row.task.improves for row in agreed) else "count"
+        backed = f", {published:,} of them by a published {figure}" if published else ""
         parts.append(f"A second witness confirms {plural(confirmed, 'instance')}{backed}.")
     if related := len(agreed) - confirmed:
         parts.append(f"On {plural(related, 'instance')}, the only witnesses are options of one backend.")

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from experiments.analysis.statistics import FEWEST_FOR_INTERVAL, fit_growth, median_interval
 from experiments.analysis.summary import Cell, Row, Series
 from experiments.analysis.verdict import Verdict
-from experiments.records import MOST_AUDITED, Case
+from experiments.records import MOST_AUDITED
 from experiments.report.document import Entry, Table
 from experiments.report.sentences import DASH, TIMES
-from experiments.units import format_bytes, format_seconds, in_words, three_figures
+from experiments.units import format_bytes, format_gap, format_seconds, in_words, three_figures
 
 MOST_ROWS = 200
 _LAST = 1e300  # sorts what was not solved after every time
@@ -19,7 +19,12 @@ def number(value: float | None, write: Callable[[float], str] = lambda value: f"
     return Entry("", style="faint") if value is None else Entry(write(value), value)
 
 
-def _shown(series: Series) -> tuple[list[Row], str]:
+def whole_number(value: int | None) -> Entry:
+    """Written exactly, however large."""
+    return number(value, "{:,}".format)
+
+
+def rows_shown(series: Series) -> tuple[list[Row], str]:
     """The rows that a table has room for, never leaving out one with a finding."""
     rows = [row for index, row in enumerate(series.rows) if index < MOST_ROWS or row.verdict.findings]
     cut = f" Only {len(rows):,} of {len(series.rows):,} instances are shown; runs.csv has them all."
@@ -28,16 +33,20 @@ def _shown(series: Series) -> tuple[list[Row], str]:
 
 def agreement_table(series: Series, name: str) -> Table:
     """Each instance's answer and verdict, and the check that they rest on."""
-    rows, cut = _shown(series)
-    published = any(row.case.published is not None for row in rows)
+    rows, cut = rows_shown(series)
+    published = any(row.verdict.published for row in rows)
     header = ["Instance", "Solutions", "Backends finished", "Verdict", "Compared"]
     if published:
-        header.insert(2, "Published (OEIS)")
+        header.insert(2, "Published" if series.optimises else "Published (OEIS)")
+    if series.optimises:
+        header[1:2] = ["Objective", "Bound", "Gap"]
     body = []
     for row in rows:
-        line = [Entry(row.case.instance, row.case.size), Entry(row.answer, row.verdict.count)]
+        line = [Entry(row.case.instance, row.case.size), Entry(row.result, row.verdict.count or row.best)]
+        if series.optimises:
+            line += [whole_number(row.bound), number(row.gap, format_gap)]
         if published:
-            line.append(_published(row.case))
+            line.append(_published(row))
         finished = sum(bool(cell.times) for cell in row.cells.values())
         body.append([*line, number(finished), _verdict(row.verdict), Entry(_checks(row))])
     caption = f"Agreement on {series.title}."
@@ -46,10 +55,11 @@ def agreement_table(series: Series, name: str) -> Table:
     return Table(f"{name}-agreement", caption + cut, header, body, (0, len(header) - 2, len(header) - 1))
 
 
-def _published(case: Case) -> Entry:
-    if case.published is None:
+def _published(row: Row) -> Entry:
+    figure = row.task.published_figure(row.case)
+    if figure is None:
         return Entry("")
-    return Entry(f"{case.published:,} ({case.published_in})", case.published)
+    return Entry(f"{figure:,} ({row.case.published_in})", figure)
 
 
 def _verdict(verdict: Verdict) -> Entry:
@@ -78,8 +88,8 @@ def time_entry(cell: Cell | None, best: bool = False) -> Entry:
         return Entry("not run", _LAST, "faint")
     detail = _spread(cell) if cell.finished else ""
     if not cell.solved:
-        return Entry(str(cell), _LAST, "bad" if cell.blame or cell.status == "error" else "faint", detail)
-    return Entry(str(cell), cell.seconds, "best" if best else "", detail)
+        return Entry(cell.in_words(), _LAST, "bad" if cell.blame or cell.status == "error" else "faint", detail)
+    return Entry(cell.in_words(), cell.seconds, "best" if best else "", detail)
 
 
 def _spread(cell: Cell) -> str:
@@ -105,7 +115,7 @@ def spread_of(series: Series) -> str:
 
 
 def times_table(series: Series, name: str) -> Table:
-    rows, cut = _shown(series)
+    rows, cut = rows_shown(series)
     body = []
     for row in rows:
         times = [time_entry(row.cells.get(backend), backend == row.fastest) for backend in series.backends]

@@ -9,7 +9,6 @@ from experiments.analysis.statistics import SpeedUp
 from experiments.analysis.summary import Series
 from experiments.report.document import Block, Bullets, Entry, Table
 from experiments.report.sentences import TIMES
-from experiments.tasks import task_named
 from experiments.units import in_words, plural, three_figures
 
 _CLOSE = 1.5  # a larger ratio that is no win is not "close": the runs are too few or too noisy
@@ -32,6 +31,8 @@ def winners(every: list[Series], general: list[str]) -> Iterator[Block]:
     mixed = any(len(series.backends) > len(set(series.backends) & set(general)) > 1 for series in every)
     header = ["Problem", "Best", "Margin"]
     caption = "Which backend to use for what. Solving more instances comes before speed."
+    if any(series.optimises for series in every):
+        caption += " When optimising, solved means proved, and a better objective comes between that and speed."
     if mixed:
         header += ["Best general backend", "Margin"]
         caption += " The general backends also solve models of your own."
@@ -64,13 +65,17 @@ def win(series: Series, backends: Sequence[str]) -> Win:
     remarks = [f"{in_words(blamed)}, so not ranked"] if blamed else []
     if ranking is None:
         outcome = Win(None, in_words(blamed), "no backend can be ranked")
-    elif not ranking.virtual_best.times:
+    elif not ranking.virtual_best.times and not _has_objectives(ranking):
         outcome = Win(None, "nothing solved", "no ranked backend solved an instance")
     else:
         order = podium(ranking)
         outcome = _among(ranking, order) if len(order) > 1 else _alone(ranking, blamed)
         remarks += [_apart_in_words(series, backend, order[0]) for backend in ranking.apart]
     return outcome._replace(sentence="; ".join([outcome.sentence, *remarks]))
+
+
+def _has_objectives(ranking: Ranking) -> bool:
+    return any(row.cells[backend].run.objective is not None for row in ranking.rows for backend in ranking.backends)
 
 
 def _alone(ranking: Ranking, blamed: list[str]) -> Win:
@@ -86,9 +91,19 @@ def _among(ranking: Ranking, order: list[str]) -> Win:
         return _undecided(undecided)
     duel = duels[0]
     if duel.lead:
-        lead = task_named(duel.rows[0].case.task).lead_in_words(duel.lead)
+        lead = duel.rows[0].task.lead_in_words(duel.lead)
         return Win(duel.backend, f"{lead} than {duel.rival}", f"{duel.backend} won: it {_lead_in_words(duel)}")
+    if duel.objective_lead:
+        margin = f"a better objective than {duel.rival} on {duel.objective_lead:,}"
+        return Win(duel.backend, margin, f"{duel.backend} won: it {_objectives_in_words(duel)}")
     return _by_speed(duel)
+
+
+def _objectives_in_words(duel: Duel) -> str:
+    better = (
+        f"had the better objective on {duel.better_objectives:,} and the worse on {duel.reverse.better_objectives:,}"
+    )
+    return f"{_solved_in_words(duel)}, and {better}"
 
 
 def _by_speed(duel: Duel) -> Win:
@@ -112,16 +127,21 @@ def _undecided(duels: list[Duel]) -> Win:
     leaders = [duels[0].backend, *(duel.rival for duel in duels)]
     duel = duels[0].reverse if duels[0].reverse.is_ahead else duels[0]
     speed = duel.with_time_outs
+    objectives_differ = duel.better_objectives or duel.reverse.better_objectives
     if duel.is_won:
         reason = "none beats all the others"
     elif duel.outdone and duel.reverse.outdone:
         reason = "each solved what the other did not"
+    elif objectives_differ:
+        reason = "the lead in objectives is split, or came near the limit"
     elif speed and speed.value >= _CLOSE:
         reason = "the runs are too few or too noisy"
     else:
         reason = "too close to call"
     sentence = f"no winner among {in_words(leaders)}: {reason}"
-    if duel.time_outs or duel.reverse.time_outs or duel.outdone:
+    if objectives_differ:
+        sentence += f"; {duel.backend} {_objectives_in_words(duel)}{_on_both_solved(duel)}"
+    elif duel.time_outs or duel.reverse.time_outs or duel.outdone:
         sentence += f"; {duel.backend} {_solved_in_words(duel)}{_on_both_solved(duel)}"
     elif speed:
         ratio = three_figures(speed.value)

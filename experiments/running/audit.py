@@ -17,6 +17,7 @@ from experiments.isolation.worker import Limits
 from experiments.records import MOST_AUDITED, Audit
 from experiments.tasks import Count, Task
 from solvers.interface import Search
+from solvers.modelling.rules import Witnessed
 from solvers.problem import Problem, Solution
 from solvers.validation import as_integer_rows, as_integers
 
@@ -109,6 +110,16 @@ def canonical(solution: Any) -> Any:
     """Tuples of built-in ints, whatever sequences a backend used; or, for anything else, its repr."""
     numbers = as_integers(solution)
     return numbers if numbers is not None else as_integer_rows(solution) or brief(solution)
+
+
+def portable(solution: Any) -> Any:
+    """The canonical form, keeping any hidden values: without them the rules check would have to search for some."""
+    plain = canonical(solution)
+    if not isinstance(solution, Witnessed) or isinstance(plain, str):
+        return plain
+    witnessed = Witnessed(plain)
+    witnessed.assignment = as_integers(solution.assignment) or ()
+    return witnessed
 
 
 def digest(solutions: Sequence[Solution]) -> str:

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from experiments.isolation.backend import Backend
 from experiments.planning.plan import Group, Plan
 from experiments.records import Audit, Case, Run
-from experiments.running.audit import AuditJob, audit, with_example
+from experiments.running.audit import AuditJob, audit, canonical, with_example
 from experiments.running.site import Site
 from experiments.storage.store import Store
+from experiments.tasks import Task, task_named
+from experiments.tasks.optimize import best_run
 from solvers.problem import Problem, Solution
 
 
@@ -27,10 +29,23 @@ class Auditor:
     def run(self) -> None:
         stored = self.store.results.audits.setdefault(self.case.key, {})
         finished = [run for run in map(self._first_run, self.group.backends) if run.finished]
-        due = {run.backend for run in self.group.task.to_audit(finished, list(stored))}
+        due = {run.backend for run in self._task.to_audit(finished, list(stored))}
         self.site.for_each([backend for backend in self.group.backends if backend.label in due], self._audit)
         if len({record.digest for record in stored.values() if record.digest}) > 1:
             self._find_missing(list(stored.values()))
+        self._draw_best()
+
+    @property
+    def _task(self) -> Task:
+        return task_named(self.case.task)
+
+    def _draw_best(self) -> None:
+        """An optimising run keeps its best solution, so that is drawn for the report with no second search."""
+        results = self.store.results
+        best = best_run([run for runs in results.runs[self.case.key].values() for run in runs])
+        if best and best.solutions and best.backend not in results.audits[self.case.key]:
+            record = Audit(**self.case.key._asdict(), backend=best.backend, status="skipped")
+            self.store.add(with_example(record, self.problem, canonical(best.solutions[0])))
 
     def _first_run(self, backend: Backend) -> Run:
         return self.store.results.cell(self.case.key, backend.label)[0]
@@ -41,7 +56,7 @@ class Auditor:
     def _list(self, backend: Backend, return_set: bool) -> tuple[Audit, list[Solution]]:
         self.doing(f"{self.case.problem} {self.case.instance}: checking the solutions of {backend.label}")
         settings = self.plan.settings
-        job = AuditJob(self.problem, self.group.task, self._blank(backend), settings.seed, self.group.heap, return_set)
+        job = AuditJob(self.problem, self._task, self._blank(backend), settings.seed, self.group.heap, return_set)
         return self.site.call(audit, backend, job, settings.limits)
 
     def _audit(self, backend: Backend) -> None:

@@ -10,8 +10,9 @@ from typing import Any, TypeAlias
 from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Failure
 from experiments.isolation.pool import Pool
-from experiments.records import Answer
+from experiments.records import Answer, is_better
 from experiments.running.chunk import Chunk, Found, Progress, Request
+from experiments.running.improvements import Bound, Fault, Improvement, Log
 from experiments.tasks.task import Outcome
 from solvers.backends.auto import in_turn
 from solvers.errors import GaveUp, InputError
@@ -21,7 +22,7 @@ from solvers.problem import Problem, Solution
 
 LARGEST_CHUNK = 5000  # instances for one fork
 
-Event: TypeAlias = tuple[Instance, Progress | Found | Answer]
+Event: TypeAlias = tuple[Instance, Progress | Found | Improvement | Answer]
 
 
 @dataclass
@@ -67,7 +68,7 @@ class Batch:
                 if failure.status in ("gave-up", "unsupported") and backend is not last and not relay.shown:
                     raise GaveUp(failure.message) from None
                 if waiting:
-                    yield relay.failed(failure)
+                    yield from relay.failed(failure)
 
 
 class _Relay:
@@ -79,12 +80,19 @@ class _Relay:
         self._waiting = waiting
         self._options: dict[str, Any] = {}
         self._seen: set[Solution] = set()
+        self._log: Log | None = None  # of the instance in hand, when optimising
         self.shown = 0  # solutions of the instance in hand
 
     def events(self, messages: Iterable[Any]) -> Iterator[Event]:
         for message in messages:
             if isinstance(message, Outcome):
-                yield self._answered(**self._task.fields_of(message))
+                yield from self._answered(**self._task.fields_of(message))
+            elif isinstance(message, Log):
+                self._log = message
+            elif isinstance(message, Improvement | Bound | Fault):
+                self._log_in_hand().take(message)
+                if isinstance(message, Improvement):
+                    yield self._waiting[0], message
             elif isinstance(message, Found):
                 self._check(self._waiting[0].problem, message.solution)
                 self.shown += 1
@@ -94,16 +102,39 @@ class _Relay:
             elif self._waiting:  # a report of progress can come after the last answer
                 yield self._waiting[0], message
 
-    def failed(self, failure: Failure) -> Event:
+    def failed(self, failure: Failure) -> Iterator[Event]:
         found = self.shown if self._task.shows_solutions else None
         return self._answered(status=failure.status, message=failure.message, found=found)
 
-    def _answered(self, **fields: Any) -> Event:
+    def _answered(self, **fields: Any) -> Iterator[Event]:
+        if self._task.improves:
+            log = self._log_in_hand()
+            fields |= log.fields() | self._doubts(log)
+            if log.best and fields["objective"] is not None:
+                yield self._waiting[0], Found(log.best.solution)
+            self._log = None
         instance = self._waiting.popleft()
         self._seen.clear()
         self.shown = 0
         fields.update(parameters=dict(instance.parameters), backend=self._backend.label, options=self._options)
-        return instance, Answer(problem=instance.problem.name, instance=instance.label, **fields)
+        yield instance, Answer(problem=instance.problem.name, instance=instance.label, **fields)
+
+    def _log_in_hand(self) -> Log:
+        self._log = self._log or Log(self._waiting[0].problem.sense)
+        return self._log
+
+    def _doubts(self, log: Log) -> dict[str, Any]:
+        """The fields to change, if the solution to be shown fails here, or refutes the backend's own bound."""
+        if log.best is None:
+            return {}
+        try:
+            self._check(self._waiting[0].problem, log.best.solution)
+        except Failure as failure:
+            return {"status": "error", "message": failure.message, "objective": None}
+        if log.bound is not None and is_better(log.objective, log.bound, log.sense):
+            message = f"it claimed the bound {log.bound:,}, but gave a solution with the objective {log.objective:,}"
+            return {"status": "error", "message": message, "bound": None}
+        return {}
 
     def _check(self, problem: Problem, solution: Solution) -> None:
         """Here, outside the backend's process, so that nothing is shown that has not passed the rules."""

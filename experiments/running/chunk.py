@@ -11,7 +11,8 @@ from experiments.isolation.backend import Backend, plain_data
 from experiments.isolation.channel import Channel
 from experiments.isolation.usage import peak_memory
 from experiments.isolation.worker import Limits
-from experiments.running.audit import canonical
+from experiments.running.audit import portable
+from experiments.running.improvements import Follower
 from experiments.running.long_count import LongCount
 from experiments.tasks import Task
 from solvers.interface import Search
@@ -41,7 +42,10 @@ class Found(NamedTuple):
 
 @dataclass
 class Chunk:
-    """The job. It sends the backend's options, then for each problem any Progress and Found, and an Outcome."""
+    """The job. It sends the backend's options, then for each problem any Progress and Found, and an Outcome.
+
+    When optimising, a Follower's news takes the place of Found, and its whole Log comes before the Outcome.
+    """
 
     backend: Backend
     problems: list[Problem]
@@ -58,14 +62,20 @@ class Chunk:
             Thread(target=self._report_progress, args=(channel,), daemon=True).start()
 
         def send(solution: Solution) -> None:
-            channel.send(Found(solution if trusted else canonical(solution)))
+            channel.send(Found(solution if trusted else portable(solution)))
 
         for problem in self.problems:
             if not trusted:
                 task.require_support(solver, problem)
-            outcome = task.perform(solver, problem, send, partial(self._watch, problem))
+            follower = Follower(problem, channel, limits.seconds) if task.improves else None
+            if follower:
+                outcome = follower.perform(task, solver)
+            else:
+                outcome = task.perform(solver, problem, send, partial(self._watch, problem))
             self._watched = None
             limits.enforce(outcome.seconds, peak_memory() if limits.memory else 0)
+            if follower:
+                channel.send(follower.log)
             if not trusted:
                 outcome = outcome._replace(statistics=plain_data(outcome.statistics))
             channel.send(outcome, "start")

@@ -1,7 +1,7 @@
 """One timed run, in a child process."""
 
 import random
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from reprlib import repr as brief
 from time import perf_counter
 from typing import Any, NamedTuple
@@ -12,6 +12,8 @@ from experiments.isolation.pool import Pool
 from experiments.isolation.usage import cpu_seconds, peak_memory
 from experiments.isolation.worker import Limits
 from experiments.records import Run
+from experiments.running.audit import AUDIT_TIME_FACTOR, LEAST_AUDIT_SECONDS
+from experiments.running.improvements import Fault, Follower, Log, checked, invalid
 from experiments.storage.environment import host, machine
 from experiments.tasks import task_named
 from experiments.tasks.task import Outcome, Task
@@ -29,14 +31,27 @@ _SIGNS_OF_A_CACHE = ((20, 0.001), (2, 0.01))
 def measure(pool: Pool, backend: Backend, problem: Problem, run: Run, limits: Limits) -> Run:
     """Fill in `run`, which says what to do, with what happened."""
     run = replace(run, host=host(), machine=machine())
+    improves = task_named(run.task).improves
+    job = _TimedOptimization if improves else _TimedRun
+    log = Log(problem.sense)
     try:
-        for fields in pool.run(backend, _TimedRun(backend, problem, run), limits, problem):
-            run = replace(run, **fields)
+        for message in pool.run(backend, job(backend, problem, run), limits, problem):
+            if isinstance(message, dict):
+                run = replace(run, **message)
+            else:
+                log.take(message)
         limits.enforce(run.seconds, run.peak_memory_bytes or 0)
     except Failure as failure:
         unknown: dict[str, Any] = dict.fromkeys(("count", "found", "solve_seconds", "cpu_seconds", "loops"))
-        return replace(run, status=failure.status, message=failure.message, **unknown)
+        run = replace(run, status=failure.status, message=failure.message, **unknown)
+        if improves:
+            run = replace(run, **_fields_of(log))
     return run
+
+
+def _fields_of(log: Log) -> dict[str, Any]:
+    solutions = [tuple(log.best.solution)] if log.best else []
+    return log.fields() | {"solutions": solutions, "fault": log.fault}
 
 
 class _Timing(NamedTuple):
@@ -55,6 +70,7 @@ class _TimedRun:
     backend: Backend
     problem: Problem
     run: Run
+    _solutions: list[Solution] = field(default_factory=list)
 
     def __call__(self, channel: Channel) -> None:
         task = task_named(self.run.task)
@@ -63,20 +79,32 @@ class _TimedRun:
         channel.send({"options": options}, "start")
         task.require_support(solver, self.problem)
 
-        solutions: list[Solution] = []
-        began = cpu_seconds()
-        cold = task.perform(solver, self.problem, solutions.append)
-        timing = _Timing(cold.build_seconds, cold.solve_seconds, cpu_seconds() - began, 1)
+        cold, cpu = self._first_pass(task, solver, channel)
+        timing = _Timing(cold.build_seconds, cold.solve_seconds, cpu, 1)
+        is_warm = False
         channel.send({"peak_memory_bytes": peak_memory()}, "stop")
         if cold.seconds < LONGEST_WARMED and not self.backend.capabilities.starts_program:
             channel.send(clock="start")
             looped = self._loop(task, solver, cold)
             if not self._remembered(cold, looped):
                 timing = looped
+                is_warm = True
             channel.send(clock="stop")
 
-        checked = {"statistics": plain_data(cold.statistics), "fault": self._fault(solutions)}
-        channel.send(task.fields_of(cold) | timing._asdict() | checked)
+        statistics = {"statistics": plain_data(cold.statistics)}
+        channel.send(task.fields_of(cold) | timing._asdict() | statistics | self._findings(timing, is_warm, channel))
+
+    def _first_pass(self, task: Task, solver: Solver, channel: Channel) -> tuple[Outcome, float]:
+        """Its outcome, and the CPU time that it took."""
+        began = cpu_seconds()
+        outcome = task.perform(solver, self.problem, self._solutions.append)
+        return outcome, cpu_seconds() - began
+
+    def _later_pass(self, task: Task, solver: Solver, cold: Outcome) -> Outcome:
+        again = task.perform(solver, self.problem)
+        if again.found != cold.found:
+            raise _changed_answer(cold.found, again.found)
+        return again
 
     def _loop(self, task: Task, solver: Solver, cold: Outcome) -> _Timing:
         """Mean times over fresh passes. The first is left out: it paid for the pages that a fork must copy."""
@@ -86,10 +114,7 @@ class _TimedRun:
         began = cpu_seconds()
         until = perf_counter() + LOOP_SECONDS
         while perf_counter() < until or not loops:
-            again = task.perform(solver, self.problem)
-            if again.found != cold.found:
-                answers = f"it answered {cold.found}, then {again.found} when asked again"
-                raise Failure("error", f"{answers}; state may be left over between calls, the warm-up included")
+            again = self._later_pass(task, solver, cold)
             build += again.build_seconds
             solve += again.solve_seconds
             loops += 1
@@ -102,8 +127,51 @@ class _TimedRun:
         warm = looped.build_seconds + looped.solve_seconds
         return any(cold.seconds > max(ratio * warm, warm + saved) for ratio, saved in _SIGNS_OF_A_CACHE)
 
-    def _fault(self, solutions: list[Solution]) -> str | None:
-        for solution in solutions:
+    def _findings(self, timing: _Timing, is_warm: bool, channel: Channel) -> dict[str, Any]:
+        """The fields that come of checking its solutions."""
+        for solution in self._solutions:
             if reason := self.problem.violation(solution):
-                return f"{brief(solution)}: {reason}"
-        return None
+                return {"fault": f"{brief(solution)}: {reason}"}
+        return {}
+
+
+@dataclass
+class _TimedOptimization(_TimedRun):
+    """Its first pass also sends each improvement and bound, in case it is killed."""
+
+    _log: Log = field(init=False)
+    _latest_pass: list[tuple[Solution, float]] = field(default_factory=list)
+
+    def _first_pass(self, task: Task, solver: Solver, channel: Channel) -> tuple[Outcome, float]:
+        allowance = max(LEAST_AUDIT_SECONDS, AUDIT_TIME_FACTOR * (self.run.timeout or 0))
+        follower = Follower(self.problem, channel, self.run.timeout, allowance)
+        began = cpu_seconds()
+        outcome = follower.perform(task, solver)
+        self._log = follower.log
+        return outcome, max(0.0, cpu_seconds() - began - follower.checking_cpu_seconds)
+
+    def _later_pass(self, task: Task, solver: Solver, cold: Outcome) -> Outcome:
+        """It may reach the optimum by other steps, as a search with threads does."""
+        found = self._latest_pass = []
+        began = perf_counter()
+        return task.perform(solver, self.problem, lambda solution: found.append((solution, perf_counter() - began)))
+
+    def _findings(self, timing: _Timing, is_warm: bool, channel: Channel) -> dict[str, Any]:
+        """A run that is timed warm takes the times of its improvements from a warm pass too."""
+        if not is_warm:
+            return _fields_of(self._log)
+        warm = Log(self._log.sense, bound=self._log.bound)
+        for solution, seconds in self._latest_pass:
+            news = checked(self.problem, solution, seconds)
+            if isinstance(news, Fault):
+                raise invalid(news, channel)
+            warm.take(news)
+        if warm.objective != self._log.objective:
+            raise _changed_answer(self._log.objective, warm.objective)
+        warm.close(timing.build_seconds + timing.solve_seconds)
+        return _fields_of(warm)
+
+
+def _changed_answer(first: int | None, later: int | None) -> Failure:
+    answers = f"it answered {first}, then {later} when asked again"
+    return Failure("error", f"{answers}; state may be left over between calls, the warm-up included")

@@ -15,6 +15,7 @@ from experiments.storage.environment import differences, software
 from experiments.storage.files import acquire_lock, write_whole
 from experiments.storage.journal import Journal, check_version
 from solvers.errors import InputError
+from solvers.problem import Sense
 
 FORMAT = 2
 MANIFEST = "experiment.json"
@@ -26,9 +27,10 @@ _STATUSES = frozenset(get_args(Status))
 # What the summaries compute with. A line with something else there is damaged.
 _RUN_TYPES = {
     **dict.fromkeys(("problem", "instance", "backend"), (str,)),
-    **dict.fromkeys(("count", "found", "peak_memory_bytes"), (int, NoneType)),
+    **dict.fromkeys(("count", "found", "objective", "bound", "peak_memory_bytes"), (int, NoneType)),
     **dict.fromkeys(("build_seconds", "solve_seconds", "cpu_seconds", "timeout"), (int, float, NoneType)),
     **dict.fromkeys(("parameters", "options", "statistics"), (dict,)),
+    **dict.fromkeys(("improvements", "solutions"), (list, NoneType)),
 }
 
 
@@ -61,9 +63,20 @@ def _validated(record: Any) -> Any:
         for name, types in _RUN_TYPES.items():
             if type(getattr(record, name)) not in types:
                 raise ValueError(f"{name} cannot be {getattr(record, name)!r}")
-        if record.status not in _STATUSES or (record.count is None) == (record.status == "complete"):
+        is_proved = record.status == "complete" and record.objective is not None
+        has_answer = record.count is not None or is_proved
+        if record.status not in _STATUSES or has_answer != (record.status == "complete"):
             raise ValueError(f"the status {record.status!r} does not go with the count {record.count}")
+        _validate_optimising(record)
     return record
+
+
+def _validate_optimising(run: Run) -> None:
+    if run.sense not in get_args(Sense) and (run.sense, run.objective, run.bound) != (None, None, None):
+        raise ValueError(f"sense cannot be {run.sense!r}")
+    for step in run.improvements or ():
+        if type(step) is not list or list(map(type, step)) not in ([float, int], [int, int]):
+            raise ValueError(f"an improvement cannot be {step!r}")
 
 
 def _read_manifest(path: Path) -> dict[str, Any]:

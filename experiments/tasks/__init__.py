@@ -1,13 +1,15 @@
 """The tasks that a backend can be set. Each is one class, and one entry in TASKS."""
 
 from experiments.tasks.count import Count
+from experiments.tasks.optimize import Optimize
 from experiments.tasks.solve import Solve
 from experiments.tasks.task import Task
 from solvers.errors import unknown
+from solvers.problem import Problem
 
-__all__ = ["TASKS", "Count", "Solve", "Task", "task_named"]
+__all__ = ["TASKS", "Count", "Optimize", "Solve", "Task", "ignored_objective", "task_for", "task_named"]
 
-TASKS: dict[str, Task] = {task.name: task for task in (Count(), Solve())}
+TASKS: dict[str, Task] = {task.name: task for task in (Count(), Solve(), Optimize())}
 
 
 def task_named(name: object) -> Task:
@@ -15,3 +17,17 @@ def task_named(name: object) -> Task:
     if not isinstance(name, str) or name not in TASKS:
         raise unknown("task", name, TASKS)
     return TASKS[name]
+
+
+def task_for(problem: Problem, asked: Task | None, otherwise: Task = TASKS["count"]) -> Task:
+    """The task that was asked for. With none, a problem that has an objective is optimised."""
+    if asked:
+        return asked
+    return TASKS["optimize"] if problem.sense else otherwise
+
+
+def ignored_objective(problem: Problem, task: Task) -> str | None:
+    """A note, if the problem has an objective that the task takes no notice of."""
+    if problem.sense is None or task.improves:
+        return None
+    return "the objective is ignored: every solution of the constraints counts, not only the best"

@@ -8,7 +8,8 @@ from typing import Any
 
 from experiments.records import Answer, Run
 from experiments.tasks.solve import Solve
-from experiments.tasks.task import Task
+from experiments.tasks.tally import Tally
+from experiments.tasks.task import Claim, Settled, Task
 from experiments.units import plural
 from solvers.errors import BadAnswer
 from solvers.interface import Search
@@ -16,7 +17,7 @@ from solvers.problem import Solution
 
 
 @dataclass(frozen=True)
-class Count(Task):
+class Count(Tally):
     """Backends must agree on the number, and list the same solutions."""
 
     name = "count"
@@ -45,10 +46,10 @@ class Count(Task):
     def answer_from(self, solutions: int) -> int:
         return solutions
 
-    def count_from(self, answer: int) -> int:
-        return answer
+    def settle(self, answer: Claim) -> Settled:
+        return Settled(solvable=answer > 0, count=int(answer))
 
-    def phrase(self, answer: int) -> str:
+    def phrase(self, answer: Claim) -> str:
         return f"{answer:,}"
 
 

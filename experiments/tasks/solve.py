@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from time import perf_counter
 
 from experiments.records import Answer, Audit, Run
-from experiments.tasks.task import Task
+from experiments.tasks.tally import Tally
+from experiments.tasks.task import Claim, Settled, Task
 from experiments.units import plural
 from solvers.interface import Search, TaskName, taking
 from solvers.problem import Solution
 
 
 @dataclass(frozen=True)
-class Solve(Task):
+class Solve(Tally):
     """Backends must agree on whether there is a solution. The answer is 1 if so, and 0 if not."""
 
     name = "solve"
@@ -57,10 +58,10 @@ class Solve(Task):
     def answer_from(self, solutions: int) -> int:
         return min(solutions, 1)
 
-    def count_from(self, answer: int) -> int | None:
-        return None if answer else 0
+    def settle(self, answer: Claim) -> Settled:
+        return Settled(solvable=True) if answer else Settled(solvable=False, count=0)
 
-    def phrase(self, answer: int) -> str:
+    def phrase(self, answer: Claim) -> str:
         return "a solution" if answer else "no solution"
 
     def solutions_shown(self, runs: Sequence[Run], audit: Audit | None) -> int:

@@ -1,18 +1,30 @@
 """What every task says: how it is run, checked, judged and ranked."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from time import perf_counter
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
-from experiments.records import Answer, Audit, Run
+from experiments.records import Answer, Audit, Case, Run
 from solvers.errors import Unsupported
 from solvers.interface import Search, Solver, TaskName, prepare_to_list, refusal
 from solvers.problem import Problem, Solution
 
 WELL_INSIDE_TIME = 0.5  # of the limit. A shared machine can slow one run by nearly a factor of two
 WELL_INSIDE_MEMORY = 0.8
+
+Claim: TypeAlias = int | float  # a finished run's answer, in the form in which backends must agree on it
+Cells: TypeAlias = Mapping[str, Sequence[Run]]  # each backend's runs on one instance
+
+
+@dataclass(frozen=True)
+class Settled:
+    """What is known of an instance whose answer is not in doubt."""
+
+    solvable: bool
+    count: int | None = None
+    objective: int | None = None
 
 
 class Outcome(NamedTuple):
@@ -37,6 +49,7 @@ class Task(ABC):
     shows_solutions: ClassVar[bool]
     grows_with_size: ClassVar[bool] = False  # whether it always takes longer on a problem that is harder with size
     compares_sets: ClassVar[bool] = False  # whether backends must list the same solutions, and as many as they count
+    improves: ClassVar[bool] = False  # whether each solution is better than the last, so that the best is kept
     compared: ClassVar[str]  # what two answers that agree have in common, as the report words it
 
     limit: int | None = None  # the search stops at this many solutions
@@ -47,6 +60,12 @@ class Task(ABC):
     def ability(self) -> TaskName:
         """What a backend must have among its `tasks`."""
         return self.name
+
+    def require_fit(self, problem: Problem, label: str) -> None:  # noqa: B027
+        """Raise InputError if the question makes no sense for this problem."""
+
+    def prepare(self, solver: Solver, problem: Problem) -> Search:
+        return prepare_to_list(solver, problem)
 
     def require_support(self, solver: Solver, problem: Problem) -> None:
         if reason := refusal(solver, problem, self.ability):
@@ -61,7 +80,7 @@ class Task(ABC):
     ) -> Outcome:
         """Prepare and search, timing each. Time spent in the two callbacks is in neither."""
         began = perf_counter()
-        search = prepare_to_list(solver, problem)
+        search = self.prepare(solver, problem)
         build_seconds = perf_counter() - began
         search = on_prepared(search)
         found, solve_seconds = self.search(search, on_solution)
@@ -98,29 +117,32 @@ class Task(ABC):
     # Judging
 
     @abstractmethod
-    def answer_from(self, solutions: int) -> int:
-        """The answer that backends must agree on, if this many solutions were found or published."""
-
-    def answer_of(self, run: Run) -> int:
-        return self.answer_from(run.count or run.found or 0)
+    def answer_of(self, run: Run) -> Claim:
+        """The answer of a run that finished."""
 
     @abstractmethod
-    def count_from(self, answer: int) -> int | None:
-        """The number of solutions, if the answer settles it."""
+    def published_answer(self, case: Case) -> Claim | None:
+        """The answer that follows from what is published, if anything is."""
 
     @abstractmethod
-    def phrase(self, answer: int) -> str:
+    def published_figure(self, case: Case) -> int | None:
+        """The published number that it follows from."""
+
+    @abstractmethod
+    def settle(self, answer: Claim) -> Settled:
+        """What an answer says of the instance."""
+
+    @abstractmethod
+    def phrase(self, answer: Claim) -> str:
         """An answer, as one side of a disagreement."""
 
-    def solutions_shown(self, runs: Sequence[Run], audit: Audit | None) -> int:
-        """How many distinct solutions of one backend's are known to have passed the rules check."""
-        if audit is None:
-            return 0
-        return audit.checked or audit.listed or 0  # format 1 has only `listed`
+    @abstractmethod
+    def refutations(self, case: Case, cells: Cells, audits: Mapping[str, Audit]) -> Iterator[tuple[str, str]]:
+        """Each backend whose claim a known solution proves false, with a sentence that says so."""
 
-    def is_refuted(self, answer: int, solutions: int) -> bool:
-        """Whether that many distinct valid solutions prove this answer wrong."""
-        return answer < self.answer_from(solutions)
+    def against_published(self, case: Case, cells: Cells) -> str | None:
+        """A sentence, if a valid solution proves the published answer false."""
+        return None
 
     # Ranking
 
@@ -138,6 +160,10 @@ class Task(ABC):
             rivals_best = min([failure.timeout, *(run.seconds for run in rival if run.finished)])
             return max(run.seconds for run in own) <= WELL_INSIDE_TIME * rivals_best
         return True
+
+    def gets_closer(self, own: Sequence[Run], rival: Sequence[Run]) -> bool:
+        """Whether its best solution is better than the rival's, and not by luck. That comes next, still before time."""
+        return False
 
     def lead_in_words(self, instances: int) -> str:
         """The margin of a backend that outdoes another on this many instances."""

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from solvers.backends.construct.theorems import is_ruled_out
 from solvers.errors import GaveUp, Unsupported
-from solvers.interface import Search, Solver, TaskName, taking
+from solvers.interface import Search, Solver, TaskName, prepare_to_list, taking
 from solvers.problem import Problem, Solution
 from solvers.problems.knights_tour import KnightsTour
 from solvers.problems.queens import Queens
@@ -35,6 +35,9 @@ def candidates(problem: Problem, task: TaskName, limit: int | None = None, shard
 
 def _preferred(problem: Problem, task: TaskName, limit: int | None, sharded: bool) -> Iterator[str]:
     """Where `construct` knows that there is no solution, it yields none, so it serves for counting too."""
+    if task == "optimize":
+        yield "cpsat"
+        return
     if isinstance(problem, Sudoku):
         yield "compiled" if problem.size <= 16 else CLAUSE_LEARNING
     elif isinstance(problem, WordSearch):
@@ -86,6 +89,12 @@ def in_turn(choices: Sequence[Choice], attempt: Callable[[Choice], Iterator[Item
     yield from attempt(last)
 
 
+def _at_least_one(problem: Problem, task: TaskName, limit: int | None = None) -> tuple[str, ...]:
+    if names := candidates(problem, task, limit):
+        return names
+    raise Unsupported(f"no backend can {task} {problem.name} {problem.label}")
+
+
 @cache
 def _solver(spec: str) -> Solver:
     return get_solver(spec)
@@ -94,6 +103,7 @@ def _solver(spec: str) -> Solver:
 class Auto(Solver):
     """Chooses the fastest backend for each job."""
 
+    tasks = ("count", "solve", "enumerate", "optimize")
     scope = "whatever another built-in backend does"
 
     def supports(self, problem: Problem) -> bool:
@@ -101,6 +111,9 @@ class Auto(Solver):
 
     def prepare(self, problem: Problem) -> Search:
         return _AutoSearch(problem)
+
+    def prepare_to_optimize(self, problem: Problem) -> Search:
+        return _solver(_at_least_one(problem, "optimize")[0]).prepare_to_optimize(problem)
 
     def warm_up(self, problem: Problem) -> None:
         for name in {*candidates(problem, "count"), *candidates(problem, "solve"), "compiled"}:
@@ -110,21 +123,18 @@ class Auto(Solver):
 class _AutoSearch(Search):
     """The choice depends on the task, so building waits until that is known."""
 
+    projects = True
+
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
 
-    def _candidates(self, task: TaskName, limit: int | None = None) -> tuple[str, ...]:
-        if names := candidates(self._problem, task, limit):
-            return names
-        raise Unsupported(f"no backend can {task} {self._problem.name} {self._problem.label}")
-
     def _search_on(self, name: str) -> Search:
-        search = _solver(name).prepare(self._problem)
+        search = prepare_to_list(_solver(name), self._problem)
         self.statistics = search.statistics
         return search
 
     def count(self, limit: int | None = None) -> int:
-        return self._search_on(self._candidates("count", limit)[0]).count(limit)
+        return self._search_on(_at_least_one(self._problem, "count", limit)[0]).count(limit)
 
     def solutions(self) -> Iterator[Solution]:
         """A quick method's one solution first, if there is such a method; then a search for the rest."""
@@ -139,4 +149,4 @@ class _AutoSearch(Search):
                         firsts.append(solution)
                     yield solution
 
-        yield from in_turn(self._candidates("solve"), attempt)
+        yield from in_turn(_at_least_one(self._problem, "solve"), attempt)

@@ -100,6 +100,11 @@ def test_a_cluster(cluster, processes, cpbench, write, tmp_path):
     assert runs.status.value_counts().to_dict() == {"complete": 10, "timeout": 1}
     assert (set(runs.verdict), set(runs.host)) == ({"agree"}, {socket.gethostname()})
 
+    write("most.py", "from solvers import Model\nmodel = Model()\nmodel.maximize(model.int_var('x', range(5)))")
+    write("most.toml", 'backends = ["backtracking"]\nrepeats = 1\n[[instances]]\nproblem = "model"\ninput = "most.py"')
+    [run] = cpbench("run", "most.toml", "--out", "most", "--scheduler", address, "--json").record["runs"]
+    assert (run["status"], run["objective"], run["solutions"]) == ("complete", 4, [[4]])
+
     journal = tmp_path / "out/runs.jsonl"
     journal.write_text(journal.read_text().replace('"machine": "', '"machine": "another ', 1))
     cpbench("report", "out")
