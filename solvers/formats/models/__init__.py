@@ -28,6 +28,7 @@ READERS = {
     ".py": Reader("solvers.formats.models.python", ("size", "param", "data")),
     ".fzn": Reader("solvers.formats.flatzinc.reader"),
     ".mzn": Reader("solvers.formats.flatzinc.minizinc", ("data",)),
+    ".xml": Reader("solvers.formats.xcsp3.reader"),
 }
 _ANY_OTHER_FILE = READERS[".py"]
 _SHIPPED = Reader("solvers.formats.models.shipped", ("size", "param", "data"))

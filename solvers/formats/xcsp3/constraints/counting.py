@@ -1,0 +1,71 @@
+"""The constraints that add up or count."""
+
+from collections.abc import Iterator, Sequence
+
+from solvers.formats.xcsp3 import words
+from solvers.formats.xcsp3.expressions import among
+from solvers.formats.xcsp3.parts import Parts, possible_values
+from solvers.modelling.arithmetic import Product, Sum
+from solvers.modelling.domain import Domain
+from solvers.modelling.expression import Expression
+from solvers.modelling.logic import And, Condition, Or, Within
+from solvers.modelling.variables import Constant
+
+
+def weighted_sum(parts: Parts, terms: Sequence[Expression], tag: str) -> Expression:
+    """The sum of the terms, each times its coefficient in the element `tag`."""
+    coefficients = parts.terms(tag)
+    parts.require_one_length(terms, coefficients)
+    return Sum(
+        (factor.number, term) if isinstance(factor, Constant) else (1, Product(factor, term))
+        for factor, term in zip(coefficients, terms, strict=True)
+    )
+
+
+def sum_(parts: Parts) -> Iterator[Condition]:
+    terms = parts.terms()
+    total = weighted_sum(parts, terms, "coeffs") if parts.has("coeffs") else Sum((1, term) for term in terms)
+    yield parts.test()(total)
+
+
+def count(parts: Parts) -> Iterator[Condition]:
+    yield parts.test()(_occurrences(parts.terms(), parts.terms("values")))
+
+
+def _occurrences(terms: Sequence[Expression], values: Sequence[Expression]) -> Expression:
+    return Sum((1, among(term, values)) for term in terms)
+
+
+def n_values(parts: Parts) -> Iterator[Condition]:
+    excepted = parts.numbers("except") if parts.has("except") else []
+    yield parts.test()(distinct_values(parts.terms(), Domain.of(excepted)))
+
+
+def distinct_values(terms: Sequence[Expression], excepted: Domain) -> Expression:
+    """How many values are taken; or where the domains are wide, how many terms differ from all before them."""
+    values = possible_values(terms) - excepted
+    if len(values) <= 4 * len(terms):
+        words.require_few(len(values) * len(terms))
+        return Sum((1, Or(term == value for term in terms)) for value in values)
+    words.require_few(len(terms) ** 2 // 2)
+    return Sum(
+        (1, And([Within(term, values), *(term != earlier for earlier in terms[:place])]))
+        for place, term in enumerate(terms)
+    )
+
+
+def cardinality(parts: Parts) -> Iterator[Condition]:
+    terms = parts.terms()
+    values = parts.terms("values")
+    occurs = parts.words("occurs")
+    parts.require_one_length(values, occurs)
+    words.require_few(len(values) * len(terms))
+    for value, wanted in zip(values, occurs, strict=True):
+        times = _occurrences(terms, [value])
+        if ".." in wanted:
+            yield Within(times, Domain.between(*words.span(wanted)) & Domain.between(0, len(terms)))
+        else:
+            yield times == parts.parse(wanted)
+    if parts.one("values").flag("closed"):
+        for term in terms:
+            yield among(term, values)
