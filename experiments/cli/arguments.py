@@ -133,12 +133,16 @@ def parse(arguments: list[str]) -> Namespace:
         )
     if extra:
         parser.error(f"unexpected argument {extra[0]!r}")
-    options.flags = {key.removeprefix(_FLAG): value for key, value in vars(options).items() if key.startswith(_FLAG)}
+    options.flags = _flags_in(options)
     options.input = " ".join(getattr(options, "inputs", []))  # for titles and messages
     options.command = name
     options.module = COMMANDS[name].module
     options.typed = shlex.join(["cpbench", *arguments])
     return options
+
+
+def _flags_in(options: Namespace) -> dict[str, Any]:
+    return {key.removeprefix(_FLAG): value for key, value in vars(options).items() if key.startswith(_FLAG)}
 
 
 def _problem_in(command: str, arguments: list[str]) -> str | None:
@@ -147,7 +151,8 @@ def _problem_in(command: str, arguments: list[str]) -> str | None:
     for word in named[:-1]:
         with suppress(InputError):
             options, extra = _command_parser(command, word).parse_known_intermixed_args(arguments)
-            if getattr(options, "problem", None) == word and not extra:
+            own_flags = {flag.name for flag in FORMATS[word].flags}
+            if getattr(options, "problem", None) == word and not extra and _flags_in(options).keys() <= own_flags:
                 return word
     return named[-1] if named else None
 
