@@ -9,6 +9,7 @@ from solvers.problem import Problem
 # Each format's function from a problem to its lines, as "module:name". It is imported only when it is needed.
 WRITERS = {
     "dimacs": "solvers.backends.sat.dimacs:dimacs",
+    "flatzinc": "solvers.formats.flatzinc.writer:write",
 }
 
 

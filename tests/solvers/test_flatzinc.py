@@ -167,6 +167,16 @@ def test_outputs_assignments_and_inferred_bounds(read, items, expected):
     assert solutions(read(items + "solve satisfy;")) == [(value,) for value in expected]
 
 
+def test_a_hidden_variable_may_pass_32_bits(read):
+    model = read("""
+        var -3..2: x :: output_var; var int: square; var int: wide;
+        constraint int_times(x, x, square); constraint int_times(square, 1000000007, wide);
+        solve maximize wide;
+    """)
+    solver = get_solver("sat")
+    assert (solver.count(model), solver.optimize(model).objective) == (6, 9000000063)
+
+
 def test_a_circuit_starts_at_one(read):
     model = read("array [1..3] of var 1..3: a :: output_array([1..3]); constraint fzn_circuit(a); solve satisfy;")
     assert solutions(model) == [order for order in permutations([1, 2, 3]) if order in [(2, 3, 1), (3, 1, 2)]]
@@ -197,6 +207,7 @@ def test_no_outputs_and_a_constant_objective(read):
         ("var int: y :: output_var;", "y has no upper bound"),
         ("var int: y; constraint int_times(x, y, 0);", "y has no upper bound"),
         ("var int: y; var bool: b; constraint int_eq_reif(x, y, b);", "y has no upper bound"),
+        ("var 0..9999999999: y :: output_var;", "y has no upper bound within ±2,147,483,647"),
         ("var 1..3: x;", "x is declared twice"),
         ("array [1..2] of int: a = [1];", "a must be an array of length 2"),
         ("array [1..9999999999] of var bool: a;", "the limit"),

@@ -6,7 +6,10 @@ predicates.py   what each builtin means
 whole.py        what each global constraint means
 signatures.py   from a constraint in the file to its predicate, with checked arguments
 bounds.py       bounds for the variables that are declared without any
+wide.py         a variable beyond 32 bits, as two
 hints.py        search annotations
 reader.py       a Document to a Model
 minizinc.py     runs the compiler, with library/ to keep the global constraints whole
+translation.py  flat constraints in the standard builtins
+writer.py       a problem as a whole file
 """

@@ -13,6 +13,7 @@ from solvers.formats.flatzinc.parser import Document
 from solvers.formats.flatzinc.predicates import FUNCTIONS
 from solvers.formats.flatzinc.signatures import Checked, Conditions
 from solvers.formats.flatzinc.syntax import LineError, Unknown
+from solvers.formats.flatzinc.wide import LARGEST_WIDE
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import LARGEST_SUM
 from solvers.modelling.variables import LARGEST_NUMBER, Variable
@@ -26,29 +27,30 @@ _LARGEST_EXPONENT = 64
 
 
 def bound_all(document: Document, constraints: Sequence[Checked]) -> None:
-    """Give every variable a domain within the limit. Raises LineError for the first that has none."""
+    """Give every variable a domain within its limit. Raises LineError for the first that has none."""
     wide = [unknown for unknown in document.unknowns if not _fits(*_declared(unknown))]
     if not wide:
         return
     bounds = _Bounds(wide, constraints)
     bounds.propagate()
-    asked_for = {entry for output in document.outputs for entry in output.entries}
-    if document.goal:
-        asked_for.add(document.goal.objective)
+    outputs = {entry for output in document.outputs for entry in output.entries}
+    objective = document.goal and document.goal.objective
     is_impossible = any(low > high for low, high in map(bounds.span, document.unknowns))
     for unknown in wide:
         low, high = bounds.span(unknown)
+        limit = LARGEST_NUMBER if unknown in outputs else LARGEST_WIDE
         if is_impossible:
             unknown.domain = Domain()
-        elif _fits(low, high):
+        elif _fits(low, high, limit):
             inferred = Domain.between(int(low), int(high))
             unknown.domain = inferred if unknown.domain is None else inferred & unknown.domain
-        elif not bounds.constraints_on[unknown] and unknown not in asked_for:
+        elif not bounds.constraints_on[unknown] and unknown not in outputs and unknown is not objective:
             unknown.domain = Domain.between(0, 0)  # nothing depends on its value
         else:
-            side = "upper" if high > LARGEST_NUMBER else "lower"
-            cause = f"{unknown.name} has no {side} bound within ±{LARGEST_NUMBER:,}, and none was found"
-            raise LineError(unknown.line, f"{cause} in the constraints; declare its range")
+            side = "upper" if high > limit else "lower"
+            within = "" if inf in (-low, high) else f" within ±{limit:,}"
+            cause = f"{unknown.name} has no {side} bound{within}, and none was found in the constraints"
+            raise LineError(unknown.line, f"{cause}; declare its range")
 
 
 def _declared(value: Value) -> tuple[float, float]:
@@ -59,8 +61,8 @@ def _declared(value: Value) -> tuple[float, float]:
     return (value.domain.low, value.domain.high) if value.domain else (1, 0)
 
 
-def _fits(low: float, high: float) -> bool:
-    return low >= -LARGEST_NUMBER and high <= LARGEST_NUMBER
+def _fits(low: float, high: float, limit: int = LARGEST_NUMBER) -> bool:
+    return low >= -limit and high <= limit
 
 
 def _unknowns_in(arguments: Sequence[Any]) -> Iterator[Unknown]:

@@ -5,8 +5,8 @@ from typing import Any
 
 from solvers.formats.flatzinc.syntax import Call, Unknown
 from solvers.formats.source import ReadModel
+from solvers.modelling.expression import Expression
 from solvers.modelling.model import Order, Values
-from solvers.modelling.variables import Variable
 
 ORDER_NAMES: dict[Order, str] = {
     "input": "input_order",
@@ -26,12 +26,12 @@ _NEAREST = {
 }
 
 
-def add_hints(model: ReadModel, annotations: Sequence[Call], variables: Mapping[Unknown, Variable]) -> None:
+def add_hints(model: ReadModel, annotations: Sequence[Call], variables: Mapping[Unknown, Expression]) -> None:
     changes: list[str] = []
     for stage in _stages(annotations):
         match stage:
             case Call("int_search" | "bool_search", [list(terms), str(order), str(values), *_]):
-                chosen = [variables[term] for term in terms if isinstance(term, Unknown)]
+                chosen = [part for term in terms if isinstance(term, Unknown) for part in variables[term].variables()]
                 order = _known(order, _ORDERS, "input_order", changes)
                 values = _known(values, _VALUES, "indomain_min", changes)
                 if chosen:

@@ -13,12 +13,14 @@ from solvers.formats.flatzinc.hints import add_hints
 from solvers.formats.flatzinc.parser import Document, parse
 from solvers.formats.flatzinc.signatures import Checked, Conditions, checked
 from solvers.formats.flatzinc.syntax import LineError, Unknown
+from solvers.formats.flatzinc.wide import declare
 from solvers.formats.instance import Instance, Note
 from solvers.formats.models.request import Request
 from solvers.formats.packed import read_bytes
 from solvers.formats.source import ReadModel, Source
 from solvers.modelling import drawing
 from solvers.modelling.domain import Domain
+from solvers.modelling.expression import Expression
 from solvers.modelling.variables import Variable
 from solvers.problem import Solution
 
@@ -69,7 +71,7 @@ def model_of(data: bytes, source: Source | None = None) -> FlatZincModel:
         constraints = list(_checked(document))
         bound_all(document, constraints)
         model = FlatZincModel(source)
-        variables = _declare(model, document, constraints)
+        variables = _variables_of(model, document, constraints)
         conditions = Conditions(variables)
         for call, constraint in zip(document.constraints, constraints, strict=True):
             try:
@@ -105,7 +107,7 @@ def _checked(document: Document) -> Iterator[Checked]:
             raise LineError(call.line, error) from None
 
 
-def _declare(model: ReadModel, document: Document, constraints: Sequence[Checked]) -> dict[Unknown, Variable]:
+def _variables_of(model: ReadModel, document: Document, constraints: Sequence[Checked]) -> dict[Unknown, Expression]:
     """A Boolean is already 0 or 1 here, so the integer that bool2int makes of it is the same variable."""
     booleans: dict[Unknown, Unknown] = {}
     for constraint in constraints:
@@ -114,7 +116,7 @@ def _declare(model: ReadModel, document: Document, constraints: Sequence[Checked
                 booleans[number] = flag
                 flag.domain = _domain(flag) & _domain(number)
     own = [unknown for unknown in document.unknowns if unknown not in booleans]
-    variables = {unknown: model.int_var(unknown.name, _domain(unknown)) for unknown in own}
+    variables = {unknown: declare(model, unknown.name, _domain(unknown)) for unknown in own}
     return variables | {number: variables[flag] for number, flag in booleans.items()}
 
 
@@ -123,10 +125,10 @@ def _domain(unknown: Unknown) -> Domain:
     return unknown.domain
 
 
-def _add_outputs(model: FlatZincModel, document: Document, variables: dict[Unknown, Variable]) -> None:
+def _add_outputs(model: FlatZincModel, document: Document, variables: dict[Unknown, Expression]) -> None:
     """An output that is a number gets a variable with that one value."""
     fixed: dict[int, Variable] = {}
-    shown = []
+    shown: list[Expression] = []
     for output in document.outputs:
         model.printed.append((drawing.Array(output.name, output.shape), len(output.entries)))
         for entry in output.entries:

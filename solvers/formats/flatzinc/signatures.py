@@ -11,7 +11,7 @@ from solvers.formats.flatzinc.whole import GLOBALS
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import Expression
 from solvers.modelling.logic import And, Comparison, Condition, Not, Or, implies
-from solvers.modelling.variables import Constant, Variable
+from solvers.modelling.variables import Constant
 
 PREDICATES = BUILTINS | GLOBALS
 
@@ -69,7 +69,7 @@ def _check(call: Call, place: int, letter: str) -> None:
 class Conditions:
     """Makes each constraint's condition, on the model's variables."""
 
-    def __init__(self, variables: Mapping[Unknown, Variable]) -> None:
+    def __init__(self, variables: Mapping[Unknown, Expression]) -> None:
         self._terms: dict[Unknown | int, Expression] = dict(variables.items())
         self._truths: dict[Unknown | int, Condition] = {0: Or([]), 1: And([])}
 
