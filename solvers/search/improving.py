@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 
+from solvers.errors import BadAnswer
 from solvers.flat.model import FlatModel
 from solvers.flat.tighten import restricted
 from solvers.interface import Search, taking
@@ -37,6 +38,8 @@ class Descent(Search):
                 gain = 1
             else:
                 best = self.cost.of(found)
+                if best > most:  # asking again would get the same answer for ever
+                    raise BadAnswer(f"asked for a cost of at most {most:,}, it gave a solution that costs {best:,}")
                 gain *= 2
                 yield found
 
