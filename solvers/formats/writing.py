@@ -10,6 +10,7 @@ from solvers.problem import Problem
 WRITERS = {
     "dimacs": "solvers.backends.sat.dimacs:dimacs",
     "flatzinc": "solvers.formats.flatzinc.writer:write",
+    "python": "solvers.formats.python_writer:write",
 }
 
 

@@ -83,6 +83,9 @@ class Sum(Expression):
         low, high = weighted_span(zip(self.coefficients, spans, strict=True))
         return low + self.constant, high + self.constant
 
+    def on(self, operands: Sequence[Expression]) -> Expression:
+        return Sum(zip(self.coefficients, operands, strict=True), self.constant)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Sum, (self.parts, self.constant)
 
@@ -141,9 +144,11 @@ class Division(Expression):
 
     def __init__(self, dividend: Operand, divisor: Operand, truncates: bool = False) -> None:
         self.truncates = truncates
-        by = as_expression(divisor)
-        self.partial = by.span[0] <= 0 <= by.span[1]
-        super().__init__(as_expression(dividend), by)
+        super().__init__(as_expression(dividend), as_expression(divisor))
+
+    def can_be_undefined(self) -> bool:
+        low, high = self.operands[1].span
+        return low <= 0 <= high or super().can_be_undefined()
 
     @property
     def details(self) -> tuple[Any, ...]:

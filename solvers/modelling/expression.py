@@ -1,6 +1,7 @@
 """The base of all expressions, and Python's operators on them."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from solvers.errors import InputError
@@ -36,10 +37,21 @@ class Expression:
     def __init__(self, *operands: "Expression") -> None:
         self.operands = operands
         self.span = self.span_from([operand.span for operand in operands])
-        self.partial = self.partial or any(operand.partial for operand in operands)
+        self.partial = self.can_be_undefined()
         self.depth = 1 + max([operand.depth for operand in operands], default=0)
         self.nodes = 1 + sum([operand.nodes for operand in operands])
         self._check_limits()
+
+    def can_be_undefined(self) -> bool:
+        return any(operand.partial for operand in self.operands)
+
+    def on(self, operands: Sequence["Expression"]) -> "Expression":
+        """The same kind of expression, on as many other operands."""
+        clone = copy(self)
+        for name in ("terms", "_is_on_terms"):  # what a condition has worked out from its operands
+            vars(clone).pop(name, None)
+        Expression.__init__(clone, *operands)
+        return clone
 
     def _check_limits(self) -> None:
         if self.depth > DEEPEST or self.nodes > MOST_NODES:

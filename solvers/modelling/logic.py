@@ -27,9 +27,8 @@ RELATIONS = {
 class Condition(Expression):
     """Something that is true or false, and counts as 1 or 0. It is false if an operand is undefined."""
 
-    def __init__(self, *operands: Expression) -> None:
-        super().__init__(*operands)
-        self.partial = False
+    def can_be_undefined(self) -> bool:
+        return False
 
     def allows(self, values: Sequence[int]) -> bool:
         """Whether it is true, given the values of its operands."""

@@ -13,8 +13,11 @@ class Element(Expression):
     """The operands are the index, and then the entries."""
 
     def __init__(self, entries: Sequence[Expression], index: Expression) -> None:
-        self.partial = index.span[0] < 0 or index.span[1] >= len(entries)
         super().__init__(index, *entries)
+
+    def can_be_undefined(self) -> bool:
+        low, high = self.operands[0].span
+        return low < 0 or high >= len(self.operands) - 1 or super().can_be_undefined()
 
     def apply(self, values: Sequence[int]) -> int:
         if not 0 <= values[0] < len(values) - 1:
