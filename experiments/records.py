@@ -50,6 +50,7 @@ class Case(Record):
     series: str  # the instances that are tabulated and plotted together
     size: int | None = None
     parameters: dict[str, Any] = field(default_factory=dict)
+    arguments: str = ""  # the INPUT and the flags that name it to a command
     fingerprint: str = ""
     published: int | None = None
     published_objective: int | None = None

@@ -33,6 +33,7 @@ LAYERS = [
     "experiments.isolation",
     "experiments.planning",
     "experiments.running",
+    "experiments.shrink",
     "experiments.check",
     "experiments.trace",
     "experiments.benchmarks",

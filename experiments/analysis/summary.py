@@ -6,6 +6,7 @@ from functools import cached_property
 from statistics import median
 from typing import Any
 
+from experiments.analysis.follow_up import shrink_command
 from experiments.analysis.verdict import Blame, Verdict, blame_in, judge
 from experiments.records import Audit, Case, Results, Run, Status, gap_between, is_better
 from experiments.tasks import Task, task_named
@@ -109,6 +110,7 @@ class Row:
     verdict: Verdict
     cells: dict[str, Cell]
     memory_limit: int | None = None
+    shrink_command: str | None = None
 
     @property
     def task(self) -> Task:
@@ -205,7 +207,7 @@ def row_of(results: Results, case: Case) -> Row:
     for backend, runs in results.runs.get(case.key, {}).items():
         blame = verdict.blame_of(backend)
         cells[backend] = Cell(runs, audits.get(backend), blame, blame)
-    return Row(case, verdict, cells, results.conditions.get("memory"))
+    return Row(case, verdict, cells, results.conditions.get("memory"), shrink_command(results, case, verdict))
 
 
 def rows_of(results: Results, cases: Iterable[Case] | None = None) -> list[Row]:

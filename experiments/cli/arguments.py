@@ -56,6 +56,12 @@ COMMANDS = {
         "problem -b --html --limit --max-steps --json",
     ),
     "export": Command("export", "write a problem as an instance file", "queens 8 > queens.cnf", "problem --format -b"),
+    "shrink": Command(
+        "shrink",
+        "find a small model on which two backends disagree",
+        "model big.xml -b cpsat -b mine.py > small.py",
+        "problem -b --task --instance --format --timeout --memory",
+    ),
     "backends": Command("listing", "list the backends, what they solve, and their options", "", "--json"),
     "models": Command("models", "list the shipped models and their parameters", "", "--json"),
 }
@@ -94,7 +100,8 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "--function": {"metavar": "NAME", "help": "the function or class to test in each file"},
     "--sizes": {"default": "1..9", "metavar": "1..9", "help": "the sizes of board to test"},
     "--csv": {"metavar": "FILE", "help": "write one row for each solver"},
-    "--format": {"default": "dimacs", "help": f"{', '.join(WRITERS)} (default: dimacs)"},
+    "--format": {"help": f"{', '.join(WRITERS)} (default: dimacs in export, python in shrink)"},
+    "--instance": {"metavar": "LABEL", "help": "the one to take, if the input has several"},
     "--html": {"metavar": "FILE", "help": "write a page to play the search in"},
     "--max-steps": {"type": int, "default": 50_000, "metavar": "K", "help": "cut the trace here (default: 50000)"},
     "folder": {"metavar": "DIR", "help": "a results folder"},

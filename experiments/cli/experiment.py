@@ -157,6 +157,8 @@ def show_findings(every: list[Series], to_errors: bool) -> Exit:
             code = Exit.WRONG
             text = f"{row.case.problem} {row.case.instance}: {finding.text}"
             (say if to_errors else show)(text + (f"\n{indented(finding.evidence)}" if finding.evidence else ""))
+        if row.shrink_command:
+            (say if to_errors else show)(f"To make it small enough to report:\n{indented(row.shrink_command)}")
     return code
 
 

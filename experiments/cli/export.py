@@ -18,6 +18,7 @@ from solvers.search.general import LARGEST_MODEL
 
 
 def export(options: Namespace) -> Exit:
+    options.format = options.format or "dimacs"
     write = _writer(options)
     problem = one_instance(options, "export").problem
     if not isinstance(problem, Model) and problem.model_size > LARGEST_MODEL:

@@ -11,8 +11,8 @@ from solvers.errors import InputError
 from solvers.formats.instance import Instance
 
 
-def one_instance(options: Namespace, what: str) -> Instance:
-    reading = read(options.problem, options.inputs, options.flags, Path(), Limits())
+def one_instance(options: Namespace, what: str, limits: Limits | None = None) -> Instance:
+    reading = read(options.problem, options.inputs, options.flags, Path(), limits or Limits())
     instances = list(islice(instances_in(reading, note), 2))
     if len(instances) > 1:
         raise InputError(f"{what} takes one instance, but {options.input} gives several")

@@ -16,6 +16,8 @@ from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Channel, Failure
 from experiments.storage.environment import package_version
 from solvers.errors import NOT_INSTALLED, GaveUp, Unsupported
+from solvers.interface import Solver
+from solvers.modelling.model import Model
 from solvers.options import choices, parameters
 from solvers.problem import Problem
 from solvers.registry import installed
@@ -31,6 +33,7 @@ def describe(backend: Backend) -> dict[str, Any]:
         "solves": solver.scope,
         "tasks": list(solver.tasks),
         "general": isinstance(solver, GeneralSolver),
+        "models": _takes_models(solver),
         "versions": {name: package_version(name) for name in solver.requires},
         "programs": {name: shutil.which(name) is not None for name in solver.programs},
         "options": {
@@ -39,6 +42,13 @@ def describe(backend: Backend) -> dict[str, Any]:
             if name in options
         },
     }
+
+
+def _takes_models(solver: Solver) -> bool:
+    try:
+        return bool(solver.supports(Model().miniature()))
+    except Exception:  # a solver of one puzzle may take it for granted
+        return False
 
 
 @dataclass

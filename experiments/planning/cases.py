@@ -1,5 +1,6 @@
 """Gives each instance of a plan a label that names nothing else in its results folder."""
 
+import shlex
 from collections.abc import Iterator, Mapping
 from itertools import count
 from threading import Lock
@@ -9,6 +10,8 @@ from experiments.planning.plan import Group
 from experiments.records import Case, Key
 from experiments.storage.identity import fingerprint, was_stored_as
 from solvers.formats.instance import Instance
+
+_MOST_ARGUMENTS = 40  # each instance stores them, so a long list of words or files is left out
 
 
 class Cases:
@@ -37,6 +40,7 @@ class Cases:
                     series=series,
                     size=instance.size,
                     parameters=dict(instance.parameters),
+                    arguments=shlex.join(instance.arguments) if len(instance.arguments) <= _MOST_ARGUMENTS else "",
                     fingerprint=content,
                     published=published.solutions,
                     published_objective=published.objective,

@@ -63,7 +63,11 @@ class Group:
         if self.more:
             raise InputError("a range with no end must be the last input")
         check_instance_count(formats.instances_named(problem, inputs, flags))
-        instances = instances_in(read(problem, inputs, flags, folder, limits), note)
+        typed = formats.as_arguments(inputs, flags)
+        instances = (
+            instance._replace(arguments=instance.arguments or (*typed, f"--instance={instance.label}"))
+            for instance in instances_in(read(problem, inputs, flags, folder, limits), note)
+        )
         if formats.is_endless(problem, inputs, flags):
             self.instances += islice(instances, 1)
             self.more = instances

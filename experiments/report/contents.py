@@ -84,12 +84,15 @@ def _general(results: Results, rows: list[Row], backends: list[str]) -> list[str
 
 
 def _findings(rows: list[Row]) -> Iterator[Block]:
-    findings = [(row.case, finding) for row in rows for finding in row.verdict.disagreements]
-    findings += [(row.case, finding) for row in rows for finding in row.verdict.crashes]
-    for case, finding in findings[:MOST_FINDINGS]:
-        yield Bullets([f"{case.problem} {case.instance}: {finding.text}"])
+    findings = [(row, finding) for row in rows for finding in row.verdict.disagreements]
+    findings += [(row, finding) for row in rows for finding in row.verdict.crashes]
+    for row, finding in findings[:MOST_FINDINGS]:
+        yield Bullets([f"{row.case.problem} {row.case.instance}: {finding.text}"])
         if finding.evidence:
             yield Verbatim(finding.evidence)
+        if row.shrink_command and finding is row.verdict.disagreements[-1]:
+            yield Paragraph("To make it small enough to report:")
+            yield Verbatim(row.shrink_command)
     if len(findings) > MOST_FINDINGS:
         yield Paragraph(f"There are {len(findings) - MOST_FINDINGS:,} more; cpbench report prints them all.")
 

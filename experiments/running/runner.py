@@ -83,6 +83,7 @@ class Runner:
                 description = {}
             backends[label] = {
                 "general": description.get("general", False),
+                "models": description.get("models", False),
                 "built_in": backend.capabilities.trusted,
                 "program": backend.capabilities.starts_program or bool(description.get("programs")),
                 "versions": description.get("versions", {}),

@@ -115,6 +115,17 @@ def instances_named(problem: str, inputs: Inputs, flags: Mapping[str, Any]) -> i
     return prod(lengths)
 
 
+def as_arguments(inputs: Inputs, flags: Mapping[str, Any]) -> list[str]:
+    """The input and the flags, as they would be typed."""
+    words = _listed(inputs)
+    for name, value in flags.items():
+        if isinstance(value, bool):
+            words += [f"--{name}"] * value
+        else:
+            words += [f"--{name}={one}" for one in _listed(value)]
+    return words
+
+
 def read(
     problem: str,
     inputs: Inputs,

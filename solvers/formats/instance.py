@@ -23,6 +23,7 @@ class Instance(NamedTuple):
     family: str = ""  # the name of that family, where one kind of problem has several
     parameters: Mapping[str, Any] = {}  # a model's, defaults included
     shipped: Shipped | None = None
+    arguments: tuple[str, ...] = ()  # the INPUT and the flags that name it alone, if the reader knows them
     rises: bool = True  # if it has a size: whether all that follow it in the input are larger
 
 

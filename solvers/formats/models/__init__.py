@@ -56,7 +56,7 @@ def read(
     for text, name in _short_names(inputs).items():
         requests = [Request(text, folder / text, name, rises=only_source and sweep.rises)]
         if data:
-            requests = [requests[0].with_data(folder / path, data_name) for path, data_name in data_names.items()]
+            requests = [requests[0].with_data(path, folder, data_name) for path, data_name in data_names.items()]
         for request in requests:
             yield Recipes(_recipes(readers[text], request, sweep))
 

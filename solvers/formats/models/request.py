@@ -20,11 +20,12 @@ class Request:
     path: Path
     name: str  # the start of its label
     data: Path | None = None
+    data_text: str = ""
     point: Point = field(default_factory=Point)
     rises: bool = False
 
-    def with_data(self, data: Path, name: str) -> Self:
-        return replace(self, data=data, name=f"{self.name}:{name}")
+    def with_data(self, text: str, folder: Path, name: str) -> Self:
+        return replace(self, data=folder / text, data_text=text, name=f"{self.name}:{name}")
 
     def at(self, point: Point) -> Self:
         return replace(self, point=point)
@@ -42,12 +43,22 @@ class Request:
         family = ""
         if size is not None or self.point.parameters:
             family = self._family()
-        return Instance(self.label, problem, size, family, dict(parameters or {}), rises=self.rises)
+        return Instance(
+            self.label, problem, size, family, dict(parameters or {}), arguments=self._arguments(), rises=self.rises
+        )
 
     def results(self, model: ReadModel) -> Iterator[Instance | Note]:
         """What `read` yields for an instance file."""
         yield from (Note(f"{self.text}: {note}") for note in model.notes)
         yield self.instance(model)
+
+    def _arguments(self) -> tuple[str, ...]:
+        flags = [f"--param={name}={spelt(value)}" for name, value in self.point.parameters.items()]
+        if self.point.size is not None:
+            flags.append(f"--size={self.point.size}")
+        if self.data_text:
+            flags.append(f"--data={self.data_text}")
+        return (self.text, *flags)
 
     def _family(self) -> str:
         if self.point.place_in_series is None:
