@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from experiments.analysis.verdict import Finding
+from experiments.check import models
 from experiments.check.attempt import Attempt, Attempts
 from experiments.check.diagnosis import LEFT_OVER, PROBE, RUNS_ON_IMPORT, fault_in, reference, slips_in
 from experiments.isolation.backend import Backend
@@ -24,6 +25,8 @@ TIMED_SIZES = 3  # the largest
 
 @dataclass
 class Mark:
+    """How one solver did. These are the fields of `check --json`."""
+
     backend: str
     status: Result = "pass"
     problem: str | None = None  # with `instance`, the smallest input that fails
@@ -32,12 +35,18 @@ class Mark:
     evidence: str | None = None  # a board or a traceback
     hints: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    random_models: int = 0  # how many it passed, if it takes models
     timings: list[dict[str, float]] = field(default_factory=list)
 
 
 class _Fails(Exception):
+    """Ends the marking at the first problem that the solver fails."""
+
     def __init__(self, problem: Problem | None, cause: Finding | Failure, *hints: str) -> None:
-        self.problem, self.cause, self.hints = problem, cause, list(hints)
+        self.problem = problem
+        self.label = problem.label if problem else None
+        self.cause = cause
+        self.hints = list(hints)
         self.finding = cause if isinstance(cause, Finding) else Finding.of_message("", cause.message)
 
     @property
@@ -68,8 +77,12 @@ def _other_problems() -> list[Problem]:
 
 
 class Marker:
+    """Puts one solver through the tests."""
+
     def __init__(self, pool: Pool, backend: Backend, limits: Limits) -> None:
-        self._pool, self._backend, self._limits = pool, backend, limits
+        self._pool = pool
+        self._backend = backend
+        self._limits = limits
         self._mark = Mark(backend.label)
 
     def mark(self, sizes: Sequence[int]) -> Mark:
@@ -80,13 +93,18 @@ class Marker:
             others = [problem for problem in _other_problems() if self._passes_other(problem, bool(boards))]
             if not boards and not others and any(sizes):
                 raise _Fails(None, Failure("error", "it takes on none of the test problems"))
+            if any(isinstance(problem, Model) for problem in others):
+                self._passes_random_models()
             self._keeps_no_state(boards[:6])
             self._empty_board()
         except _Fails as fails:
             mark.status = fails.status
-            mark.reason, mark.evidence, mark.hints = fails.finding.text, fails.finding.evidence, fails.hints
+            mark.reason = fails.finding.text
+            mark.evidence = fails.finding.evidence
+            mark.hints = fails.hints
             if fails.problem:
-                mark.problem, mark.instance = fails.problem.name, fails.problem.label
+                mark.problem = fails.problem.name
+                mark.instance = fails.label
             if mark.status == "wrong" and mark.problem == "queens" and not mark.hints:
                 with suppress(Failure):
                     mark.hints = [hint for probe in self._attempts([PROBE]) for hint in slips_in(probe)]
@@ -127,6 +145,13 @@ class Marker:
                 text = f"supports() accepts {problem.name} {problem.label}, but should not: {fails.finding.text}"
                 self._mark.notes.append(text)
             return False
+
+    def _passes_random_models(self) -> None:
+        if failed := models.first_failure(self._pool, self._backend, self._limits):
+            fails = _Fails(failed.trial.model, failed.cause)
+            fails.label = f"random {failed.trial.seed}"
+            raise fails
+        self._mark.random_models = models.MODELS
 
     def _keeps_no_state(self, boards: Sequence[Problem]) -> None:
         """Each board passed alone; now all go through one process, twice each."""

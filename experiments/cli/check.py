@@ -73,7 +73,10 @@ def _backend(spec: str, function: str | None) -> Backend:
 
 def _show(mark: Mark, sizes: str, brief: bool) -> None:
     if mark.status == "pass":
-        show(f"{mark.backend}: passed" + (f" (N = {sizes})" if mark.timings else ""), "good")
+        passed = [f"N = {sizes}"] if mark.timings else []
+        if mark.random_models:
+            passed.append(plural(mark.random_models, "random model"))
+        show(f"{mark.backend}: passed" + (f" ({'; '.join(passed)})" if passed else ""), "good")
     else:
         where = f"N={mark.instance}" if mark.problem == "queens" else f"{mark.problem} {mark.instance}"
         how = {"timeout": "timed out", "memory": "ran out of memory"}.get(mark.status, "failed")
