@@ -2,6 +2,7 @@
 
 from solvers import Model
 from solvers.backends.backtracking import Backtracking
+from solvers.backends.cpsat import CpSat
 from solvers.modelling import Regular
 
 
@@ -14,3 +15,11 @@ def test_backtracking_does_not_guess_auxiliary_variables():
     search = Backtracking(inference="none").prepare(model)
     assert search.count() == 20  # z is 1, and the automaton cannot read 0
     assert search.statistics["nodes"] < 5000
+
+
+def test_cpsat_takes_an_inverse_whose_lists_share_variables():
+    model = Model()
+    domains = [(1, 2, 3), (0, 1, 2), (0, 1, 3), (0, 1, 2)]
+    a, b, c, d = (model.int_var(name, values) for name, values in zip("abcd", domains, strict=True))
+    model.inverse([a, b, c, d], [d, b, c, a])
+    assert list(CpSat(tuned=False, seed=63).solutions(model)) == list(Backtracking().solutions(model))

@@ -131,7 +131,7 @@ class Encoding:
                 arcs = [(i, j, self._literal(v, j)) for i, v in enumerate(variables) for j in self._domains[v]]
                 model.add_circuit(arcs)
             case flat.Inverse(forward, backward):
-                model.add_inverse(self._each(forward), self._each(backward))
+                self._inverse(forward, backward)
             case flat.Regular(variables, transitions, accepting):
                 model.add_automaton(self._each(variables), 0, accepting, transitions)
             case flat.NoOverlap(starts, durations):
@@ -150,6 +150,15 @@ class Encoding:
         if linear.relation == "<=":
             return self.model.add(total <= linear.bound)
         return self.model.add(total == linear.bound if linear.relation == "==" else total != linear.bound)
+
+    def _inverse(self, forward: Sequence[int], backward: Sequence[int]) -> None:
+        """On Booleans. With add_inverse, CP-SAT can abort the process if variables of the two lists are equal."""
+        for one_side, other_side in ((forward, backward), (backward, forward)):
+            for place, variable in enumerate(one_side):
+                for value in self._domains[variable]:
+                    partner = other_side[value]
+                    answers = [self._literal(partner, place)] if place in self._domains[partner] else []
+                    self.model.add_bool_or([~self._literal(variable, value), *answers])
 
     def _interval(self, start: int, duration: int) -> cp_model.IntervalVar:
         """A task that takes no time is absent. CP-SAT would keep even that from lying within another."""
