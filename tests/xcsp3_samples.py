@@ -2,6 +2,8 @@
 
 from itertools import groupby, pairwise
 
+from solvers import Model, element, maximum, minimum
+
 
 def instance(constraints, variables='<array id="x" size="[4]"> 0..3 </array>', rest=""):
     kind = "COP" if "<objectives" in rest else "CSP"
@@ -241,3 +243,24 @@ RULES = {
     ),
 }
 USES_ALL = tag("sum", list="x[]", condition="(ge,0)")  # so that every variable counts
+
+
+def every_global():
+    """A model that makes the writer use each of its constraints."""
+    model = Model()
+    x = model.int_vars("x", 4, range(4))
+    y = model.int_vars("y", 4, range(4))
+    z = model.int_var("c_0", range(-2, 3))
+    model.int_var("in no constraint", [1, 5])
+    model.circuit(x)
+    model.inverse(x, y)
+    model.lex_less(x[:2], y[:2], or_equal=True)
+    model.all_different([x[0], x[1] + 4, z])
+    model.table([x[0], z], [(1, 2), (2, -2)], forbidden=True)
+    model.table([y[0], z], [(None, 0), (3, None), (2, -1)])
+    model.regular(x, [(0, value, 0) for value in range(4)], 0, [0])
+    model.no_overlap(y, [1, 1, 1, 1])
+    model.no_overlap(x[:2], [abs(z), 1])
+    model.cumulative(x, [2, 2, 1, 1], [1, 1, 1, 2], 3)
+    model.add((element(y, x[2]) * z <= maximum(x[1:]) - minimum(y[1:])) | (x[0] + y[1] + z == 4), z // 2 <= x[3] % 2)
+    return model

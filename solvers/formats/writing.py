@@ -11,6 +11,7 @@ WRITERS = {
     "dimacs": "solvers.backends.sat.dimacs:dimacs",
     "flatzinc": "solvers.formats.flatzinc.writer:write",
     "python": "solvers.formats.python_writer:write",
+    "xcsp3": "solvers.formats.xcsp3.writer:write",
 }
 
 

@@ -7,6 +7,7 @@ variables.py     declarations, and what each name stands for
 expressions.py   the functional notation, such as eq(add(x,1),y)
 parts.py         an element's text as terms, matrices and conditions
 constraints/     one function for each constraint
+undefined.py     expressions that may be undefined
 model.py         what the reader builds
-writer.py        any problem as an instance
+writer.py        any problem as an instance, through writing.py, scopes.py and declaring.py
 """

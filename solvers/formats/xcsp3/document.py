@@ -24,7 +24,7 @@ class Document:
     def parse(self, data: bytes) -> "Node":
         try:
             self._refuse_doctype(data)
-            self._root = etree.fromstring(data, _parser())
+            self._root = etree.fromstring(data, parser())
         except etree.XMLSyntaxError as error:
             self.line = error.lineno or 1
             cause = re.sub(r", line \d+, column \d+$", "", " ".join(str(error.msg).split()))
@@ -34,10 +34,10 @@ class Document:
     def _refuse_doctype(self, data: bytes) -> None:
         """Reads only as far as the first element, so that no declaration of an entity is ever acted on."""
         prolog = _Prolog()
-        parser = _parser(prolog)
+        scout = parser(prolog)
         try:
             for start in range(0, len(data), _PROLOG_STEP):
-                parser.feed(data[start : start + _PROLOG_STEP])
+                scout.feed(data[start : start + _PROLOG_STEP])
                 if prolog.is_over:
                     return
         except InputError:
@@ -79,7 +79,7 @@ class _Prolog:
         pass
 
 
-def _parser(target: _Prolog | None = None) -> etree.XMLParser:
+def parser(target: _Prolog | None = None) -> etree.XMLParser:
     return etree.XMLParser(
         target=target,  # type: ignore[arg-type]
         resolve_entities=False,

@@ -18,6 +18,7 @@ class Xcsp3Model(ReadModel):
         self.shapes: dict[str, tuple[int, ...]] = {}  # of the file's arrays, with the cells that are left out
         self.symbols: dict[str, int] = {}
         self.symbolic: set[str] = set()  # the names of the variables whose values are symbols
+        self.has_lex_objective = False
 
     def adopt(self, variables: Sequence[Variable], whole_array: str | None = None) -> None:
         """Declare variables that are in use already. Only then is it known which of the file's are wanted."""

@@ -205,6 +205,7 @@ class _Reader:
                 return Maximum(terms)
             case "nValues":
                 return distinct_values(terms, Domain())
+        self._model.has_lex_objective = True
         self._model.notes.append("the lex objective is shown as one number, whose digits are its terms")
         return _as_digits(terms)
 
