@@ -31,7 +31,10 @@ BUILT_IN = {
 }
 AUTO = "auto"
 # The specs PREFIX:COMMAND LINE, each with the function that makes a backend of its command line.
-PROTOCOLS = {"cmd": "external.program:program_backend"}
+PROTOCOLS = {
+    "cmd": "external.program:program_backend",
+    "xcsp3": "external.xcsp3:xcsp3_backend",
+}
 ENTRY_POINT_GROUP = "cpbench.solvers"
 
 
