@@ -28,12 +28,16 @@ def gap_between(objective: int | None, bound: int | None, sense: Sense | None) -
 
 
 class Key(NamedTuple):
+    """What names an instance within a results folder."""
+
     problem: str
     instance: str
 
 
 @dataclass(kw_only=True)
 class Record:
+    """Anything that is stored about one instance."""
+
     problem: str
     instance: str
 

@@ -11,6 +11,8 @@ LARGEST_DRAWN = 40  # rows or columns; larger boards are printed as lists
 
 @dataclass(frozen=True)
 class Picture:
+    """A grid of short texts, with what is drawn over it."""
+
     cells: Sequence[Sequence[str]]  # "" is an empty square
     box: Sequence[int] | None = None  # rows and columns between heavy rules
     path: Sequence[Sequence[int]] = ()  # squares to join with a line

@@ -23,7 +23,8 @@ from solvers.backends.halves.counter import SplitCounter
 from solvers.backends.halves.search import HalvesSearch
 from solvers.formats.sizes import parse_sizes
 
-_COMPILED, _HALVES = "compiled:threads=1", "halves:threads=1"
+_COMPILED = "compiled:threads=1"
+_HALVES = "halves:threads=1"
 _CPBENCH = shlex.quote(str(Path(sys.executable).with_name("cpbench")))
 _HALVES_TARGETS = {16: (50, 3), 17: (45, 5), 18: (160, 5)}  # against the baseline and the peer, on AVX-512
 
@@ -52,7 +53,8 @@ def projection(options: Namespace) -> None:
     for n, sampled in ((21, 400), (22, 150), (23, 200), (24, 20)):
         get_solver(_HALVES).warm_up(Queens(n))
         search = HalvesSearch(Queens(n), 1)
-        counter, seconds = SplitCounter(search.layout, search.strips), []
+        counter = SplitCounter(search.layout, search.strips)
+        seconds = []
         for index in Random(n).sample(range(len(search.splits)), sampled):
             began = perf_counter()
             sum(counter.count(search.splits[index : index + 1]))

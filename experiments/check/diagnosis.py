@@ -71,7 +71,8 @@ def slips_in(probe: Attempt) -> Iterator[str]:
             yield _FROM_ONE
             boards = [tuple(column - 1 for column in board) for board in boards]
     lines = range(PROBE.n)
-    rising, falling = "rising diagonals (/), where row + column", "falling diagonals (\\), where row - column"
+    rising = "rising diagonals (/), where row + column"
+    falling = "falling diagonals (\\), where row - column"
     for hint, every, slopes in (
         (f"A diagonal is forgotten: it does not check the {rising} is the same.", permutations(lines), [-1]),
         (f"A diagonal is forgotten: it does not check the {falling} is the same.", permutations(lines), [1]),

@@ -25,6 +25,8 @@ _LEAST_USES = 3  # models for each kind of global constraint
 
 
 class Trial(NamedTuple):
+    """One task on one random model."""
+
     seed: int
     model: Model
     task: Task

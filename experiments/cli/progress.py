@@ -13,11 +13,14 @@ if TYPE_CHECKING:
 
 def time_left(first: tuple[float, float], latest: tuple[float, float]) -> float | None:
     """From two readings of (time, share done). The first need not be at zero: a count can be resumed."""
-    elapsed, gained = latest[0] - first[0], latest[1] - first[1]
+    elapsed = latest[0] - first[0]
+    gained = latest[1] - first[1]
     return elapsed * (1 - latest[1]) / gained if gained > 0 else None
 
 
 class Bar:
+    """One line of progress, which is cleared before anything else is printed."""
+
     def __init__(self) -> None:
         self.enabled = sys.stderr.isatty()
         self._display: Progress | None = None

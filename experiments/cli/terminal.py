@@ -14,6 +14,8 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class Exit(IntEnum):
+    """The exit codes, which scripts rely on."""
+
     DONE = 0
     WRONG = 1
     BAD_INPUT = 2

@@ -43,7 +43,8 @@ def trace(options: Namespace) -> Exit:
     solver, resolved = backend.create()
     recorder.record(solver.prepare(problem), limit)
 
-    title, summary = f"{problem.name} {instance.label}", _summary(recorder)
+    title = f"{problem.name} {instance.label}"
+    summary = _summary(recorder)
     if options.html:
         write_whole(Path(options.html), page(recorder, title, backend.label, summary), "Name another file")
         say(f"wrote {options.html}")
@@ -75,7 +76,8 @@ def _step_json(step: Step) -> dict[str, object]:
 
 
 def _summary(recorder: Recorder) -> str:
-    steps, found = plural(len(recorder.steps), "step"), plural(recorder.count("solution"), "solution")
+    steps = plural(len(recorder.steps), "step")
+    found = plural(recorder.count("solution"), "solution")
     done = f"{recorder.count('try'):,} tried, {recorder.count('place'):,} placed"
     if recorder.ending == "cut":
         return f"cut at {steps}, before the search had finished ({done}, {found} so far); --max-steps shows more"

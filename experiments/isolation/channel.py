@@ -30,9 +30,12 @@ class Failure(Exception):
 
 
 class Channel:
+    """Pickled messages over a socket, each with its length in front."""
+
     def __init__(self, connection: socket.socket) -> None:
         self.connection = connection
-        self._buffer, self._sending = bytearray(), Lock()
+        self._buffer = bytearray()
+        self._sending = Lock()
         self._poller = select.poll()
         self._poller.register(connection, select.POLLIN)
 
@@ -54,7 +57,8 @@ class Channel:
         if not data:
             raise EOFError
         self._buffer += data
-        messages, start = [], 0
+        messages = []
+        start = 0
         while start + _LENGTH.size <= len(self._buffer):
             stop = start + _LENGTH.size + _LENGTH.unpack_from(self._buffer, start)[0]
             if stop > len(self._buffer):

@@ -74,7 +74,8 @@ def _code_digest(modules: set[str], own_package: str | None) -> str:
     libraries = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
     digest = sha256()
     for name in sorted(modules):
-        package, file = name.partition(".")[0], getattr(sys.modules[name], "__file__", None)
+        package = name.partition(".")[0]
+        file = getattr(sys.modules[name], "__file__", None)
         ours = package in PACKAGES
         if isinstance(file, str) and not ours and (package == own_package or not file.startswith(libraries)):
             with suppress(OSError):

@@ -16,7 +16,8 @@ from experiments.storage.identity import fingerprint
 from solvers.problem import Problem
 
 # What an outside backend gets for being imported and for its warm-up, unless one run may take longer.
-LOAD_SECONDS, TRIAL_SECONDS = 10.0, 5.0
+LOAD_SECONDS = 10.0
+TRIAL_SECONDS = 5.0
 
 
 class Closed(Exception):
@@ -49,7 +50,8 @@ class Pool:
         self._unloadable: dict[str, Failure] = {}
         self._unwarmable: set[tuple[str, ...]] = set()
         self._descriptions: dict[str, dict[str, Any]] = {}
-        self._lock, self._closed = Lock(), False
+        self._lock = Lock()
+        self._closed = False
 
     def __enter__(self) -> Self:
         return self
@@ -60,7 +62,8 @@ class Pool:
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            workers, self._workers = self._workers, []
+            workers = self._workers
+            self._workers = []
         for worker in workers:
             worker.close()
 

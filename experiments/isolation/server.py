@@ -23,11 +23,14 @@ from experiments.isolation.channel import Channel, Failure
 from solvers.errors import BadAnswer, GaveUp, InputError, Unsupported
 from solvers.formats.user_code import users_traceback
 
-IN_SERVER, FORK, FORK_IF_SAFE = b"s", b"f", b"i"
+IN_SERVER = b"s"
+FORK = b"f"
+FORK_IF_SAFE = b"i"
 NUMBER = struct.Struct("!i")
 DONE = "done"
 
-_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
+_PR_SET_PDEATHSIG = 1
+_PR_SET_CHILD_SUBREAPER = 36
 _prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else lambda *_: 0
 
 

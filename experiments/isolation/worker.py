@@ -135,7 +135,8 @@ class Worker:
         try:
             code = self._number()
         except (EOFError, ConnectionError):
-            code, retire = None, True
+            code = None
+            retire = True
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(pid, signal.SIGKILL)
         if retire:
@@ -156,7 +157,9 @@ class Worker:
 def _supervise(channel: Channel, pid: int, limits: Limits) -> Generator[Any, None, str | Failure | None]:
     """Relay messages until the job ends or must be ended. None means that it died."""
     untimed = UNTIMED_SECONDS if limits.seconds else math.inf
-    deadline, next_poll, memory = monotonic() + untimed, monotonic() + _POLL_SECONDS, _Memory(pid)
+    deadline = monotonic() + untimed
+    next_poll = monotonic() + _POLL_SECONDS
+    memory = _Memory(pid)
     while True:
         # The clock is read first, so that all that the job sent in time is seen before it is judged late.
         now = monotonic()
@@ -183,7 +186,8 @@ def _supervise(channel: Channel, pid: int, limits: Limits) -> Generator[Any, Non
 
 class _Memory:
     def __init__(self, pid: int) -> None:
-        self._pid, self._polls = pid, 0
+        self._pid = pid
+        self._polls = 0
         self._family: list[psutil.Process] = []
 
     def resident(self) -> int:

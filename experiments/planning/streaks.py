@@ -9,6 +9,8 @@ SIZES_IN_A_ROW = 2
 
 
 class Streaks:
+    """How each backend fared on the last few sizes."""
+
     def __init__(self, backends: Iterable[str]) -> None:
         self._latest: dict[str, deque[Status]] = {backend: deque(maxlen=SIZES_IN_A_ROW) for backend in backends}
         self._size: int | None = None

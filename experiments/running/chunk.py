@@ -33,10 +33,14 @@ class Request:
 
 
 class Progress(NamedTuple):
+    """How much of a count is done, if that is known."""
+
     share: float | None
 
 
 class Found(NamedTuple):
+    """One solution, not yet checked."""
+
     solution: Solution
 
 

@@ -35,6 +35,8 @@ def _silence_dask() -> None:
 
 
 class Cluster(Site):
+    """A connection to a Dask scheduler whose workers have our software."""
+
     def __init__(self, address: str, timeout: float | None) -> None:
         try:
             from distributed import Client
@@ -43,7 +45,9 @@ class Cluster(Site):
                 '--scheduler needs the extra "cluster": in the checkout, pip install ".[cluster]"'
             ) from None
         _silence_dask()
-        self._address, self._timeout, self._closed = address, timeout, False
+        self._address = address
+        self._timeout = timeout
+        self._closed = False
         self._visit = uuid4().hex
         self.hosts: set[str] = set()
         try:
@@ -139,10 +143,13 @@ class Cluster(Site):
     ) -> Iterator[tuple[int, int]]:
         done: SimpleQueue[Any] = SimpleQueue()
         running: set[Any] = set()
-        sent, size, resized = 0, 1, monotonic()
+        sent = 0
+        size = 1
+        resized = monotonic()
         while sent < len(shards) or running:
             if monotonic() > resized + 5:  # workers come and go
-                self.slots, resized = max(1, self._threads()), monotonic()
+                self.slots = max(1, self._threads())
+                resized = monotonic()
             while sent < len(shards) and len(running) < 2 * self.slots:
                 batch = shards[sent : sent + max(1, min(size, (len(shards) - sent) // (2 * self.slots)))]
                 running.add(self._submit(done, remote.count_shards, backend, problem, batch, limits))

@@ -13,9 +13,12 @@ Result = TypeVar("Result")
 
 
 class Site(ABC):
+    """A place with a number of slots for runs."""
+
     def __init__(self, slots: int, per_host: int) -> None:
         """`slots` runs can go on at once, and at most `per_host` of them on one machine."""
-        self.slots, self.per_host = slots, per_host
+        self.slots = slots
+        self.per_host = per_host
         self._free = Semaphore(slots)
 
     @abstractmethod
@@ -41,6 +44,8 @@ class Site(ABC):
 
 
 class ThisMachine(Site):
+    """Runs go to the local pool."""
+
     def __init__(self, pool: Pool, jobs: int) -> None:
         super().__init__(jobs, jobs)
         self._pool = pool

@@ -30,7 +30,8 @@ class Checkpoint:
         elif stored != {"checkpoint": header}:
             raise InputError(_mismatch(path, stored.get("checkpoint"), header))
         for line, entry in entries:
-            shard, count = entry.get("shard", -1), entry.get("count", -1)
+            shard = entry.get("shard", -1)
+            count = entry.get("count", -1)
             if entry.get("crc") != _crc(shard, count) or not 0 <= shard < header["shards"]:
                 raise self._journal.damaged(line, "its checksum is wrong; delete it to count that shard again")
             if self.counts.setdefault(shard, count) != count:

@@ -17,9 +17,11 @@ class Journal:
     """Each line carries the version of its format. A last line with no line ending may be torn."""
 
     def __init__(self, path: Path, version: int) -> None:
-        self.path, self.version = path, version
+        self.path = path
+        self.version = version
         self._descriptor: int | None = None
-        self._synced, self._failed = 0.0, False
+        self._synced = 0.0
+        self._failed = False
 
     def read(self) -> Iterator[tuple[int, dict[str, Any]]]:
         if not self.path.exists():

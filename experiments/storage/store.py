@@ -41,7 +41,8 @@ def read_results(folder: Path) -> Results:
     try:
         results = Results(_read_manifest(folder / MANIFEST))
         for kind, name in _JOURNALS.items():
-            journal, known = Journal(folder / name, FORMAT), {field.name for field in fields(kind)}
+            journal = Journal(folder / name, FORMAT)
+            known = {field.name for field in fields(kind)}
             for number, entry in journal.read():
                 try:
                     record = kind(**{key: value for key, value in entry.items() if key in known})

@@ -49,7 +49,9 @@ def _parameters(file: TextFile) -> tuple[int, dict[str, list[Square]]]:
     n = int(values["n"][2])
     squares: dict[str, list[Square]] = {name: [] for name in _COUNTED_FROM}
     for name in values.keys() - {"n"}:
-        body, start, origin = values[name][2], values[name].start(2), _COUNTED_FROM[name]
+        body = values[name][2]
+        start = values[name].start(2)
+        origin = _COUNTED_FROM[name]
         rest = _PAIR.sub(lambda pair: " " * len(pair[0]), body)
         frame = re.match(r"\s*(?:(\[)[\s,]*(?:;[^\]]*)?(\]\s*)?)?", rest)
         assert frame
@@ -57,7 +59,8 @@ def _parameters(file: TextFile) -> tuple[int, dict[str, list[Square]]]:
             at = start + min(frame.end(), len(body.rstrip()))
             raise error(at, f"{name} must be a closed list of [row, column] pairs")
         for pair in _PAIR.finditer(body):
-            row, column = int(pair[1]) - origin, int(pair[2]) - origin
+            row = int(pair[1]) - origin
+            column = int(pair[2]) - origin
             if not (0 <= row < n and 0 <= column < n):
                 raise error(start + pair.start(), f"{pair[0]} is off the board; {name} counts from {origin}")
             squares[name].append((row, column))

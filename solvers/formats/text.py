@@ -51,7 +51,8 @@ class TextFile:
             raise self.error(number + 1, "the text is damaged; save it again as UTF-8") from None
 
     def whole(self) -> str:
-        lines, size = [], 0
+        lines = []
+        size = 0
         for number, line in self.lines():
             size += len(line) + 1
             if size > LARGEST_DOCUMENT:

@@ -8,6 +8,8 @@ from solvers.modelling.variables import Variable
 
 
 class Array(NamedTuple):
+    """Variables that were declared together."""
+
     name: str
     shape: tuple[int, ...]
 

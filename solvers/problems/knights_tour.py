@@ -44,7 +44,8 @@ class KnightsTour(Problem):
         return self.start or ((0, 0) if self.closed else None)
 
     def violation(self, solution: Any) -> str | None:
-        tour, squares = as_integer_rows(solution), self.rows * self.columns
+        tour = as_integer_rows(solution)
+        squares = self.rows * self.columns
         if tour is None or len(tour) != squares or any(len(square) != 2 for square in tour):
             return f"a solution is a list of {squares} squares, each [row, column]"
         visited = bytearray(squares)
@@ -65,7 +66,8 @@ class KnightsTour(Problem):
 
     def to_model(self) -> Model:
         """A circuit of successor variables. An open tour passes through one extra node, off the board."""
-        model, outside = Model(), self.rows * self.columns
+        model = Model()
+        outside = self.rows * self.columns
         moves = [self._moves_from(square) for square in range(outside)]
         exits = [] if self.closed else [outside]
         successors = [model.int_var(f"after{square}", moves[square] + exits) for square in range(outside)]

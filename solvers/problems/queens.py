@@ -74,7 +74,8 @@ class Queens(Problem):
                 line = column + slope * row
                 if taken[line]:
                     other = next(r for r in range(row) if columns[r] + slope * r == line)
-                    first, second = self._name((other, columns[other])), self._name((row, column))
+                    first = self._name((other, columns[other]))
+                    second = self._name((row, column))
                     return f"the queens on {first} and {second} (rows {other} and {row}) share a {kind}"
                 taken[line] = 1
         return None

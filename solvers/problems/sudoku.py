@@ -13,7 +13,8 @@ from solvers.picture import Picture
 from solvers.problem import Problem, Solution
 from solvers.validation import as_integer_rows, as_integers, integer, listed
 
-SMALLEST_GRID, LARGEST_GRID = 4, 25
+SMALLEST_GRID = 4
+LARGEST_GRID = 25
 
 
 @dataclass(frozen=True, init=False)
@@ -47,10 +48,12 @@ class Sudoku(Problem):
         return self.decode(tuple(self.cells))
 
     def violation(self, solution: Any) -> str | None:
-        rows, size = as_integer_rows(solution), self.size
+        rows = as_integer_rows(solution)
+        size = self.size
         if rows is None or len(rows) != size or any(len(row) != size for row in rows):
             return f"a solution is {size} rows of {size} whole numbers"
-        cells, digits = sum(rows, ()), set(range(1, size + 1))
+        cells = sum(rows, ())
+        digits = set(range(1, size + 1))
         for unit, read in _units(*self.box):
             if missing := digits.difference(read(cells)):
                 return f"{unit} has no {min(missing)}"
@@ -67,7 +70,9 @@ class Sudoku(Problem):
         return None
 
     def to_model(self) -> Model:
-        model, (height, width), lines = Model(), self.box, range(self.size)
+        model = Model()
+        height, width = self.box
+        lines = range(self.size)
         grid = [
             [
                 model.int_var(f"r{r + 1}c{c + 1}", [given] if given else range(1, self.size + 1))
@@ -101,7 +106,8 @@ class Sudoku(Problem):
 
     def miniature(self) -> "Sudoku":
         """A grid of the same shape, filled but for its first cell."""
-        (height, width), size = self.box, self.size
+        height, width = self.box
+        size = self.size
         cells = [(r % height * width + r // height + c) % size + 1 for r in range(size) for c in range(size)]
         return from_cells(bytes([0, *cells[1:]]), self.box)
 

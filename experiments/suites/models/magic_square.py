@@ -7,7 +7,8 @@ from solvers import Model
 
 
 def model(n: int) -> Model:
-    square, lines = Model(), range(n)
+    square = Model()
+    lines = range(n)
     rows = [[square.int_var(f"r{r}c{c}", range(1, n * n + 1)) for c in lines] for r in lines]
     columns = [[row[c] for row in rows] for c in lines]
     diagonals = [[rows[i][i] for i in lines], [rows[i][n - 1 - i] for i in lines]]
