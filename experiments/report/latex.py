@@ -7,9 +7,12 @@ from textwrap import wrap
 
 from experiments.report.document import Entry, Table
 
-_ROWS, _ROWS_WITH_DETAIL = 44, 22  # that fit a page
+_ROWS = 44  # that fit a page
+_ROWS_WITH_DETAIL = 22
+_FLOATS_AT_ONCE = 12  # LaTeX holds only so many
 _LINE_WIDTH = 84  # characters, at this type size
 _WRAP = 24  # characters in a column before its text is broken
+_PIECE = re.compile(rf".{{1,{_WRAP}}}?(?:[,: ]+|$)|.{{1,{_WRAP}}}")  # a spec breaks between its options
 
 _SPECIAL = {
     **{character: "\\" + character for character in "#$%&_{}"},
@@ -46,16 +49,22 @@ _OPENING = r"""% Compile this file on its own, or \input it in a document that l
 
 
 def render(tables: Sequence[Table]) -> str:
+    """Every table as a float with its caption, in a file that compiles alone or inside a paper."""
     floats: list[str] = []
     for table in tables:
         for part, tabular in enumerate(_parts(table)):
-            caption = f"\\caption{{{escape(table.caption)}{' (Continued.)' if part else ''}}}"
-            caption = f"\\addtocounter{{table}}{{-1}}{caption}" if part else f"{caption}\\label{{tab:{table.name}}}"
-            flush = "\\clearpage\n" if len(floats) % 12 == 11 else ""  # LaTeX holds only so many floats
-            floats.append(
-                f"\\begin{{table}}[htbp]\n\\centering\n{caption}\\smallskip\n{tabular}\\end{{table}}\n{flush}"
-            )
+            caption = _caption(table, continued=part > 0)
+            floats.append(f"\\begin{{table}}[htbp]\n\\centering\n{caption}\\smallskip\n{tabular}\\end{{table}}\n")
+            if len(floats) % _FLOATS_AT_ONCE == 0:
+                floats[-1] += "\\clearpage\n"
     return "\n".join([_OPENING, *floats, "\\cpbenchend\n"])
+
+
+def _caption(table: Table, continued: bool) -> str:
+    text = escape(table.caption)
+    if continued:
+        return f"\\addtocounter{{table}}{{-1}}\\caption{{{text} (Continued.)}}"
+    return f"\\caption{{{text}}}\\label{{tab:{table.name}}}"
 
 
 def tabulars(table: Table) -> str:
@@ -79,34 +88,48 @@ def _character(character: str) -> str:
 def _parts(table: Table) -> Iterator[str]:
     """The table in pieces that each fit a page, all starting with its first column."""
     header = [Entry(name) for name in table.header]
-    lines = [header, *table.rows]
-    widths = [max(len(line) for row in lines for line in _lines(row[c])) + 3 for c in range(len(header))]
+    has_tall_rows = any(len(_lines(entry)) > 1 for row in table.rows for entry in row)
+    rows_a_page = _ROWS_WITH_DETAIL if has_tall_rows else _ROWS
+    for columns in _side_by_side([header, *table.rows]):
+        sides = {column: "l" if column in table.text_columns else "r" for column in columns}
+        for start in range(0, len(table.rows), rows_a_page):
+            yield _tabular(header, table.rows[start : start + rows_a_page], sides)
+
+
+def _side_by_side(rows: Sequence[Sequence[Entry]]) -> list[list[int]]:
+    """The columns in groups that each fit the width of a page."""
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     groups = [[0]]
-    for column in range(1, len(header)):
-        if len(groups[-1]) > 1 and sum(widths[c] for c in groups[-1]) + widths[column] > _LINE_WIDTH:
+    for column in range(1, len(widths)):
+        taken = sum(widths[each] for each in groups[-1])
+        if len(groups[-1]) > 1 and taken + widths[column] > _LINE_WIDTH:
             groups.append([0])
         groups[-1].append(column)
-    step = _ROWS_WITH_DETAIL if any(len(_lines(entry)) > 1 for row in table.rows for entry in row) else _ROWS
-    for columns in groups:
-        sides = ["l" if column in table.text_columns else "r" for column in columns]
-        for start in range(0, len(table.rows), step):
-            top, *body = (
-                " & ".join(_entry(row[column], side) for column, side in zip(columns, sides, strict=True)) + " \\\\"
-                for row in (header, *table.rows[start : start + step])
-            )
-            opening = f"{{\\footnotesize\\begin{{tabular}}{{{''.join(sides)}}}"
-            yield "\n".join([opening, "\\toprule", top, "\\midrule", *body, "\\bottomrule", "\\end{tabular}}\n"])
+    return groups
+
+
+def _width(entry: Entry) -> int:
+    return max(map(len, _lines(entry))) + 3  # with the gap between columns
+
+
+def _tabular(header: Sequence[Entry], rows: Sequence[Sequence[Entry]], sides: dict[int, str]) -> str:
+    """The columns in `sides`, each set to its side."""
+
+    def line(row: Sequence[Entry]) -> str:
+        return " & ".join(_entry(row[column], side) for column, side in sides.items()) + " \\\\"
+
+    opening = f"{{\\footnotesize\\begin{{tabular}}{{{''.join(sides.values())}}}"
+    closing = "\\end{tabular}}\n"
+    return "\n".join([opening, "\\toprule", line(header), "\\midrule", *map(line, rows), "\\bottomrule", closing])
 
 
 def _lines(entry: Entry) -> list[str]:
     lines = [""]
-    for piece in re.findall(
-        rf".{{1,{_WRAP}}}?(?:[,: ]+|$)|.{{1,{_WRAP}}}", entry.text
-    ):  # a spec breaks between options
+    for piece in _PIECE.findall(entry.text):
         if lines[-1] and len(lines[-1] + piece) > _WRAP:
             lines.append("")
         lines[-1] += piece
-    return lines + (wrap(entry.detail, _WRAP) if entry.detail else [])
+    return lines + wrap(entry.detail, _WRAP)
 
 
 def _entry(entry: Entry, side: str) -> str:
