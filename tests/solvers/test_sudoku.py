@@ -150,6 +150,13 @@ def test_the_default_box_is_wider_than_tall(read):
     assert read(rows(TALL), box="3x2")[0].box == (3, 2)
 
 
+@pytest.mark.parametrize("box", ["3x2", [3, 2]])
+def test_an_object_may_give_its_boxes(read, box):
+    text = json.dumps({"box": box, "puzzle": TALL})
+    assert read(text) == read(text, box="3x2") == [Sudoku(TALL, (3, 2))]
+    assert "boxes of 3x2" in read(text, box="2x3")[0]
+
+
 def test_sixteen_cells_are_a_small_puzzle_or_a_row(read):
     assert [puzzle.size for puzzle in read("1...2..1........\n" * 16 + "1...............\n")] == [4] * 17
     assert "give the box" in read("1...2...........\n" * 16)[0]

@@ -30,6 +30,8 @@ _ROW_OF_MARKS = re.compile(r"""[\s|,;"1-9A-Y]*([#%/])(?:[\s|,;"1-9A-Y]|\1)*""")
 
 
 class Kind(Enum):
+    """What a line is."""
+
     EMPTY = auto()
     COMMENT = auto()
     RULE = auto()
@@ -41,6 +43,8 @@ class Kind(Enum):
 
 
 class Content(NamedTuple):
+    """What a line holds."""
+
     kind: Kind
     text: str = ""  # without its comment
     grids: Sequence[Sequence[str]] = ()  # the whole grids on the line

@@ -6,6 +6,7 @@ from typing import Any
 
 from solvers.errors import InputError
 from solvers.formats.nested_lists import LIST_START, brackets_left_open, parse_list
+from solvers.formats.sizes import parse_shape
 from solvers.formats.sudoku import one_line
 from solvers.formats.sudoku.blocks import is_whole, read_block
 from solvers.formats.sudoku.drawings import by_position
@@ -15,6 +16,7 @@ from solvers.formats.sudoku.symbols import Box, Found
 from solvers.formats.sudoku.tables import PUZZLE_NAME, SOLUTION_NAME
 from solvers.formats.text import LARGEST_DOCUMENT
 from solvers.problems.sudoku import Sudoku
+from solvers.validation import as_integers
 
 _FEWEST_CELLS = 12  # of a value that was meant as a puzzle: a 4x4 grid that has lost a row
 
@@ -58,7 +60,7 @@ class _ListReader:
     def puzzles(self, value: Any) -> Iterator[Found]:
         """A value is a puzzle, a list of its rows, a list of puzzles, or an object that holds one of those."""
         if isinstance(value, dict):
-            yield from self._under_a_key(value)
+            yield from _ListReader(self._number, self._box_in(value))._under_a_key(value)
         elif row := self._row(value):
             yield from read_block([row], self._box)
         elif isinstance(value, str):
@@ -103,6 +105,17 @@ class _ListReader:
         if isinstance(value, list | tuple) and (cells := cells_of(value)):
             return Row("", cells, number=self._number)
         return None
+
+    def _box_in(self, entries: dict[Any, Any]) -> Box:
+        """The shape of the boxes, which an object may give as "3x2" or [3, 2]."""
+        given = entries.get("box")
+        shape = parse_shape(given) if isinstance(given, str) else as_integers(given)
+        if shape is None or len(shape) != 2:
+            return self._box
+        height, width = shape
+        if self._box not in (None, (height, width)):
+            raise InputError(f"the object has boxes of {height}x{width}, but another shape was given")
+        return height, width
 
     def _under_a_key(self, entries: dict[Any, Any]) -> Iterator[Found]:
         """The key's name tells where the puzzle is. Failing that, it is the only grid there that has blanks."""

@@ -27,6 +27,8 @@ class Gap(IntEnum):
 
 @dataclass(frozen=True)
 class Row:
+    """One line of a drawn grid."""
+
     text: str
     cells: Sequence[str]
     box_width: int | None = None  # as its bars or its spacing show
