@@ -1,7 +1,6 @@
 """The interface that every backend implements: a Solver prepares a Search."""
 
 import inspect
-import shutil
 import sys
 from abc import ABC, abstractmethod
 from collections import deque
@@ -13,6 +12,7 @@ from reprlib import repr as brief
 from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias, TypeVar
 
 from solvers.errors import NOT_INSTALLED, BadAnswer, InputError, Unsupported
+from solvers.installing import first_missing
 from solvers.problem import Problem, Solution
 from solvers.validation import integer
 
@@ -61,8 +61,10 @@ class Solver(ABC):
     tasks: ClassVar[tuple[TaskName, ...]] = ("count", "solve", "enumerate")
     scope: ClassVar[str] = ""  # what it solves and its limits, in words
     requires: ClassVar[tuple[str, ...]] = ()  # the distributions that it imports
+    modules: ClassVar[tuple[str, ...]] = ()  # those that it imports and that an install may lack
     programs: ClassVar[tuple[str, ...]] = ()  # the programs that it runs, which must be on the PATH
     keeps_threads: ClassVar[bool] = False  # whether its library has threads of its own, which a fork would lose
+    caveat: ClassVar[str] = ""  # what a report must say of its answers, worded to follow its name
     refused_options: ClassVar[Mapping[str, str]] = {}  # each with the reason
 
     @abstractmethod
@@ -183,8 +185,8 @@ def can(solver: Solver, task: TaskName) -> bool:
 
 def refusal(solver: Solver, problem: Problem, task: TaskName) -> str | None:
     """Why `solver` cannot do `task` on `problem`, worded to follow its name, or None."""
-    if solver.programs and (missing := missing_programs(solver)):
-        return f"{NOT_INSTALLED}: the program {missing[0]} is not on the PATH"
+    if missing := lack_of(solver):
+        return f"{NOT_INSTALLED}: {missing}"
     if not solver.supports(problem):
         return f"cannot take {problem.name} {problem.label}" + (solver.scope and f": it solves {solver.scope}")
     if not can(solver, task):
@@ -195,8 +197,11 @@ def refusal(solver: Solver, problem: Problem, task: TaskName) -> str | None:
     return None
 
 
-def missing_programs(solver: Solver) -> list[str]:
-    return [program for program in solver.programs if not shutil.which(program)]
+def lack_of(solver: Solver) -> str | None:
+    """What it needs that this machine lacks, and how to get that; or None."""
+    if not solver.modules and not solver.programs:
+        return None
+    return first_missing(solver.modules, solver.programs)
 
 
 def require(solver: Solver, problem: Problem, task: TaskName) -> None:

@@ -28,6 +28,9 @@ BUILT_IN = {
     "construct": "construct:Construct",
     "min-conflicts": "min_conflicts:MinConflicts",
     "knight": "textbook.knight:Knight",
+    "ortools-cp": "ortools_cp:OrToolsCp",
+    "choco": "choco:Choco",
+    "ganak": "ganak:Ganak",
 }
 AUTO = "auto"
 # The specs PREFIX:COMMAND LINE, each with the function that makes a backend of its command line.

@@ -12,6 +12,9 @@ import psutil
 import pytest
 
 from experiments.cli import main
+from solvers import get_solver
+from solvers.interface import lack_of
+from solvers.registry import BUILT_IN
 
 ROOT = Path(__file__).parents[1]
 COMMAND = str(Path(sys.executable).with_name("cpbench"))
@@ -155,6 +158,25 @@ def program():
         return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
 
     return find
+
+
+@pytest.fixture(scope="session")
+def installed():
+    """The names of the built-in backends that this machine has. CI must have them all."""
+    return [name for name in BUILT_IN if os.environ.get("CI") or not lack_of(get_solver(name))]
+
+
+@pytest.fixture(scope="session")
+def solver_for(installed):
+    """`get_solver`, which skips the test if a built-in backend is not installed."""
+
+    def solver_for(spec):
+        name = spec.partition(":")[0]
+        if name in BUILT_IN and name not in installed:
+            pytest.skip(f"{name} is not installed")
+        return get_solver(spec)
+
+    return solver_for
 
 
 @pytest.fixture

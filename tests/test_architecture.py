@@ -93,7 +93,9 @@ def test_every_file_with_compiled_code_names_the_cache():
 
 def test_every_library_that_is_imported_is_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    wanted = project["dependencies"] + project["optional-dependencies"]["cluster"]
+    wanted = project["dependencies"] + [
+        line for extra in ("cluster", "more") for line in project["optional-dependencies"][extra]
+    ]
     declared = {name.lower() for line in wanted for name in re.findall(r"[\w-]+", line.partition(">")[0])}
     paths = [*ROOT.glob("solvers/**/*.py"), *ROOT.glob("experiments/**/*.py")]
     modules = {name.partition(".")[0] for path in paths for name in imports(path)}

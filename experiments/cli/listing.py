@@ -33,9 +33,8 @@ def _entry(pool: Pool, name: str) -> dict[str, Any]:
     except Failure as failure:
         return {"name": name, "available": False, "reason": failure.message.rpartition("\n")[2], **_UNKNOWN}
     missing = [package for package, version in description["versions"].items() if version is None]
-    missing += [f"the program {program}" for program, found in description["programs"].items() if not found]
-    reason = f"install {in_words(missing)}" if missing else None
-    return {"name": name, "available": not missing, "reason": reason, **{key: description[key] for key in _UNKNOWN}}
+    reason = description["lacks"] or (f"install {in_words(missing)}" if missing else None)
+    return {"name": name, "available": not reason, "reason": reason, **{key: description[key] for key in _UNKNOWN}}
 
 
 def _show(entry: dict[str, Any]) -> None:

@@ -16,7 +16,7 @@ from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Channel, Failure
 from experiments.storage.environment import package_version
 from solvers.errors import NOT_INSTALLED, GaveUp, Unsupported
-from solvers.interface import Solver
+from solvers.interface import Solver, lack_of
 from solvers.modelling.model import Model
 from solvers.options import choices, parameters
 from solvers.problem import Problem
@@ -36,6 +36,8 @@ def describe(backend: Backend) -> dict[str, Any]:
         "models": _takes_models(solver),
         "versions": {name: package_version(name) for name in solver.requires},
         "programs": {name: shutil.which(name) is not None for name in solver.programs},
+        "lacks": lack_of(solver),
+        "caveat": solver.caveat,
         "options": {
             name: {"default": options[name], "choices": choices(parameter)}
             for name, parameter in parameters(type(solver)).items()

@@ -34,6 +34,9 @@ def cautions(results: Results, rows: list[Row]) -> Iterator[Block]:
         texts.append(f"Up to {jobs} jobs ran side by side, so runs may have slowed each other.")
     if programs := [label for label, facts in manifest.get("backends", {}).items() if facts["program"]]:
         texts.append(f"The times of {in_words(programs)} include starting the program; the others' leave start-up out.")
+    for label, facts in manifest.get("backends", {}).items():
+        if caveat := facts.get("caveat"):
+            texts.append(f"{label} {caveat}.")
     if changes := manifest.get("changes"):
         texts.append(f"These runs were measured under mixed conditions: {'; '.join(changes[:6])}.")
     return (Paragraph(text, "caution") for text in texts)

@@ -19,7 +19,7 @@ Styles: TypeAlias = dict[str, dict[str, Any]]
 GUIDE = "#5f6670"
 
 # From the colour-blind-safe palettes of Okabe and Ito, and of Paul Tol. In greyscale the marker,
-# which no two of the first fourteen backends share, and the dashes tell them apart.
+# which no two of the first twenty backends share, and the dashes tell them apart.
 _COLOURS = [
     "#e69f00",
     "#882255",
@@ -34,8 +34,14 @@ _COLOURS = [
     "#44aa99",
     "#aa4499",
     "#777777",
+    "#117733",
+    "#cc6677",
+    "#661100",
+    "#6699cc",
+    "#997700",
+    "#ee3377",
 ]
-_MARKERS = ["o", "s", "v", "D", "P", "^", "X", "<", "*", ">", "p", "h", "d", "H"]
+_MARKERS = ["o", "s", "v", "D", "P", "^", "X", "<", "*", ">", "p", "h", "d", "H", "x", "+", "1", "8", "2", "3"]
 _DASHES = ["-", (0, (5, 2)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5))]
 
 _LOOK: Any = {

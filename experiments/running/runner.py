@@ -89,6 +89,8 @@ class Runner:
                 "versions": description.get("versions", {}),
                 "digest": "".join(filter(None, [backend.digest(), description.get("code")])) or None,
             }
+            if caveat := description.get("caveat"):
+                backends[label]["caveat"] = caveat
         manifest = {"title": self.plan.title, "command": self.plan.command, "suite": self.plan.suite}
         series = list(dict.fromkeys(case.series for case in self._cases.planned.values()))
         conditions = asdict(self.settings) | environment()

@@ -7,7 +7,7 @@ from typing import ClassVar
 from solvers.errors import Unsupported
 from solvers.flat.flatten import flatten
 from solvers.flat.model import FlatModel
-from solvers.interface import Search, Solver, taking
+from solvers.interface import Search, Solver, TaskName, taking
 from solvers.modelling.model import Model
 from solvers.problem import Problem, Solution
 from solvers.search.improving import Restarts
@@ -19,7 +19,7 @@ LARGEST_MODEL = 4_000_000  # values, over all domains: queens up to N=2,000
 class GeneralSolver(Solver):
     """A subclass writes `translate`. Decomposing, outputs and optimising then come with it."""
 
-    tasks = ("count", "solve", "enumerate", "optimize")
+    tasks: ClassVar[tuple[TaskName, ...]] = ("count", "solve", "enumerate", "optimize")
     scope = f"any problem whose model has at most {LARGEST_MODEL:,} values"
     takes: ClassVar[Collection[type]] = ()  # the flat constraints that it translates, beyond the basic five
     lists_domains: ClassVar[bool] = True  # whether its memory grows with the number of values

@@ -22,12 +22,12 @@ FIELDS = {
 }
 
 
-def test_every_backend_agrees_on_small_boards(cpbench):
+def test_every_backend_agrees_on_small_boards(cpbench, installed):
     result = cpbench("compare", "queens", "0..6", "--repeats", 1, "--json")
     assert result.code == 0
     assert [(row["verdict"], row["count"]) for row in result.records] == [("agree", n) for n in (1, 1, 0, 0, 2, 10, 4)]
     last = result.records[-1]
-    assert {run["backend"] for run in last["runs"]} == set(BUILT_IN) - {"construct", "min-conflicts", "knight"}
+    assert {run["backend"] for run in last["runs"]} == set(installed) - {"construct", "min-conflicts", "knight"}
     assert all(run.keys() >= FIELDS | {"repeat"} and run["count"] == 4 for run in last["runs"])
     assert last["compared"] == "solutions"
 
@@ -134,10 +134,11 @@ def test_a_bad_suite_is_refused_before_any_work(cpbench, write, tmp_path, suite,
     assert not (tmp_path / "out").exists()
 
 
-def test_backends(cpbench):
+def test_backends(cpbench, installed):
     entries = {entry["name"]: entry for entry in cpbench("backends", "--json").records}
     assert list(entries) == list(BUILT_IN)
-    assert all(entry["available"] and entry["summary"] and entry["solves"] for entry in entries.values())
+    assert [name for name, entry in entries.items() if entry["available"]] == installed
+    assert all(entry["summary"] and entry["solves"] for entry in entries.values())
     assert entries["sat"]["options"]["engine"]["choices"] == ["pycosat", "cadical", "glucose", "minisat"]
     assert "order=mrv|static" in cpbench("backends").out
 

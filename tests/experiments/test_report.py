@@ -143,6 +143,11 @@ def test_a_dozen_backends_each_keep_a_marker_of_their_own():
     assert styles["sets"] == styles_for(["sets"])["sets"]
 
 
+def test_each_built_in_backend_has_a_marker_and_a_colour_of_its_own():
+    styles = styles_for(list(BUILT_IN)).values()
+    assert len({style["marker"] for style in styles}) == len({style["color"] for style in styles}) == len(BUILT_IN)
+
+
 def test_the_coursework_sections(cpbench, write, tmp_path):
     suite = """
         repeats = 1
@@ -163,8 +168,8 @@ def test_the_coursework_sections(cpbench, write, tmp_path):
 
 
 @pytest.mark.parametrize("name", shipped_suites())
-def test_the_shipped_suites_are_valid(name):
+def test_the_shipped_suites_are_valid(name, installed):
     plan = read_suite(name, {}, pytest.fail)
     assert all(group.instances and group.backends for group in plan.groups)
     if name == "standard":
-        assert set(plan.backends) >= set(BUILT_IN)
+        assert set(plan.backends) >= set(installed)

@@ -7,7 +7,7 @@ from math import comb
 
 import solvers.flat as flat
 from solvers.backends.sat.at_most_one import AtMostOne
-from solvers.backends.sat.numbers import Binary, Direct, Ladder, Number
+from solvers.backends.sat.numbers import Binary, Bit, Direct, Ladder, Number
 from solvers.errors import Unsupported
 
 ALWAYS_DIRECT = 32  # values of a declared variable
@@ -36,6 +36,9 @@ def kinds_of_number(model: flat.FlatModel) -> list[type[Number]]:
     def kind_of(variable: int) -> type[Number]:
         size = sizes[variable]
         is_declared = variable < model.declared
+        domain = model.domains[variable]
+        if is_declared and domain.low >= 0 and domain.high <= 1 and variable not in on_values:
+            return Bit
         if is_declared and size <= ALWAYS_DIRECT:
             return Direct
         if size <= WIDEST_DIRECT and (variable in on_values or (is_declared and variable not in in_sums)):

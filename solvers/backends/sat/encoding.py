@@ -8,7 +8,7 @@ from solvers.backends.sat import adders
 from solvers.backends.sat.at_most_one import ENCODINGS, AtMostOne
 from solvers.backends.sat.choosing import kinds_of_number, require_affordable
 from solvers.backends.sat.cnf import Cnf
-from solvers.backends.sat.numbers import Binary, Direct, Ladder, Number, Truths
+from solvers.backends.sat.numbers import Binary, Bit, Direct, Ladder, Number, Truths
 from solvers.backends.sat.sums import Total, total_of
 from solvers.errors import unknown_kind
 from solvers.flat import AllDifferent, Circuit, Clause, FlatModel, ForbiddenTable, Linear, Product, Reified, Table
@@ -36,9 +36,11 @@ class Encoding:
         self._first_values: list[int] | None = None
         if all(kind is Direct for kind in kinds[: model.declared]):
             self._first_values = [value for domain in model.domains[: model.declared] for value in domain]
+        self._is_all_bits = all(kind is Bit for kind in kinds)
         self._declared = self.numbers[: model.declared]
         for constraint in cast("list[Taken]", model.constraints):
             self._add(constraint)
+        self._mention_idle_bits(model, kinds)
 
     def _declare(self, kinds: list[type[Number]]) -> list[Number]:
         """The direct literals are numbered first."""
@@ -50,14 +52,32 @@ class Encoding:
         for variable, domain in enumerate(self._domains):
             if variable in direct:
                 numbers.append(direct[variable])
+            elif kinds[variable] is Bit:
+                numbers.append(Bit(self.cnf, domain))
             elif kinds[variable] is Ladder:
                 numbers.append(Ladder(self.cnf, domain))
             else:
                 numbers.append(Binary.new(self.cnf, domain))
         return numbers
 
+    def _mention_idle_bits(self, model: FlatModel, kinds: list[type[Number]]) -> None:
+        """An engine would not know of a variable that is in no clause, and so halve the count."""
+        idle = {variable for variable, kind in enumerate(kinds) if kind is Bit and len(self._domains[variable]) > 1}
+        for constraint in model.constraints if idle else ():
+            if isinstance(constraint, Clause) and all(kinds[variable] is Bit for variable in constraint.variables):
+                idle.difference_update(constraint.variables)
+        for variable in sorted(idle):
+            literal = self.numbers[variable].equals(1)
+            self.cnf.clauses.append([literal, -literal])
+
+    def variables_of(self, variables: Iterable[int]) -> list[int]:
+        """The formula's variables that spell these of the model's."""
+        return [abs(literal) for variable in variables for literal, _ in self.numbers[variable].legend()]
+
     def decode(self, truths: Truths) -> Solution:
         """The values of the declared variables."""
+        if self._is_all_bits:
+            return tuple([1 if literal > 0 else 0 for literal in truths[: len(self._declared)]])
         if (values := self._first_values) is not None:
             return tuple([values[literal - 1] for literal in truths[: len(values)] if literal > 0])
         return tuple([number.read(truths) for number in self._declared])

@@ -4,6 +4,7 @@ Direct   one literal for each value. It suits all-different and tables, and need
 Ladder   one for each "at least this value". It suits sums, since a bound is a single literal.
 Binary   one for each bit. It suits domains too wide for a literal for each value.
 
+A Bit is the ladder of a variable that is 0 or 1: a single literal, so clauses reach the engine as they are.
 Each can stand in for the others, by defining the literals that are asked of it.
 """
 
@@ -102,12 +103,33 @@ class Ladder(Number):
         place = bisect_left(self.values, value)
         return [*self.rungs[max(0, place - 1) : place], *(-rung for rung in self.rungs[place : place + 1])]
 
+    def legend(self) -> Iterator[tuple[int, str]]:
+        for value, rung in zip(self.values[1:], self.rungs, strict=True):
+            yield rung, f"means {{}} >= {value}"
+
     def times(self, factor: int) -> "Ladder":
         """The same literals, read as the number times `factor`."""
         values = [factor * value for value in self.values]
         if factor > 0:
             return Ladder(self.cnf, values, self.rungs)
         return Ladder(self.cnf, values[::-1], [-rung for rung in reversed(self.rungs)])
+
+
+class Bit(Ladder):
+    """It has its literal even if it is fixed. Its maker must see that the literal is in some clause."""
+
+    def __init__(self, cnf: Cnf, domain: Domain) -> None:
+        self.literal = cnf.new_variable()
+        super().__init__(cnf, (0, 1), [self.literal])
+        self._equal = {0: -self.literal, 1: self.literal}
+        if len(domain) == 1:
+            cnf.add(self.equals(domain.low))
+
+    def read(self, truths: Truths) -> int:
+        return int(truths[self.literal - 1] > 0)
+
+    def legend(self) -> Iterator[tuple[int, str]]:
+        yield self.literal, "means {} = 1"
 
 
 class Direct(Number):

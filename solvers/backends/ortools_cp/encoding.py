@@ -1,0 +1,117 @@
+"""A model in pywrapcp's terms. The model's variables fix every one that is added here."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import Any
+
+from ortools.constraint_solver import pywrapcp
+
+import solvers.flat as flat
+from solvers.backends.ortools_cp import scheduling
+from solvers.errors import Unsupported, unknown_kind
+from solvers.flat.constraints import Constraint
+from solvers.modelling.domain import Domain
+from solvers.modelling.logic import RELATIONS
+from solvers.search.propagating import is_wide
+
+
+class Encoding:
+    """`variables` has the library's variable for each of the model's."""
+
+    def __init__(self, model: flat.FlatModel, bounds: bool) -> None:
+        self.solver = pywrapcp.Solver("cpbench")
+        self._domains = model.domains
+        self._bounds = bounds
+        self.variables = list(map(self._declare, model.domains))
+        for constraint in model.constraints:
+            for translated in self._translated(constraint):
+                self.solver.Add(translated)
+
+    def each(self, variables: Iterable[int]) -> list[Any]:
+        return [self.variables[variable] for variable in variables]
+
+    def total(self, variables: Sequence[int], coefficients: Sequence[int]) -> Any:
+        return self.solver.ScalProd(self.each(variables), list(coefficients))
+
+    def _declare(self, domain: Domain) -> Any:
+        if len(domain.intervals) > 1 and not is_wide(domain):
+            return self.solver.IntVar(list(domain))
+        variable = self.solver.IntVar(domain.low, domain.high)
+        for (_, last_before), (first_after, _) in pairwise(domain.intervals):
+            self.solver.Add((variable <= last_before) + (variable >= first_after) == 1)
+        return variable
+
+    def _translated(self, constraint: Constraint) -> Iterable[Any]:
+        solver = self.solver
+        own = self.variables
+        each = self.each
+        match constraint:
+            case flat.Linear():
+                yield self._linear(constraint)
+            case flat.Reified(flag, linear):
+                is_true = solver.IsLessOrEqualCstCt if linear.relation == "<=" else solver.IsEqualCstCt
+                yield is_true(self.total(linear.variables, linear.coefficients), linear.bound, own[flag])
+            case flat.Clause():
+                literals = [own[v] if wanted else (1 - own[v]).Var() for v, wanted in constraint.parts]
+                yield solver.SumGreaterOrEqual(literals, 1)
+            case flat.Table(variables, rows):
+                yield from self._table(variables, rows)
+            case flat.Product(result, left, right):
+                yield own[result] == own[left] * own[right]
+            case flat.Absolute(result, operand):
+                yield solver.AbsEquality(own[operand], own[result])
+            case flat.Maximum(result, operands):
+                yield solver.MaxEquality(each(operands), own[result])
+            case flat.Minimum(result, operands):
+                yield solver.MinEquality(each(operands), own[result])
+            case flat.Element(result, index, entries):
+                yield solver.ElementEquality(each(entries), own[index], own[result])
+            case flat.AllDifferent(variables, offsets):
+                yield self._all_different(variables, offsets)
+            case flat.Circuit(variables):
+                yield solver.Circuit(each(variables))
+            case flat.Inverse(forward, backward):
+                yield solver.InversePermutationConstraint(each(forward), each(backward))
+            case flat.LexLess(first, second, or_equal):
+                precedes = solver.LexicalLessOrEqual if or_equal else solver.LexicalLess
+                yield precedes(each(first), each(second))
+            case flat.Regular():
+                yield from self._regular(constraint)
+            case flat.NoOverlap(starts, durations):
+                yield from scheduling.no_overlap(solver, each(starts), each(durations))
+            case flat.Cumulative(starts, durations, demands, capacity):
+                yield from scheduling.cumulative(solver, each(starts), each(durations), each(demands), own[capacity])
+            case flat.ForbiddenTable():
+                raise Unsupported("has no constraint for forbidden rows, which must be decomposed")
+            case _:
+                raise unknown_kind(constraint)
+
+    def _linear(self, linear: flat.Linear) -> Any:
+        """Not by ScalProdEquality, which loses a solution of x + y == -1 where both are -1 or 0."""
+        return RELATIONS[linear.relation](self.total(linear.variables, linear.coefficients), linear.bound)
+
+    def _all_different(self, variables: Sequence[int], offsets: Sequence[int]) -> Any:
+        terms = [(variable + offset).Var() for variable, offset in zip(self.each(variables), offsets, strict=True)]
+        return self.solver.AllDifferent(terms, self._bounds)
+
+    def _table(self, variables: Sequence[int], rows: Sequence[Sequence[int]]) -> Iterable[Any]:
+        """The library's table keeps a mask for each value between the bounds, so wide columns are looked up by row."""
+        if not any(is_wide(self._domains[variable]) for variable in variables):
+            yield self.solver.AllowedAssignments(self.each(variables), list(rows))
+            return
+        row = self.solver.IntVar(0, len(rows) - 1)
+        for variable, column in zip(self.each(variables), zip(*rows, strict=True), strict=True):
+            yield self.solver.ElementEquality(list(column), row, variable)
+
+    def _regular(self, regular: flat.Regular) -> Iterable[Any]:
+        """It is a table for each step. If the values are wide, the automaton reads their ranks."""
+        letters = self.each(regular.variables)
+        transitions = list(regular.transitions)
+        alphabet = Domain.of(value for _, value, _ in transitions)
+        if is_wide(alphabet) or any(is_wide(self._domains[variable]) for variable in regular.variables):
+            ranks = [self.solver.IntVar(0, len(alphabet) - 1) for _ in letters]
+            for letter, rank in zip(letters, ranks, strict=True):
+                yield self.solver.ElementEquality(list(alphabet), rank, letter)
+            letters = ranks
+            transitions = [(state, alphabet.index(value), following) for state, value, following in transitions]
+        yield self.solver.TransitionConstraint(letters, transitions, 0, list(regular.accepting))

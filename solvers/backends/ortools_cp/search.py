@@ -1,0 +1,89 @@
+"""Depth-first search with pywrapcp, on every variable."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ortools.constraint_solver.pywrapcp import Solver as Library
+
+from solvers.backends.ortools_cp.encoding import Encoding
+from solvers.flat import FlatModel
+from solvers.flat.model import Hint
+from solvers.interface import Search
+from solvers.problem import Solution
+from solvers.search.propagating import is_wide, left_out, open_stages
+
+_ORDERS = {
+    "input": Library.CHOOSE_FIRST_UNBOUND,
+    "first-fail": Library.CHOOSE_MIN_SIZE,
+    "smallest": Library.CHOOSE_LOWEST_MIN,
+    "largest": Library.CHOOSE_HIGHEST_MAX,
+}
+_VALUES = {"min": Library.ASSIGN_MIN_VALUE, "max": Library.ASSIGN_MAX_VALUE}
+_HALVES = {"min": Library.SPLIT_LOWER_HALF, "max": Library.SPLIT_UPPER_HALF}
+_MOST_SOLUTIONS = 2**63 - 1
+
+
+class OrToolsSearch(Search):
+    """With `optimize`, each solution costs less than the last."""
+
+    def __init__(self, model: FlatModel, encoding: Encoding, hinted: bool, optimize: bool) -> None:
+        self._model = model
+        self._encoding = encoding
+        self._solver = solver = encoding.solver
+        stages = open_stages(model) if hinted else []
+        if hinted and model.hints:
+            self.statistics["hint_followed"] = True
+        phases = list(map(self._phase, stages))
+        rest = left_out(model, stages)
+        outputs = set(model.outputs)
+        hints_at_outputs = all(outputs.issuperset(stage.variables) for stage in stages)
+        # With the outputs decided first, one way to fill in the other variables is enough.
+        self.projects = model.cost is None and model.hides_choices and hints_at_outputs
+        if self.projects:
+            phases.append(self._unhinted([variable for variable in rest if variable in outputs]))
+            phases.append(solver.SolveOnce(self._unhinted([v for v in rest if v not in outputs]), []))
+        else:
+            phases.append(self._unhinted(rest))
+        self._plan = solver.Compose(phases)
+        self._monitors = []
+        if optimize and model.cost:
+            cost = encoding.total(model.cost.variables, model.cost.coefficients)
+            self._monitors.append(solver.Minimize(cost.Var(), 1))
+
+    def _unhinted(self, variables: Sequence[int]) -> Any:
+        """The smallest domain first, and auxiliary variables last."""
+        declared = tuple(variable for variable in variables if variable < self._model.declared)
+        auxiliary = tuple(variable for variable in variables if variable >= self._model.declared)
+        return self._solver.Compose([self._phase(Hint(group, "first-fail", "min")) for group in (declared, auxiliary)])
+
+    def _phase(self, stage: Hint) -> Any:
+        """Halving a wide domain tries its values in the same order, and lets bounds rule out many at once."""
+        has_wide = any(is_wide(self._model.domains[variable]) for variable in stage.variables)
+        values = _HALVES if has_wide else _VALUES
+        return self._solver.Phase(self._encoding.each(stage.variables), _ORDERS[stage.order], values[stage.values])
+
+    def solutions(self) -> Iterator[Solution]:
+        solver = self._solver
+        variables = self._encoding.variables
+        solver.NewSearch(self._plan, self._monitors)
+        try:
+            while solver.NextSolution():
+                yield tuple([variable.Value() for variable in variables])
+        finally:
+            self._record()
+            solver.EndSearch()
+
+    def count(self, limit: int | None = None) -> int:
+        solver = self._solver
+        # Without a collector it stops at the first solution. This one holds no variable, and so costs nothing.
+        monitors = [solver.LastSolutionCollector()]
+        if limit is not None:
+            monitors.append(solver.SolutionsLimit(min(limit, _MOST_SOLUTIONS)))
+        solver.Solve(self._plan, monitors)
+        self._record()
+        return int(solver.Solutions())
+
+    def _record(self) -> None:
+        solver = self._solver
+        dead_ends = solver.Failures() - solver.Solutions()  # it goes on from a solution by failing
+        self.statistics.update(branches=solver.Branches(), failures=max(0, dead_ends))
