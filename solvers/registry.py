@@ -31,12 +31,14 @@ BUILT_IN = {
     "ortools-cp": "ortools_cp:OrToolsCp",
     "choco": "choco:Choco",
     "ganak": "ganak:Ganak",
+    "gecode": "flatzinc.gecode:Gecode",
 }
 AUTO = "auto"
 # The specs PREFIX:COMMAND LINE, each with the function that makes a backend of its command line.
 PROTOCOLS = {
     "cmd": "external.program:program_backend",
     "xcsp3": "external.xcsp3:xcsp3_backend",
+    "fzn": "flatzinc.protocol:flatzinc_backend",
 }
 ENTRY_POINT_GROUP = "cpbench.solvers"
 
@@ -107,7 +109,7 @@ def _member(place: str) -> Any:
 
 
 def get_solver(spec: str) -> Solver:
-    """The backend that `spec` names: NAME[:key=value,...], FILE.py[:NAME[:key=value]] or cmd:PROGRAM {n}."""
+    """The backend that `spec` names: NAME[:key=value,...], FILE.py[:NAME[:key=value]] or PROTOCOL:COMMAND LINE."""
     parsed = Spec.parse(spec)
     backend = parsed.load()
     return backend(**parsed.arguments(backend))

@@ -156,3 +156,10 @@ def test_decode_takes_a_list_as_it_does_a_tuple():
     assert Queens(4, distinct=True).decode([2, 0, 3, 1]) is None
     grid = ((1, 2, 3, 4), (3, 4, 1, 2), (2, 1, 4, 3), (4, 3, 2, 1))
     assert Sudoku([[0] * 4] * 4).decode([digit for row in grid for digit in row]) == grid
+
+
+@pytest.mark.parametrize(("problem", "count"), KNOWN.values(), ids=KNOWN)
+def test_a_flatzinc_program_conforms(program, problem, count):
+    program("fzn-gecode")
+    test_counts_are_exact("fzn:fzn-gecode", problem, count)
+    test_every_solution_is_listed_once("fzn:fzn-gecode", problem, count)

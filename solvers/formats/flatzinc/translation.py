@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import combinations
 from typing import ClassVar
 
 import solvers.flat as flat
@@ -29,7 +30,7 @@ class Translation:
     Each variable that is added here is fixed by the model's own, so none changes a count.
     """
 
-    takes: ClassVar[Collection[type]] = (flat.Absolute, flat.Element, flat.Maximum, flat.Minimum)
+    takes: ClassVar[Collection[type]] = (flat.Absolute, flat.Circuit, flat.Element, flat.Maximum, flat.Minimum)
 
     def __init__(self, model: FlatModel) -> None:
         self.model = model
@@ -97,6 +98,8 @@ class Translation:
                 from_one = self.new_variable(self.domains[index].shifted(1))
                 self.add_linear(flat.Linear((from_one, index), (1, -1), "==", 1))
                 self.post("array_var_int_element", integer(from_one), self.integer_array(entries), integer(result))
+            case flat.Circuit(successors):
+                self._add_circuit(successors)
             case _:
                 raise Unsupported(f"does not know the constraint {type(constraint).__name__}")
 
@@ -137,6 +140,21 @@ class Translation:
             self.post(name, *map(self.integer, (so_far, operand, following)))
             so_far = following
         self.post(name, *map(self.integer, (so_far, operands[-1], result)))
+
+    def _add_circuit(self, successors: Sequence[int]) -> None:
+        """Node 0 is at place 0, and each node's successor is one place further on. Only the last leads back."""
+        self.model.decomposed["circuit"] += 1
+        nodes = len(successors)
+        for one, other in combinations(successors, 2):
+            if self.domains[one] & self.domains[other]:
+                self.add_linear(flat.Linear((one, other), (1, -1), "!=", 0))
+        places = [self.new_variable(Domain.between(1, nodes - 1)) for _ in range(nodes - 1)]
+        start = self.new_variable(Domain.between(0, 0))
+        end = self.new_variable(Domain.between(nodes, nodes))
+        for place, successor in zip([start, *places], successors, strict=True):
+            following = self.new_variable(self.domains[place].shifted(1))
+            self.add_linear(flat.Linear((following, place), (1, -1), "==", 1))
+            self.add(flat.Element(following, successor, (end, *places)))
 
     def _goal_for(self, cost: Cost) -> str:
         sense = "minimize" if cost.sign > 0 else "maximize"
