@@ -63,6 +63,17 @@ class Scopes:
         domains = self._model.domains
         return spaced(self.name(v) if domains[v] == values else self._copy(self.name(v), values) for v in variables)
 
+    def differing(self, variables: Sequence[int], offsets: Sequence[int]) -> list[str]:
+        """The terms of an allDifferent. ACE makes a table of a small permutation, and then needs equal domains."""
+        terms = list(map(self.shifted, variables, offsets))
+        if len(terms) not in (3, 4):
+            return terms
+        domains = [self._model.domains[v].shifted(offset) for v, offset in zip(variables, offsets, strict=True)]
+        values = Domain.covering(span for domain in domains for span in domain.intervals)
+        if len(values) != len(terms) or (not any(offsets) and all(domain == values for domain in domains)):
+            return terms
+        return [self._copy(term, values) for term in terms]
+
     def from_zero(self, starts: Sequence[int]) -> str:
         """A list of times, all delayed alike if any could be negative."""
         delay = -min(self._model.domains[start].low for start in starts)

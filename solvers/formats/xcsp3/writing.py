@@ -39,13 +39,13 @@ class Writing:
         self.scopes = Scopes(model)
         self._constraints = [line for constraint in model.constraints for line in self._constraint(constraint)]
         self._constraints += map(_formula, self.scopes.equations)
-        self._objective = model.cost and self._objective_for(model.cost, divisor)
         for variable, domain in enumerate(model.domains):
             # A variable that is in no constraint would not be counted.
             if variable not in self.scopes.used and (variable < model.declared or len(domain) > 1):
                 self._constraints.append(
                     _element("extension", list=self.scopes.name(variable), supports=spelled(domain))
                 )
+        self._objective = model.cost and self._objective_for(model.cost, divisor)
 
     def lines(self, title: str = "") -> Iterator[str]:
         model = self._model
@@ -69,14 +69,10 @@ class Writing:
         scopes = self.scopes
         name = scopes.name
         match constraint:
-            case flat.Linear(variables, coefficients, relation, bound):
-                if formula := self._short_formula(constraint):
-                    yield _formula(formula)
-                else:
-                    scopes.note_size(variables, coefficients, bound)
-                    yield self._sum(variables, coefficients, f"({_OPERATORS[relation]},{bound})")
+            case flat.Linear():
+                yield from self._linear(constraint)
             case flat.Reified(flag, linear):
-                yield from self._reified(flag, linear)
+                yield from self._through_formula(linear, f"eq({name(flag)},{{}})")
             case flat.Clause():
                 literals = [name(flag) if wanted else f"not({name(flag)})" for flag, wanted in constraint.parts]
                 yield f"<clause> {spaced(literals)} </clause>"
@@ -90,7 +86,7 @@ class Writing:
             case flat.Absolute(result, operand):
                 yield _formula(f"eq({name(result)},abs({name(operand)}))")
             case flat.AllDifferent(variables, offsets):
-                terms = list(map(scopes.shifted, variables, offsets))
+                terms = scopes.differing(variables, offsets)
                 if len(terms) == 2:
                     yield _formula(f"ne({terms[0]},{terms[1]})")
                 else:
@@ -142,17 +138,24 @@ class Writing:
                 return f"{opposite}({self.scopes.name(first)},{self.scopes.shifted(last, -linear.bound)})"
         return None
 
-    def _reified(self, flag: int, linear: flat.Linear) -> Iterator[str]:
+    def _linear(self, linear: flat.Linear) -> Iterator[str]:
+        has_fixed = any(len(self._model.domains[variable]) == 1 for variable in linear.variables)
+        if self._short_formula(linear) or (linear.relation == "!=" and has_fixed):  # ACE has no such <sum>
+            yield from self._through_formula(linear, "{}")
+        else:
+            self.scopes.note_size(linear.variables, linear.coefficients, linear.bound)
+            yield self._sum(linear.variables, linear.coefficients, f"({_OPERATORS[linear.relation]},{linear.bound})")
+
+    def _through_formula(self, linear: flat.Linear, template: str) -> Iterator[str]:
         """A long sum gets a variable, since solvers try all the values in a long formula."""
+        self.scopes.note_size(linear.variables, linear.coefficients, linear.bound)
         formula = self._short_formula(linear)
         if not formula:
-            total = self._total(linear.variables, linear.coefficients)
+            values = Domain.between(*self._model.span(linear.variables, linear.coefficients))
+            total = self.scopes.declarations.auxiliary(values)
             yield self._sum(linear.variables, linear.coefficients, f"(eq,{total})")
             formula = f"{_OPERATORS[linear.relation]}({total},{linear.bound})"
-        yield _formula(f"eq({self.scopes.name(flag)},{formula})")
-
-    def _total(self, variables: Sequence[int], coefficients: Sequence[int]) -> str:
-        return self.scopes.declarations.auxiliary(Domain.between(*self._model.span(variables, coefficients)))
+        yield _formula(template.format(formula))
 
     def _sum(self, variables: Sequence[int], coefficients: Sequence[int], condition: str) -> str:
         if set(coefficients) == {1}:
