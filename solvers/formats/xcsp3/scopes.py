@@ -17,6 +17,7 @@ class Scopes:
         self.names = dict(zip(declared, self.declarations.names, strict=True))
         self.used: set[int] = set()
         self.equations: list[str] = []  # the formulas that tie each copy to its original
+        self.results: set[int] = set()  # of the elements, minima and maxima so far
         self._largest_sum = 0
 
     @property
@@ -57,6 +58,14 @@ class Scopes:
             name = self.name(variable)
             names[self._copy(name, self._model.domains[variable]) if name in names else name] = None
         return list(names)
+
+    def for_element(self, index: int, result: int, entries: Sequence[int]) -> list[str]:
+        """Their names, in that order. ACE narrows a result as it reads, and then cannot use it as an index."""
+        names = self.apart([index, result, *entries])
+        if index in self.results:
+            names[0] = self._copy(names[0], self._model.domains[index])
+        self.results.add(result)
+        return names
 
     def over(self, variables: Iterable[int], values: Domain) -> str:
         """A list in which each has all these values in its domain."""

@@ -22,8 +22,8 @@ def write(problem: Problem) -> Iterator[str]:
     stated = problem.to_model()
     has_gaps = stated.objective is not None and stated.objective.partial
     model = flatten(_with_total_objective(stated) if has_gaps else stated, TAKES, optimize=True)
-    if model.impossible or not model.domains:
-        instance = Writing(_stand_in(model, stated))
+    if model.impossible:
+        instance = Writing(_contradiction(stated))
     else:
         instance = Writing(model, divisor=len(stated.variables) if has_gaps else None)
     yield from instance.lines(f"{problem.name} {problem.label}")
@@ -45,11 +45,10 @@ def _with_total_objective(model: Model) -> Model:
     return total
 
 
-def _stand_in(model: flat.FlatModel, stated: Model) -> flat.FlatModel:
-    """XCSP3 needs a variable, and has no plain way to say false."""
-    sign = -1 if stated.sense == "maximize" else 1
-    if not model.impossible:
-        return flat.FlatModel([Domain.of([0])], ["nothing"], 1, (0,), cost=model.cost)
-    contradiction: list[Constraint] = [flat.Linear((0, 1), (side, -side), "<=", -1) for side in (1, -1)]
-    cost = Cost((0,), (1,), 0, sign) if stated.sense else None
-    return flat.FlatModel([Domain.of([0, 1])] * 2, ["no", "solution"], 2, (0, 1), contradiction, cost=cost)
+def _contradiction(stated: Model) -> flat.FlatModel:
+    """XCSP3 has no plain way to say false."""
+    constraints: list[Constraint] = [flat.Linear((0, 1), (side, -side), "<=", -1) for side in (1, -1)]
+    model = flat.FlatModel([Domain.of([0, 1])] * 2, ["no", "solution"], 2, (0, 1), constraints)
+    if stated.sense:
+        model.cost = Cost((0,), (1,), 0, 1 if stated.sense == "minimize" else -1)
+    return model

@@ -45,6 +45,9 @@ class Writing:
                 self._constraints.append(
                     _element("extension", list=self.scopes.name(variable), supports=spelled(domain))
                 )
+        if not self._constraints:  # XCSP3 needs a variable
+            nothing = self.scopes.declarations.auxiliary(Domain.of([0]))
+            self._constraints.append(_element("extension", list=nothing, supports="0"))
         self._objective = model.cost and self._objective_for(model.cost, divisor)
 
     def lines(self, title: str = "") -> Iterator[str]:
@@ -79,7 +82,10 @@ class Writing:
             case flat.Table(variables, rows):
                 yield _element("extension", list=scopes.listed(variables), supports=_tuples(rows))
             case flat.ForbiddenTable(variables, rows):
-                if rows:
+                if rows and all(len(self._model.domains[variable]) == 1 for variable in variables):
+                    yield _formula(f"lt({name(variables[0])},{name(variables[1])})")  # false; ACE fails on the table
+                    yield _formula(f"lt({name(variables[1])},{name(variables[0])})")
+                elif rows:
                     yield _element("extension", list=scopes.listed(variables), conflicts=_tuples(rows))
             case flat.Product(result, left, right):
                 yield _formula(f"eq({name(result)},mul({name(left)},{name(right)}))")
@@ -96,9 +102,10 @@ class Writing:
             case flat.Maximum(result, operands) | flat.Minimum(result, operands):
                 tag = type(constraint).__name__.lower()
                 *terms, extreme = scopes.apart([*operands, result])
+                scopes.results.add(result)
                 yield _element(tag, list=spaced(terms), condition=f"(eq,{extreme})")
             case flat.Element(result, index, entries):
-                place, value, *terms = scopes.apart([index, result, *entries])
+                place, value, *terms = scopes.for_element(index, result, entries)
                 yield _element("element", list=spaced(terms), index=place, value=value)
             case flat.Inverse(forward, backward):
                 indexes = Domain.between(0, len(forward) - 1)

@@ -29,7 +29,9 @@ def test_ace_lists_the_solutions_of_every_constraint_that_we_write(ace):
 def test_ace_optimises(ace):
     model = Queens(6).to_model()
     model.maximize(7 - 2 * model.variables[0] + model.variables[1])
-    assert get_solver(ace).optimize(model) == (8, (1, 3, 5, 0, 2, 4))
+    best = get_solver(ace).optimize(model)
+    assert best.objective == 8
+    assert model.is_solution(best.solution)
 
 
 def test_ace_counts_a_file_without_its_objective(ace, write):
