@@ -7,11 +7,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+_MOST_DIGITS = 2_000_000  # free variables make counts far longer than the 4,300 digits that Python prints
 _INTERRUPTED = 130
 
 
 def main(arguments: "Sequence[str] | None" = None) -> int:
     """Run the command with these arguments, or with the program's own, and return its exit code."""
+    earlier_digits = sys.get_int_max_str_digits()
     earlier_hook = sys.unraisablehook
 
     def repeat_a_lost_ctrl_c(lost: "sys.UnraisableHookArgs") -> None:
@@ -23,6 +25,7 @@ def main(arguments: "Sequence[str] | None" = None) -> int:
 
     try:
         sys.unraisablehook = repeat_a_lost_ctrl_c
+        sys.set_int_max_str_digits(_MOST_DIGITS)
         from experiments.cli.dispatch import dispatch
 
         return dispatch(arguments)
@@ -33,6 +36,7 @@ def main(arguments: "Sequence[str] | None" = None) -> int:
         return _INTERRUPTED
     finally:
         sys.unraisablehook = earlier_hook
+        sys.set_int_max_str_digits(earlier_digits)
 
 
 def _interrupt_soon() -> None:

@@ -11,6 +11,7 @@ from solvers.backends.backtracking.search import BacktrackingSearch
 from solvers.backends.textbook.scan import ScanSearch
 from solvers.interface import Search, taking
 from solvers.problem import Solution
+from solvers.search.factoring import FactoredSearch
 from solvers.search.general import DecodedSearch
 
 
@@ -46,8 +47,10 @@ class Recorder:
         """Run the search to its end, to the `limit`-th solution, or until the steps run out; `ending` says which."""
         if isinstance(search, ScanSearch):
             self._wrap_rows(search)
-        elif isinstance(search, DecodedSearch) and isinstance(search.inner, BacktrackingSearch):
-            self._wrap_model(search.inner)
+        elif isinstance(search, DecodedSearch):
+            inner = search.inner.whole if isinstance(search.inner, FactoredSearch) else search.inner
+            if isinstance(inner, BacktrackingSearch):
+                self._wrap_model(inner)
         self.ending = "cut"
         with suppress(_TooManySteps), taking(search.solutions(), limit) as solutions:
             for solution in solutions:

@@ -6,6 +6,7 @@ builder.py      linear forms and literals, as constraints
 functions.py    products, division, extremes and elements
 whole.py        the global constraints that a backend takes whole
 flatten.py      the walk over a stated model, which calls those three
+components.py   the independent parts of a flat model
 tighten.py      the last pass, over domains and what they settle
 """
 

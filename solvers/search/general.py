@@ -5,11 +5,13 @@ from collections.abc import Collection, Iterator
 from typing import ClassVar
 
 from solvers.errors import Unsupported
+from solvers.flat.components import components_of
 from solvers.flat.flatten import flatten
 from solvers.flat.model import FlatModel
 from solvers.interface import Search, Solver, TaskName, taking
 from solvers.modelling.model import Model
 from solvers.problem import Problem, Solution
+from solvers.search.factoring import FactoredSearch
 from solvers.search.improving import Restarts
 from solvers.search.projection import ProjectedSearch
 
@@ -38,37 +40,49 @@ class GeneralSolver(Solver):
         # A puzzle lists its domains to state its model. A Model is already stated, and may only look wide.
         if not isinstance(problem, Model):
             return False
-        return not self.lists_domains or _size(flatten(problem, self.takes)) <= LARGEST_MODEL
+        return not self.lists_domains or _constrained_size(flatten(problem, self.takes)) <= LARGEST_MODEL
 
     def prepare(self, problem: Problem) -> Search:
-        model = self._flattened(problem, optimize=False)
+        model = flatten(problem.to_model(), self.takes)
         if _is_trivial(model):
             return DecodedSearch(problem, model, _Trivial(model))
+        free, parts = components_of(model)
+        if free or len(parts) > 1:
+            return DecodedSearch(problem, model, FactoredSearch(model, free, parts, self._search_of))
+        return DecodedSearch(problem, model, self._search_of(model))
+
+    def _search_of(self, model: FlatModel) -> Search:
+        self._require_listable(model)
         search = self.translate(model)
         if model.hides_choices and not search.projects:
-            search = ProjectedSearch(model, search, self.translate)
-        return DecodedSearch(problem, model, search)
+            return ProjectedSearch(model, search, self.translate)
+        return search
 
     def prepare_to_optimize(self, problem: Problem) -> Search:
-        model = self._flattened(problem, optimize=True)
+        model = flatten(problem.to_model(), self.takes, optimize=True)
+        self._require_listable(model)
         if model.cost is None and not model.impossible:  # a Problem that scores its solutions itself
             return super().prepare_to_optimize(problem)
         search = _Trivial(model) if _is_trivial(model) else self.translate_to_optimize(model)
         return DecodedSearch(problem, model, search)
 
-    def _flattened(self, problem: Problem, optimize: bool) -> FlatModel:
-        model = flatten(problem.to_model(), self.takes, optimize)
+    def _require_listable(self, model: FlatModel) -> None:
         if self.lists_domains and _size(model) > LARGEST_MODEL:
             widest = max(range(len(model.domains)), key=lambda variable: len(model.domains[variable]))
             raise Unsupported(
                 f"lists every value, and takes at most {LARGEST_MODEL:,}: this model needs {_size(model):,}, "
                 f"of which {len(model.domains[widest]):,} are for {model.name(widest)}"
             )
-        return model
 
 
 def _size(model: FlatModel) -> int:
     return 0 if model.impossible else sum(map(len, model.domains))
+
+
+def _constrained_size(model: FlatModel) -> int:
+    """A count lists no variable that is in no constraint."""
+    free = [] if model.impossible else components_of(model)[0]
+    return _size(model) - sum(len(model.domains[variable]) for variable in free)
 
 
 def _is_trivial(model: FlatModel) -> bool:
