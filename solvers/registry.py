@@ -37,6 +37,7 @@ AUTO = "auto"
 # The specs PREFIX:COMMAND LINE, each with the function that makes a backend of its command line.
 PROTOCOLS = {
     "cmd": "external.program:program_backend",
+    "dimacs": "external.dimacs:dimacs_backend",
     "xcsp3": "external.xcsp3:xcsp3_backend",
     "fzn": "flatzinc.protocol:flatzinc_backend",
 }

@@ -7,7 +7,8 @@ from typing import TypeVar
 
 from solvers.backends.construct.theorems import is_ruled_out
 from solvers.errors import GaveUp, Unsupported
-from solvers.interface import Search, Solver, TaskName, prepare_to_list, taking
+from solvers.formats.source import source_of
+from solvers.interface import Search, Solver, TaskName, lack_of, prepare_to_list, taking
 from solvers.problem import Problem, Solution
 from solvers.problems.knights_tour import KnightsTour
 from solvers.problems.queens import Queens
@@ -19,6 +20,7 @@ Choice = TypeVar("Choice")
 Item = TypeVar("Item")
 
 CLAUSE_LEARNING = "sat:engine=cadical,amo=product"
+_SMALL_FORMULA = 64  # variables; here a plain search visits solutions faster than clauses can rule them out
 _SMALL_BOARD = 11  # plain Python is done with these queens before Numba has been imported
 
 
@@ -26,7 +28,7 @@ def candidates(problem: Problem, task: TaskName, limit: int | None = None, shard
     """The backends to try, in order. Only one that may give up has another after it."""
     names: list[str] = []
     for name in _preferred(problem, task, limit, sharded):
-        if _solver(name).supports(problem):
+        if not lack_of(_solver(name)) and _solver(name).supports(problem):
             names.append(name)
             if "count" in _solver(name).tasks:
                 break
@@ -40,6 +42,10 @@ def _preferred(problem: Problem, task: TaskName, limit: int | None, sharded: boo
         return
     if isinstance(problem, Sudoku):
         yield "compiled" if problem.size <= 16 else CLAUSE_LEARNING
+    elif source_of(problem, "dimacs"):
+        if task == "count" and limit is None and problem.model_size <= 2 * _SMALL_FORMULA:
+            yield "ortools-cp"
+        yield CLAUSE_LEARNING
     elif isinstance(problem, WordSearch):
         yield "compiled"
     elif isinstance(problem, KnightsTour):

@@ -1,6 +1,6 @@
 """Adds variables, sums and clauses to a FlatModel. Whatever the domains already settle is left out."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from math import gcd
 from typing import Any, TypeVar
 
@@ -180,6 +180,20 @@ class Builder:
             case several:
                 variables, wanted = zip(*several, strict=True)
                 self.model.constraints.append(Clause(variables, wanted))
+
+    def require_clauses(self, variables: Sequence[int], clauses: Iterable[Sequence[int]]) -> None:
+        """`require_any` in bulk, on literals as in DIMACS: -1 says that the first of the variables is 0."""
+        numbered = [-1, *variables]
+        fixed = {variable for variable in variables if len(self.domains[variable]) == 1}
+        patterns: dict[tuple[int, ...], tuple[int, ...]] = {}  # shared, to save memory
+        for clause in clauses:
+            scope = tuple([numbered[abs(literal)] for literal in clause])
+            wanted = tuple([1 if literal > 0 else 0 for literal in clause])
+            if len(set(scope)) == len(scope) > 1 and fixed.isdisjoint(scope):
+                self.model.constraints.append(Clause(scope, patterns.setdefault(wanted, wanted)))
+            else:
+                self.require_any(map(Literal, scope, wanted))
+                fixed.update(variable for variable in scope if len(self.domains[variable]) == 1)
 
     def any_of(self, literals: Iterable[Literal]) -> Literal:
         several = self._open(literals)

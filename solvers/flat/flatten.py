@@ -15,6 +15,7 @@ from solvers.flat.tighten import tighten
 from solvers.flat.whole import require_whole
 from solvers.modelling.arithmetic import Absolute, Division, Product, Quotient, Sum
 from solvers.modelling.constraints.base import Global
+from solvers.modelling.constraints.clauses import Clauses
 from solvers.modelling.constraints.linear import Linear
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import Expression
@@ -27,8 +28,11 @@ from solvers.modelling.variables import Constant, Term, Variable
 Guards: TypeAlias = list[Literal] | None
 
 
-def flatten(model: Model, takes: Collection[type] = (), optimize: bool = False) -> FlatModel:
-    """`takes` has the kinds, beyond the basic ones, that are left whole. The objective is ignored unless `optimize`."""
+def flatten(model: Model, takes: Collection[type] = (), optimize: bool = False, guard_cost: bool = False) -> FlatModel:
+    """`takes` has the kinds, beyond the basic ones, that are left whole. The objective is ignored unless `optimize`.
+
+    Optimising rules out what leaves the objective undefined. With `guard_cost` that stays, and `cost_guards` tells it.
+    """
     variables = model.variables
     result = FlatModel(
         domains=[variable.values for variable in variables],
@@ -45,7 +49,7 @@ def flatten(model: Model, takes: Collection[type] = (), optimize: bool = False) 
             walk.require(constraint)
         if optimize and model.objective is not None:
             sign = 1 if model.sense == "minimize" else -1
-            cost = walk.form(model.objective, None) * sign
+            cost = walk.form(model.objective, result.cost_guards if guard_cost else None) * sign
             result.cost = Cost(tuple(cost.weights), tuple(cost.weights.values()), cost.constant, sign)
         tighten(walk.builder)
     except Impossible:
@@ -77,6 +81,9 @@ class _Walk:
             case Within():
                 variable, offset = builder.term_for(self.form(condition.operands[0], None))
                 builder.require_within(variable, condition.values.shifted(-offset))
+            case Clauses():
+                variables = [builder.variable_for(self.form(operand, None)) for operand in condition.operands]
+                builder.require_clauses(variables, condition.clauses)
             case Global():
                 operands = [self.form(operand, None) for operand in condition.operands]
                 if not require_whole(builder, condition, operands):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from solvers.flat.constraints import Constraint, Values
+from solvers.flat.forms import Literal
 from solvers.modelling.arithmetic import weighted_span
 from solvers.modelling.domain import Domain, Span
 from solvers.modelling.expression import Expression
@@ -47,6 +48,7 @@ class FlatModel:
     constraints: list[Constraint] = field(default_factory=list)
     hints: tuple[Hint, ...] = ()
     cost: Cost | None = None  # only when optimising
+    cost_guards: list[Literal] = field(default_factory=list)  # the cost means something only if these are true
     decomposed: Counter[str] = field(default_factory=Counter)  # how many of each kind the backend did not take
     impossible: bool = False  # if so, nothing else here is meaningful
 

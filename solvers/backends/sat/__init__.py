@@ -13,7 +13,7 @@ from typing import ClassVar
 
 from solvers.backends.sat.at_most_one import AtMostOne
 from solvers.backends.sat.encoding import TAKES, Encoding
-from solvers.backends.sat.engines import Engine
+from solvers.backends.sat.engines import Engine, session_on
 from solvers.backends.sat.search import SatDescent, SatSearch
 from solvers.flat import FlatModel
 from solvers.interface import Search
@@ -40,4 +40,4 @@ class Sat(GeneralSolver):
         return SatSearch(model, Encoding(model, self.amo), self.engine, self.split)
 
     def translate_to_optimize(self, model: FlatModel) -> Search:
-        return SatDescent(model, Encoding(model, self.amo), self.engine)
+        return SatDescent(model, Encoding(model, self.amo), session_on(self.engine))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from solvers.backends.sat.encoding import Encoding
-from solvers.backends.sat.engines import Engine, all_models, session_on
+from solvers.backends.sat.engines import Engine, Session, all_models, session_on
 from solvers.flat import FlatModel
 from solvers.problem import Solution
 from solvers.search.improving import Descent
@@ -59,11 +59,11 @@ class SatSearch(SplitSearch):
 class SatDescent(Descent):
     """The cost is encoded once. Each ceiling on it is an assumption, so the engine keeps what it has learnt."""
 
-    def __init__(self, model: FlatModel, encoding: Encoding, engine: Engine) -> None:
+    def __init__(self, model: FlatModel, encoding: Encoding, session: Session) -> None:
         super().__init__(model)
         self._encoding = encoding
         self._total = encoding.total(zip(self.cost.variables, self.cost.coefficients, strict=True))
-        self._session = session_on(engine)
+        self._session = session
         self._clauses_sent = 0
         self.statistics.update(variables=encoding.cnf.variables, clauses=len(encoding.cnf.clauses))
 

@@ -26,6 +26,8 @@ class Reader(NamedTuple):
 
 READERS = {
     ".py": Reader("solvers.formats.models.python", ("size", "param", "data")),
+    ".cnf": Reader("solvers.formats.dimacs.reader"),
+    ".dimacs": Reader("solvers.formats.dimacs.reader"),
     ".fzn": Reader("solvers.formats.flatzinc.reader"),
     ".mzn": Reader("solvers.formats.flatzinc.minizinc", ("data",)),
     ".xml": Reader("solvers.formats.xcsp3.reader"),
