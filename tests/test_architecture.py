@@ -102,7 +102,9 @@ def test_every_library_that_is_imported_is_declared():
     libraries = modules - sys.stdlib_module_names - {"solvers", "experiments"}
     providers = packages_distributions()
     assert "llvmlite" in libraries
-    assert [name for name in libraries if not declared & {n.lower().replace("_", "-") for n in providers[name]}] == []
+    assert [
+        name for name in libraries if not declared & {n.lower().replace("_", "-") for n in providers.get(name, [name])}
+    ] == []
 
 
 def test_only_one_file_knows_llvm():
