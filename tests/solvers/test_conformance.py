@@ -163,3 +163,12 @@ def test_a_flatzinc_program_conforms(program, problem, count):
     program("fzn-gecode")
     test_counts_are_exact("fzn:fzn-gecode", problem, count)
     test_every_solution_is_listed_once("fzn:fzn-gecode", problem, count)
+
+
+@pytest.mark.parametrize("name", [name for name, (_, count) in KNOWN.items() if count <= 10 and "distinct" not in name])
+def test_a_sat_solver_by_the_dimacs_protocol(program, name):
+    problem, count = KNOWN[name]
+    solver = get_solver(f"dimacs:{program('cadical')} {{file}}")
+    solutions = list(solver.solutions(problem))
+    assert solver.count(problem) == len(solutions) == len(set(solutions)) == count
+    assert all(map(problem.is_solution, solutions))
