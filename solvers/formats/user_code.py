@@ -3,7 +3,7 @@
 import sys
 import traceback
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from zlib import crc32
 
 from solvers.errors import InputError
@@ -13,17 +13,27 @@ from solvers.sources import PACKAGES, ROOT
 
 def load_file(path: Path) -> ModuleType:
     """Run the file as a fresh module, so that its `__main__` block does not run."""
-    source = TextFile(str(path), Path()).whole()
+    code = compiled(TextFile(str(path), Path()).whole(), path)
+    module = new_module(path)
+    exec(code, module.__dict__)
+    return module
+
+
+def compiled(source: str, path: Path) -> CodeType:
+    """The file's code. A syntax error is bad input."""
     try:
-        code = compile(source, str(path), "exec")
+        return compile(source, str(path), "exec")
     except SyntaxError as error:
         raise InputError(f"{path}:{error.lineno}: {type(error).__name__}: {error.msg}") from None
+
+
+def new_module(path: Path) -> ModuleType:
+    """An empty module for the file's code to run in."""
     module = ModuleType(f"cpbench_user_{crc32(bytes(path.resolve())):08x}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # dataclasses and pickle look a module up by name
     if (folder := str(path.resolve().parent)) not in sys.path:
         sys.path.append(folder)  # last, so that its neighbours can be imported but hide nothing
-    exec(code, module.__dict__)
     return module
 
 

@@ -1,0 +1,212 @@
+"""Loading a student's Python file, and calling its function or running it as a script.
+
+call = PythonFile("mine.py").caller("queens")
+reply = call(Question.of_size(5))
+"""
+
+import ast
+import dis
+import inspect
+import io
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from solvers.backends.external.submission.calling import Question, Reply
+from solvers.backends.external.submission.choosing import SIGNATURES, choose, leetcode_puzzle, takes_word_first
+from solvers.backends.external.submission.outline import Definition
+from solvers.backends.external.submission.python_syntax import outline_of, without_driver
+from solvers.errors import BadAnswer, unknown
+from solvers.formats.text import TextFile
+from solvers.formats.user_code import compiled, new_module, users_traceback
+
+# LeetCode imports these modules, and all their names. Where two share a name, the later wins.
+_LEETCODE_MODULES = (
+    *("typing", "string", "re", "copy", "random", "operator", "math", "bisect", "heapq"),
+    *("functools", "itertools", "collections"),
+)
+
+
+class PythonFile:
+    """A student's file. None of its code runs until a caller is asked for."""
+
+    def __init__(self, path: str) -> None:
+        self.path = Path(path)
+        source = TextFile(path, Path()).whole()
+        self.code = compiled(source, self.path)
+        self.tree = ast.parse(source)
+        self.outline = outline_of(path, source, self.tree)
+
+    def caller(self, puzzle: str, name: str = "") -> "FunctionCaller | ScriptCaller":
+        """Calls the function `name`, or else the one that solves `puzzle`, or else the whole file. Loads it afresh."""
+        if name and name not in self.outline.definitions:
+            raise unknown("function", name, self.outline.definitions)
+        definition = choose(self.outline, puzzle, name)
+        if definition is None:
+            return ScriptCaller(self)
+        module = self.load(without=definition.name)
+        if definition.is_method:
+            function = _on_a_new(module.Solution, definition.name)
+        else:
+            function = getattr(module, definition.name)
+        return FunctionCaller(function, puzzle, definition, vars(module))
+
+    def load(self, without: str = "") -> ModuleType:
+        """The file as a module. With `without`, the statements that try that function out are not run."""
+        code = self.code
+        if without:
+            code = compile(without_driver(self.outline, self.tree, without), str(self.path), "exec")
+        module = self.empty_module()
+        exec(code, vars(module))
+        return module
+
+    def empty_module(self) -> ModuleType:
+        """A file for LeetCode finds the names that it would find there."""
+        module = new_module(self.path)
+        if "Solution" in self.outline.definitions or leetcode_puzzle(self.outline):
+            used = {node.id for node in ast.walk(self.tree) if isinstance(node, ast.Name)}
+            vars(module).update({name: value for name, value in _leetcode_names().items() if name in used})
+        return module
+
+
+class FunctionCaller:
+    """Calls a function. Its further parameters are `options`, if their defaults are plain values."""
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        puzzle: str,
+        definition: Definition | None = None,
+        neighbours: dict[str, Any] | None = None,
+    ) -> None:
+        self.function = function
+        self.name: str = definition.name if definition else getattr(function, "__name__", "")
+        parameters = list(inspect.signature(function).parameters.values())
+        taken = SIGNATURES[puzzle].arguments
+        self.options = [one for one in parameters[taken:] if type(one.default) in (bool, int, float, str)]
+        self._takes_nothing = not parameters
+        self._is_reversed = bool(definition and taken == 2 and takes_word_first(definition))
+        self._further = definition.further if definition and definition.required > taken else None
+        neighbours = neighbours or getattr(inspect.unwrap(function), "__globals__", {})
+        self._memoised = [value for value in neighbours.values() if _is_memoised(value)]
+
+    def __call__(self, question: Question, **options: Any) -> Reply:
+        for helper in self._memoised:  # an answer remembered from one timed pass must not speed up the next
+            helper.cache_clear()
+        arguments = () if self._takes_nothing else question.arguments
+        if self._is_reversed:
+            arguments = arguments[::-1]
+        if self._further:
+            arguments += deepcopy(self._further)
+        reply = Reply(filled=question.arguments[0])
+        with _listening(reply, question.text if self._takes_nothing else "") as stdin:
+            reply.returned = self.function(*arguments, **options)
+        reply.fixed = self._takes_nothing and not stdin.tell()
+        return reply
+
+
+class ScriptCaller:
+    """Runs a whole file, with the instance both on its command line and on its standard input."""
+
+    name = ""
+
+    def __init__(self, file: PythonFile) -> None:
+        self._file = file
+
+    def __call__(self, question: Question) -> Reply:
+        names = vars(self._file.empty_module())
+        names["__name__"] = "__main__"
+        names["input"] = _input_without_prompt
+        reply = Reply(fixed=not self._file.outline.takes_input)
+        command_line = sys.argv
+        sys.argv = [str(self._file.path), *question.words.values()]
+        try:
+            with _listening(reply, question.text):
+                try:
+                    exec(self._file.code, names)
+                except SystemExit as stop:
+                    _accept_exit(stop)
+        finally:
+            sys.argv = command_line
+        return reply
+
+
+def _accept_exit(stop: SystemExit) -> None:
+    if isinstance(stop.code, str):
+        print(stop.code)
+    elif stop.code not in (None, 0, 1):  # 1 often goes with "no solution"
+        raise BadAnswer(f"it exited with code {stop.code}; to give it flags, use 'cmd:python FILE FLAG {{n}}'")
+
+
+def _input_without_prompt(prompt: object = "") -> str:
+    """A prompt would run into the first row of a board. A bare `input()` at the end waits for a key, and gets one."""
+    line: str = sys.stdin.readline()
+    if not line and not _is_pause(inspect.stack(0)[1]):
+        raise EOFError("it asks for more input than the instance")
+    return line.rstrip("\n")
+
+
+def _is_pause(call: inspect.FrameInfo) -> bool:
+    later = [one for one in dis.get_instructions(call.frame.f_code) if one.offset > call.frame.f_lasti]
+    return later[0].opname == "POP_TOP"
+
+
+@contextmanager
+def _listening(reply: Reply, text: str) -> Iterator[io.BytesIO]:
+    """Give the code `text` to read, and keep in `reply` what it prints, and a ValueError that it raises."""
+    given = io.BytesIO(text.encode())
+    printed = io.BytesIO()
+    stdin = io.TextIOWrapper(given, "utf-8")
+    stdout = io.TextIOWrapper(printed, "utf-8", "replace")
+    real_stdin = sys.stdin
+    real_stdout = sys.stdout
+    sys.stdin = stdin
+    sys.stdout = stdout
+    try:
+        yield given
+    except ValueError as error:
+        if not _is_deliberate(error):
+            raise
+        reply.raised = users_traceback(error)
+    finally:
+        sys.stdin = real_stdin
+        sys.stdout = real_stdout
+        stdin.detach()
+        stdout.detach()
+        reply.printed = printed.getvalue().decode(errors="replace")
+        real_stdout.write(reply.printed)
+
+
+def _is_deliberate(error: ValueError) -> bool:
+    """Whether a `raise` statement threw it. One from `int("x")` or `list.remove` is a crash."""
+    last = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    return last is not None and dis.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
+
+
+def _on_a_new(holder: type, name: str) -> Callable[..., Any]:
+    """A method, called on a new object each time."""
+
+    def function(*arguments: Any, **options: Any) -> Any:
+        return getattr(holder(), name)(*arguments, **options)
+
+    function.__signature__ = inspect.signature(getattr(holder(), name))  # type: ignore[attr-defined]
+    function.__doc__ = getattr(holder, name).__doc__
+    return function
+
+
+def _is_memoised(value: Any) -> bool:
+    return callable(value) and not isinstance(value, type) and hasattr(value, "cache_clear")
+
+
+def _leetcode_names() -> dict[str, Any]:
+    modules = {name: import_module(name) for name in _LEETCODE_MODULES}
+    names = {name: value for module in modules.values() for name, value in vars(module).items() if name[0] != "_"}
+    names |= modules | {"sys": sys}
+    return {name: value for name, value in names.items() if name not in vars(import_module("builtins"))}
