@@ -188,8 +188,8 @@ def open_page(program):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program("chromium"))
 
-        def open_page(path, width=1300):
-            page = browser.new_page(viewport={"width": width, "height": 900}, offline=True)
+        def open_page(path, width=1300, height=900):
+            page = browser.new_page(viewport={"width": width, "height": height}, offline=True)
             page.on("pageerror", lambda error: trouble.append(error))
             page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
             page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))

@@ -1,126 +1,127 @@
-"""Record a search by wrapping the methods that it calls anyway. An untraced search has no hook to pay for."""
+"""Turns what a search does into steps, and works out why it takes each value back."""
 
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass
 
-from experiments.trace.narrators import Narrator
-from solvers.backends.backtracking.rules import Rule
-from solvers.backends.backtracking.search import BacktrackingSearch
-from solvers.backends.textbook.scan import ScanSearch
-from solvers.interface import Search, taking
+from experiments.trace.narrator import Narrator
+from experiments.trace.steps import Step, Trace
 from solvers.problem import Solution
-from solvers.search.factoring import FactoredSearch
-from solvers.search.general import DecodedSearch
-
-
-class Step(NamedTuple):
-    """One thing that a search did."""
-
-    kind: Literal["try", "reject", "place", "remove", "solution"]
-    depth: int  # how many values were in place before this one
-    variable: int = 0
-    value: int = 0
-    reason: str = ""  # for a rejection
-    solution: Solution | None = None
-    pruned: list[tuple[int, int]] | None = None  # the (variable, value) pairs that a placement ruled out
-
-
-class _TooManySteps(Exception):
-    """Unwinds the search from within a wrapped method."""
 
 
 @dataclass
+class _Level:
+    """One variable's turn."""
+
+    variable: int
+    width: int  # how many values there are to try
+    why: str  # this variable, and this order of values
+    rejected: int = 0
+    placed: int = 0
+    fruitful: int = 0  # placements that led to a solution
+    solutions_before: int = 0  # the latest placement
+
+
 class Recorder:
-    """Keeps up to `most_steps` steps of one search, and shows each to `watch` as it happens."""
+    """A given is on the board from the start, so its being placed and removed is no step."""
 
-    narrator: Narrator
-    most_steps: int
-    watch: Callable[[Step], None] = lambda _: None
-    steps: list[Step] = field(default_factory=list)
-    ending: Literal["complete", "limit", "cut"] = "complete"
-    domains: list[list[int]] = field(default_factory=list)  # at the first step
-    _assigned: dict[int, int] = field(default_factory=dict)
+    def __init__(self, trace: Trace, narrator: Narrator) -> None:
+        self.trace = trace
+        self.narrator = narrator
+        self.assigned: dict[int, int] = {}
+        self.solutions = 0
+        self._depth = 0
+        self._held: list[Step] | None = None
+        self._levels: list[_Level] = []
+        self._why_back = ""  # empty while the latest placement has come to nothing yet
 
-    def record(self, search: Search, limit: int | None) -> None:
-        """Run the search to its end, to the `limit`-th solution, or until the steps run out; `ending` says which."""
-        if isinstance(search, ScanSearch):
-            self._wrap_rows(search)
-        elif isinstance(search, DecodedSearch):
-            inner = search.inner.whole if isinstance(search.inner, FactoredSearch) else search.inner
-            if isinstance(inner, BacktrackingSearch):
-                self._wrap_model(inner)
-        self.ending = "cut"
-        with suppress(_TooManySteps), taking(search.solutions(), limit) as solutions:
-            for solution in solutions:
-                self._add(Step("solution", len(self._assigned), solution=solution))
-            self.ending = "complete"
-            if self.count("solution") == limit:
-                self.ending = "limit"
+    def hold(self) -> None:
+        """Keep the steps out of the trace, until `release`."""
+        self._held = []
 
-    def count(self, kind: str) -> int:
-        """How many of the steps are of this kind."""
-        return sum(step.kind == kind for step in self.steps)
+    def release(self) -> list[Step]:
+        held = self._held or []
+        self._held = None
+        return held
 
     def _add(self, step: Step) -> None:
-        if len(self.steps) == self.most_steps:
-            raise _TooManySteps
-        self.steps.append(step)
-        self.watch(step)
+        if self._held is None:
+            self.trace.add(step)
+        else:
+            self._held.append(step)
 
-    def _tried(self, variable: int, value: int, allowed: bool, rule: Rule | None = None) -> None:
-        self._add(Step("try", len(self._assigned), variable, value))
-        if not allowed:
-            reason = self.narrator.objection(self._assigned, variable, value, rule)
-            self._add(Step("reject", len(self._assigned), variable, value, reason))
+    def chose(self, variable: int, width: int, why: str = "") -> None:
+        self._levels.append(_Level(variable, width, why))
 
-    def _placed(self, variable: int, value: int) -> None:
-        self._add(Step("place", len(self._assigned), variable, value, pruned=[]))
-        self._assigned[variable] = value
+    def tried(self, variable: int, value: int) -> None:
+        level = self._levels[-1]
+        if variable not in self.trace.givens:
+            self._add(Step("try", self._depth, variable, value, level.why))
+        level.why = ""
 
-    def _removed(self, variable: int) -> None:
-        value = self._assigned.pop(variable)
-        self._add(Step("remove", len(self._assigned), variable, value))
+    def rejected(self, step: Step) -> None:
+        """By a check, before it was placed."""
+        self._levels[-1].rejected += 1
+        if step.variable in self.trace.givens:
+            self._why_back = f"the given at {self.narrator.choice(step.variable, step.value)} {step.reason}"
+            step = step._replace(reason=f"this given is checked only now, and {step.reason}")
+        self._add(step._replace(depth=self._depth))
 
-    def _wrap_rows(self, search: ScanSearch) -> None:
-        self.domains = search.open_columns
-        _after(search, "is_safe", lambda safe, row, column: self._tried(row, column, safe))
-        _after(search, "place", lambda _, row, column: self._placed(row, column))
-        _after(search, "remove", lambda _, row, column: self._removed(row))
+    def placed(self, step: Step) -> None:
+        level = self._levels[-1]
+        level.placed += 1
+        level.solutions_before = self.solutions
+        self._why_back = ""
+        self.assigned[step.variable] = step.value
+        if step.variable not in self.trace.givens:
+            self._add(step._replace(depth=self._depth))
+            self._depth += 1
 
-    def _wrap_model(self, search: BacktrackingSearch) -> None:
-        state = search.state
+    def failed(self, step: Step) -> None:
+        """The latest placement, by inference."""
+        self._why_back = f"it {step.reason}"
+        self._add(step._replace(depth=self._depth - 1))
 
-        def chosen(_: object) -> None:
-            self.domains = self.domains or list(map(sorted, state.domains))
+    def solved(self, solution: Solution) -> None:
+        self.solutions += 1
+        self._why_back = f"it completed solution {self.solutions:,}, and the search goes on for more"
+        self._add(Step("solution", self._depth, solution=solution))
 
-        def inferred(alive: bool, variable: int) -> None:
-            # Read backwards, the trail leaves each variable with its domain from before this placement.
-            before = dict(reversed(state.trail[state.marks[-1] :]))
-            pruned = self.steps[-1].pruned
-            assert pruned is not None
-            for other, domain in before.items():
-                pruned.extend((other, gone) for gone in sorted(domain - state.domains[other]))
-            if not alive:
-                emptied = next((other for other in before if not state.domains[other]), None)
-                reason = self.narrator.dead_end(emptied)
-                self._add(Step("reject", len(self._assigned) - 1, variable, self._assigned[variable], reason))
+    def removed(self, variable: int) -> None:
+        if self._levels[-1].variable != variable:
+            self._leave_level()
+        if not self._why_back:
+            self._why_back = self.narrator.dropped(tuple(value for _, value in sorted(self.assigned.items())))
+        level = self._levels[-1]
+        level.fruitful += self.solutions > level.solutions_before
+        value = self.assigned.pop(variable)
+        if variable not in self.trace.givens:
+            self._depth -= 1
+            self._add(Step("remove", self._depth, variable, value, self._why_back))
 
-        _after(search, "choose", chosen)
-        _after(search, "objection", lambda rule, variable, value: self._tried(variable, value, rule is None, rule))
-        _after(search, "place", lambda _, variable, value: self._placed(variable, value))
-        _after(search, "infer", inferred)
-        _after(search, "remove", lambda _, variable: self._removed(variable))
+    def why_over(self) -> str:
+        """For a search that has run to its end."""
+        if not self._levels:
+            return "there is nothing to place"
+        self._leave_level()
+        if any(step.kind != "solution" for step in self.trace.steps):
+            return f"{self._why_back}, and there is no earlier choice to change"
+        return "the givens leave nothing to choose" if self.solutions else self._why_back
 
+    def _leave_level(self) -> None:
+        level = self._levels.pop()
+        name = self.narrator.name(level.variable)
+        if level.width == 0:
+            self._why_back = self.narrator.no_values(level.variable)
+        elif level.rejected + level.placed < level.width:
+            self._why_back = f"{name} is not an output, so its other values could only repeat a solution"
+        elif level.variable not in self.trace.givens:
+            self._why_back = f"{name} has no {self.narrator.noun} left to try ({self._fates(level)})"
 
-def _after(search: Search, method: str, observe: Callable[..., None]) -> None:
-    """Call observe(result, *arguments) after each call of one of this search's methods."""
-    real = getattr(search, method)
-
-    def observed(*arguments: int) -> Any:
-        result = real(*arguments)
-        observe(result, *arguments)
-        return result
-
-    setattr(search, method, observed)
+    def _fates(self, level: _Level) -> str:
+        new = "new " * (self.narrator.problem.drops_solutions or self.narrator.problem.has_hidden_variables)
+        fates = {
+            "ruled out": len(self.trace.domains[level.variable]) - level.width,
+            "rejected": level.rejected,
+            f"led to no {new}solution": level.placed - level.fruitful,
+            "led to a solution": level.fruitful,
+        }
+        return ", ".join(f"{count:,} {fate}" for fate, count in fates.items() if count)

@@ -1,20 +1,30 @@
-const number = (value) => value.toLocaleString("en");
+// Moving through the trace.
+const VIEWS = { queens: QueensBoard, sudoku: SudokuBoard, "word-search": WordBoard, "knights-tour": KnightBoard, model: Variables };
+const board = new VIEWS[trace.view]();
 let playing = null; // the pending animation frame
-
-function narration(step) {
-  if (!step) return steps.length ? "Nothing is placed yet. Press Space to play, or the right arrow for one step." : "The search takes no step.";
-  if (step.kind === "solution") return `Solution ${number(state.counts.solution)}: everything is placed.`;
-  return `${step.kind[0].toUpperCase()}${step.kind.slice(1)} ${step.words}${step.reason && ": "}${step.reason}.`;
-}
+let remembering = null; // the pending change of address
 
 function goTo(position) {
   seek(position);
-  board.draw();
-  drawTree();
-  Object.assign(element("narration"), { textContent: narration(state.step), className: state.step?.kind ?? "" });
+  narrate();
+  listRemovals();
+  element("explanation").scrollTop = 0;
   element("scrub").value = state.position;
   element("position").textContent = `${number(state.position)} / ${number(steps.length)}`;
   for (const [kind, count] of Object.entries(state.counts)) element(`count-${kind}`).textContent = number(count);
+  draw();
+  // The step is kept in the address, for a link or the browser's Back. Browsers limit how often that may change.
+  clearTimeout(remembering);
+  remembering = setTimeout(() => history.replaceState(null, "", `#${state.position}`), 150);
+}
+
+function draw() {
+  board.draw();
+  drawTree();
+}
+
+function goToAddress() {
+  jump(Number.parseInt(location.hash.slice(1), 10) || 0);
 }
 
 function setPlaying(frame) {
@@ -65,13 +75,17 @@ const KEYS = {
   End: () => jump(steps.length),
   n: () => jump(solutions.find((position) => position > state.position) ?? steps.length),
   p: () => jump(solutions.findLast((position) => position < state.position) ?? 0),
+  f: () => trace.fault && jump(trace.fault.step),
   "+": () => changeSpeed(1),
   "=": () => changeSpeed(1),
   "-": () => changeSpeed(-1),
 };
 
-const BUTTONS = { start: "Home", back: "ArrowLeft", play: " ", forward: "ArrowRight", "next-solution": "n" };
-for (const [id, key] of Object.entries(BUTTONS)) element(id).addEventListener("click", KEYS[key]);
+const BUTTONS = {
+  start: "Home", back: "ArrowLeft", play: " ", forward: "ArrowRight", end: "End",
+  "previous-solution": "p", "next-solution": "n", fault: "f",
+};
+for (const [id, key] of Object.entries(BUTTONS)) element(id)?.addEventListener("click", KEYS[key]);
 
 // Space always plays or pauses, whichever button has the focus; Enter presses that button.
 document.addEventListener("keyup", (event) => event.key === " " && event.preventDefault());
@@ -83,6 +97,11 @@ document.addEventListener("keydown", (event) => {
 });
 element("scrub").max = steps.length;
 element("scrub").addEventListener("input", (event) => jump(Number(event.target.value)));
-window.addEventListener("resize", () => goTo(state.position));
-element("key").textContent = board.key;
-goTo(0);
+element("position").style.minWidth = `${2 * number(steps.length).length + 2}ch`;
+document.querySelector("main").classList.toggle("brief", !infers && trace.view !== "model");
+showKey();
+goToAddress();
+window.addEventListener("hashchange", goToAddress);
+window.addEventListener("pageshow", () => goTo(state.position)); // a browser may have put the slider elsewhere
+const resizing = new ResizeObserver(draw);
+for (const id of ["board", "forest"]) resizing.observe(element(id));

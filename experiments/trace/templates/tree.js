@@ -20,10 +20,10 @@ const deepest = nodes.reduce((depth, node) => Math.max(depth, node.depth), 1);
 
 function drawTree() {
   const canvas = element("tree"), [width, height] = [canvas.clientWidth, canvas.clientHeight];
-  const pen = freshPen(canvas, width, height), grown = nodes.slice(0, state.counts.place + 1);
+  const pen = freshPen(canvas), grown = nodes.slice(0, state.counts.place + 1);
   const last = grown.at(-1).left, columns = Math.max(last + 1, 8), isLive = (node) => node.died > state.position;
   const place = (node) => [
-    12 + (width - 24) * ((node.left + (isLive(node) ? last : node.right)) / 2 + 0.5) / columns,
+    12 + (width - 24) * ((node.left + (isLive(node) ? last : node.right) + columns - last) / 2) / columns,
     12 + (height - 24) * node.depth / deepest,
   ];
   const radius = Math.min(4, width / columns / 3, height / deepest / 3);
