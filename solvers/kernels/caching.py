@@ -15,6 +15,7 @@ from uuid import uuid4
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 _CHECKSUM_BYTES = sha256().digest_size
@@ -27,6 +28,11 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
         """`sources` is a digest of the code. Raises RuntimeError if no folder is writable."""
         super().__init__(function)
         self._cache_file = _Files(Path(self.cache_path), self._impl.filename_base, sources)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first import all that its compiler knows, which is half of a command's start-up."""
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):  # the kernel works all the same, and the next process compiles it again
