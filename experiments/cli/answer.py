@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import Path
@@ -18,14 +19,16 @@ from experiments.planning.choosing import choose
 from experiments.planning.reading import Unbuilt, read
 from experiments.planning.settings import Settings
 from experiments.records import Answer
-from experiments.running.batch import Batch, Event
+from experiments.running.batch import Batch, Event, Work
+from experiments.running.bundles import Answers, takes_bundles
 from experiments.running.chunk import Found, Progress, Request
 from experiments.running.improvements import Improvement
 from experiments.running.long_count import LongCount
 from experiments.tasks import Count, Solve, Task, ignored_objective, task_for, task_named
 from solvers import formats
 from solvers.errors import InputError
-from solvers.formats.instance import Instance, Note, Reading
+from solvers.formats.bundle import Bundle, BundledReading
+from solvers.formats.instance import Instance, Note
 from solvers.formats.sizes import is_sizes
 from solvers.registry import AUTO
 from solvers.search.cores import available_cores
@@ -87,9 +90,13 @@ class _Command:
                     break
         return self._printer.exit_code
 
-    def _show(self, events: Iterator[Event]) -> bool:
+    def _show(self, events: Iterator[Event | Answers]) -> bool:
         """Whether to go on afterwards."""
-        for instance, event in events:
+        for item in events:
+            if isinstance(item, Answers):
+                self._printer.answers(item)
+                continue
+            instance, event = item
             name = f"{instance.problem.name} {instance.label}"
             if isinstance(event, Progress):
                 self._bar.update(name, event.share, after=0.3)
@@ -103,14 +110,17 @@ class _Command:
                     return False
         return True
 
-    def _task_for(self, instance: Instance) -> Task:
+    def _task_for(self, item: Instance | Bundle) -> Task:
+        instance = item.instance(0) if isinstance(item, Bundle) else item
         return task_for(instance.problem, self._asked, self._request.task)
 
-    def _read(self) -> Reading:
+    def _read(self) -> BundledReading:
         options = self._options
+        if formats.format_of(options.problem).reads_bundles:
+            return formats.read_bundles(options.problem, options.inputs, options.flags)
         return read(options.problem, options.inputs, options.flags, Path(), self._request.limits)
 
-    def _checked_reading(self) -> Reading:
+    def _checked_reading(self) -> BundledReading:
         if self._request.long_count and self._request.long_count.checkpoint:
             return iter([one_instance(self._options, "a checkpoint")])
         if is_sizes(self._options.input) and not self._endless:
@@ -128,12 +138,14 @@ class _Command:
             note(remark)
         return choose(self._backend, instance.problem, task, bool(self._request.long_count))
 
-    def _work(self, reading: Reading) -> Iterator[tuple[Instance, Sequence[Backend]]]:
+    def _work(self, reading: BundledReading) -> Work:
         """The instances that can be attempted. Each of the others is reported, and the batch goes on."""
         try:
             for item in reading:
                 if isinstance(item, Note):
                     note(item)
+                elif isinstance(item, Bundle):
+                    yield from self._bundled_work(item)
                 elif isinstance(item, InputError):
                     self._report(item)
                     if self._endless:
@@ -144,6 +156,14 @@ class _Command:
                     return
         except InputError as error:  # what was read before it is still answered
             self._printer.complaint(error)
+
+    def _bundled_work(self, bundle: Bundle) -> Work:
+        """The bundle whole, if its backend takes it so. Any other backend is asked about each puzzle."""
+        with suppress(InputError):
+            backends = self._backends_for(bundle.instance(0))
+            if takes_bundles(backends, self._request):
+                return [(bundle, backends)]
+        return self._work(bundle.instances())
 
     def _backends_or_complaint(self, instance: Instance) -> Sequence[Backend]:
         try:

@@ -2,9 +2,11 @@
 
 import sys
 
+from experiments.cli import bundle_text
 from experiments.cli.progress import Bar
 from experiments.cli.terminal import Exit, note, say, show, show_json, worst
 from experiments.records import Answer
+from experiments.running.bundles import Answers
 from experiments.tasks import Task
 from experiments.units import best_in_words, format_seconds
 from solvers.formats.instance import Instance
@@ -60,6 +62,21 @@ class Printer:
         # Flushing after each of many easy puzzles would cost more than solving them.
         if instance is None or instance.size is not None or answer.seconds > 0.01:
             sys.stdout.flush()
+
+    def answers(self, answers: Answers) -> None:
+        """What `solution` and `answer` would print for each puzzle of a bundle."""
+        self._bar.clear()
+        write = bundle_text.as_json if self._as_json else bundle_text.as_text
+        table = write(answers, self.task)
+        printed = 0
+        for index in answers.unsolvable():
+            instance = answers.bundle.instance(index)
+            if clash := instance.problem.clash():
+                sys.stdout.write(table.text(printed, index))
+                printed = index
+                note(f"{instance.problem.name} {instance.label}: {clash}")
+        sys.stdout.write(table.text(printed, len(answers.found)))
+        sys.stdout.flush()
 
     def _show_json(self, answer: Answer) -> None:
         if self.task.shows_solutions:

@@ -79,10 +79,16 @@ class Pool:
         with self._slot(backend, None, Limits()):
             return self._descriptions[backend.label]
 
-    def run(self, backend: Backend, job: Job, limits: Limits, like: Problem | None) -> Iterator[Any]:
-        """The messages of `job`, run in a fork of a worker that is warmed up for problems `like` this."""
+    def run(
+        self, backend: Backend, job: Job, limits: Limits, like: Problem | None, in_server: bool = False
+    ) -> Iterator[Any]:
+        """The messages of `job`, run in a fork of a worker that is warmed up for problems `like` this.
+
+        `in_server` spares the fork, for a job that leaves nothing behind.
+        """
+        mode = FORK if backend.capabilities.fork_safe else FORK_IF_SAFE
         with self._slot(backend, like, limits) as slot:
-            yield from slot.worker.run(job, limits, FORK if backend.capabilities.fork_safe else FORK_IF_SAFE)
+            yield from slot.worker.run(job, limits, IN_SERVER if in_server else mode)
 
     @contextmanager
     def _slot(self, backend: Backend, like: Problem | None, limits: Limits) -> Iterator[_Slot]:

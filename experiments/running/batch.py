@@ -11,18 +11,22 @@ from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Failure
 from experiments.isolation.pool import Pool
 from experiments.records import Answer, is_better
+from experiments.running.bundles import Answers, Bundler, takes_bundles
 from experiments.running.chunk import Chunk, Found, Progress, Request
 from experiments.running.improvements import Bound, Fault, Improvement, Log
 from experiments.tasks.task import Outcome
 from solvers.backends.auto import in_turn
 from solvers.errors import GaveUp, InputError
+from solvers.formats.bundle import Bundle
 from solvers.formats.instance import Instance
 from solvers.interface import taking
 from solvers.problem import Problem, Solution
 
-LARGEST_CHUNK = 5000  # instances for one fork
+LARGEST_CHUNK = 5000  # instances for one fork, or for one bundle
+SMALLEST_BUNDLE = 64  # fewer puzzles are not worth loading another kernel for
 
 Event: TypeAlias = tuple[Instance, Progress | Found | Improvement | Answer]
+Work: TypeAlias = Iterable[tuple[Instance | Bundle, Sequence[Backend]]]
 
 
 @dataclass
@@ -32,26 +36,19 @@ class Batch:
     pool: Pool
     request: Request
 
-    def answers(self, work: Iterable[tuple[Instance, Sequence[Backend]]]) -> Iterator[Event]:
+    def answers(self, work: Work) -> Iterator[Event | Answers]:
         """Each instance comes with the backends to try on it: one is used if the one before gave up."""
-        chunk: list[Instance] = []
-        backends: Sequence[Backend] = ()
-        room = 1  # grows, so that the first answers come at once
-        for instance, chosen in work:
-            if chosen != backends:
-                yield from self._on_any(chunk, backends)
-                chunk = []
-                backends = chosen
-            chunk.append(instance)
-            if len(chunk) >= room or instance.size is not None or len(backends) > 1:
-                yield from self._on_any(chunk, backends)
-                chunk = []
-                room = min(4 * room, LARGEST_CHUNK)
-        yield from self._on_any(chunk, backends)
-
-    def _on_any(self, chunk: list[Instance], backends: Sequence[Backend]) -> Iterator[Event]:
-        if chunk:
-            yield from in_turn(backends, partial(self._on_one, chunk, last=backends[-1]))
+        bundler = Bundler(self.pool, self.request, lambda chunk, backend: self._on_one(chunk, backend, backend))
+        for chunk, backends in _chunks(work):
+            bundle = takes_bundles(backends, self.request) and Bundle.of(chunk)
+            if bundle and len(bundle) >= SMALLEST_BUNDLE:
+                yield from bundler.add(bundle, backends[0])
+                if len(bundle) < LARGEST_CHUNK:  # the first answers do not wait for more input
+                    yield from bundler.finish()
+            else:
+                yield from bundler.finish()
+                yield from in_turn(backends, partial(self._on_one, _instances(chunk), last=backends[-1]))
+        yield from bundler.finish()
 
     def _on_one(self, chunk: list[Instance], backend: Backend, last: Backend) -> Iterator[Event]:
         """A failure costs one instance. The rest go on in a new process."""
@@ -69,6 +66,36 @@ class Batch:
                     raise GaveUp(failure.message) from None
                 if waiting:
                     yield from relay.failed(failure)
+
+
+def _chunks(work: Work) -> Iterator[tuple[list[Instance | Bundle], Sequence[Backend]]]:
+    chunk: list[Instance | Bundle] = []
+    instances = 0
+    backends: Sequence[Backend] = ()
+    room = 1  # grows, so that the first answers come at once
+    for item, chosen in work:
+        if chosen != backends and chunk:
+            yield chunk, backends
+            chunk = []
+            instances = 0
+        backends = chosen
+        chunk.append(item)
+        instances += len(item) if isinstance(item, Bundle) else 1
+        is_of_a_family = isinstance(item, Instance) and item.size is not None
+        if instances >= room or is_of_a_family or len(backends) > 1:
+            yield chunk, backends
+            chunk = []
+            instances = 0
+            room = min(4 * room, LARGEST_CHUNK)
+    if chunk:
+        yield chunk, backends
+
+
+def _instances(chunk: list[Instance | Bundle]) -> list[Instance]:
+    instances: list[Instance] = []
+    for item in chunk:
+        instances += item.instances() if isinstance(item, Bundle) else [item]
+    return instances
 
 
 class _Relay:

@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeAlias
 
 from solvers.errors import InputError, unknown
 from solvers.formats import sizes
+from solvers.formats.bundle import BundledReading
 from solvers.formats.instance import Instance, Note, Reading, Recipe, Recipes
 from solvers.formats.models.parameters import Parameter
 
@@ -37,6 +38,7 @@ class Format:
     input: str
     flags: tuple[Flag, ...]
     reads_recipes: bool = False  # then `read` takes a list of inputs, and yields Recipes
+    reads_bundles: bool = False  # then the module has `read_bundles` too
 
 
 FORMATS = {
@@ -53,6 +55,7 @@ FORMATS = {
         "solvers.formats.sudoku",
         "a file, - for standard input, or one puzzle as a string",
         (Flag("box", "the boxes' rows and columns", "2x3"),),
+        reads_bundles=True,
     ),
     "word-search": Format(
         "solvers.formats.word_search",
@@ -134,15 +137,26 @@ def read(
     follow: Follow = lambda recipe: recipe.make(),
 ) -> Reading:
     """The instances that the input names, lazily. The flags are checked at once. `follow` carries out each Recipe."""
+    entry = _format_taking(problem, flags)
+    reader = import_module(entry.module).read
+    if entry.reads_recipes:
+        return _followed(reader(_listed(inputs), folder, **flags), follow)
+    return chain.from_iterable([reader(text, folder, **flags) for text in _listed(inputs)])
+
+
+def read_bundles(problem: str, inputs: Inputs, flags: Mapping[str, Any]) -> BundledReading:
+    """As `read`, for a format that can pass on many instances as one Bundle."""
+    reader = import_module(_format_taking(problem, flags).module).read_bundles
+    return chain.from_iterable([reader(text, Path(), **flags) for text in _listed(inputs)])
+
+
+def _format_taking(problem: str, flags: Mapping[str, Any]) -> Format:
     entry = format_of(problem)
     own = [flag.name for flag in entry.flags]
     for name in flags:
         if name not in own:
             raise InputError(f"--{name} does not apply to {problem}, which takes --{', --'.join(own)}")
-    reader = import_module(entry.module).read
-    if entry.reads_recipes:
-        return _followed(reader(_listed(inputs), folder, **flags), follow)
-    return chain.from_iterable([reader(text, folder, **flags) for text in _listed(inputs)])
+    return entry
 
 
 def _followed(sources: Iterable[Recipes], follow: Follow) -> Reading:

@@ -6,6 +6,7 @@ generic ones, so the same kernel compiles for AVX-512, AVX2, NEON or no vector u
 """
 
 import operator
+import time
 from collections.abc import Callable
 from inspect import signature
 from typing import Any, TypeAlias
@@ -60,13 +61,14 @@ def _instruction(result: Callable[..., Any], checked: bool = False) -> Callable[
 
         # Numba reads the number of arguments from the typing function's own signature.
         by_arity = [
+            lambda _: typed(),
             lambda _, a: typed(a),
             lambda _, a, b: typed(a, b),
             lambda _, a, b, c: typed(a, b, c),
             lambda _, a, b, c, d: typed(a, b, c, d),
         ]
         arity = len(signature(emit).parameters) - 1
-        return intrinsic(by_arity[arity - 1])
+        return intrinsic(by_arity[arity])
 
     return decorate
 
@@ -269,7 +271,17 @@ def prefetch(builder: Any, items: Any, index: Any) -> None:
     _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, for_reading, nearest_cache, is_data)
 
 
+@_instruction(lambda: types.int64)
+def nanoseconds(builder: Any) -> Any:
+    """The time on the system's monotonic clock."""
+    word = ir.IntType(64)
+    reading = cgutils.alloca_once(builder, ir.ArrayType(word, 2))
+    _call(builder, "clock_gettime", ir.IntType(32), ir.IntType(32)(time.CLOCK_MONOTONIC), reading)
+    seconds, rest = cgutils.unpack_tuple(builder, builder.load(reading), 2)
+    return builder.add(builder.mul(seconds, word(10**9)), rest)
+
+
 def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
-    """Call one of LLVM's intrinsics by its name."""
+    """Call one of LLVM's intrinsics, or a function of the C library, by its name."""
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)

@@ -189,8 +189,10 @@ def _scratch(memory: Array) -> int:
 
 
 @inlined
-def _set_up(cells: Array, memory: Array, state: int) -> None:
+def set_up(cells: Array, memory: Array) -> None:
     """Write the first state: a given is in its own digit's plane, and a blank is in all nine."""
+    state = _scratch(memory) + STATE
+    memory[state - STATE : state + STATE] = 0
     for band in range(3):
         blanks = 0
         for bit in range(27):
@@ -214,18 +216,14 @@ def _guess(memory: Array, state: int, band: int, bit: int) -> None:
     memory[unsigned(plane)] ^= 1 << bit
 
 
-@kernel
-def advance(cells: Array, memory: Array, depth: int, wanted: int) -> tuple[int, int, int]:
+@inlined
+def search(memory: Array, depth: int, wanted: int) -> tuple[int, int, int]:
     """Returns the depth to go on from (-1 at the end), the solutions found, and the guesses made.
 
     After stopping at a solution, that solution is the state one deeper than the depth returned.
     """
     placed = _scratch(memory)
     bottom = placed + STATE
-    if depth == START:
-        depth = 0
-        memory[placed : bottom + STATE] = 0
-        _set_up(cells, memory, bottom)
     found = guesses = 0
     while depth >= 0 and found < wanted and guesses < BURST:
         state = bottom + STATE * depth
@@ -241,11 +239,10 @@ def advance(cells: Array, memory: Array, depth: int, wanted: int) -> tuple[int, 
     return depth, found, guesses
 
 
-@kernel
-def digits(memory: Array, depth: int) -> Array:
-    """The solved state at `depth`, as 81 digits."""
+@inlined
+def read_digits(memory: Array, depth: int, grid: Array) -> None:
+    """Write the solved state at `depth` as 81 digits."""
     state = _scratch(memory) + STATE * (depth + 1)
-    grid = np.zeros(81, np.uint8)
     for plane in range(36):
         digit = plane // 4 + 1
         band = plane % 4
@@ -253,4 +250,20 @@ def digits(memory: Array, depth: int) -> Array:
         while cells:
             grid[27 * band + lowest_index(cells)] = digit
             cells &= cells - 1
+
+
+@kernel
+def advance(cells: Array, memory: Array, depth: int, wanted: int) -> tuple[int, int, int]:
+    """`search`, which first sets up if the depth is START."""
+    if depth == START:
+        set_up(cells, memory)
+        depth = 0
+    return search(memory, depth, wanted)
+
+
+@kernel
+def digits(memory: Array, depth: int) -> Array:
+    """The solved state at `depth`, as 81 digits."""
+    grid = np.zeros(81, np.uint8)
+    read_digits(memory, depth, grid)
     return grid

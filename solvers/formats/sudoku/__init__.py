@@ -1,6 +1,6 @@
 """Sudoku from text. forms.py decides each passage's form, and one file reads each form:
 
-    one_line.py   one puzzle to a line
+    one_line.py   one puzzle to a line; plain.py takes the plainest of those lines in bulk
     tables.py     a header, and a column of puzzles
     grids.py      one row to a line
     lists.py      a nested list in JSON, Python, C or Java
@@ -21,25 +21,35 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from solvers.errors import InputError
+from solvers.formats.bundle import CELLS, Bundle, BundledReading
 from solvers.formats.instance import Instance, Reading
 from solvers.formats.sizes import parse_shape
 from solvers.formats.sudoku.fields import SHORTEST_PUZZLE
 from solvers.formats.sudoku.forms import read_forms
 from solvers.formats.sudoku.lines import Kind, Lines, content_of
 from solvers.formats.sudoku.symbols import Box
-from solvers.formats.text import TextFile, is_file
+from solvers.formats.text import Page, TextFile, is_file
 from solvers.problems.sudoku import Sudoku, box_of
 
 _EXTENSION = re.compile(r"\w\.(txt|csv|sdk|sdm|ss|json)$")
 
 
 def read(text: str, folder: Path, box: str | None = None) -> Reading:
+    for item in read_bundles(text, folder, box):
+        if isinstance(item, Bundle):
+            yield from item.instances()
+        else:
+            yield item
+
+
+def read_bundles(text: str, folder: Path, box: str | None = None) -> BundledReading:
+    """As `read`, but plain lines that follow each other come as one Bundle."""
     shape = _shape(box)
     if is_file(text, folder) or _looks_like_a_path(text):
         file = TextFile(text, folder)
-        yield from _labelled(file.lines(), shape, file.name, Path(file.name).name)
+        yield from _labelled(file.pages(), shape, file.name, Path(file.name).name)
     else:
-        yield from _labelled(enumerate(re.split(r"[\n/]", text), 1), shape, "the puzzle", "puzzle")
+        yield from _labelled(iter([Page(1, text.replace("/", "\n"))]), shape, "the puzzle", "puzzle")
 
 
 def _shape(box: str | None) -> Box:
@@ -60,14 +70,17 @@ def _looks_like_a_path(text: str) -> bool:
     return any(content_of(part).kind is Kind.TEXT for part in text.split("/"))
 
 
-def _labelled(lines: Iterator[tuple[int, str]], box: Box, source: str, name: str) -> Reading:
+def _labelled(pages: Iterator[Page], box: Box, source: str, name: str) -> BundledReading:
     """Each puzzle labelled with its line, and each message with its file and line."""
     previous = None
     on_this_line = 0
     is_empty = True
-    for number, found in read_forms(Lines(lines), box):
+    for number, found in read_forms(Lines(pages), box):
         is_empty = False
-        if not isinstance(found, Sudoku):
+        if isinstance(found, bytes):
+            numbers = range(number, number + len(found) // CELLS)
+            yield Bundle([f"{name}:{line}" for line in numbers], found)
+        elif not isinstance(found, Sudoku):
             yield type(found)(f"{source}:{number}: {found}")
         elif number == previous:
             on_this_line += 1

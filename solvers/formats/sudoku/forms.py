@@ -4,14 +4,16 @@ from collections.abc import Iterator
 
 from solvers.formats.sudoku import grids, lists, one_line, tables
 from solvers.formats.sudoku.lines import Kind, Lines, content_of
+from solvers.formats.sudoku.plain import Stretch
 from solvers.formats.sudoku.symbols import Box, Found
 from solvers.formats.sudoku.titles import Titles, skip_section
 
 
-def read_forms(lines: Lines, box: Box) -> Iterator[Found]:
+def read_forms(lines: Lines, box: Box) -> Iterator[Found | Stretch]:
     titles = Titles()
     empty_sheet: list[Found] = []
     is_only_text = True
+    passage: Iterator[Found | Stretch]
     while (line := next(lines.ahead(1), None)) is not None:
         content = content_of(line)
         if content.kind is Kind.SECTION:

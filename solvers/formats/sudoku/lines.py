@@ -12,13 +12,14 @@ from solvers.formats.nested_lists import LIST_START, parse_list
 from solvers.formats.sudoku.fields import SHORTEST_PUZZLE, broken_grids, broken_small_grids, foreign_grids, whole_grids
 from solvers.formats.sudoku.rows import PUZZLE_LENGTHS, WIDEST_ROW, Row, is_evenly_grouped, is_row, split_row
 from solvers.formats.sudoku.symbols import strangers
+from solvers.formats.text import Page
 from solvers.problems.sudoku import SMALLEST_GRID
 
 SECTION = re.compile(r"\s*\[([A-Za-z][^\],]*)\]\s*")
 LONGEST_PUZZLE = 10_000  # characters
 
 # The common case, kept fast: a 9x9 puzzle, and perhaps its solution and a few short words.
-_PLAIN_PUZZLE = re.compile(r"(?=[1-9]{0,80}[0._*])([0-9._*]{81})(?:[\s,;:]{1,2}(?:[1-9]{81}|[^\s,;:]{1,15}+)){0,8}")
+PLAIN_PUZZLE = re.compile(r"(?=[1-9]{0,80}[0._*])([0-9._*]{81})(?:[\s,;:]{1,2}(?:[1-9]{81}|[^\s,;:]{1,15}+)){0,8}")
 _RULE = re.compile(r"(?=.*(?:-[-+|]|==|[─━═]))[-+=|*.:'!,; \t\u2500-\u257f]+")
 _ONE_SYMBOL = re.compile(r"""[\s|,;"]*([^\s|,;"\d._*│┃║])(?:\1|[\s|,;"│┃║])*""")
 _AS_ASCII = {ord("…"): "...", 0x3000: " "} | {wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}
@@ -54,17 +55,23 @@ class Content(NamedTuple):
 class Lines:
     """Numbered lines, which a form takes for as long as they are its own. It may look ahead first."""
 
-    def __init__(self, source: Iterator[tuple[int, str]]) -> None:
-        self._source = source
+    def __init__(self, pages: Iterator[Page]) -> None:
+        self._pages = pages
         self._waiting: deque[tuple[int, str]] = deque()
 
     def __iter__(self) -> Iterator[tuple[int, str]]:
         return self
 
     def __next__(self) -> tuple[int, str]:
+        if not self._waiting:
+            self._waiting.extend(next(self._pages).lines())
+        return self._waiting.popleft()
+
+    def next_page(self) -> Page | None:
+        """Take the next page whole, if no line comes before it."""
         if self._waiting:
-            return self._waiting.popleft()
-        return next(self._source)
+            return None
+        return next(self._pages, None)
 
     def put_back(self, *lines: tuple[int, str]) -> None:
         self._waiting.extendleft(reversed(lines))
@@ -73,17 +80,17 @@ class Lines:
         """The next lines' text, without taking them."""
         for index in range(most):
             if index == len(self._waiting):
-                following = next(self._source, None)
+                following = next(self._pages, None)
                 if following is None:
                     return
-                self._waiting.append(following)
+                self._waiting.extend(following.lines())
             yield self._waiting[index][1]
 
 
 @lru_cache(maxsize=32)  # a line is looked at to choose a form, and again by that form
 def content_of(line: str) -> Content:
     """What a line is written as, whatever stands around it."""
-    if plain := _PLAIN_PUZZLE.fullmatch(line):
+    if plain := PLAIN_PUZZLE.fullmatch(line):
         return Content(Kind.PUZZLE, plain[1], [plain[1]])
     if "[" in line or "{" in line or "((" in line:
         if SECTION.fullmatch(line):

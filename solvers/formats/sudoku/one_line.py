@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from math import isqrt
 
 from solvers.errors import InputError
+from solvers.formats.bundle import BOX
 from solvers.formats.instance import Note
+from solvers.formats.sudoku import plain
 from solvers.formats.sudoku.fields import (
     GRID_MARK,
     broken_grids,
@@ -26,7 +28,7 @@ _EMPTY_FIELD_BEFORE = re.compile(rf'(?:^|[,;])\s*(?:"")?\s*[,;][\s"]*{GRID_MARK}
 _SEPARATORS = re.compile(r'[,;|\t"]')
 
 
-def read(lines: Lines, box: Box) -> Iterator[Found]:
+def read(lines: Lines, box: Box) -> Iterator[Found | plain.Stretch]:
     previous = ""
     for number, line in lines:
         content = content_of(line)
@@ -40,6 +42,8 @@ def read(lines: Lines, box: Box) -> Iterator[Found]:
             lines.put_back((number, line))
             return
         previous = line
+        if box in (None, BOX):
+            previous = yield from plain.read(lines, line)
 
 
 def read_line(number: int, content: Content, box: Box) -> Iterator[Found]:

@@ -16,7 +16,9 @@ Found: TypeAlias = tuple[int, Sudoku | Note | InputError]  # with the number of 
 
 USUAL_BLANKS = "._*"  # these may be mixed with each other, with 0 and with empty cells
 
-_AS_DIGITS = bytes.maketrans(b"0123456789._*", bytes([*range(10), 0, 0, 0]))
+NO_DIGIT = 255
+_VALUES = {str(digit): digit for digit in range(10)} | dict.fromkeys(USUAL_BLANKS, 0)
+AS_DIGITS = bytes(_VALUES.get(chr(code), NO_DIGIT) for code in range(256))  # for bytes.translate
 _FIGURES = frozenset("123456789")
 _box_of = cache(box_of)
 
@@ -31,7 +33,7 @@ def read_cells(cells: Sequence[str], box: Box, lines: Sequence[int]) -> Iterator
         size = isqrt(len(cells))
         box = _box_of(size, box)
         if size <= 9 and isinstance(cells, str):  # the common case, kept fast for files of many puzzles
-            values = cells.encode().translate(_AS_DIGITS)
+            values = cells.encode().translate(AS_DIGITS)
             if max(values) <= size:
                 yield lines[0], from_cells(values, box)
                 return

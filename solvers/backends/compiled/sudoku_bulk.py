@@ -1,0 +1,82 @@
+"""Thousands of 9x9 Sudoku in one call, on several threads. Each has the search that it would have alone."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from solvers.backends.compiled import sudoku_9x9
+from solvers.kernels.compiling import Array, kernel
+from solvers.kernels.vectors import nanoseconds
+from solvers.search.threads import in_threads
+
+_SHARE = 128  # puzzles that a thread takes at a time
+_PATIENCE = 250_000_000  # nanoseconds, after which the puzzles that are not begun are left for another call
+_NO_LIMIT = 2**62
+
+
+class Tallies(NamedTuple):
+    """An item of each list for each puzzle that was answered."""
+
+    found: list[int]
+    guesses: list[int]
+    build_nanoseconds: list[int]
+    solve_nanoseconds: list[int]
+    grids: bytes  # if they were asked for: each puzzle's first solution, or 81 zeros
+
+
+def answer_leading(cells: bytes, limit: int | None, with_grids: bool, seconds: float | None, threads: int) -> Tallies:
+    """Count up to `limit` solutions of each puzzle, for a fraction of a second. `with_grids` needs a limit of 1.
+
+    It stops before the first puzzle that takes more than one burst, or more than `seconds`.
+    """
+    puzzles = np.frombuffer(cells, np.uint8).reshape(-1, 81)
+    table = np.empty((len(puzzles), 4), np.int64)
+    grids = np.zeros((len(puzzles) * with_grids, 81), np.uint8)
+    wanted = min(limit or _NO_LIMIT, _NO_LIMIT)
+    longest = int(min(1e9 * (seconds or _NO_LIMIT), _NO_LIMIT))
+    deadline = _now() + _PATIENCE
+    stops = [len(puzzles)]
+
+    def answer_share(start: int) -> Iterator[None]:
+        share = slice(start, start + _SHARE)
+        answered = _answer_each(puzzles[share], wanted, longest, deadline, table[share], grids[share])
+        if answered < len(puzzles[share]):
+            stops.append(start + answered)
+        yield from ()
+
+    starts = takewhile(lambda start: start < min(stops), range(0, len(puzzles), _SHARE))
+    list(in_threads(answer_share, starts, min(threads, len(puzzles) // _SHARE + 1)))
+    answered = min(stops)
+    found, guesses, build, solve = table[:answered].T.tolist()
+    return Tallies(found, guesses, build, solve, grids[:answered].tobytes())
+
+
+@kernel
+def _now() -> int:
+    return int(nanoseconds())
+
+
+@kernel
+def _answer_each(puzzles: Array, wanted: int, longest: int, deadline: int, table: Array, grids: Array) -> int:
+    """Fill in a row of the table for each puzzle, and of the grids if there are any. Returns how many were filled."""
+    memory = np.empty(sudoku_9x9.WORKSPACE, np.uint32)
+    for index in range(len(puzzles)):
+        began = nanoseconds()
+        sudoku_9x9.set_up(puzzles[index], memory)
+        built = nanoseconds()
+        depth, found, guesses = sudoku_9x9.search(memory, 0, wanted)
+        if len(grids) and found:
+            sudoku_9x9.read_digits(memory, depth + 1, grids[index])
+        ended = nanoseconds()
+        is_finished = depth < 0 or found == wanted
+        if not is_finished or ended - began > longest:
+            return index
+        table[index, 0] = found
+        table[index, 1] = guesses
+        table[index, 2] = built - began
+        table[index, 3] = ended - built
+        if ended > deadline:
+            return index + 1
+    return len(puzzles)
