@@ -23,3 +23,13 @@ def test_cpsat_takes_an_inverse_whose_lists_share_variables():
     a, b, c, d = (model.int_var(name, values) for name, values in zip("abcd", domains, strict=True))
     model.inverse([a, b, c, d], [d, b, c, a])
     assert list(CpSat(tuned=False, seed=63).solutions(model)) == list(Backtracking().solutions(model))
+
+
+def test_cpsat_keeps_the_solutions_of_a_product_past_32_bits():
+    m = Model()
+    x = m.int_var("x", [-1073341246, -357145867, 691909282, 1609426647])
+    y = m.int_var("y", range(-(10**6), 10**6))
+    m.add((y - 1 != -3) - y * (x - 1) <= -166623904694323, (y + 466544) // 2 == 0)
+    assert CpSat().count(m) == 4
+    m.minimize(x)
+    assert CpSat().optimize(m).objective == -1073341246

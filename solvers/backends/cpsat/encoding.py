@@ -27,6 +27,9 @@ class Encoding:
     def __init__(self, model: flat.FlatModel, booleans: bool, hinted: bool) -> None:
         self.model = cp_model.CpModel()
         self._domains = model.domains
+        # With larger numbers its presolve can lose solutions, and then says that there are none.
+        is_modest = all(max(-domain.low, domain.high) < 2**31 for domain in model.domains)
+        self.needed_parameters = {} if is_modest else {"cp_model_presolve": False}
         self._booleans = booleans
         self._open = [variable for variable in range(model.declared) if len(model.domains[variable]) > 1]
         self._integers: dict[int, cp_model.IntVar] = {}

@@ -29,7 +29,7 @@ class CpSatOptimum(Search):
         if hinted:
             parameters |= {"num_workers": 1, "search_branching": cp_model.FIXED_SEARCH}
             self.statistics["hint_followed"] = True
-        self._solver = solver_with(options.seed, parameters)
+        self._solver = solver_with(options.seed, parameters | self._encoding.needed_parameters)
         self._solver.best_bound_callback = self._proved
         proto = self._encoding.model.proto
         self.statistics.update(variables=len(proto.variables), constraints=len(proto.constraints))

@@ -81,7 +81,7 @@ class CpSatSearch(SplitSearch):
             parameters |= LEAN
         if self.hinted or (plentiful and self.exhaustive):
             parameters["search_branching"] = cp_model.FIXED_SEARCH
-        return solver_with(self.options.seed, parameters)
+        return solver_with(self.options.seed, parameters | self.encoding.needed_parameters)
 
     def solutions_in(self, part: Part) -> Iterator[Solution]:
         if not self.exhaustive:
