@@ -1,18 +1,18 @@
 """The harness, from Python."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from solvers import InputError, Problem, Solver
+from solvers import Model, Problem, Solver
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 
 def compare(
-    problems: Problem | Iterable[Problem],
+    problems: Problem | Mapping[str, Model] | Iterable[Problem | Mapping[str, Model]],
     backends: str | Solver | Iterable[str | Solver] | None = None,
     *,
     task: str | None = None,
@@ -22,11 +22,14 @@ def compare(
     seed: int | None = None,
     threads: int | None = None,
     jobs: int | None = None,
+    axis: str | None = None,
     out: str | os.PathLike[str] | None = None,
 ) -> "DataFrame":
     """Cross-check and time backends, as `cpbench compare` does. The result has one row for each run.
 
     Each problem gets its own rows, in the order given.
+    A dict of models, by name, is one problem in several formulations.
+    `axis` is the parameter of named models that the report's plots run along.
     With no `task`, it is counted, or optimised if it has an objective.
     A backend is a spec or a Solver object. A disagreement is in the column `verdict`, and is also
     warned about. With `out`, the runs and the report are stored in that folder.
@@ -36,7 +39,8 @@ def compare(
     from experiments.analysis.summary import rows_of
     from experiments.isolation.pool import Pool
     from experiments.planning.backends import default_backends, named_backends
-    from experiments.planning.plan import Plan, groups_of
+    from experiments.planning.objects import groups_of
+    from experiments.planning.plan import Plan
     from experiments.planning.settings import Settings
     from experiments.report.sentences import accusations
     from experiments.running.runner import Runner
@@ -46,14 +50,12 @@ def compare(
     from solvers.validation import listed
 
     settings = Settings.checked(repeats=repeats, timeout=timeout, memory=memory, seed=seed, threads=threads, jobs=jobs)
-    given = [problems] if isinstance(problems, Problem) else listed(problems, "the problems")
-    if not given or not all(isinstance(problem, Problem) for problem in given):
-        raise InputError("compare needs problems, such as [Queens(8)]")
-    groups = groups_of(given, None if task is None else task_named(task))
+    given = [problems] if isinstance(problems, Problem | Mapping) else listed(problems, "the problems")
+    groups = groups_of(given, None if task is None else task_named(task), axis)
     named = None if backends is None else named_backends([backends] if isinstance(backends, str | Solver) else backends)
     for group in groups:
         group.check_tasks(note=lambda _: None)
-        group.backends = named or default_backends((i.problem for i in group.instances), group.task)
+        group.backends = named or default_backends(group.problems, group.task)
 
     folder = None if out is None else Path(out)
     with open_store(folder) as store, Pool(timeout=settings.timeout) as pool:

@@ -34,6 +34,11 @@ class Key(NamedTuple):
     instance: str
 
 
+def cell_name(backend: str, formulation: str | None) -> str:
+    """What names a cell within an instance, such as cpsat, or cpsat [dual]."""
+    return backend if formulation is None else f"{backend} [{formulation}]"
+
+
 @dataclass(kw_only=True)
 class Record:
     """Anything that is stored about one instance."""
@@ -54,11 +59,31 @@ class Case(Record):
     series: str  # the instances that are tabulated and plotted together
     size: int | None = None
     parameters: dict[str, Any] = field(default_factory=dict)
+    axis: str | None = None  # the parameter that its series runs along
+    family: str = ""  # the model and the parameters that stay the same along that axis
     arguments: str = ""  # the INPUT and the flags that name it to a command
     fingerprint: str = ""
+    formulations: dict[str, dict[str, Any]] = field(default_factory=dict)  # each `fingerprint` and `breaks_symmetry`
+    source: str | None = None  # a hash of its input and data, for two cases with no formulation in common
     published: int | None = None
     published_objective: int | None = None
     published_in: str | None = None
+
+    def breaks_symmetry(self, formulation: str | None) -> bool:
+        return formulation is not None and bool(self.formulations.get(formulation, {}).get("breaks_symmetry"))
+
+    def is_same_instance(self, other: "Case") -> bool:
+        """Whether two cases of one label have the same content. Either may have formulations that the other lacks."""
+        if not self.formulations and not other.formulations:
+            return self.fingerprint == other.fingerprint
+        if not self.formulations or not other.formulations:
+            return False
+        if shared := self.formulations.keys() & other.formulations.keys():
+            return all(self.fingerprint_of(name) == other.fingerprint_of(name) for name in shared)
+        return self.source is not None and self.source == other.source
+
+    def fingerprint_of(self, formulation: str) -> str:
+        return str(self.formulations.get(formulation, {}).get("fingerprint", formulation))
 
     @property
     def published_source(self) -> str:
@@ -128,6 +153,7 @@ class Audit(Record):
     """The untimed pass over one backend's solutions. A later record replaces an earlier one."""
 
     backend: str
+    formulation: str | None = None
     status: Literal["listed", "skipped", "error"]
     listed: int | None = None  # if the listing came to its end
     checked: int | None = None  # the distinct valid solutions that were seen, however it ended
@@ -140,14 +166,38 @@ class Audit(Record):
     heap_bytes: int | None = None
 
 
+@dataclass(kw_only=True)
+class Exhibit:
+    """One solution, and what the rules of each formulation make of it. No backend has a part in that."""
+
+    solution: Any
+    drawing: str | None = None
+    allowed: dict[str, int | None]  # by these formulations, each with its objective when optimising
+    forbidden: dict[str, str]  # by these, each with the rule that it breaks
+    unlisted: list[str]  # these allow it, but no backend listed it for them
+
+
+@dataclass(kw_only=True)
+class Contrast(Record):
+    """The untimed pass that holds formulations to each other. A later one of the same formulations replaces it."""
+
+    formulations: list[str]
+    basis: str  # a hash of the cells that it covers, which says whether it must be made again
+    checked: int = 0  # solutions
+    message: str | None = None  # why it ended early
+    exhibits: list[Exhibit] = field(default_factory=list)  # one for each pattern that was seen
+    opinions: list[Run] = field(default_factory=list)  # of a second backend, where one alone stood for a formulation
+
+
 @dataclass
 class Results:
     """Everything known about one experiment. The dicts keep the order of measuring."""
 
     manifest: dict[str, Any] = field(default_factory=dict)
     cases: dict[Key, Case] = field(default_factory=dict)
-    runs: dict[Key, dict[str, list[Run]]] = field(default_factory=dict)
+    runs: dict[Key, dict[str, list[Run]]] = field(default_factory=dict)  # this and the next by `cell_name`
     audits: dict[Key, dict[str, Audit]] = field(default_factory=dict)
+    contrasts: dict[Key, dict[frozenset[str], Contrast]] = field(default_factory=dict)
 
     @property
     def conditions(self) -> dict[str, Any]:
@@ -163,19 +213,35 @@ class Results:
             return []
         return [{key: self.manifest.get(key) for key in ("title", "command", "suite")}]
 
-    def add(self, record: Case | Run | Audit) -> None:
+    def add(self, record: Case | Run | Audit | Contrast) -> None:
         if isinstance(record, Case):
             self.cases[record.key] = record
         elif isinstance(record, Run):
-            cell = self.runs.setdefault(record.key, {}).setdefault(record.backend, [])
+            cell = self.runs.setdefault(record.key, {}).setdefault(cell_name(record.backend, record.formulation), [])
             if cell and cell[-1].lacks_library:  # it was no measurement, and has been tried again
                 cell.pop()
             cell.append(record)
+        elif isinstance(record, Audit):
+            self.audits.setdefault(record.key, {})[cell_name(record.backend, record.formulation)] = record
         else:
-            self.audits.setdefault(record.key, {})[record.backend] = record
+            self.contrasts.setdefault(record.key, {})[frozenset(record.formulations)] = record
 
-    def cell(self, key: Key, backend: str) -> list[Run]:
-        return self.runs.get(key, {}).get(backend, [])
+    def cell(self, key: Key, backend: str, formulation: str | None = None) -> list[Run]:
+        return self.runs.get(key, {}).get(cell_name(backend, formulation), [])
+
+    def cells_of(self, key: Key, formulation: str | None = None) -> dict[str, list[Run]]:
+        """Each backend's runs on one formulation."""
+        return {runs[0].backend: runs for runs in self.runs.get(key, {}).values() if runs[0].formulation == formulation}
+
+    def audits_of(self, key: Key, formulation: str | None = None) -> dict[str, Audit]:
+        """Each backend's audit on one formulation."""
+        audits = list(self.audits.get(key, {}).values())
+        return {audit.backend: audit for audit in audits if audit.formulation == formulation}
+
+    def formulations_of(self, case: Case) -> list[str]:
+        """Those that have runs, in the order of their file."""
+        measured = dict.fromkeys(runs[0].formulation for runs in self.runs.get(case.key, {}).values())
+        return [name for name in dict.fromkeys([*case.formulations, *measured]) if name and name in measured]
 
     def all_runs(self) -> list[Run]:
         return [run for cells in self.runs.values() for cell in cells.values() for run in cell]

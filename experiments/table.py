@@ -26,9 +26,10 @@ _LEADING = [
     "verdict",
     "seconds",
 ]
-COLUMNS = _LEADING + [field.name for field in fields(Run) if field.name not in _LEADING] + ["gap", "blame", "ranked"]
+_TRAILING = ["gap", "blame", "ranked", "formulation_blame"]
+COLUMNS = _LEADING + [field.name for field in fields(Run) if field.name not in _LEADING] + _TRAILING
 _WHOLE_NUMBERS = ("size", "count", "found", "objective", "bound", "peak_memory_bytes", "loops")
-_SPREAD = {"parameters": "parameter_", "options": "option_", "statistics": "statistic_"}  # by their prefixes in a CSV
+_SPREAD = {"parameters": "parameter_", "options": "option_", "statistics": "statistic_"}  # by their columns' prefixes
 _FRACTIONS = ("gap", "seconds", "build_seconds", "solve_seconds", "cpu_seconds", "timeout")
 
 
@@ -36,17 +37,29 @@ def _records(rows: Iterable[Row]) -> list[dict[str, Any]]:
     """One for each run, with what the cross-check made of it."""
     records = []
     for row in rows:
-        for _, cell in sorted(row.cells.items()):
-            shared = {
-                "size": row.case.size,
-                "verdict": row.verdict.verdict,
-                "blame": cell.blame,
-                "ranked": not cell.blame_anywhere,
-            }
-            for run in cell.runs:
-                seconds = run.seconds if run.finished else None
-                records.append(vars(run) | shared | {"seconds": seconds, "gap": run.gap})
+        for part in row.parts.values() or [row]:
+            for _, cell in sorted(part.cells.items()):
+                shared = {
+                    "size": row.case.size,
+                    "verdict": row.verdict.verdict,
+                    "blame": cell.blame,
+                    "ranked": not cell.blame_anywhere and not part.is_doubted,
+                    "formulation_blame": row.verdict.blame_of_formulation(part.formulation),
+                }
+                records += [_own_fields(run) | shared for run in cell.runs]
     return records
+
+
+def _own_fields(run: Run) -> dict[str, Any]:
+    """Each parameter, option and counter also stands under a name of its own."""
+    record = vars(run) | {"seconds": run.seconds if run.finished else None, "gap": run.gap}
+    for group, prefix in _SPREAD.items():
+        record.update({prefix + name: value for name, value in getattr(run, group).items()})
+    return record
+
+
+def _spread_columns(records: Iterable[dict[str, Any]]) -> list[str]:
+    return sorted({name for record in records for name in record} - set(COLUMNS))
 
 
 def data_frame(rows: Iterable[Row]) -> "DataFrame":
@@ -55,14 +68,18 @@ def data_frame(rows: Iterable[Row]) -> "DataFrame":
 
     records = _records(rows)
     columns = {}
-    for name in COLUMNS:
-        values = [record[name] for record in records]
+    for name in COLUMNS + _spread_columns(records):
+        values = [record.get(name) for record in records]
         columns[name] = pd.Series(values, dtype=_column_type(name, values))
     return pd.DataFrame(columns)
 
 
 def _column_type(name: str, values: Sequence[Any]) -> str | None:
-    if name in _WHOLE_NUMBERS:  # never floats, which would round a large count
+    is_spread = name not in COLUMNS
+    kinds = {type(value) for value in values if value is not None}
+    if is_spread and kinds == {bool}:
+        return "boolean"
+    if name in _WHOLE_NUMBERS or (is_spread and kinds == {int}):  # never floats, which would round a large count
         fits = all(value is None or abs(value) < 2**63 for value in values)
         return "Int64" if fits else "object"
     return "float64" if name in _FRACTIONS else None
@@ -71,11 +88,7 @@ def _column_type(name: str, values: Sequence[Any]) -> str | None:
 def runs_csv(results: Results) -> str:
     """One row for each run and one value in each cell: parameters, options and counters get columns of their own."""
     rows = _records(rows_of(results))
-    for row in rows:
-        for group, prefix in _SPREAD.items():
-            row.update({prefix + name: value for name, value in row.pop(group).items()})
-    plain = [name for name in COLUMNS if name not in _SPREAD]
-    header = plain + sorted({name for row in rows for name in row} - set(plain))
+    header = [name for name in COLUMNS if name not in _SPREAD] + _spread_columns(rows)
     return csv_text(header, ([row.get(name) for name in header] for row in rows))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from experiments.analysis.statistics import Ratio, mean_ratio
 from experiments.analysis.summary import Cell, Row, rows_of
-from experiments.records import Key, Results, Run
+from experiments.records import Case, Key, Results, Run
 from experiments.tasks import task_named
 
 # Two experiments are not interleaved, so drift between them can pass for a change.
@@ -31,24 +31,34 @@ def changes_between(old: Results, new: Results) -> Changes:
     """Instances are matched by label, content and task."""
     changes = Changes(environment=list(_environment(old, new)))
     ratios: dict[tuple[str, str], list[float]] = {}
+    edited: dict[str, list[Key]] = {}
     new_rows = {row.case.key: row for row in rows_of(new)}
     for before in rows_of(old):
         key = before.case.key
-        if key not in new_rows or _identity(old, key) != _identity(new, key):
+        if key not in new_rows or not _is_same(before.case, new_rows[key].case):
             continue
         after = new_rows[key]
         changes.answers += _changed_answers(before, after)
+        for name in before.parts.keys() & after.parts.keys():
+            if before.case.fingerprint_of(name) != after.case.fingerprint_of(name):
+                edited.setdefault(name, []).append(key)
         for backend, was, now in _shared_cells(before, after):
             changes.compared += 1
             for folder, cell in (("old", was), ("new", now)):
                 if cell.blame_anywhere:
                     changes.blamed[backend] = f"{cell.blame_anywhere} in the {folder} folder"
-            if was.solved and now.solved:
+            doubted = [folder for folder, row in (("old", before), ("new", after)) if _is_doubted(row, was)]
+            if doubted:
+                changes.blamed.setdefault(backend, f"on a formulation that is in doubt in the {doubted[0]} folder")
+            if was.solved and now.solved and not doubted:
                 ratios.setdefault((key.problem, backend), []).append(now.seconds / was.seconds)
             elif was.finished != now.finished or (was.status == "error") != (now.status == "error"):
                 changes.statuses.append((key, backend, str(was), str(now)))
             elif was.best_so_far and now.best_so_far and was.best_so_far != now.best_so_far:
                 changes.objectives.append((key, backend, was.run, now.run))
+    for name, keys in sorted(edited.items()):
+        was_hash, now_hash = (results.cases[keys[0]].fingerprint_of(name) for results in (old, new))
+        changes.environment.append((f"the formulation {name}, as on {' '.join(keys[0])}", was_hash, now_hash))
     changes.times = {group: mean_ratio(values) for group, values in ratios.items()}
     all_cells = sum(len(cells) for results in (old, new) for cells in results.runs.values())
     changes.unmatched = all_cells - 2 * changes.compared
@@ -56,12 +66,21 @@ def changes_between(old: Results, new: Results) -> Changes:
 
 
 def _shared_cells(before: Row, after: Row) -> Iterator[tuple[str, Cell, Cell]]:
-    for backend in sorted(before.cells.keys() & after.cells.keys()):
-        yield backend, before.cells[backend], after.cells[backend]
+    old = before.all_cells
+    new = after.all_cells
+    for name in sorted(old.keys() & new.keys()):
+        yield name, old[name], new[name]
 
 
-def _identity(results: Results, key: Key) -> tuple[str, str]:
-    return results.cases[key].fingerprint, results.cases[key].task
+def _is_same(old: Case, new: Case) -> bool:
+    """A formulation may have been edited, as a backend may, if another shows that the instance is the same."""
+    shared = old.formulations.keys() & new.formulations.keys()
+    is_anchored = any(old.fingerprint_of(name) == new.fingerprint_of(name) for name in shared)
+    return old.task == new.task and (is_anchored or old.is_same_instance(new))
+
+
+def _is_doubted(row: Row, cell: Cell) -> bool:
+    return cell.run.formulation is not None and row.parts[cell.run.formulation].is_doubted
 
 
 def _changed_answers(before: Row, after: Row) -> list[tuple[Key, str | None, Any, Any]]:
@@ -78,7 +97,10 @@ def _changed_answers(before: Row, after: Row) -> list[tuple[Key, str | None, Any
         elif old_set and new_set and old_set != new_set:
             changed.append((before.case.key, backend, f"{old} ({old_set})", f"{new} ({new_set})"))
     # The folders may have no backend in common.
-    if not changed and "?" not in (before.answer, after.answer) and before.answer != after.answer:
+    unknown = {"?"}
+    if before.verdict.solvable == after.verdict.solvable:  # breaking symmetry leaves the count open
+        unknown.add("some")
+    if not changed and unknown.isdisjoint([before.answer, after.answer]) and before.answer != after.answer:
         changed.append((before.case.key, None, before.answer, after.answer))
     return changed
 

@@ -10,12 +10,12 @@ from experiments.tasks.task import Claim
 _REFERENCE = "backtracking"  # for a backend that only a published answer contradicts
 
 
-def shrink_command(results: Results, case: Case, verdict: Verdict) -> str | None:
+def shrink_command(results: Results, case: Case, verdict: Verdict, formulation: str | None = None) -> str | None:
     """None unless a blamed backend takes models, since those are what is shrunk."""
     if not verdict.disagreements:
         return None
     facts = results.manifest.get("backends", {})
-    cells = results.runs.get(case.key, {})
+    cells = results.cells_of(case.key, formulation)
     general = [backend for backend in cells if facts.get(backend, {}).get("models")]
     blamed = sorted(filter(verdict.blame_of, general))
     if not blamed or not case.arguments:
@@ -29,6 +29,7 @@ def shrink_command(results: Results, case: Case, verdict: Verdict) -> str | None
     rivals = [backend for backend in general if answers(backend) and backend not in blamed]
     rivals += [backend for backend in blamed if answers(backend) - answers(suspect)]
     fastest = min(rivals, key=lambda backend: cells[backend][0].seconds, default=_REFERENCE)
-    flags = shlex.join(["--task", case.task, "-b", suspect, "-b", fastest])
+    chosen = [f"--formulation={formulation}"] if formulation else []
+    flags = shlex.join([*chosen, "--task", case.task, "-b", suspect, "-b", fastest])
     where = "  # in the suite's folder" if results.manifest.get("suite") else ""
     return f"cpbench shrink {shlex.quote(case.problem)} {case.arguments} {flags}{where}"

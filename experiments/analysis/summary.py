@@ -1,14 +1,15 @@
 """Runs gathered into cells (one backend on one instance), rows (one instance) and series."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import median
 from typing import Any
 
 from experiments.analysis.follow_up import shrink_command
+from experiments.analysis.formulations import judge_together
 from experiments.analysis.verdict import Blame, Verdict, blame_in, judge
-from experiments.records import Audit, Case, Results, Run, Status, gap_between, is_better
+from experiments.records import Audit, Case, Results, Run, Status, cell_name, gap_between, is_better
 from experiments.tasks import Task, task_named
 from experiments.tasks.optimize import best_run
 from experiments.units import best_in_words, format_seconds
@@ -104,13 +105,31 @@ class Cell:
 
 @dataclass
 class Row:
-    """One instance, with its verdict and each backend's cell."""
+    """One instance, with its verdict and each backend's cell.
+
+    Backends are ranked on one model. So with formulations, `cells` are those of one, and `parts` has a row for each.
+    """
 
     case: Case
     verdict: Verdict
     cells: dict[str, Cell]
     memory_limit: int | None = None
     shrink_command: str | None = None
+    formulation: str | None = None  # the one that `cells` are of
+    parts: dict[str, "Row"] = field(default_factory=dict)
+    is_doubted: bool = False  # of a part: whether that formulation differs from another, anywhere in its series
+
+    @property
+    def all_cells(self) -> dict[str, Cell]:
+        """Of every formulation, by names such as cpsat [dual]."""
+        rows = self.parts.values() or [self]
+        return {cell_name(backend, row.formulation): cell for row in rows for backend, cell in row.cells.items()}
+
+    @property
+    def _cells_of_the_problem(self) -> list[Cell]:
+        """Of every formulation that is not shown to be of some other problem."""
+        parts = [part for name, part in self.parts.items() if name not in self.verdict.wrong_formulations]
+        return [cell for row in parts or [self] for cell in row.cells.values()]
 
     @property
     def task(self) -> Task:
@@ -119,7 +138,7 @@ class Row:
     @cached_property
     def best_run(self) -> Run | None:
         """The run with the best valid solution, when optimising."""
-        return best_run([run for cell in self.cells.values() for run in cell.runs])
+        return best_run([run for cell in self._cells_of_the_problem for run in cell.runs])
 
     @property
     def best(self) -> int | None:
@@ -128,7 +147,7 @@ class Row:
 
     @property
     def sense(self) -> Sense | None:
-        return next((cell.run.sense for cell in self.cells.values() if cell.run.sense), None)
+        return next((cell.run.sense for cell in self.all_cells.values() if cell.run.sense), None)
 
     @property
     def bound(self) -> int | None:
@@ -136,7 +155,7 @@ class Row:
         if self.verdict.objective is not None or self.verdict.solvable is False:
             return self.verdict.objective
         tightest = None
-        for run in (run for cell in self.cells.values() if not cell.blame_anywhere for run in cell.runs):
+        for run in (run for cell in self._cells_of_the_problem if not cell.blame_anywhere for run in cell.runs):
             if run.bound is not None and (tightest is None or is_better(tightest, run.bound, run.sense)):
                 tightest = run.bound
         return tightest
@@ -194,6 +213,16 @@ class Series:
         return any(row.task.improves for row in self.rows)
 
     @property
+    def formulations(self) -> list[str]:
+        return list(dict.fromkeys(name for row in self.rows for name in row.parts))
+
+    @property
+    def axis(self) -> str:
+        """What its sizes are called."""
+        names = {row.case.axis for row in self.rows}
+        return (len(names) == 1 and names.pop()) or "N"
+
+    @property
     def is_sized(self) -> bool:
         sizes = [row.case.size for row in self.rows]
         return None not in sizes and len(set(sizes)) == len(sizes) > 1
@@ -201,13 +230,38 @@ class Series:
 
 def row_of(results: Results, case: Case) -> Row:
     """One instance, judged without regard to the others."""
-    verdict = judge(results, case)
-    audits = results.audits.get(case.key, {})
+    if not results.formulations_of(case):
+        return _row_on(results, case, judge(results, case), None)
+    verdict = judge_together(results, case)
+    parts = {name: _row_on(results, case, part, name) for name, part in verdict.parts.items()}
+    command = next((part.shrink_command for part in parts.values() if part.shrink_command), None)
+    row = replace(next(iter(parts.values())), verdict=verdict, shrink_command=command, parts=parts)
+    _choose_formulation([row])
+    return row
+
+
+def _row_on(results: Results, case: Case, verdict: Verdict, formulation: str | None) -> Row:
+    audits = results.audits_of(case.key, formulation)
     cells = {}
-    for backend, runs in results.runs.get(case.key, {}).items():
+    for backend, runs in results.cells_of(case.key, formulation).items():
         blame = verdict.blame_of(backend)
         cells[backend] = Cell(runs, audits.get(backend), blame, blame)
-    return Row(case, verdict, cells, results.conditions.get("memory"), shrink_command(results, case, verdict))
+    command = shrink_command(results, case, verdict, formulation)
+    return Row(case, verdict, cells, results.conditions.get("memory"), command, formulation)
+
+
+def _choose_formulation(rows: list[Row]) -> None:
+    """The backends of a series are ranked on its first formulation that is in no doubt."""
+    doubted = set()
+    for verdict in (row.verdict for row in rows):
+        doubted |= verdict.wrong_formulations | verdict.disputed_formulations | verdict.unexplained
+    for row in rows:
+        for name, part in row.parts.items():
+            part.is_doubted = name in doubted
+        if row.parts:
+            chosen = min(row.parts.values(), key=lambda part: part.is_doubted)
+            row.formulation = chosen.formulation
+            row.cells = chosen.cells
 
 
 def rows_of(results: Results, cases: Iterable[Case] | None = None) -> list[Row]:
@@ -215,9 +269,13 @@ def rows_of(results: Results, cases: Iterable[Case] | None = None) -> list[Row]:
     chosen = results.cases if cases is None else {case.key: case for case in cases}
     rows = [row_of(results, case) for key, case in chosen.items() if key in results.runs]
     blame = blame_in(row.verdict for row in rows)
+    by_series: dict[str, list[Row]] = {}
     for row in rows:
-        for backend, cell in row.cells.items():
-            cell.blame_anywhere = blame.get(backend)
+        by_series.setdefault(row.case.series, []).append(row)
+        for cell in row.all_cells.values():
+            cell.blame_anywhere = blame.get(cell.run.backend)
+    for members in by_series.values():
+        _choose_formulation(members)
     return rows
 
 
@@ -227,16 +285,16 @@ def rows_in(every: Iterable[Series]) -> list[Row]:
 
 def backends_of(results: Results) -> list[str]:
     """In the order that the user gave them."""
-    measured = dict.fromkeys(backend for cells in results.runs.values() for backend in cells)
+    measured = dict.fromkeys(runs[0].backend for cells in results.runs.values() for runs in cells.values())
     return [backend for backend in results.manifest.get("backends", {}) | measured if backend in measured]
 
 
 def options_of(rows: Iterable[Row], backend: str) -> str:
     """The options that a backend ran with, defaults included, as a spec spells them. The seed is the harness's."""
     values: dict[str, dict[str, None]] = {}
-    for row in rows:
-        if backend in row.cells:
-            for name, value in row.cells[backend].runs[0].options.items():
+    for cell in (cell for row in rows for cell in row.all_cells.values()):
+        if cell.run.backend == backend:
+            for name, value in cell.runs[0].options.items():
                 values.setdefault(name, {})[_spelt(value)] = None
     return ", ".join(f"{name}={'|'.join(spellings)}" for name, spellings in values.items() if name != "seed")
 
@@ -265,4 +323,6 @@ def summarise(results: Results, cases: Iterable[Case] | None = None) -> list[Ser
 
 
 def _is_shown(row: Row, backend: str) -> bool:
+    if row.parts:
+        return any(_is_shown(part, backend) for part in row.parts.values())
     return row.attempted_by(backend) or (backend in row.cells and row.cells[backend].runs[0].lacks_library)

@@ -51,6 +51,10 @@ class Verdict:
     disputed: set[str] = field(default_factory=set)  # these differ, and nothing shows which is right
     disagreements: list[Finding] = field(default_factory=list)
     crashes: list[Finding] = field(default_factory=list)
+    parts: dict[str, "Verdict"] = field(default_factory=dict)  # on the backends, within each formulation
+    wrong_formulations: set[str] = field(default_factory=set)
+    disputed_formulations: set[str] = field(default_factory=set)
+    unexplained: set[str] = field(default_factory=set)  # formulations that differ, perhaps through a backend's fault
 
     @property
     def findings(self) -> list[Finding]:
@@ -61,16 +65,23 @@ class Verdict:
             return "wrong"
         return "disputed" if backend in self.disputed else None
 
+    def blame_of_formulation(self, name: str | None) -> Blame | None:
+        if name in self.wrong_formulations:
+            return "wrong"
+        return "disputed" if name in self.disputed_formulations else None
+
     def convict(self, backend: str, finding: Finding) -> None:
         self.wrong.add(backend)
         self.disagreements.append(finding)
 
 
-def judge(results: Results, case: Case) -> Verdict:
-    """The verdict on one instance, from its stored runs and audits."""
+def judge(
+    results: Results, case: Case, formulation: str | None = None, refuted: Iterable[tuple[str, Finding]] = ()
+) -> Verdict:
+    """The verdict on one model of an instance, from its runs and audits. `refuted` is any evidence from elsewhere."""
     task = task_named(case.task)
-    cells = dict(sorted(results.runs.get(case.key, {}).items()))
-    audits = results.audits.get(case.key, {})
+    cells = dict(sorted(results.cells_of(case.key, formulation).items()))
+    audits = results.audits_of(case.key, formulation)
     verdict = Verdict()
     sides: Sides = {}
     for backend, runs in cells.items():
@@ -88,6 +99,9 @@ def judge(results: Results, case: Case) -> Verdict:
     for backend, refutation in task.refutations(case, cells, audits):  # these outweigh any number of votes
         if backend not in verdict.wrong:
             verdict.convict(backend, Finding(refutation))
+    for backend, finding in refuted:
+        if backend not in verdict.wrong:
+            verdict.convict(backend, finding)
     if objection := task.against_published(case, cells):
         verdict.disagreements.append(Finding(objection))
     if published is None or objection:
@@ -99,7 +113,7 @@ def judge(results: Results, case: Case) -> Verdict:
 
     finished = {backend for backends in sides.values() for backend in backends}
     witnesses = len(finished) + (published is not None)
-    verdict.independent = _votes(finished) + (published is not None) > 1
+    verdict.independent = votes_of(finished) + (published is not None) > 1
     if witnesses > 1:
         verdict.compared = "solutions" if len(digests) > 1 else task.compared
     if verdict.disagreements:
@@ -157,7 +171,7 @@ def _sides_in_words(task: Task, case: Case, sides: Sides) -> str:
 def _vote(verdict: Verdict, sides: Sides) -> None:
     """Among the backends with nothing against them, a majority decides. Without one, all are disputed."""
     standing = {answer: set(backends) - verdict.wrong for answer, backends in sides.items()}
-    votes = {answer: _votes(backends) for answer, backends in standing.items() if backends}
+    votes = {answer: votes_of(backends) for answer, backends in standing.items() if backends}
     if len(votes) < 2:
         return
     leader = max(votes, key=votes.__getitem__)
@@ -179,11 +193,12 @@ def _all_but(truth: Claim, sides: Sides) -> set[str]:
     return {backend for answer, backends in sides.items() if answer != truth for backend in backends}
 
 
-def _votes(backends: Iterable[str]) -> int:
-    return len(set(map(_without_options, backends)))
+def votes_of(backends: Iterable[str]) -> int:
+    """Options of one backend are one vote."""
+    return len(set(map(without_options, backends)))
 
 
-def _without_options(label: str) -> str:
+def without_options(label: str) -> str:
     """The backend that a label names. Its options share its code, and so its mistakes."""
     if label.partition(":")[0] in PROTOCOLS:
         return label

@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 from dataclasses import fields
 from pathlib import Path
 
+from experiments.analysis.pairs import fastest_cell, formulation_in_words
 from experiments.analysis.summary import Cell, Row, Series, options_of, row_of, rows_in, summarise
 from experiments.cli.progress import Bar
 from experiments.cli.terminal import Exit, indented, note, say, show, show_json, show_table, worst
@@ -22,7 +23,7 @@ from experiments.tasks import task_named
 from experiments.units import format_gap
 from solvers.errors import InputError
 
-_VERDICT_STYLES = {"agree": "good", "disagree": "bad"}
+_VERDICT_STYLES = {"agree": "good", "disagree": "bad", "wrong": "bad", "disputed": "bad"}
 
 
 def compare(options: Namespace) -> Exit:
@@ -32,7 +33,7 @@ def compare(options: Namespace) -> Exit:
     group.add_input(options.problem, options.inputs, options.flags, Path(), settings.limits, note)
     group.check_tasks(note)
     require_support(group)
-    group.backends = group.backends or default_backends((i.problem for i in group.instances), group.task)
+    group.backends = group.backends or default_backends(group.problems, group.task)
     title = f"{options.problem} {options.input}" if len(options.input) < 60 else options.problem
     plan = Plan(title, [group], settings, options.typed)
     return _carry_out(plan, options, named=bool(options.backend))
@@ -87,7 +88,9 @@ def _carry_out(plan: Plan, options: Namespace, named: bool) -> Exit:
 
 
 def row_json(row: Row, order: list[str]) -> dict[str, object]:
-    backends = [backend for backend in dict.fromkeys([*order, *row.cells]) if backend in row.cells]
+    cells = []
+    for part in row.parts.values() or [row]:
+        cells += [part.cells[backend] for backend in dict.fromkeys([*order, *part.cells]) if backend in part.cells]
     return {
         "problem": row.case.problem,
         "instance": row.case.instance,
@@ -104,7 +107,18 @@ def row_json(row: Row, order: list[str]) -> dict[str, object]:
         "wrong": sorted(row.verdict.wrong),
         "disputed": sorted(row.verdict.disputed),
         "findings": [finding.text for finding in row.verdict.findings],
-        "runs": [vars(run) for backend in backends for run in row.cells[backend].runs],
+        "formulations": {name: _formulation_json(row, name) for name in row.parts},
+        "runs": [vars(run) for cell in cells for run in cell.runs],
+    }
+
+
+def _formulation_json(row: Row, name: str) -> dict[str, object]:
+    own = row.parts[name].verdict
+    return {
+        "count": own.count,
+        "objective": own.objective,
+        "breaks_symmetry": row.case.breaks_symmetry(name),
+        "blame": row.verdict.blame_of_formulation(name),
     }
 
 
@@ -118,8 +132,7 @@ def show_series(every: list[Series]) -> None:
     else:
         closing = f"{agreement(every)} {closing}"
     for series in every:
-        answers = ["objective", "bound", "gap"] if series.optimises else ["solutions"]
-        show_table([series.title, *answers, "verdict", *series.backends], [_line(row, series) for row in series.rows])
+        _show_table(series)
         show()
     show(closing)
     backends = dict.fromkeys(backend for series in every for backend in series.backends)
@@ -128,13 +141,28 @@ def show_series(every: list[Series]) -> None:
         show(f"Options: {'; '.join(ran_with)}.")
 
 
-def _line(row: Row, series: Series) -> list[str | tuple[str, str | None]]:
-    verdict = row.verdict.verdict
-    times = [_styled_time(row.cells.get(backend), backend == row.fastest) for backend in series.backends]
+def _show_table(series: Series) -> None:
+    """One line for each instance, or for each of its formulations."""
+    names = [series.title, "formulation"] if series.formulations else [series.title]
+    answers = ["objective", "bound", "gap"] if series.optimises else ["solutions"]
+    lines = []
+    for row in series.rows:
+        for part in row.parts.values() or [row]:
+            labels = [row.case.instance, formulation_in_words(part)]
+            lines.append([*labels[: len(names)], *_line(part, row, series)])
+    show_table([*names, *answers, "verdict", *series.backends], lines, len(names))
+
+
+def _line(row: Row, whole: Row, series: Series) -> list[str | tuple[str, str | None]]:
+    """`row` is one formulation of the instance `whole`, or else the same."""
+    verdict = whole.verdict.blame_of_formulation(row.formulation) or whole.verdict.verdict
+    fastest = fastest_cell(whole)
+    cells = [row.cells.get(backend) for backend in series.backends]
+    times = [_styled_time(cell, cell is fastest) for cell in cells]
     answers = [row.result]
     if series.optimises:
         answers += ["" if row.bound is None else f"{row.bound:,}", format_gap(row.gap)]
-    return [row.case.instance, *answers, (verdict, _VERDICT_STYLES.get(verdict)), *times]
+    return [*answers, (verdict, _VERDICT_STYLES.get(verdict)), *times]
 
 
 def _styled_time(cell: Cell | None, fastest: bool) -> tuple[str, str | None]:
@@ -164,10 +192,11 @@ def show_findings(every: list[Series], to_errors: bool) -> Exit:
 
 def _show_refusals(every: list[Series], named: bool) -> Exit:
     """A backend that is not installed costs only its own cells; one asked for by name is also bad usage."""
-    runs = (cell.runs[0] for series in every for row in series.rows for cell in row.cells.values())
+    runs = (cell.runs[0] for series in every for row in series.rows for cell in row.all_cells.values())
     refusals = {run.backend: run for run in runs if run.status == "unsupported" and (named or run.lacks_library)}
     if named:
-        attempted = {b for series in every for row in series.rows for b in row.cells if row.attempted_by(b)}
+        cells = (cell for row in rows_in(every) for cell in row.all_cells.values())
+        attempted = {cell.run.backend for cell in cells if cell.status != "unsupported"}
         refusals = {backend: run for backend, run in refusals.items() if backend not in attempted}
     for run in refusals.values():
         say(f"{'cpbench' if named else 'note'}: {run.backend} {run.message}")

@@ -7,7 +7,7 @@ from typing import Any
 from experiments.cli.terminal import Exit, show, show_json
 from solvers.formats.models import shipped
 from solvers.formats.models.arguments import DATA
-from solvers.formats.models.parameters import spelt
+from solvers.modelling.naming import spelt
 
 
 def models(options: Namespace) -> Exit:
@@ -22,7 +22,8 @@ def models(options: Namespace) -> Exit:
 
 
 def _entry(name: str) -> dict[str, Any]:
-    function = shipped.module_of(name).model
+    module = shipped.module_of(name)
+    function = module.model
     summary, _, details = (inspect.getdoc(function) or "").partition("\n\n")
     declared = inspect.signature(function).parameters
     parameters = {}
@@ -36,6 +37,7 @@ def _entry(name: str) -> dict[str, Any]:
         "details": " ".join(details.split()),
         "parameters": parameters,
         "data": DATA in declared,
+        "formulations": list(getattr(module, "formulations", ())),
         "file": inspect.getfile(function),
     }
 
@@ -46,4 +48,6 @@ def _show(entry: dict[str, Any]) -> None:
         takes.append(name if parameter["default"] is None else f"{name}={spelt(parameter['default'])}")
     show(f"{entry['name']} ({', '.join(takes)})", "best")
     show(f"  {entry['summary']}")
+    if entry["formulations"]:
+        show(f"  Formulations: {', '.join(entry['formulations'])}.")
     show()

@@ -56,5 +56,5 @@ def require_support(group: Group) -> None:
     """For backends asked for by name: refuse at once a job that one of them cannot do."""
     for instance in group.instances:
         for backend in group.backends:
-            if reason := backend.refusal(instance.problem, group.task_of(instance).ability):
+            if reason := group.refusal(backend, instance):
                 raise InputError(f"{backend.label} {reason}")

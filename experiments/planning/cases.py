@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import count
 from threading import Lock
 
@@ -22,42 +23,34 @@ class Cases:
         self._lock = Lock()
         self.planned: dict[Key, Case] = {}
         self.changed: list[str] = []  # stored instances whose label now stands for something else
-        self._known: dict[tuple[object, ...], Case] = {}
+        self._known: dict[tuple[object, ...], list[Key]] = {}
 
     def case_for(self, group: Group, instance: Instance) -> Case:
-        problem = instance.problem
-        series = group.series_of(instance)
-        content = fingerprint(problem)
+        """Groups that share an instance share its case, which then has the formulations of them all."""
+        case = _unlabelled(group, instance)
         occurrence = id(instance) if group.keeps_repeats else None
-        identity = instance.label, content, group.task_of(instance).name, series, occurrence
         with self._lock:
-            if identity not in self._known:
-                key = self._stored_key(group, instance, content) or self._new_key(group, instance)
-                published = published_about(instance)
-                self._known[identity] = self.planned[key] = Case(
-                    **key._asdict(),
-                    task=group.task_of(instance).name,
-                    series=series,
-                    size=instance.size,
-                    parameters=dict(instance.parameters),
-                    arguments=shlex.join(instance.arguments) if len(instance.arguments) <= _MOST_ARGUMENTS else "",
-                    fingerprint=content,
-                    published=published.solutions,
-                    published_objective=published.objective,
-                    published_in=published.source,
-                )
-            return self._known[identity]
+            known = self._known.setdefault((instance.label, case.task, case.series, occurrence), [])
+            key = next((key for key in known if case.is_same_instance(self.planned[key])), None)
+            if key is None:
+                key = self._stored_key(group, instance, case) or self._new_key(group, instance)
+                known.append(key)
+                self.planned[key] = _joined(replace(case, instance=key.instance), self._stored.get(key))
+            elif case.formulations:
+                self.planned[key] = _joined(replace(case, instance=key.instance), self.planned[key])
+            return self.planned[key]
 
-    def _stored_key(self, group: Group, instance: Instance, content: str) -> Key | None:
+    def _stored_key(self, group: Group, instance: Instance, case: Case) -> Key | None:
         """The label under which the folder has this instance and task, if the plan has not used it."""
         for keys in _labels(group, instance):
             if not any(map(self._holder, keys)):
                 break
             for key in keys:
                 stored = self._stored.get(key)
-                if key in self.planned or stored is None or stored.task != group.task_of(instance).name:
+                if key in self.planned or stored is None or stored.task != case.task:
                     continue
-                if stored.fingerprint == content or was_stored_as(instance.problem, stored.fingerprint):
+                is_plain = not case.formulations and not stored.formulations
+                if case.is_same_instance(stored) or (is_plain and was_stored_as(instance.problem, stored.fingerprint)):
                     return key
         return None
 
@@ -77,6 +70,39 @@ class Cases:
 
     def _holder(self, key: Key) -> Case | None:
         return self.planned.get(key) or self._stored.get(key)
+
+
+def _unlabelled(group: Group, instance: Instance) -> Case:
+    """The record of an instance, before its label is settled."""
+    published = published_about(instance)
+    formulations = {
+        name: {"fingerprint": fingerprint(model), "breaks_symmetry": model.breaks_symmetry}
+        for name, model in instance.formulations.items()
+    }
+    return Case(
+        problem=instance.problem.name,
+        instance=instance.label,
+        task=group.task_of(instance).name,
+        series=group.series_of(instance),
+        size=instance.size,
+        parameters=dict(instance.parameters),
+        axis=instance.axis,
+        family=instance.family,
+        arguments=shlex.join(instance.arguments) if len(instance.arguments) <= _MOST_ARGUMENTS else "",
+        fingerprint=fingerprint(instance.problem),
+        formulations=formulations,
+        source=instance.source,
+        published=published.solutions,
+        published_objective=published.objective,
+        published_in=published.source,
+    )
+
+
+def _joined(case: Case, earlier: Case | None) -> Case:
+    """The case, with any other formulations that it had before."""
+    if earlier is None or not earlier.formulations:
+        return case
+    return replace(case, fingerprint=earlier.fingerprint, formulations=earlier.formulations | case.formulations)
 
 
 def _labels(group: Group, instance: Instance) -> Iterator[tuple[Key, Key]]:

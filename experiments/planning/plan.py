@@ -1,8 +1,8 @@
 """What an experiment will measure."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import groupby, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +39,17 @@ class Group:
             return self.growing
         return all(self.task_of(one).grows_with_size and one.problem.harder_with_size for one in self.instances)
 
+    @property
+    def problems(self) -> list[Problem]:
+        """Every formulation of every instance."""
+        return [problem for instance in self.instances for problem in instance.problems.values()]
+
+    def refusal(self, backend: Backend, instance: Instance) -> str | None:
+        """Why the backend can take no formulation of the instance."""
+        ability = self.task_of(instance).ability
+        reasons = [backend.refusal(problem, ability) for problem in instance.problems.values()]
+        return reasons[0] if all(reasons) else None
+
     def task_of(self, instance: Instance) -> Task:
         """Raises InputError if the task that was asked for makes no sense for the instance."""
         task = task_for(instance.problem, self.task)
@@ -66,7 +77,7 @@ class Group:
         typed = formats.as_arguments(inputs, flags)
         instances = (
             instance._replace(arguments=instance.arguments or (*typed, f"--instance={instance.label}"))
-            for instance in instances_in(read(problem, inputs, flags, folder, limits), note)
+            for instance in instances_in(read(problem, inputs, flags, folder, limits, compares=True), note)
         )
         if formats.is_endless(problem, inputs, flags):
             self.instances += islice(instances, 1)
@@ -94,12 +105,3 @@ class Plan:
 
     def __post_init__(self) -> None:
         self.backends = {backend.label: backend for group in self.groups for backend in group.backends}
-
-
-def groups_of(problems: Iterable[Problem], task: Task | None) -> list[Group]:
-    """Problems given as objects, with one group for each stretch of the same kind."""
-    groups = []
-    for _, alike in groupby(problems, lambda problem: (problem.name, problem.variant)):
-        instances = [Instance(problem.label, problem, problem.series_size) for problem in alike]
-        groups.append(Group(instances, [], task, keeps_repeats=True))
-    return groups

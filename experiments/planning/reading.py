@@ -27,10 +27,12 @@ class Unbuilt(InputError):
         self.status = failure.status
 
 
-def read(problem: str, inputs: formats.Inputs, flags: Mapping[str, Any], folder: Path, limits: Limits) -> Reading:
+def read(
+    problem: str, inputs: formats.Inputs, flags: Mapping[str, Any], folder: Path, limits: Limits, compares: bool = False
+) -> Reading:
     """As `formats.read`, with each recipe followed in a worker."""
     builder = _Builder(problem, limits)
-    return builder.closing_after(formats.read(problem, inputs, flags, folder, builder.follow))
+    return builder.closing_after(formats.read(problem, inputs, flags, folder, builder.follow, compares))
 
 
 @dataclass

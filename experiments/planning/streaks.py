@@ -1,7 +1,6 @@
 """When to stop trying a backend on a series of sizes that grow harder."""
 
-from collections import deque
-from collections.abc import Iterable
+from collections import defaultdict, deque
 
 from experiments.records import Status
 
@@ -9,10 +8,10 @@ SIZES_IN_A_ROW = 2
 
 
 class Streaks:
-    """How each backend fared on the last few sizes."""
+    """How each backend fared on the last few sizes, with each formulation."""
 
-    def __init__(self, backends: Iterable[str]) -> None:
-        self._latest: dict[str, deque[Status]] = {backend: deque(maxlen=SIZES_IN_A_ROW) for backend in backends}
+    def __init__(self) -> None:
+        self._latest: dict[str, deque[Status]] = defaultdict(lambda: deque(maxlen=SIZES_IN_A_ROW))
         self._size: int | None = None
 
     def move_to(self, size: int | None) -> None:
@@ -21,12 +20,12 @@ class Streaks:
                 statuses.clear()
         self._size = size
 
-    def record(self, backend: str, status: Status) -> None:
-        self._latest[backend].append(status)
+    def record(self, cell: str, status: Status) -> None:
+        self._latest[cell].append(status)
 
-    def is_spent(self, backend: str) -> bool:
+    def is_spent(self, cell: str) -> bool:
         """Whether it keeps hitting a limit."""
-        return sum(status in ("timeout", "memory", "skipped") for status in self._latest[backend]) == SIZES_IN_A_ROW
+        return sum(status in ("timeout", "memory", "skipped") for status in self._latest[cell]) == SIZES_IN_A_ROW
 
     def all_failing(self) -> bool:
         """Whether no backend finishes any more, for whatever reason. That ends a range with no end."""

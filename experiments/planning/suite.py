@@ -88,10 +88,10 @@ def _group(
 
     own = _backends(entry, folder)
     for backend in own or ():
-        reasons = [backend.refusal(instance.problem, group.task_of(instance).ability) for instance in group.instances]
+        reasons = [group.refusal(backend, instance) for instance in group.instances]
         if all(reasons):
             raise InputError(f"{backend.label} {reasons[0]}")
-    group.backends = own or shared or default_backends((i.problem for i in group.instances), task)
+    group.backends = own or shared or default_backends(group.problems, task)
     return group
 
 
@@ -105,6 +105,8 @@ def _flag_value(flag: formats.Flag, value: Any, folder: Path) -> bool | str | li
         if not (patterns := _texts(value, flag.name)):
             raise InputError(f"the key {flag.name!r} is empty")
         return [path for pattern in patterns for path in _files(pattern, folder)]
+    if flag.name == "formulation" and value == []:
+        raise InputError(f"the key {flag.name!r} is empty")
     return _texts(value, flag.name) if flag.repeatable else _text(value, flag.name)
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 
 from experiments.analysis.statistics import Ratio
 from experiments.analysis.summary import Row, Series, rows_in
+from experiments.analysis.verdict import Verdict
 from experiments.units import in_words, plural, three_figures
 
 TIMES = "\N{MULTIPLICATION SIGN}"
@@ -11,7 +12,7 @@ DASH = "\N{EN DASH}"
 
 
 def accusations(rows: list[Row]) -> list[str]:
-    """A sentence for each backend that is wrong, and one for those that are only disputed."""
+    """A sentence for each backend or formulation that is wrong, and one for those that are only disputed."""
     wrong = sorted({backend for row in rows for backend in row.verdict.wrong})
     sentences = []
     for backend in wrong:
@@ -20,6 +21,19 @@ def accusations(rows: list[Row]) -> list[str]:
     if in_dispute := [row for row in rows if row.verdict.disputed]:
         disputed = sorted({backend for row in in_dispute for backend in row.verdict.disputed})
         sentences.append(f"{in_words(disputed)} are disputed on {_where(in_dispute)}: nothing shows who is right.")
+    return sentences + _against_formulations(rows)
+
+
+def _against_formulations(rows: list[Row]) -> list[str]:
+    sentences = []
+    for name in sorted({name for row in rows for name in row.verdict.wrong_formulations}):
+        where = _where([row for row in rows if name in row.verdict.wrong_formulations])
+        sentences.append(f"The formulation {name} is wrong on {where}.")
+    if in_dispute := [row for row in rows if row.verdict.disputed_formulations]:
+        names = in_words(sorted({name for row in in_dispute for name in row.verdict.disputed_formulations}))
+        sentences.append(
+            f"The formulations {names} are disputed on {_where(in_dispute)}: nothing shows which is right."
+        )
     return sentences
 
 
@@ -44,7 +58,7 @@ def agreement(every: list[Series]) -> str:
         parts.append("The other answers agree." if crashes else "All answers agree.")
     parts += _confirmations([row for row in rows if row.verdict.verdict == "agree"])
 
-    unanswered = sum(not any(cell.times for cell in row.cells.values()) for row in rows)
+    unanswered = sum(not any(cell.times for cell in row.all_cells.values()) for row in rows)
     if alone := verdicts["unconfirmed"] - unanswered:
         parts.append(f"Unconfirmed, with one witness only: {plural(alone, 'instance')}.")
     if unanswered > 0:
@@ -60,9 +74,14 @@ def _confirmations(agreed: list[Row]) -> list[str]:
         figure = "answer" if any(row.task.improves for row in agreed) else "count"
         backed = f", {published:,} of them by a published {figure}" if published else ""
         parts.append(f"A second witness confirms {plural(confirmed, 'instance')}{backed}.")
-    if related := len(agreed) - confirmed:
-        parts.append(f"On {plural(related, 'instance')}, the only witnesses are options of one backend.")
+    for kin, related in Counter(kinship(row.verdict) for row in agreed if not row.verdict.independent).items():
+        parts.append(f"On {plural(related, 'instance')}, the only witnesses are {kin}.")
     return parts
+
+
+def kinship(verdict: Verdict) -> str:
+    """What the witnesses are, where they are not independent."""
+    return "formulations on one backend" if len(verdict.parts) > 1 else "options of one backend"
 
 
 def ratio_evidence(ratio: Ratio) -> str:

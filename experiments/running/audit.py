@@ -4,7 +4,7 @@ import gc
 import tracemalloc
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from hashlib import blake2b
 from reprlib import repr as brief
@@ -23,7 +23,7 @@ from solvers.validation import as_integer_rows, as_integers
 
 LEAST_AUDIT_SECONDS = 10.0
 AUDIT_TIME_FACTOR = 3
-_LONGEST_KEPT = 2000  # entries in a solution that is stored as an example
+LONGEST_KEPT = 2000  # entries in a solution that is stored as an example
 _PROGRESS_STEP = 100  # solutions
 
 
@@ -36,9 +36,10 @@ class _Ended(Exception):
 
 @dataclass
 class AuditJob:
-    """The job. It sends `record` filled in, with the solutions too if `return_set`.
+    """The job. It sends `record` filled in.
 
-    Before that it sends how many solutions have passed, so that this much is known even if it is killed.
+    Before that it sends how many solutions have passed, and with `return_set` the solutions too, so that this much
+    is known even if it is killed.
     """
 
     problem: Problem
@@ -47,6 +48,7 @@ class AuditJob:
     seed: int = 0
     heap: bool = False  # also measure the peak of Python's heap while counting
     return_set: bool = False
+    _unsent: list[Solution] = field(default_factory=list)
 
     def __call__(self, backend: Backend, channel: Channel) -> None:
         solver, _ = backend.create(threads=1, seed=self.seed)
@@ -62,11 +64,12 @@ class AuditJob:
         if seen and not record.fault:
             record = with_example(record, self.problem, next(iter(seen)))
         record = replace(record, checked=len(seen))
+        self._send_progress(len(seen), channel)
         if self.heap and record.listed is not None:
-            channel.send((record, []), "start")
+            channel.send(record, "start")
             Count().perform(solver, self.problem, on_prepared=_start_tracing)
             record = replace(record, heap_bytes=tracemalloc.get_traced_memory()[1])
-        channel.send((record, list(seen) if self.return_set else []))
+        channel.send(record)
 
     def _examine(self, seen: dict[Solution, None], channel: Channel, given: Solution) -> None:
         solution = canonical(given)
@@ -75,10 +78,18 @@ class AuditJob:
         if solution in seen:
             raise _Ended(with_example(self.record, self.problem, solution, fault="repeated"))
         seen[solution] = None
+        if self.return_set:
+            self._unsent.append(solution)
         if len(seen) > MOST_AUDITED:
             raise _Ended(replace(self.record, status="skipped", message=f"more than {MOST_AUDITED:,} solutions"))
         if len(seen) < _PROGRESS_STEP or len(seen) % _PROGRESS_STEP == 0:
-            channel.send(len(seen))
+            self._send_progress(len(seen), channel)
+
+    def _send_progress(self, checked: int, channel: Channel) -> None:
+        channel.send(checked)
+        if self._unsent:
+            channel.send(self._unsent)
+            self._unsent = []
 
 
 def _start_tracing(search: Search) -> Search:
@@ -87,22 +98,28 @@ def _start_tracing(search: Search) -> Search:
     return search
 
 
+def untimed_limits(limits: Limits) -> Limits:
+    """Checking takes longer than counting, so it gets more time."""
+    return replace(limits, seconds=limits.seconds and max(LEAST_AUDIT_SECONDS, AUDIT_TIME_FACTOR * limits.seconds))
+
+
 def audit(pool: Pool, backend: Backend, job: AuditJob, limits: Limits) -> tuple[Audit, list[Solution]]:
-    """Checking takes longer than counting, so it gets more time; running out of it is no fault."""
-    seconds = limits.seconds and max(LEAST_AUDIT_SECONDS, AUDIT_TIME_FACTOR * limits.seconds)
+    """The record, and the solutions if they were asked for. Running out of time is no fault."""
     record = job.record
     solutions: list[Solution] = []
     try:
-        for message in pool.run(backend, partial(job, backend), replace(limits, seconds=seconds), job.problem):
+        for message in pool.run(backend, partial(job, backend), untimed_limits(limits), job.problem):
             if isinstance(message, int):
                 record = replace(record, checked=message)
+            elif isinstance(message, list):
+                solutions += message
             else:
-                record, solutions = message
+                record = message
     except Failure as failure:
         if failure.status == "error":
-            return replace(record, status="error", message=failure.message), []
+            return replace(record, status="error", message=failure.message), solutions
         if record.listed is None:
-            return replace(record, status="skipped", message=failure.message), []
+            return replace(record, status="skipped", message=failure.message), solutions
     return record, solutions
 
 
@@ -129,7 +146,7 @@ def digest(solutions: Sequence[Solution]) -> str:
 
 def with_example(record: Audit, problem: Problem, solution: Any, **changes: Any) -> Audit:
     """The record, with a solution stored and drawn in it."""
-    if len(solution) > _LONGEST_KEPT:
+    if len(solution) > LONGEST_KEPT:
         return replace(record, solution=brief(solution), **changes)
     drawing = drawing_of(problem, solution)
     picture = problem.picture(solution) if drawing else None

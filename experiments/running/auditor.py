@@ -1,11 +1,11 @@
 """Which audits an instance still needs, and the evidence where two sets of solutions differ."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from experiments.isolation.backend import Backend
 from experiments.planning.plan import Group, Plan
-from experiments.records import Audit, Case, Run
+from experiments.records import Audit, Case, Run, cell_name
 from experiments.running.audit import AuditJob, audit, canonical, with_example
 from experiments.running.site import Site
 from experiments.storage.store import Store
@@ -16,7 +16,7 @@ from solvers.problem import Problem, Solution
 
 @dataclass
 class Auditor:
-    """Makes and stores the untimed passes of one instance, once its timed runs are done."""
+    """Makes and stores the untimed passes of one model of an instance, once its timed runs are done."""
 
     plan: Plan
     store: Store
@@ -24,54 +24,84 @@ class Auditor:
     group: Group
     case: Case
     problem: Problem
+    formulation: str | None
     doing: Callable[[str], None]
+    _sets: dict[str, set[Solution]] = field(default_factory=dict)  # the whole listings in hand, by their digests
+    _valid: set[Solution] = field(default_factory=set)  # from any listing in hand, whole or not
 
     def run(self) -> None:
-        stored = self.store.results.audits.setdefault(self.case.key, {})
         finished = [run for run in map(self._first_run, self.group.backends) if run.finished]
-        due = {run.backend for run in self._task.to_audit(finished, list(stored))}
+        due = {run.backend for run in self._task.to_audit(finished, list(self._stored))}
         self.site.for_each([backend for backend in self.group.backends if backend.label in due], self._audit)
-        if len({record.digest for record in stored.values() if record.digest}) > 1:
-            self._find_missing(list(stored.values()))
+        if len({record.digest for record in self._stored.values() if record.digest}) > 1:
+            self._find_missing()
         self._draw_best()
+
+    def valid_solutions(self) -> set[Solution]:
+        """Those that any backend has given, as far as they can be had again."""
+        if self._task.improves:
+            return {canonical(solution) for run in self._runs() for solution in run.solutions or ()}
+        self._recall_sets()
+        backends = self.plan.backends
+        fruitful = [record for record in self._stored.values() if record.checked and record.backend in backends]
+        if fruitful and not self._valid:
+            longest = max(fruitful, key=lambda record: record.checked or 0)
+            self._list(backends[longest.backend], return_set=True)
+        return self._valid
+
+    def has_listed_all(self) -> bool:
+        """Whether `valid_solutions` holds all that each backend listed whose listing came to its end."""
+        digests = {record.digest for record in self._stored.values() if record.digest}
+        return self._task.compares_sets and bool(digests) and digests <= self._sets.keys()
 
     @property
     def _task(self) -> Task:
         return task_named(self.case.task)
 
+    @property
+    def _stored(self) -> dict[str, Audit]:
+        return self.store.results.audits_of(self.case.key, self.formulation)
+
+    def _runs(self) -> list[Run]:
+        return [run for runs in self.store.results.cells_of(self.case.key, self.formulation).values() for run in runs]
+
     def _draw_best(self) -> None:
         """An optimising run keeps its best solution, so that is drawn for the report with no second search."""
-        results = self.store.results
-        best = best_run([run for runs in results.runs[self.case.key].values() for run in runs])
-        if best and best.solutions and best.backend not in results.audits[self.case.key]:
-            record = Audit(**self.case.key._asdict(), backend=best.backend, status="skipped")
+        best = best_run(self._runs())
+        if best and best.solutions and best.backend not in self._stored:
+            record = replace(self._blank(best.backend), status="skipped")
             self.store.add(with_example(record, self.problem, canonical(best.solutions[0])))
 
     def _first_run(self, backend: Backend) -> Run:
-        return self.store.results.cell(self.case.key, backend.label)[0]
+        return self.store.results.cell(self.case.key, backend.label, self.formulation)[0]
 
-    def _blank(self, backend: Backend) -> Audit:
-        return Audit(**self.case.key._asdict(), backend=backend.label, status="listed")
+    def _blank(self, backend: str) -> Audit:
+        return Audit(**self.case.key._asdict(), backend=backend, formulation=self.formulation, status="listed")
 
-    def _list(self, backend: Backend, return_set: bool) -> tuple[Audit, list[Solution]]:
-        self.doing(f"{self.case.problem} {self.case.instance}: checking the solutions of {backend.label}")
+    def _list(self, backend: Backend, return_set: bool) -> Audit:
+        cell = cell_name(backend.label, self.formulation)
+        self.doing(f"{self.case.problem} {self.case.instance}: checking the solutions of {cell}")
         settings = self.plan.settings
-        job = AuditJob(self.problem, self._task, self._blank(backend), settings.seed, self.group.heap, return_set)
-        return self.site.call(audit, backend, job, settings.limits)
+        job = AuditJob(self.problem, self._task, self._blank(backend.label), settings.seed, self.group.heap, return_set)
+        record, solutions = self.site.call(audit, backend, job, settings.limits)
+        self._valid.update(solutions)
+        if return_set and record.digest:
+            self._sets[record.digest] = set(solutions)
+        return record
 
     def _audit(self, backend: Backend) -> None:
-        record, _ = self._list(backend, return_set=False)
-        self.store.add(record)
+        """The solutions are kept if other formulations will be held to them."""
+        self.store.add(self._list(backend, return_set=len(self.case.formulations) > 1))
 
-    def _find_missing(self, records: list[Audit]) -> None:
+    def _recall_sets(self) -> None:
         """Only digests are stored, so each different set is listed again."""
-        sets: dict[str, set[Solution]] = {}
-        for record in records:
-            if record.digest and record.digest not in sets and (backend := self.plan.backends.get(record.backend)):
-                again, solutions = self._list(backend, return_set=True)
-                if again.digest == record.digest:
-                    sets[record.digest] = set(solutions)
-        every = set().union(*sets.values())
-        for record in records:
-            if record.digest in sets and not record.fault and (lacking := every - sets[record.digest]):
+        for record in self._stored.values():
+            if record.digest and record.digest not in self._sets and record.backend in self.plan.backends:
+                self._list(self.plan.backends[record.backend], return_set=True)
+
+    def _find_missing(self) -> None:
+        self._recall_sets()
+        every = set().union(*self._sets.values())
+        for record in self._stored.values():
+            if record.digest in self._sets and not record.fault and (lacking := every - self._sets[record.digest]):
                 self.store.add(with_example(record, self.problem, min(lacking), fault="missing"))

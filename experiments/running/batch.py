@@ -144,7 +144,10 @@ class _Relay:
         self._seen.clear()
         self.shown = 0
         fields.update(parameters=dict(instance.parameters), backend=self._backend.label, options=self._options)
-        yield instance, Answer(problem=instance.problem.name, instance=instance.label, **fields)
+        yield (
+            instance,
+            Answer(problem=instance.problem.name, instance=instance.label, formulation=instance.formulation, **fields),
+        )
 
     def _log_in_hand(self) -> Log:
         self._log = self._log or Log(self._waiting[0].problem.sense)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Iterator
 from dataclasses import asdict, replace
 from itertools import chain
 from threading import Lock
+from typing import NamedTuple
 
 from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Failure
@@ -12,8 +13,9 @@ from experiments.isolation.pool import Pool
 from experiments.planning.cases import Cases
 from experiments.planning.plan import Group, Plan
 from experiments.planning.streaks import Streaks
-from experiments.records import Case, Key, Run
+from experiments.records import Case, Key, Run, cell_name
 from experiments.running.auditor import Auditor
+from experiments.running.contraster import Contraster
 from experiments.running.site import Site, ThisMachine
 from experiments.running.timing import measure
 from experiments.storage.environment import environment
@@ -21,8 +23,21 @@ from experiments.storage.store import Store
 from experiments.tasks import task_named
 from solvers.errors import InputError
 from solvers.formats.instance import Instance
+from solvers.modelling.model import Model
 from solvers.problem import Problem
 from solvers.search.threads import in_threads
+
+
+class _Cell(NamedTuple):
+    """One backend on one model of an instance."""
+
+    backend: Backend
+    formulation: str | None
+    problem: Problem
+
+    @property
+    def name(self) -> str:
+        return cell_name(self.backend.label, self.formulation)
 
 
 class Runner:
@@ -45,6 +60,7 @@ class Runner:
         self._doing = doing
         self._cases = Cases(self.results.cases)
         self._case_locks: dict[Key, Lock] = {}
+        self._models: dict[Key, dict[str, Model]] = {}  # the formulations measured so far
 
     def run(self) -> Generator[Case, None, None]:
         """Yield each case once it is measured, in the plan's order."""
@@ -104,45 +120,64 @@ class Runner:
     def _lane(self, numbered: tuple[int, tuple[Group, list[Instance]]]) -> Iterator[tuple[int, Case | None]]:
         """Yield the lane's number with each case as it is measured, and then with None."""
         lane, (group, instances) = numbered
-        streaks = Streaks(backend.label for backend in group.backends)
+        streaks = Streaks()
         for instance in chain(instances, group.more or ()):
             streaks.move_to(instance.size)
             case = self._cases.case_for(group, instance)
+            cells = [_Cell(backend, *model) for model in instance.problems.items() for backend in group.backends]
             with self._case_locks.setdefault(case.key, Lock()):  # two groups may share an instance
-                self._measure(group, case, instance.problem, streaks)
-                Auditor(self.plan, self.store, self._site, group, case, instance.problem, self._doing).run()
-            for backend in group.backends:
-                streaks.record(backend.label, self.results.cell(case.key, backend.label)[-1].status)
+                self._measure(case, cells, streaks)
+                self._audit(group, case, instance)
+            for cell in cells:
+                streaks.record(cell.name, self._runs(case, cell)[-1].status)
             yield lane, case
             if group.more and streaks.all_failing():
                 break
         yield lane, None
 
-    def _measure(self, group: Group, case: Case, problem: Problem, streaks: Streaks) -> None:
+    def _measure(self, case: Case, cells: list[_Cell], streaks: Streaks) -> None:
         if self.results.cases.get(case.key) != case:
             self.store.add(case)
         for repeat in range(self.settings.repeats):
-            backends = group.backends[:]
-            random.Random(f"{self.settings.seed} {case.key} {repeat}").shuffle(backends)
-            due = [backend for backend in backends if self._is_due(case, backend, repeat)]
-            self._site.for_each(due, lambda backend: self._run(case, problem, backend, streaks.is_spent(backend.label)))
+            shuffled = cells[:]
+            random.Random(f"{self.settings.seed} {case.key} {repeat}").shuffle(shuffled)
+            due = [cell for cell in shuffled if self._is_due(case, cell, repeat)]
+            self._site.for_each(due, lambda cell: self._run(case, cell, streaks.is_spent(cell.name)))
 
-    def _is_due(self, case: Case, backend: Backend, repeat: int) -> bool:
+    def _audit(self, group: Group, case: Case, instance: Instance) -> None:
+        """Formulations are also held to those that earlier groups had for the instance."""
+        models = {**self._models.get(case.key, {}), **instance.formulations}
+        auditors = {
+            name: Auditor(self.plan, self.store, self._site, group, case, problem, name, self._doing)
+            for name, problem in (instance.problems | models).items()
+        }
+        for name in instance.problems:
+            auditors[name].run()
+        if models:
+            self._models[case.key] = models
+            self._doing(f"{case.problem} {case.instance}: comparing the formulations")
+            Contraster(self.plan, self.store, self._site, case, models, auditors).run()
+
+    def _runs(self, case: Case, cell: _Cell) -> list[Run]:
+        return self.results.cell(case.key, cell.backend.label, cell.formulation)
+
+    def _is_due(self, case: Case, cell: _Cell, repeat: int) -> bool:
         """A cell is not repeated after a run that did not finish."""
-        runs = self._settled_runs(case, backend)
+        runs = self._settled_runs(case, cell)
         return len(runs) == repeat and all(run.finished for run in runs)
 
-    def _settled_runs(self, case: Case, backend: Backend) -> list[Run]:
+    def _settled_runs(self, case: Case, cell: _Cell) -> list[Run]:
         """A cell's runs, less one that says "not installed", since that may have been mended."""
-        return [run for run in self.results.cell(case.key, backend.label) if not run.lacks_library]
+        return [run for run in self._runs(case, cell) if not run.lacks_library]
 
-    def _run(self, case: Case, problem: Problem, backend: Backend, skip: bool) -> None:
+    def _run(self, case: Case, cell: _Cell, skip: bool) -> None:
         settings = self.settings
-        repeat = len(self._settled_runs(case, backend))
+        repeat = len(self._settled_runs(case, cell))
         run = Run(
             **case.key._asdict(),
             parameters=case.parameters,
-            backend=backend.label,
+            backend=cell.backend.label,
+            formulation=cell.formulation,
             status="skipped",
             task=case.task,
             repeat=repeat,
@@ -151,9 +186,9 @@ class Runner:
             threads=settings.threads,
             jobs=self._site.per_host,
         )
-        if reason := backend.refusal(problem, task_named(case.task).ability):
+        if reason := cell.backend.refusal(cell.problem, task_named(case.task).ability):
             run = replace(run, status="unsupported", message=reason)
         elif repeat or not skip:
-            self._doing(f"{case.problem} {case.instance}: {backend.label}, run {repeat + 1}")
-            run = self._site.call(measure, backend, problem, run, settings.limits)
+            self._doing(f"{case.problem} {case.instance}: {cell.name}, run {repeat + 1}")
+            run = self._site.call(measure, cell.backend, cell.problem, run, settings.limits)
         self.store.add(run)

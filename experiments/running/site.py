@@ -9,6 +9,7 @@ from experiments.isolation.backend import Backend
 from experiments.isolation.pool import Pool
 from solvers.search.threads import in_threads
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
@@ -33,14 +34,14 @@ class Site(ABC):
         with self._free:
             return self._perform(function, backend, *arguments)
 
-    def for_each(self, backends: Sequence[Backend], work: Callable[[Backend], None]) -> None:
+    def for_each(self, items: Sequence[Item], work: Callable[[Item], None]) -> None:
         """Start the work in this order, side by side as far as there are slots."""
 
-        def silently(backend: Backend) -> Iterable[None]:
-            work(backend)
+        def silently(item: Item) -> Iterable[None]:
+            work(item)
             return ()
 
-        list(in_threads(silently, backends, max(1, min(self.slots, len(backends))), self.close))
+        list(in_threads(silently, items, max(1, min(self.slots, len(items))), self.close))
 
 
 class ThisMachine(Site):

@@ -1,16 +1,16 @@
-"""A results folder: a manifest, and a journal each for instances, runs and audits."""
+"""A results folder: a manifest, and a journal for each kind of record."""
 
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import asdict, fields
 from datetime import UTC, datetime
 from pathlib import Path
 from threading import Lock
 from types import NoneType
 from typing import Any, get_args
 
-from experiments.records import Audit, Case, Results, Run, Status
+from experiments.records import Audit, Case, Contrast, Exhibit, Results, Run, Status
 from experiments.storage.environment import differences, software
 from experiments.storage.files import acquire_lock, write_whole
 from experiments.storage.journal import Journal, check_version
@@ -19,7 +19,7 @@ from solvers.problem import Sense
 
 FORMAT = 2
 MANIFEST = "experiment.json"
-_JOURNALS = {Case: "instances.jsonl", Run: "runs.jsonl", Audit: "audits.jsonl"}
+_JOURNALS = {Case: "instances.jsonl", Run: "runs.jsonl", Audit: "audits.jsonl", Contrast: "contrasts.jsonl"}
 _HARMLESS = ("revision", "kernel", "started", "repeats", "jobs")  # may change between visits to a folder
 
 _STATUSES = frozenset(get_args(Status))
@@ -27,6 +27,7 @@ _STATUSES = frozenset(get_args(Status))
 # What the summaries compute with. A line with something else there is damaged.
 _RUN_TYPES = {
     **dict.fromkeys(("problem", "instance", "backend"), (str,)),
+    "formulation": (str, NoneType),
     **dict.fromkeys(("count", "found", "objective", "bound", "peak_memory_bytes"), (int, NoneType)),
     **dict.fromkeys(("build_seconds", "solve_seconds", "cpu_seconds", "timeout"), (int, float, NoneType)),
     **dict.fromkeys(("parameters", "options", "statistics"), (dict,)),
@@ -42,11 +43,9 @@ def read_results(folder: Path) -> Results:
         results = Results(_read_manifest(folder / MANIFEST))
         for kind, name in _JOURNALS.items():
             journal = Journal(folder / name, FORMAT)
-            known = {field.name for field in fields(kind)}
             for number, entry in journal.read():
                 try:
-                    record = kind(**{key: value for key, value in entry.items() if key in known})
-                    results.add(_validated(record))
+                    results.add(_record(kind, entry))
                 except (TypeError, ValueError) as error:
                     raise journal.damaged(number, str(error).rpartition("() ")[2]) from None
     except OSError as error:
@@ -59,7 +58,23 @@ def read_results(folder: Path) -> Results:
     return results
 
 
+def _record(kind: type, entry: Any) -> Any:
+    """Fields that this release does not know are passed over."""
+    known = {field.name for field in fields(kind)}
+    record = kind(**{key: value for key, value in dict(entry).items() if key in known})
+    if isinstance(record, Contrast):
+        record.exhibits = [_record(Exhibit, exhibit) for exhibit in record.exhibits]
+        record.opinions = [_record(Run, opinion) for opinion in record.opinions]
+    return _validated(record)
+
+
 def _validated(record: Any) -> Any:
+    if isinstance(record, Case):
+        record.formulations = {name: dict(facts) for name, facts in dict(record.formulations).items()}
+    if isinstance(record, Exhibit):
+        record.allowed = dict(record.allowed)
+        record.forbidden = dict(record.forbidden)
+        record.unlisted = list(record.unlisted)
     if isinstance(record, Run):
         for name, types in _RUN_TYPES.items():
             if type(getattr(record, name)) not in types:
@@ -100,10 +115,11 @@ class Store:
         self._journals = {kind: Journal(folder / name, FORMAT) for kind, name in _JOURNALS.items() if folder}
         self._lock = Lock()
 
-    def add(self, record: Case | Run | Audit) -> None:
+    def add(self, record: Case | Run | Audit | Contrast) -> None:
         with self._lock:
             if self._journals:
-                self._journals[type(record)].append(vars(record))
+                entry = asdict(record) if isinstance(record, Contrast) else vars(record)
+                self._journals[type(record)].append(entry)
             self.results.add(record)
 
     def begin(self, manifest: dict[str, Any], conditions: dict[str, Any], changed: list[str], allow: bool) -> None:

@@ -83,10 +83,15 @@ class Optimize(Task):
             reached.append((case.published_objective, published))
         for objective, proof in reached:
             for run in runs:
-                if run.finished and is_better(objective, run.objective, run.sense):
-                    yield run.backend, f"{run.backend} claims {self.in_words(run)}, but {proof}"
-                elif run.bound is not None and is_better(objective, run.bound, run.sense):
-                    yield run.backend, f"{run.backend} claims the bound {run.bound:,}, but {proof}"
+                if claim := self.false_claim(run, objective):
+                    yield run.backend, f"{run.backend} claims {claim}, but {proof}"
+
+    def false_claim(self, run: Run, objective: int | None) -> str | None:
+        if run.finished and is_better(objective, run.objective, run.sense):
+            return self.in_words(run)
+        if run.bound is not None and is_better(objective, run.bound, run.sense):
+            return f"the bound {run.bound:,}"
+        return None
 
     def against_published(self, case: Case, cells: Cells) -> str | None:
         best = best_run([run for cell in cells.values() for run in cell])

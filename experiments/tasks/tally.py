@@ -32,6 +32,9 @@ class Tally(Task):
             return 0
         return audit.checked or audit.listed or 0  # format 1 has only `listed`
 
+    def false_claim(self, run: Run, objective: int | None) -> str | None:
+        return "no solution" if run.finished and not self.answer_of(run) else None
+
     def refutations(self, case: Case, cells: Cells, audits: Mapping[str, Audit]) -> Iterator[tuple[str, str]]:
         shown = {backend: self.solutions_shown(runs, audits.get(backend)) for backend, runs in cells.items()}
         if not shown:

@@ -140,6 +140,10 @@ class Task(ABC):
     def refutations(self, case: Case, cells: Cells, audits: Mapping[str, Audit]) -> Iterator[tuple[str, str]]:
         """Each backend whose claim a known solution proves false, with a sentence that says so."""
 
+    @abstractmethod
+    def false_claim(self, run: Run, objective: int | None) -> str | None:
+        """In words, any claim of the run that one valid solution, with this objective, would prove false."""
+
     def against_published(self, case: Case, cells: Cells) -> str | None:
         """A sentence, if a valid solution proves the published answer false."""
         return None

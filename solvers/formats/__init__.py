@@ -78,6 +78,8 @@ FORMATS = {
             Flag("param", "such as n=4..9, k=3,5 or p=0.1..0.9:0.1", "NAME=VALUES", repeatable=True, kind="parameters"),
             Flag("data", "a file for the model to read; each makes an instance", "FILE", repeatable=True, kind="paths"),
             Flag("size", "the values of the model's first parameter", "4..12", kind="range"),
+            Flag("formulation", "one of the file's formulations; compare runs all by default", "NAME", repeatable=True),
+            Flag("axis", "the parameter that a report's plots run along, summarised over seed", "NAME"),
         ),
         reads_recipes=True,
     ),
@@ -135,12 +137,16 @@ def read(
     flags: Mapping[str, Any],
     folder: Path = Path(),
     follow: Follow = lambda recipe: recipe.make(),
+    compares: bool = False,
 ) -> Reading:
-    """The instances that the input names, lazily. The flags are checked at once. `follow` carries out each Recipe."""
+    """The instances that the input names, lazily. The flags are checked at once. `follow` carries out each Recipe.
+
+    With `compares`, an instance comes with all its formulations.
+    """
     entry = _format_taking(problem, flags)
     reader = import_module(entry.module).read
     if entry.reads_recipes:
-        return _followed(reader(_listed(inputs), folder, **flags), follow)
+        return _followed(reader(_listed(inputs), folder, compares=compares, **flags), follow)
     return chain.from_iterable([reader(text, folder, **flags) for text in _listed(inputs)])
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from solvers.errors import InputError
+from solvers.modelling.model import Model
 from solvers.problem import Problem
 
 
@@ -25,6 +26,15 @@ class Instance(NamedTuple):
     shipped: Shipped | None = None
     arguments: tuple[str, ...] = ()  # the INPUT and the flags that name it alone, if the reader knows them
     rises: bool = True  # if it has a size: whether all that follow it in the input are larger
+    axis: str | None = None  # the parameter that its family runs along
+    formulation: str | None = None  # the name of `problem`, where there are several models of it
+    formulations: Mapping[str, Model] = {}  # those that an experiment compares, with `problem` first
+    source: str | None = None  # a hash of the input that names them, and of their data
+
+    @property
+    def problems(self) -> dict[str | None, Problem]:
+        """What each backend of an experiment is given, by the formulation's name or under None."""
+        return dict(self.formulations.items()) or {None: self.problem}
 
 
 class Note(str):

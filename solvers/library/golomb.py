@@ -37,3 +37,26 @@ def model(n: int) -> Model:
 def least_span(gaps: int) -> int:
     """Gaps all differ, so they add up to at least 1 + 2 + 3 and so on."""
     return gaps * (gaps + 1) // 2
+
+
+def plain(n: int) -> Model:
+    """The same rulers, stated plainly: a variable for each distance, each two unequal, and nothing implied."""
+    if n < 1:
+        raise InputError(f"n must be at least 1, not {n}")
+    m = Model()
+    marks = m.int_vars("marks", n, range(n * n + 1))
+    distance = {(i, j): m.int_var(f"distance{i}_{j}", range(1, n * n + 1)) for i, j in combinations(range(n), 2)}
+
+    m.add(marks[0] == 0)
+    m.add(distance[i, j] == marks[j] - marks[i] for i, j in distance)
+    m.add(one != other for one, other in combinations(distance.values(), 2))
+    if n > 2:
+        m.add(distance[0, 1] < distance[n - 2, n - 1])
+
+    m.output(marks)
+    m.search(marks)
+    m.minimize(marks[-1])
+    return m
+
+
+formulations = {"implied": model, "plain": plain}

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import islice, product
-from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias, get_args
+from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias, get_args
 
 from solvers.errors import InputError, unknown
 from solvers.modelling import drawing
@@ -14,6 +14,7 @@ from solvers.modelling.constraints.tables import ForbiddenTable, Table
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import Expression, Operand
 from solvers.modelling.logic import Condition, Relation, as_condition
+from solvers.modelling.naming import Naming
 from solvers.modelling.rules import Completion, Witnessed, first_broken
 from solvers.modelling.variables import LARGEST_NUMBER, Term, Variable, as_expression, unnested
 from solvers.problem import Problem, Sense, Solution
@@ -45,6 +46,23 @@ class Model(Problem):
         self._outputs: list[Variable] | None = None
         self._hints: list[Hint] = []
         self._goal: tuple[Sense, Expression] | None = None
+        self._breaks_symmetry = False
+        self._naming: Naming | None = None
+
+    def named(self, name: str, /, **parameters: Any) -> Self:
+        """Say what this is a model of, for the labels and columns of a comparison. Returns the model."""
+        self._naming = Naming.checked(name, parameters)
+        return self
+
+    @property
+    def naming(self) -> Naming | None:
+        """What `named` was given, if it was called."""
+        return self._naming
+
+    @property
+    def breaks_symmetry(self) -> bool:
+        """Whether `break_symmetry` was called."""
+        return self._breaks_symmetry
 
     @property
     def variables(self) -> tuple[Variable, ...]:
@@ -108,6 +126,11 @@ class Model(Problem):
         for condition in checked:
             self._require_own(condition)
         self._constraints += checked
+
+    def break_symmetry(self, *conditions: Expression | bool | Iterable[Expression | bool]) -> None:
+        """As `add`, and declare that this model keeps only some of the solutions that other formulations have."""
+        self.add(*conditions)
+        self._breaks_symmetry = True
 
     def all_different(self, terms: Iterable[Operand]) -> None:
         """No two of the terms are equal."""
@@ -246,7 +269,7 @@ class Model(Problem):
 
     @property
     def label(self) -> str:
-        return "model"
+        return self._naming.label if self._naming else "model"
 
     def identity(self) -> dict[str, Any]:
         identity: dict[str, Any] = {

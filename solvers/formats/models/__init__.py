@@ -21,11 +21,13 @@ class Reader(NamedTuple):
     """One kind of model file."""
 
     module: str  # its `read` takes a Request, and yields notes and the instance. It runs under the limits
-    flags: tuple[str, ...] = ()  # those of size, param and data that it takes
+    flags: tuple[str, ...] = ()  # those of _PYTHON_FLAGS that it takes
 
+
+_PYTHON_FLAGS = ("size", "param", "data", "formulation")
 
 READERS = {
-    ".py": Reader("solvers.formats.models.python", ("size", "param", "data")),
+    ".py": Reader("solvers.formats.models.python", _PYTHON_FLAGS),
     ".cnf": Reader("solvers.formats.dimacs.reader"),
     ".dimacs": Reader("solvers.formats.dimacs.reader"),
     ".fzn": Reader("solvers.formats.flatzinc.reader"),
@@ -33,21 +35,31 @@ READERS = {
     ".xml": Reader("solvers.formats.xcsp3.reader"),
 }
 _ANY_OTHER_FILE = READERS[".py"]
-_SHIPPED = Reader("solvers.formats.models.shipped", ("size", "param", "data"))
+_SHIPPED = Reader("solvers.formats.models.shipped", _PYTHON_FLAGS)
 
 
 def read(
-    inputs: Sequence[str], folder: Path, size: str | None = None, param: Sequence[str] = (), data: Sequence[str] = ()
+    inputs: Sequence[str],
+    folder: Path,
+    size: str | None = None,
+    param: Sequence[str] = (),
+    data: Sequence[str] = (),
+    formulation: Sequence[str] = (),
+    axis: str | None = None,
+    compares: bool = False,
 ) -> Iterator[Recipes]:
     """One recipe for each instance, so that nothing is built while the one before is being timed."""
-    sweep = Sweep(size, param)
+    sweep = Sweep(size, param, axis)
+    formulations = tuple(dict.fromkeys(name.strip() for names in formulation for name in names.split(",")))
+    if len(formulations) > 1 and not compares:
+        raise InputError("this command takes one formulation; use compare for several")
     inputs, notes = _without_folders(inputs, folder)
     if notes:
         yield Recipes([], notes)
     only_source = len(inputs) == 1 and len(data) <= 1
     if sweep.is_endless and not only_source:
         raise InputError("a range with no end takes one model, and at most one data file")
-    given = {"size": size is not None, "param": bool(param), "data": bool(data)}
+    given = {"size": size is not None, "param": bool(param), "data": bool(data), "formulation": bool(formulation)}
     readers = {text: _reader_for(text, folder) for text in inputs}
     for text, reader in readers.items():
         for flag, is_given in given.items():
@@ -56,7 +68,8 @@ def read(
 
     data_names = _short_names(data)
     for text, name in _short_names(inputs).items():
-        requests = [Request(text, folder / text, name, rises=only_source and sweep.rises)]
+        rises = only_source and sweep.rises
+        requests = [Request(text, folder / text, name, rises=rises, formulations=formulations, compares=compares)]
         if data:
             requests = [requests[0].with_data(path, folder, data_name) for path, data_name in data_names.items()]
         for request in requests:

@@ -7,8 +7,8 @@ from reprlib import repr as brief
 from typing import Any
 
 from solvers.errors import InputError, unknown
-from solvers.formats.models.parameters import Value, spelt
 from solvers.formats.models.request import Request
+from solvers.modelling.naming import Value, spelt
 
 DATA = "data"
 
@@ -38,8 +38,9 @@ class Arguments:
                 raise InputError("the model takes no --data: it has no parameter named data")
             self.keywords[DATA] = request.data
         self._given = self.keywords.copy()
-        if self.positional:
-            self._given[self._size_name()] = request.point.size
+        self.size_name = self._size_name() if self.positional else None
+        if self.size_name:
+            self._given[self.size_name] = request.point.size
         self._require_all()
 
     def resolved(self) -> dict[str, Any]:

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 from math import isfinite
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from solvers.errors import InputError
+from solvers.modelling.naming import Value, spelt
 from solvers.modelling.variables import LARGEST_NUMBER
-
-Value: TypeAlias = int | float | bool | str
 
 _WHOLE = r"[-+]?[0-9]{1,100}"
 _NUMBER = r"[-+]?(?:[0-9]{1,100}(?:\.[0-9]{1,100})?|\.[0-9]{1,100})(?:[eE][-+]?[0-9]{1,3})?"
@@ -61,6 +60,10 @@ class Parameter:
         return all(part.whole if isinstance(part, Steps) else type(part) is int for part in self._parts)
 
     @property
+    def is_numeric(self) -> bool:
+        return all(isinstance(part, Steps) or type(part) in (int, float) for part in self._parts)
+
+    @property
     def length(self) -> int:
         """How many values it names, with a range that has no end as one."""
         return sum(part.length if isinstance(part, Steps) and not part.endless else 1 for part in self._parts)
@@ -73,11 +76,6 @@ class Parameter:
                 if spelt(value) not in seen:
                     seen.add(spelt(value))
                     yield value
-
-
-def spelt(value: Value) -> str:
-    """A value as it is typed."""
-    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _is_endless(part: Steps | Value) -> bool:

@@ -1,35 +1,46 @@
-"""A user's Python file, which defines `model`: a Model, or a function that makes one."""
+"""A user's Python file, which defines `model` or `formulations`: each a Model, or a function that makes one."""
 
 import inspect
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from solvers.errors import InputError
 from solvers.formats.instance import Instance, Note
 from solvers.formats.models.arguments import Arguments
+from solvers.formats.models.formulations import Built, Definitions
 from solvers.formats.models.request import Request
 from solvers.formats.user_code import load_file, located
 from solvers.modelling.model import Model
 
 
 def read(request: Request) -> Iterator[Instance | Note]:
-    with _warnings_as_notes() as notes:
-        instance = _instance(request)
-    yield from notes.values()
+    with _warnings_as_notes() as warned:
+        with _running(request.path):
+            module = load_file(request.path)
+        instance, notes = Definitions(module, request).read(partial(_build, request))
+    yield from warned.values()
+    yield from notes
     yield instance
 
 
-def _instance(request: Request) -> Instance:
-    with _running(request.path):
-        defined: object = getattr(load_file(request.path), "model", None)
+def _build(request: Request, name: str | None, defined: Any) -> Built:
+    """Several formulations may share a line of code, so an error also names the one that was being built."""
+    try:
+        return _call(request, defined, "`model`" if name is None else "it")
+    except InputError as error:
+        if name is None:
+            raise
+        raise InputError(f"{error} (in the formulation {name})") from None
+
+
+def _call(request: Request, defined: Any, subject: str) -> Built:
     if isinstance(defined, Model):
         _refuse_arguments(request)
-        return request.instance(_plain(defined))
-    if not callable(defined):
-        raise InputError(f"{request.text} must define `model`: a Model, or a function that returns one")
+        return Built(_plain(defined))
 
     place = _place_of(defined, request.path)
     try:
@@ -39,8 +50,8 @@ def _instance(request: Request) -> Instance:
     with _running(request.path):
         model = defined(*arguments.positional, **arguments.keywords)
     if not isinstance(model, Model):
-        raise InputError(f"{place}: `model` returned {type(model).__name__}, not a Model")
-    return request.instance(_plain(model), arguments.resolved())
+        raise InputError(f"{place}: {subject} returned {type(model).__name__}, not a Model")
+    return Built(_plain(model), arguments.resolved(), arguments.size_name)
 
 
 def _refuse_arguments(request: Request) -> None:

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from solvers.formats.instance import Instance, Note
-from solvers.formats.models.parameters import spelt
-from solvers.formats.models.sweep import Point
+from solvers.formats.models.sweep import SEED, Point
 from solvers.formats.source import ReadModel
+from solvers.modelling.naming import Naming, spelt
 from solvers.problem import Problem
 
 
@@ -23,6 +23,8 @@ class Request:
     data_text: str = ""
     point: Point = field(default_factory=Point)
     rises: bool = False
+    formulations: tuple[str, ...] = ()  # those that were asked for by name
+    compares: bool = False  # whether several formulations are wanted, and not just one
 
     def with_data(self, text: str, folder: Path, name: str) -> Self:
         return replace(self, data=folder / text, data_text=text, name=f"{self.name}:{name}")
@@ -33,9 +35,7 @@ class Request:
     @property
     def label(self) -> str:
         """Such as mine.py:8, colouring:huck.col or grid-colouring:colours=4,n=5."""
-        if self.point.size is None:
-            return self._with_parameters(self.name)
-        return self._with_parameters(f"{self.name}:{self.point.size}")
+        return self._naming().label
 
     def instance(self, problem: Problem, parameters: Mapping[str, Any] | None = None) -> Instance:
         """What the reader made, with its label and its place in a series. `parameters` include the defaults."""
@@ -44,7 +44,14 @@ class Request:
         if size is not None or self.point.parameters:
             family = self._family()
         return Instance(
-            self.label, problem, size, family, dict(parameters or {}), arguments=self._arguments(), rises=self.rises
+            self.label,
+            problem,
+            size,
+            family,
+            dict(parameters or {}),
+            arguments=self._arguments(),
+            rises=self.rises,
+            axis=self.point.axis,
         )
 
     def results(self, model: ReadModel) -> Iterator[Instance | Note]:
@@ -60,13 +67,16 @@ class Request:
             flags.append(f"--data={self.data_text}")
         return (self.text, *flags)
 
-    def _family(self) -> str:
-        if self.point.place_in_series is None:
-            return self.name
-        return self._with_parameters(self.name, but=self.point.axis)
+    def _naming(self) -> Naming:
+        name = self.name if self.point.size is None else f"{self.name}:{self.point.size}"
+        return Naming(name, self.point.parameters)
 
-    def _with_parameters(self, start: str, but: str | None = None) -> str:
-        """They are sorted, so that the order of the flags changes no label."""
-        names = sorted(self.point.parameters.keys() - {but})
-        settings = ",".join(f"{name}={spelt(self.point.parameters[name])}" for name in names)
-        return f"{start}:{settings}" if settings else start
+    def _family(self) -> str:
+        """The label, without what changes within a series."""
+        point = self.point
+        pooled = [SEED] if point.pools_seeds else []
+        if point.axis:
+            return self._naming().label_without([point.axis, *pooled])
+        if point.size is not None:
+            return Naming(self.name, point.parameters).label_without(pooled)
+        return self.name

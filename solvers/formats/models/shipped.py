@@ -1,18 +1,20 @@
 """The models in solvers/library/, by name."""
 
 import json
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from hashlib import sha256
 from importlib import import_module
 from types import ModuleType
 
 from solvers.errors import InputError
 from solvers.formats.graph import read_graph
-from solvers.formats.instance import Instance, Shipped
+from solvers.formats.instance import Instance, Note, Shipped
 from solvers.formats.jobs import read_jobs
 from solvers.formats.models.arguments import Arguments
+from solvers.formats.models.formulations import Built, Definitions
 from solvers.formats.models.request import Request
+from solvers.modelling.model import Model
 from solvers.sources import source_files
 
 _PACKAGE = "solvers.library"
@@ -28,15 +30,19 @@ def module_of(name: str) -> ModuleType:
     return import_module(f"{_PACKAGE}.{name.replace('-', '_')}")
 
 
-def read(request: Request) -> Iterator[Instance]:
-    function = module_of(request.text).model
+def read(request: Request) -> Iterator[Instance | Note]:
+    instance, notes = Definitions(module_of(request.text), request).read(partial(_build, request))
+    yield from notes
+    yield instance._replace(shipped=Shipped(request.text, _data_hash(request)))
+
+
+def _build(request: Request, name: str | None, function: Callable[..., Model]) -> Built:
     try:
         arguments = Arguments(function, request)
         model = function(*arguments.positional, **arguments.keywords)
     except InputError as error:
         raise InputError(f"{request.text}: {error}") from None
-    instance = request.instance(model, arguments.resolved())
-    yield instance._replace(shipped=Shipped(request.text, _data_hash(request)))
+    return Built(model, arguments.resolved(), arguments.size_name)
 
 
 def _data_hash(request: Request) -> str | None:

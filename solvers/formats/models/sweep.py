@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from solvers.errors import InputError
+from solvers.errors import InputError, unknown
 from solvers.formats import sizes
-from solvers.formats.models.parameters import Parameter, Value
+from solvers.formats.models.parameters import Parameter
+from solvers.modelling.naming import Value
 from solvers.modelling.variables import LARGEST_NUMBER
+
+SEED = "seed"  # the parameter that a sweep is summarised over
 
 
 @dataclass(frozen=True)
@@ -15,17 +18,21 @@ class Point:
 
     size: int | None = None  # from --size
     parameters: dict[str, Value] = field(default_factory=dict)
-    axis: str | None = None  # the parameter that its series runs along, if there is no size
+    axis: str | None = None  # the parameter that its series runs along, if that is not the size
+    is_whole: bool = True  # whether all the values on that axis are whole numbers
+    pools_seeds: bool = False  # whether its series has several values of the parameter `seed`
 
     @property
     def place_in_series(self) -> int | None:
-        return self.size if self.axis is None else int(self.parameters[self.axis])
+        if self.axis is None:
+            return self.size
+        return int(self.parameters[self.axis]) if self.is_whole else None
 
 
 class Sweep:
     """What --size and --param ask for. The first of them changes slowest, unless another has no end."""
 
-    def __init__(self, size: str | None, parameters: Sequence[str]) -> None:
+    def __init__(self, size: str | None, parameters: Sequence[str], axis: str | None = None) -> None:
         self._sizes: Iterable[int | None] = [None]
         if size is not None:
             self._sizes = sizes.parse_sizes(size, "the size", 0, LARGEST_NUMBER)
@@ -43,19 +50,38 @@ class Sweep:
             raise InputError("only one parameter can have a range with no end")
         self.is_endless = bool(endless) or sizes.is_endless(size or "")
         self.rises = self.is_endless or not self._parameters  # whether each point is larger than the last
-        self._axis = _axis(self._parameters) if size is None else None
+        self._axis = None
+        if axis is not None:
+            self._axis = _named_axis(self._parameters, axis)
+        elif size is None:
+            self._axis = _evident_axis(self._parameters)
 
     def points(self) -> Iterator[Point]:
+        axis = self._axis.name if self._axis else None
+        is_whole = self._axis is None or self._axis.is_whole
+        pools_seeds = any(parameter.name == SEED and parameter.is_swept for parameter in self._parameters)
         for size in self._sizes:
             for values in _combinations(self._parameters):
-                yield Point(size, values, self._axis)
+                yield Point(size, values, axis, is_whole, pools_seeds)
 
 
-def _axis(parameters: Sequence[Parameter]) -> str | None:
-    """The only parameter that is swept, or else the only one given, if its values are whole numbers."""
-    candidates = [parameter for parameter in parameters if parameter.is_swept] or parameters
-    if len(candidates) == 1 and candidates[0].is_whole:
-        return candidates[0].name
+def _named_axis(parameters: Sequence[Parameter], name: str) -> Parameter:
+    by_name = {parameter.name: parameter for parameter in parameters}
+    if not by_name:
+        raise InputError(f"the axis {name} must be a parameter that is given, as in --param {name}=1..9")
+    if name not in by_name:
+        raise unknown("axis", name, by_name)
+    if not by_name[name].is_numeric:
+        raise InputError(f"the axis {name} must have numbers as its values")
+    return by_name[name]
+
+
+def _evident_axis(parameters: Sequence[Parameter]) -> Parameter | None:
+    """The only parameter that is swept, seeds apart, or else the only one given, if its values are numbers."""
+    swept = [parameter for parameter in parameters if parameter.is_swept]
+    candidates = [parameter for parameter in swept if parameter.name != SEED] or swept or parameters
+    if len(candidates) == 1 and candidates[0].is_numeric:
+        return candidates[0]
     return None
 
 

@@ -1,0 +1,172 @@
+"""The verdict on an instance that has several formulations.
+
+Backends are judged against each other within each formulation, and formulations against each other as wholes.
+A formulation's own rules say which solutions it has, whatever any backend lists. That keeps the two apart.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from experiments.analysis.conflicts import Conflict, Position, as_text, conflicts_between
+from experiments.analysis.verdict import Finding, Verdict, judge, votes_of
+from experiments.records import Case, Exhibit, Results, Run
+from experiments.tasks import Task, task_named
+
+
+def judge_together(results: Results, case: Case) -> Verdict:
+    """The verdict on the instance, with that on each formulation in `parts`."""
+    task = task_named(case.task)
+    names = results.formulations_of(case)
+    contrasts = list(results.contrasts.get(case.key, {}).values())
+    exhibits = [exhibit for contrast in contrasts for exhibit in contrast.exhibits]
+    opinions = {run.formulation: run for contrast in contrasts for run in contrast.opinions if run.finished}
+
+    verdict = Verdict()
+    for name in names:
+        refutations = list(_refutations(results, case, name, exhibits))
+        verdict.parts[name] = judge(results, _as_published_for(case, name, exhibits), name, refutations)
+    positions = {name: _position(results, case, name, part) for name, part in verdict.parts.items()}
+    for name in names:
+        if opinion := opinions.get(name):
+            _hear(opinion, positions[name], list(positions.values()), verdict.parts[name], task, exhibits)
+
+    _blame_formulations(verdict, positions, conflicts_between(list(positions.values()), task, exhibits))
+    _gather_parts(verdict)
+    _settle(verdict, list(positions.values()), task)
+    return verdict
+
+
+def _as_published_for(case: Case, name: str, exhibits: Sequence[Exhibit]) -> Case:
+    """A published answer is held against a backend only on a formulation that should give it."""
+    differs = any(not case.breaks_symmetry(other) for exhibit in exhibits for other in exhibit.forbidden)
+    if differs or any(len(set(exhibit.allowed.values())) > 1 for exhibit in exhibits):
+        return replace(case, published=None, published_objective=None)
+    if case.breaks_symmetry(name):
+        return replace(case, published=None)
+    return case
+
+
+def _refutations(results: Results, case: Case, name: str, exhibits: Sequence[Exhibit]) -> Iterator[tuple[str, Finding]]:
+    """The backends that missed a solution of this formulation, which we know from another."""
+    task = task_named(case.task)
+    audits = results.audits_of(case.key, name)
+    for exhibit in (exhibit for exhibit in exhibits if name in exhibit.allowed):
+        objective = exhibit.allowed[name]
+        solution = as_text(exhibit) + ("" if objective is None else f", with the objective {objective:,}")
+        for backend, runs in results.cells_of(case.key, name).items():
+            if name in exhibit.unlisted and backend in audits and audits[backend].digest:
+                yield backend, Finding(f"{backend} is missing the solution {solution}", exhibit.drawing)
+            for claim in filter(None, (task.false_claim(run, objective) for run in runs)):
+                yield backend, Finding(f"{backend} claims {claim}, but the model allows {solution}", exhibit.drawing)
+
+
+def _position(results: Results, case: Case, name: str, part: Verdict) -> Position:
+    """What the backends that are not blamed say of a formulation."""
+    task = task_named(case.task)
+    cells = {backend: runs for backend, runs in results.cells_of(case.key, name).items() if not part.blame_of(backend)}
+    finished = [run for runs in cells.values() for run in runs if run.finished]
+    audits = [audit for backend, audit in results.audits_of(case.key, name).items() if backend in cells]
+    backends = sorted({run.backend for run in finished})
+    return Position(
+        name,
+        case.fingerprint_of(name),
+        case.breaks_symmetry(name),
+        backends,
+        run=finished[0] if finished else None,
+        digest=next((audit.digest for audit in audits if audit.digest and task.compares_sets), None),
+        is_confirmed=votes_of(backends) > 1 or not finished,
+    )
+
+
+def _hear(
+    opinion: Run, own: Position, every: list[Position], part: Verdict, task: Task, exhibits: Sequence[Exhibit]
+) -> None:
+    """A second opinion confirms a lone backend, or convicts it by siding with the other formulations."""
+    if own.run is None or own.is_confirmed or opinion.fault:
+        return
+    if task.answer_of(opinion) == task.answer_of(own.run):
+        own.is_confirmed = True
+        return
+    others = [position for position in every if position is not own and position.run]
+    corrected = replace(own, run=opinion, digest=None)
+    if others and not any(conflicts_between([corrected, other], task, exhibits) for other in others):
+        claimed, expected = (task.phrase(task.answer_of(run)) for run in (own.run, opinion))
+        proof = f"{opinion.backend}, asked for a second opinion, answers {expected}, which fits the other formulations"
+        for backend in own.backends:
+            part.convict(backend, Finding(f"{backend} answers {claimed}, but {proof}"))
+        part.verdict = "disagree"
+        part.count = part.objective = part.solvable = None
+        own.run = None
+        own.digest = None
+
+
+def _blame_formulations(verdict: Verdict, positions: Mapping[str, Position], conflicts: Sequence[Conflict]) -> None:
+    """One that is outvoted is wrong. Any others that differ are disputed, unless a backend may be the cause."""
+    rivals: dict[str, set[str]] = {name: set() for name in positions}
+    for conflict in conflicts:
+        rivals[conflict.first].add(conflict.second)
+        rivals[conflict.second].add(conflict.first)
+
+    def camp(leader: str, against: str) -> list[str]:
+        """Those that differ from `against`, and not from `leader`."""
+        return [name for name in positions if name in rivals[against] - rivals[leader]]
+
+    def votes(names: list[str]) -> int:
+        """Two names for the same model are one vote."""
+        return len({positions[name].fingerprint for name in names})
+
+    for name in positions:
+        proved = [conflict for conflict in conflicts if name in conflict.sides and conflict.is_proved]
+        for conflict in proved:
+            rival = conflict.rival_of(name)
+            if votes(camp(rival, name)) > votes(camp(name, rival)):
+                verdict.wrong_formulations.add(name)
+                verdict.disagreements.append(conflict.against(name, camp(rival, name)))
+                break
+
+    for conflict in conflicts:
+        if verdict.wrong_formulations.isdisjoint(conflict.sides):
+            named = verdict.disputed_formulations if conflict.is_proved else verdict.unexplained
+            if not named.issuperset(conflict.sides):
+                named.update(conflict.sides)
+                verdict.disagreements.append(conflict.undecided())
+
+
+def _gather_parts(verdict: Verdict) -> None:
+    """What was found of the backends, on whichever formulation."""
+    for name, part in verdict.parts.items():
+        opening = f"on the formulation {name}, "
+        verdict.disagreements += [replace(finding, text=opening + finding.text) for finding in part.disagreements]
+        verdict.crashes += [replace(finding, text=opening + finding.text) for finding in part.crashes]
+        verdict.wrong |= part.wrong
+        verdict.disputed |= part.disputed
+        verdict.published |= part.published
+    verdict.disputed -= verdict.wrong
+
+
+def _settle(verdict: Verdict, positions: Sequence[Position], task: Task) -> None:
+    """Each cell that finished is a witness. One that breaks symmetry is no witness to the number of solutions."""
+    answered = [position for position in positions if position.run]
+    exact = [position for position in answered if not (position.breaks_symmetry and task.compares_sets)]
+    if len(positions) == 1:
+        exact = answered
+    backends = [backend for position in answered for backend in position.backends]
+    verdict.independent = votes_of(backends) + verdict.published > 1
+    witnesses = len(backends) + verdict.published
+    checks = [verdict.parts[position.name].compared for position in exact]
+    if "solutions" in checks or sum(bool(position.digest) for position in exact) > 1:
+        verdict.compared = "solutions"
+    elif len(exact) > 1 or task.compared in checks:
+        verdict.compared = task.compared
+    elif witnesses > 1:
+        verdict.compared = "existence"
+
+    if verdict.disagreements:
+        verdict.verdict = "disagree"
+    elif answered:
+        verdict.verdict = "agree" if witnesses > 1 else "unconfirmed"
+        part = verdict.parts[(exact or answered)[0].name]
+        verdict.solvable = part.solvable
+        verdict.objective = part.objective
+        if exact or not part.solvable:
+            verdict.count = part.count
