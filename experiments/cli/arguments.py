@@ -39,7 +39,7 @@ COMMANDS = {
         "standard --out results/mine",
         f"suite --out {_TIMED} --scheduler --json",
     ),
-    "report": Command("report", "rebuild a report from stored runs", "results/latest", "folder --json"),
+    "report": Command("report", "rebuild a report from stored runs", "results/latest", "folder --baseline --json"),
     "diff": Command(
         "diff", "show what became faster, slower or different", "before after", "old new --threshold --json"
     ),
@@ -104,6 +104,7 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "--instance": {"metavar": "LABEL", "help": "the one to take, if the input has several"},
     "--html": {"metavar": "FILE", "help": "write a page to play the search in"},
     "--max-steps": {"type": int, "default": 50_000, "metavar": "K", "help": "cut the trace here (default: 50000)"},
+    "--baseline": {"metavar": "BACKEND", "help": "add tables of each time as a multiple of this backend's"},
     "folder": {"metavar": "DIR", "help": "a results folder"},
 }
 

@@ -9,12 +9,15 @@ from experiments.cli.terminal import Exit, note, say, show, show_json
 from experiments.report import write_report
 from experiments.report.sentences import agreement
 from experiments.storage.store import read_results
+from solvers.errors import unknown
 
 
 def report(options: Namespace) -> Exit:
     folder = Path(options.folder)
     results = read_results(folder)
-    write_report(results, folder)
+    if options.baseline is not None and options.baseline not in backends_of(results):
+        raise unknown("baseline", options.baseline, backends_of(results))
+    write_report(results, folder, options.baseline)
     every = summarise(results)
     if options.json:
         for row in rows_in(every):

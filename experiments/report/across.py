@@ -8,7 +8,7 @@ from experiments.analysis.ranking import Ranking, Standing, rank, standing
 from experiments.analysis.summary import Row
 from experiments.analysis.verdict import blame_in
 from experiments.report import figures
-from experiments.report.document import Block, Entry, Figure, Heading, Paragraph, Table
+from experiments.report.document import Block, Entry, Figure, Heading, Paragraph, Table, folded
 from experiments.report.plotting import Styles, plot_size
 from experiments.report.sentences import DASH, TIMES
 from experiments.report.tables import number
@@ -24,11 +24,13 @@ def across_problems(rows: list[Row], backends: list[str], general: list[str], st
     if blame:
         names = [f"{backend} ({blame[backend]})" for backend in sorted(blame)]
         yield Paragraph(f"Not ranked, because of an answer: {in_words(names)}.", "bad")
+    apart: list[Table] = []
     if ranking := rank(rows, general):
         yield from _ranked(ranking, styles)
-        yield from _each_on_its_own("other-general", "The other general backends", rows, ranking.apart)
+        apart += _each_on_its_own("other-general", "The other general backends", rows, ranking.apart)
     specialised = [backend for backend in backends if backend not in general and backend not in blame]
-    yield from _each_on_its_own("specialised", "The specialised backends", rows, specialised)
+    apart += _each_on_its_own("specialised", "The specialised backends", rows, specialised)
+    yield from folded("Backends that are not in the ranking", apart)
 
 
 def _ranked(ranking: Ranking, styles: Styles) -> Iterator[Block]:
@@ -44,7 +46,7 @@ def _ranked(ranking: Ranking, styles: Styles) -> Iterator[Block]:
         draw = partial(figures.cactus, ranking=ranking, styles=styles)
         yield Figure("cactus", caption, draw, plot_size([one.backend for one in standings]))
     if len(ranking.standings) > 1:
-        yield _speed_ups(ranking)
+        yield from folded("Each against each", [_speed_ups(ranking)])
 
 
 def _each_on_its_own(name: str, subject: str, rows: list[Row], backends: list[str]) -> Iterator[Table]:

@@ -8,7 +8,8 @@ from typing import Any
 
 from experiments.analysis.summary import Row, backends_of, options_of
 from experiments.records import Results
-from experiments.report.document import Block, Bullets, Entry, Heading, Paragraph, Table, Verbatim
+from experiments.report.document import Block, Bullets, Entry, Heading, Paragraph, Table, Verbatim, folded
+from experiments.report.sentences import name_of
 from experiments.units import format_bytes, in_words, plural
 
 _SETTINGS = ("repeats", "timeout", "memory", "seed", "threads", "jobs")
@@ -22,24 +23,30 @@ def cautions(results: Results, rows: list[Row]) -> Iterator[Block]:
     texts = []
     if manifest.get("finished") is False:
         texts.append("This experiment has not finished. To go on, run its command again into this same folder.")
-    if missing := sorted({run.backend for run in runs if run.lacks_library}):
-        texts.append(f"Not installed, so not measured: {in_words(missing)}.")
     if unlike := [row for row in rows if len(_machines(row)) > 1]:
-        example = f"{unlike[0].case.problem} {unlike[0].case.instance}"
+        example = name_of(unlike[0].case)
         texts.append(
             f"The timings of {plural(len(unlike), 'instance')}, such as {example}, "
             "come from unlike machines and may not be comparable."
         )
     if (jobs := max((run.jobs for run in runs), default=1)) > 1:
         texts.append(f"Up to {jobs} jobs ran side by side, so runs may have slowed each other.")
-    if programs := [label for label, facts in manifest.get("backends", {}).items() if facts["program"]]:
-        texts.append(f"The times of {in_words(programs)} include starting the program; the others' leave start-up out.")
-    for label, facts in manifest.get("backends", {}).items():
-        if caveat := facts.get("caveat"):
-            texts.append(f"{label} {caveat}.")
     if changes := manifest.get("changes"):
         texts.append(f"These runs were measured under mixed conditions: {'; '.join(changes[:6])}.")
     return (Paragraph(text, "caution") for text in texts)
+
+
+def caveats(results: Results) -> Iterator[Block]:
+    """What a reader of the winners must know of single backends."""
+    backends = results.manifest.get("backends", {})
+    missing = sorted({run.backend for run in results.all_runs() if run.lacks_library})
+    texts = []
+    if missing:
+        texts.append(f"Not installed, so not measured: {in_words(missing)}.")
+    if programs := [label for label, facts in backends.items() if facts["program"]]:
+        texts.append(f"The times of {in_words(programs)} include starting the program; the others' leave start-up out.")
+    texts += [f"{label} {facts['caveat']}." for label, facts in backends.items() if facts.get("caveat")]
+    return (Paragraph(text, "note") for text in texts)
 
 
 def _machines(row: Row) -> set[str]:
@@ -53,12 +60,16 @@ def conditions(results: Results, rows: list[Row]) -> Iterator[Block]:
     if history:
         yield from _runs_in_words(results, history)
     if rows:
-        yield _backends_table(results, rows)
-    if history:
+        yield from folded("Options and libraries", [_backends_table(results, rows)])
+    yield from folded("The machine", _machine(results))
+    yield from folded("To do it again", _to_repeat(results))
+
+
+def _machine(results: Results) -> Iterator[Block]:
+    if history := results.manifest.get("conditions"):
         yield _environment_table(history)
     if hosts := sorted({(run.host, run.machine) for run in results.all_runs() if run.host}):
         yield Bullets([f"Host {host}: {machine}" for host, machine in hosts])
-    yield from _to_repeat(results)
 
 
 def _runs_in_words(results: Results, history: list[dict[str, Any]]) -> Iterator[Block]:

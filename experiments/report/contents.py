@@ -6,19 +6,24 @@ from functools import partial
 
 from experiments.analysis.ranking import rank
 from experiments.analysis.summary import Row, Series, backends_of, rows_in, summarise
+from experiments.analysis.verdict import Finding
 from experiments.records import Results
 from experiments.report import figures, tables
 from experiments.report.across import across_problems
-from experiments.report.conditions import cautions, conditions
-from experiments.report.document import Block, Bullets, Figure, Heading, Paragraph, Verbatim
+from experiments.report.backends import general_among, introductions
+from experiments.report.conditions import cautions, caveats, conditions
+from experiments.report.document import Block, Bullets, Figure, Heading, Paragraph, Verbatim, folded
 from experiments.report.effort import effort
 from experiments.report.objectives import objectives
 from experiments.report.plotting import Styles, plot_size, styles_for
-from experiments.report.sentences import agreement
-from experiments.report.winners import winners
+from experiments.report.sentences import agreement, name_of
+from experiments.report.winners import evidence, winners
+from experiments.units import plural
 from solvers.picture import Picture
 
 MOST_FINDINGS = 40
+_FINDINGS_IN_VIEW = 3  # the others are folded
+_MOST_OPEN = 2  # series; in a longer report their tables of times are folded too
 _MOST_TITLES = 3
 _MOST_PLOTTED = 24  # instances without sizes; more are shown as a cactus plot
 _IDEAL_CELLS = 64  # in the board that is pictured
@@ -29,7 +34,7 @@ def contents(results: Results) -> list[Block]:
     every = summarise(results)
     rows = rows_in(every)
     backends = backends_of(results)
-    general = _general(results, rows, backends)
+    general = general_among(results, rows, backends)
     styles = styles_for(backends)
     blocks: list[Block] = [
         Heading(1, _title(results)),
@@ -37,6 +42,8 @@ def contents(results: Results) -> list[Block]:
         *_findings(rows),
         *cautions(results, rows),
         *winners(every, general),
+        *caveats(results),
+        *introductions(results, backends, general),
     ]
     names: set[str] = set()
     for series in every:
@@ -44,7 +51,8 @@ def contents(results: Results) -> list[Block]:
         while name in names:
             name += "-2"
         names.add(name)
-        blocks += _section(series, name, styles)
+        blocks += [Heading(2, series.title), *evidence(series, general)]
+        blocks += _section(series, name, styles, is_open=len(every) <= _MOST_OPEN)
     if rows:
         blocks += across_problems(rows, backends, general, styles)
     return [*blocks, *conditions(results, rows)]
@@ -68,33 +76,24 @@ def _summary(every: list[Series]) -> Paragraph:
     return Paragraph(agreement(every), "caution")
 
 
-def _general(results: Results, rows: list[Row], backends: list[str]) -> list[str]:
-    """The backends that translate any model. An outside one counts if it took on every problem, of several."""
-    facts = results.manifest.get("backends", {})
-    problems = {row.case.problem for row in rows}
-
-    def is_general(backend: str) -> bool:
-        if backend not in facts:
-            return backend.partition(":")[0] in ("backtracking", "cpsat", "sat", "python-constraint")
-        taken = {row.case.problem for row in rows if row.attempted_by(backend)}
-        takes_all = taken == problems and len(problems) > 1
-        return bool(facts[backend]["general"] or (takes_all and not facts[backend]["built_in"]))
-
-    return list(filter(is_general, backends))
-
-
 def _findings(rows: list[Row]) -> Iterator[Block]:
     findings = [(row, finding) for row in rows for finding in row.verdict.disagreements]
     findings += [(row, finding) for row in rows for finding in row.verdict.crashes]
-    for row, finding in findings[:MOST_FINDINGS]:
-        yield Bullets([f"{row.case.problem} {row.case.instance}: {finding.text}"])
+    yield from _in_full(findings[:_FINDINGS_IN_VIEW])
+    others = findings[_FINDINGS_IN_VIEW:MOST_FINDINGS]
+    yield from folded(plural(len(others), "more finding"), _in_full(others))
+    if len(findings) > MOST_FINDINGS:
+        yield Paragraph(f"There are {len(findings) - MOST_FINDINGS:,} more; cpbench report prints them all.")
+
+
+def _in_full(findings: list[tuple[Row, Finding]]) -> Iterator[Block]:
+    for row, finding in findings:
+        yield Bullets([f"{name_of(row.case)}: {finding.text}"])
         if finding.evidence:
             yield Verbatim(finding.evidence)
         if row.shrink_command and finding is row.verdict.disagreements[-1]:
             yield Paragraph("To make it small enough to report:")
             yield Verbatim(row.shrink_command)
-    if len(findings) > MOST_FINDINGS:
-        yield Paragraph(f"There are {len(findings) - MOST_FINDINGS:,} more; cpbench report prints them all.")
 
 
 def _times_figure(series: Series, name: str, styles: Styles) -> Iterator[Figure]:
@@ -111,18 +110,19 @@ def _times_figure(series: Series, name: str, styles: Styles) -> Iterator[Figure]
         yield Figure(f"{name}-times", caption, partial(figures.cactus, ranking=ranking, styles=styles), (width, height))
 
 
-def _section(series: Series, name: str, styles: Styles) -> Iterator[Block]:
-    yield Heading(2, series.title)
+def _section(series: Series, name: str, styles: Styles, is_open: bool) -> Iterator[Block]:
+    """The plot is in view, and the detail folded. `is_open` unfolds the times."""
     yield from _times_figure(series, name, styles)
-    yield tables.agreement_table(series, name)
-    yield from objectives(series, name, styles)
-    if series.backends:
-        yield tables.times_table(series, name)
-    if row := tables.hardest_shared(series, series.backends):
-        yield tables.cost_table(series, row, name)
-        yield from filter(None, [tables.counters_table(series, row, name), tables.growth_table(series, name)])
-    yield from effort(series, name, styles)
     yield from _example(series, name)
+    if series.backends:
+        yield from folded("Times and ratios", [tables.times_table(series, name)], is_open)
+    has_findings = any(row.verdict.findings for row in series.rows)
+    yield from folded("Answers, and how they were checked", [tables.agreement_table(series, name)], has_findings)
+    yield from objectives(series, name, styles)
+    if row := tables.hardest_shared(series, series.backends):
+        costs = [tables.cost_table(series, row, name), tables.counters_table(series, row, name)]
+        yield from folded("Where the time goes", [*costs, tables.growth_table(series, name)])
+    yield from folded("The effort of the search", effort(series, name, styles))
 
 
 def _example(series: Series, name: str) -> Iterator[Block]:
@@ -140,10 +140,9 @@ def _example(series: Series, name: str) -> Iterator[Block]:
         rows = len(picture.cells)
         columns = len(picture.cells[0])
         inches = min(0.34, 6 / max(rows, columns))
-        caption = f"One solution of {audit.problem} {audit.instance}."
+        caption = f"One solution of {name_of(audit)}."
         size = 0.2 + inches * columns, 0.2 + inches * rows
         yield Figure(f"{name}-solution", caption, partial(figures.board, picture=picture), size)
     elif audits:
         which = "The best solution found for" if all(row.task.improves for row in series.rows) else "One solution of"
-        yield Paragraph(f"{which} {audits[-1].instance}:")
-        yield Verbatim(audits[-1].drawing or "")
+        yield from folded(f"{which} {audits[-1].instance}", [Verbatim(audits[-1].drawing or "")])

@@ -1,6 +1,7 @@
 """A report as a list of blocks. All text in them is plain; each renderer escapes it for its format."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -18,7 +19,8 @@ class Paragraph:
     """Prose, which any tone but plain sets off."""
 
     text: str
-    tone: Literal["plain", "good", "bad", "caution"] = "plain"
+    tone: Literal["plain", "good", "bad", "caution", "note"] = "plain"
+    lead: str = ""  # the words in bold that open it
 
 
 @dataclass
@@ -39,9 +41,11 @@ class Entry(NamedTuple):
     """One cell of a table."""
 
     text: str
-    order: float | None = None  # what it sorts by, if not its text
+    order: float | None = None  # what it sorts by; in a column of numbers, a cell with none comes last
     style: Literal["", "best", "good", "bad", "faint"] = ""
     detail: str = ""  # in smaller type, such as an interval
+    exceeds: float | None = None  # for a time-out, the seconds that its time is known to pass
+    is_section: bool = False  # its text is the title of a section, to which the page links
 
 
 @dataclass
@@ -53,6 +57,15 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[Entry]]
     text_columns: Sequence[int] = (0,)  # aligned left
+    labels: int = 1  # how many columns name the row; they stay in view, and begin every part of a wide table
+    holds_times: bool = False  # each other column is a backend's, in seconds, so the reader may pick a baseline
+
+    def column_groups(self, most: int) -> list[list[int]]:
+        """The columns in even groups, each with the labels and at most `most` others."""
+        others = range(self.labels, len(self.header))
+        groups = max(1, math.ceil(len(others) / most))
+        size = math.ceil(len(others) / groups)
+        return [[*range(self.labels), *others[size * group : size * (group + 1)]] for group in range(groups)]
 
 
 @dataclass
@@ -65,4 +78,28 @@ class Figure:
     size: tuple[float, float] = (7.5, 4.0)  # inches
 
 
-Block: TypeAlias = Heading | Paragraph | Bullets | Verbatim | Table | Figure
+@dataclass
+class Fold:
+    """Detail that the reader opens."""
+
+    title: str
+    blocks: Sequence["Block"]
+    is_open: bool = False
+
+
+Block: TypeAlias = Heading | Paragraph | Bullets | Verbatim | Table | Figure | Fold
+
+
+def folded(title: str, blocks: Iterable[Block | None], is_open: bool = False) -> Iterator[Fold]:
+    """A fold, if there is anything to put in it."""
+    if inside := list(filter(None, blocks)):
+        yield Fold(title, inside, is_open)
+
+
+def unfolded(blocks: Iterable[Block]) -> Iterator[Block]:
+    """The blocks, with each fold replaced by what it holds."""
+    for block in blocks:
+        if isinstance(block, Fold):
+            yield from unfolded(block.blocks)
+        else:
+            yield block

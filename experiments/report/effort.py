@@ -8,8 +8,8 @@ from experiments.analysis.summary import Cell, Row, Series
 from experiments.report import figures
 from experiments.report.document import Block, Entry, Figure, Paragraph, Table
 from experiments.report.plotting import Styles, plot_size
-from experiments.report.sentences import TIMES
-from experiments.report.tables import hardest_shared, number
+from experiments.report.sentences import TIMES, name_of
+from experiments.report.tables import hardest_shared, instance_heading, number
 from experiments.units import format_bytes, format_seconds, three_figures
 
 _PLAIN = {"order": "static", "values": "static", "inference": "none"}
@@ -80,7 +80,8 @@ def _scan_against_sets(series: Series, name: str) -> Iterator[Block]:
             "What the O(1) check of sets saves over the O(N) check of scan. Both place the same queens, "
             "but scan compares a square with each earlier queen, and sets looks it up once."
         )
-        header = ["N", "Nodes", "Checks, scan", "Checks, sets", "Ratio", "Time, scan", "Time, sets", "Ratio"]
+        header = [instance_heading(series.rows), "Nodes"]
+        header += ["Checks, scan", "Checks, sets", "Ratio", "Time, scan", "Time, sets", "Ratio"]
         yield Table(f"{name}-checks", caption, header, body)
 
 
@@ -90,7 +91,7 @@ def _memory_in_words(series: Series) -> Iterator[Block]:
         for row, (counting, keeping) in [pair for pair in pairs if all(pair[1])][-1:]:
             yield Paragraph(
                 f"Counting needs O(N) memory: one board and one frame for each row, {format_bytes(counting or 0)} on "
-                f"{row.case.problem} {row.case.instance}. Keeping all {row.answer} solutions, as {keeper} does, "
+                f"{name_of(row.case)}. Keeping all {row.answer} solutions, as {keeper} does, "
                 f"takes {format_bytes(keeping or 0)}."
             )
 
@@ -116,8 +117,8 @@ def _heuristics(series: Series, name: str) -> Iterator[Block]:
             ]
         )
     caption = (
-        f"What each heuristic saves in nodes and costs in time, on {row.case.problem} {row.case.instance}. "
+        f"What each heuristic saves in nodes and costs in time, on {name_of(row.case)}. "
         f"Ratios are to {base.runs[0].backend}; less is better."
     )
     header = ["Order", "Values", "Inference", "Nodes", "Ratio", "Time", "Ratio", "Time for each node"]
-    yield Table(f"{name}-heuristics", caption, header, body, (0, 1, 2))
+    yield Table(f"{name}-heuristics", caption, header, body, (0, 1, 2), labels=3)

@@ -6,12 +6,21 @@ from collections.abc import Mapping, Sequence
 from experiments.pages import render_page
 from experiments.report.document import Block, Heading
 
+_PRINTED_COLUMNS = 8  # that fit across A4, beside the row labels
+
 
 def render(blocks: Sequence[Block], drawings: Mapping[str, bytes]) -> str:
     """`drawings` holds each figure's SVG."""
-    return render_page(
+    headings = [block for block in blocks if isinstance(block, Heading)]
+    anchors = {id(heading): f"part-{number}" for number, heading in enumerate(headings, 1)}
+    page = render_page(
         "report/templates/report.html",
-        title=next(block.text for block in blocks if isinstance(block, Heading)),
-        blocks=[(type(block).__name__, block) for block in blocks],
+        blocks=blocks,
+        headings=[heading for heading in headings if heading.level <= 2],
+        sections={heading.text: anchors[id(heading)] for heading in headings if heading.level == 2},
         images={name: b64encode(svg).decode() for name, svg in drawings.items()},
+        printed_columns=_PRINTED_COLUMNS,
+        kind_of=lambda block: type(block).__name__,
+        anchor_of=lambda heading: anchors.get(id(heading), ""),
     )
+    return page.lstrip()

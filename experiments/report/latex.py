@@ -86,24 +86,24 @@ def _character(character: str) -> str:
 
 
 def _parts(table: Table) -> Iterator[str]:
-    """The table in pieces that each fit a page, all starting with its first column."""
+    """The table in pieces that each fit a page, all starting with its row labels."""
     header = [Entry(name) for name in table.header]
     has_tall_rows = any(len(_lines(entry)) > 1 for row in table.rows for entry in row)
     rows_a_page = _ROWS_WITH_DETAIL if has_tall_rows else _ROWS
-    for columns in _side_by_side([header, *table.rows]):
+    for columns in _side_by_side([header, *table.rows], table.labels):
         sides = {column: "l" if column in table.text_columns else "r" for column in columns}
         for start in range(0, len(table.rows), rows_a_page):
             yield _tabular(header, table.rows[start : start + rows_a_page], sides)
 
 
-def _side_by_side(rows: Sequence[Sequence[Entry]]) -> list[list[int]]:
+def _side_by_side(rows: Sequence[Sequence[Entry]], labels: int) -> list[list[int]]:
     """The columns in groups that each fit the width of a page."""
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-    groups = [[0]]
-    for column in range(1, len(widths)):
+    groups = [list(range(labels))]
+    for column in range(labels, len(widths)):
         taken = sum(widths[each] for each in groups[-1])
-        if len(groups[-1]) > 1 and taken + widths[column] > _LINE_WIDTH:
-            groups.append([0])
+        if len(groups[-1]) > labels and taken + widths[column] > _LINE_WIDTH:
+            groups.append(list(range(labels)))
         groups[-1].append(column)
     return groups
 

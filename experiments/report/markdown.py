@@ -1,11 +1,13 @@
 """A report as Markdown."""
 
+import html
 import re
 from collections.abc import Sequence
 
-from experiments.report.document import Block, Bullets, Entry, Figure, Heading, Paragraph, Table, Verbatim
+from experiments.report.document import Block, Bullets, Entry, Figure, Fold, Heading, Paragraph, Table, Verbatim
 
 _ENTITIES = {"<": "&lt;", "&": "&amp;"}
+_MOST_COLUMNS = 8  # beside the row labels; a viewer would scroll those out of sight
 
 
 def render(blocks: Sequence[Block]) -> str:
@@ -26,8 +28,10 @@ def _block(block: Block) -> str:
     match block:
         case Heading(level, text):
             return f"{'#' * level} {escape(text)}"
-        case Paragraph(text, tone):
-            return _line(text) if tone == "plain" else f"**{escape(text)}**"
+        case Paragraph(text, "good" | "bad" | "caution"):
+            return f"**{escape(text)}**"
+        case Paragraph(text, _, lead):
+            return f"**{escape(lead)}** {escape(text)}" if lead else _line(text)
         case Bullets(items):
             return "\n".join(f"- {_line(item)}" for item in items)
         case Verbatim(text):
@@ -35,14 +39,24 @@ def _block(block: Block) -> str:
             return f"{fence}\n{text}\n{fence}"
         case Figure(name, caption):
             return f"![{escape(caption)}](figures/{name}.svg)\n\n{_line(caption)}"
+        case Fold(title, blocks, is_open):
+            opening = "<details open>" if is_open else "<details>"
+            return f"{opening}<summary>{html.escape(title)}</summary>\n\n{render(blocks)}\n</details>"
         case Table():
-            return f"{_line(block.caption)}\n\n{table(block)}"
+            parts = [_columns(block, columns) for columns in block.column_groups(_MOST_COLUMNS)]
+            return "\n\n".join([_line(block.caption), *parts])
 
 
 def table(block: Table) -> str:
-    alignment = ["---" if column in block.text_columns else "--:" for column in range(len(block.header))]
-    lines = [list(map(escape, block.header)), alignment, *([_entry(e) for e in row] for row in block.rows)]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    """A table in one piece, with no caption."""
+    return _columns(block, range(len(block.header)))
+
+
+def _columns(block: Table, columns: Sequence[int]) -> str:
+    header = [escape(block.header[column]) for column in columns]
+    alignment = ["---" if column in block.text_columns else "--:" for column in columns]
+    body = [[_entry(row[column]) for column in columns] for row in block.rows]
+    return "\n".join(f"| {' | '.join(line)} |" for line in [header, alignment, *body])
 
 
 def _entry(entry: Entry) -> str:

@@ -6,8 +6,9 @@ from functools import partial
 from experiments.analysis.ranking import rank
 from experiments.analysis.summary import Cell, Row, Series
 from experiments.report import figures
-from experiments.report.document import Block, Entry, Figure, Paragraph, Table
+from experiments.report.document import Block, Entry, Figure, Paragraph, Table, folded
 from experiments.report.plotting import Styles, plot_size
+from experiments.report.sentences import name_of
 from experiments.report.tables import number, rows_shown, whole_number
 from experiments.units import format_gap, format_seconds
 
@@ -18,9 +19,8 @@ def objectives(series: Series, name: str, styles: Styles) -> Iterator[Block]:
     """Nothing, unless the series optimises."""
     if not series.optimises or not series.backends:
         return
-    yield from _ranking(series, name)
-    yield _bests(series, name)
-    yield from _plots(series, name, styles)
+    yield from folded("Objectives, bounds and gaps", [*_ranking(series, name), _bests(series, name)])
+    yield from folded("The objective against time", _plots(series, name, styles))
 
 
 def _ranking(series: Series, name: str) -> Iterator[Table]:
@@ -53,7 +53,7 @@ def _bests(series: Series, name: str) -> Table:
         "The gap is the distance between the two, as a share of the objective."
     )
     header = ["Instance", "Backend", "Outcome", "Objective", "Bound", "Gap", "Found after"]
-    return Table(f"{name}-objectives", caption + cut, header, body, (0, 1, 2))
+    return Table(f"{name}-objectives", caption + cut, header, body, (0, 1, 2), labels=2)
 
 
 def _entries(cell: Cell) -> list[Entry]:
@@ -78,7 +78,7 @@ def _plots(series: Series, name: str, styles: Styles) -> Iterator[Block]:
     for place, row in enumerate(plottable, 1):
         if row.case.key in hardest:
             caption = (
-                f"The best objective so far against time, on {row.case.problem} {row.case.instance}, "
+                f"The best objective so far against time, on {name_of(row.case)}, "
                 "from one run of each backend that found a solution."
             )
             draw = partial(figures.objective_against_time, series=series, row=row, styles=styles)

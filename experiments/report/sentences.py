@@ -1,14 +1,23 @@
 """What the answers come to, in words."""
 
+import re
 from collections import Counter
 
 from experiments.analysis.statistics import Ratio
 from experiments.analysis.summary import Row, Series, rows_in
 from experiments.analysis.verdict import Verdict
+from experiments.records import Record
 from experiments.units import in_words, plural, three_figures
 
 TIMES = "\N{MULTIPLICATION SIGN}"
 DASH = "\N{EN DASH}"
+
+
+def name_of(record: Record) -> str:
+    """An instance with its problem, such as "queens 8", unless its label says that already."""
+    if re.search(rf"(?<![a-z]){re.escape(record.problem)}(?![a-z])", record.instance.lower()):
+        return record.instance
+    return f"{record.problem} {record.instance}"
 
 
 def accusations(rows: list[Row]) -> list[str]:
@@ -38,7 +47,7 @@ def _against_formulations(rows: list[Row]) -> list[str]:
 
 
 def _where(rows: list[Row]) -> str:
-    first = f"{rows[0].case.problem} {rows[0].case.instance}"
+    first = name_of(rows[0].case)
     return first if len(rows) == 1 else f"{first} and {plural(len(rows) - 1, 'other instance')}"
 
 

@@ -7,11 +7,10 @@ from experiments.analysis.summary import Cell, Row, Series
 from experiments.analysis.verdict import Verdict
 from experiments.records import MOST_AUDITED
 from experiments.report.document import Entry, Table
-from experiments.report.sentences import DASH, TIMES
+from experiments.report.sentences import DASH, TIMES, name_of
 from experiments.units import format_bytes, format_gap, format_seconds, in_words, three_figures
 
 MOST_ROWS = 200
-_LAST = 1e300  # sorts what was not solved after every time
 _NOT_COUNTERS = ("parts", "splits", "shards")
 
 
@@ -31,18 +30,24 @@ def rows_shown(series: Series) -> tuple[list[Row], str]:
     return rows, cut if len(rows) < len(series.rows) else ""
 
 
+def instance_heading(rows: Sequence[Row]) -> str:
+    """For the column of their labels: "N" only if each label is nothing but its size."""
+    return "N" if all(row.case.instance == str(row.case.size) for row in rows) else "Instance"
+
+
 def agreement_table(series: Series, name: str) -> Table:
     """Each instance's answer and verdict, and the check that they rest on."""
     rows, cut = rows_shown(series)
     published = any(row.verdict.published for row in rows)
-    header = ["Instance", "Solutions", "Backends finished", "Verdict", "Compared"]
+    header = [instance_heading(rows), "Solutions", "Backends finished", "Verdict", "Compared"]
     if published:
         header.insert(2, "Published" if series.optimises else "Published (OEIS)")
     if series.optimises:
         header[1:2] = ["Objective", "Bound", "Gap"]
     body = []
     for row in rows:
-        line = [Entry(row.case.instance, row.case.size), Entry(row.result, row.verdict.count or row.best)]
+        amount = row.best if row.task.improves else row.verdict.count
+        line = [Entry(row.case.instance, row.case.size), Entry(row.result, amount)]
         if series.optimises:
             line += [whole_number(row.bound), number(row.gap, format_gap)]
         if published:
@@ -85,10 +90,13 @@ def _checks(row: Row) -> str:
 def time_entry(cell: Cell | None, best: bool = False) -> Entry:
     """A median with its spread, or else why there is none to rank."""
     if cell is None:
-        return Entry("not run", _LAST, "faint")
+        return Entry("not run", style="faint")
     detail = _spread(cell) if cell.finished else ""
     if not cell.solved:
-        return Entry(cell.in_words(), _LAST, "bad" if cell.blame or cell.status == "error" else "faint", detail)
+        is_bad = cell.blame or cell.status == "error"
+        never_in_time = cell.status == "timeout" and not cell.times and not cell.blame_anywhere
+        exceeds = cell.limit if never_in_time else None
+        return Entry(cell.in_words(), None, "bad" if is_bad else "faint", detail, exceeds)
     return Entry(cell.in_words(), cell.seconds, "best" if best else "", detail)
 
 
@@ -123,7 +131,9 @@ def times_table(series: Series, name: str) -> Table:
     caption = f"Median time on {series.title}, {spread_of(series)}. Bold marks the least median, not a tested win"
     if series.blame.keys() & series.backends:
         caption += ", and never a backend that is wrong or disputed"
-    return Table(f"{name}-times", f"{caption}.{cut}", ["Instance", *series.backends], body)
+    return Table(
+        f"{name}-times", f"{caption}.{cut}", [instance_heading(rows), *series.backends], body, holds_times=True
+    )
 
 
 def hardest_shared(series: Series, backends: Sequence[str]) -> Row | None:
@@ -147,7 +157,7 @@ def cost_table(series: Series, row: Row, name: str) -> Table:
         times = [number(seconds, format_seconds) for seconds in (build, search)]
         body.append([Entry(backend), *times, share, number(cell.median_of("peak_memory_bytes"), format_bytes)])
     caption = (
-        f"Build against search time, and peak resident memory, on {row.case.problem} {row.case.instance}. "
+        f"Build against search time, and peak resident memory, on {name_of(row.case)}. "
         "Memory includes Python and the backend's library."
     )
     return Table(f"{name}-costs", caption, ["Backend", "Build", "Search", "Share in build", "Peak memory"], body)
@@ -165,7 +175,7 @@ def counters_table(series: Series, row: Row, name: str) -> Table | None:
         for backend, cell in cells.items()
         if names.keys() & cell.runs[0].statistics
     ]
-    caption = f"Time beside each backend's own counters, on {row.case.problem} {row.case.instance}."
+    caption = f"Time beside each backend's own counters, on {name_of(row.case)}."
     return Table(f"{name}-counters", caption, ["Backend", "Time", *map(str.capitalize, names)], body) if body else None
 
 

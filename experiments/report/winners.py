@@ -7,7 +7,7 @@ from experiments.analysis.duel import Duel
 from experiments.analysis.ranking import Ranking, podium, rank
 from experiments.analysis.statistics import SpeedUp
 from experiments.analysis.summary import Series
-from experiments.report.document import Block, Bullets, Entry, Table
+from experiments.report.document import Block, Entry, Paragraph, Table
 from experiments.report.sentences import TIMES
 from experiments.units import in_words, plural, three_figures
 
@@ -25,28 +25,43 @@ class Win(NamedTuple):
 
 
 def winners(every: list[Series], general: list[str]) -> Iterator[Block]:
-    """A sentence for each series, and the headline table."""
+    """The headline table. The evidence for each row opens that row's section."""
     if not every:
         return
-    mixed = any(len(series.backends) > len(set(series.backends) & set(general)) > 1 for series in every)
+    mixed = any(_is_mixed(series, general) for series in every)
     header = ["Problem", "Best", "Margin"]
-    caption = "Which backend to use for what. Solving more instances comes before speed."
+    caption = (
+        f"Which backend to use for what. A bold name won, and a margin of 2{TIMES} is twice as fast as the runner-up. "
+        "Solving more instances comes before speed."
+    )
     if any(series.optimises for series in every):
         caption += " When optimising, solved means proved, and a better objective comes between that and speed."
     if mixed:
         header += ["Best general backend", "Margin"]
         caption += " The general backends also solve models of your own."
-    sentences = []
     body = []
     for series in every:
-        overall = win(series, series.backends)
-        sentences.append(f"{series.title}: {overall.sentence}.")
-        line = [Entry(series.title), *_entries(overall)]
+        line = [Entry(series.title, is_section=True), *_entries(win(series, series.backends))]
         if mixed:
-            line += _entries(win(series, [backend for backend in series.backends if backend in general]))
+            line += _entries(_general_win(series, general))
         body.append(line)
-    yield Bullets(sentences)
     yield Table("winners", caption, header, body, range(len(header)))
+
+
+def evidence(series: Series, general: list[str]) -> Iterator[Paragraph]:
+    """Who won the series and by what, or why nobody did."""
+    yield Paragraph(f"{win(series, series.backends).sentence}.", lead="Overall.")
+    if _is_mixed(series, general):
+        yield Paragraph(f"{_general_win(series, general).sentence}.", lead="General backends.")
+
+
+def _is_mixed(series: Series, general: list[str]) -> bool:
+    """Whether the general backends have a contest of their own within it."""
+    return len(series.backends) > len(set(series.backends) & set(general)) > 1
+
+
+def _general_win(series: Series, general: list[str]) -> Win:
+    return win(series, [backend for backend in series.backends if backend in general])
 
 
 def _entries(one: Win) -> list[Entry]:

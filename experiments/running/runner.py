@@ -98,6 +98,7 @@ class Runner:
                     raise InputError(failure.message) from None
                 description = {}
             backends[label] = {
+                "summary": description.get("summary", ""),
                 "general": description.get("general", False),
                 "models": description.get("models", False),
                 "built_in": backend.capabilities.trusted,
