@@ -61,10 +61,10 @@ def _widened(times: Sequence[float]) -> list[float]:
 @cache
 def _chances_of_median(n: int) -> list[float]:
     """For each of n ordered values, the chance that it is the median of n drawn from them with replacement."""
-    from scipy.stats import beta
+    from scipy.special import betainc  # scipy.stats takes seconds to import
 
-    middle = beta((n + 1) / 2, (n + 1) / 2)  # the median of n uniform draws
-    return [float(middle.cdf((rank + 1) / n) - middle.cdf(rank / n)) for rank in range(n)]
+    shape = (n + 1) / 2  # the median of n uniform draws has the distribution Beta(shape, shape)
+    return [float(betainc(shape, shape, (rank + 1) / n) - betainc(shape, shape, rank / n)) for rank in range(n)]
 
 
 class Ratio(NamedTuple):
@@ -98,10 +98,10 @@ def median_interval(values: Sequence[float]) -> tuple[float, float]:
 
 @cache
 def _dropped_from_each_end(n: int) -> int:
-    from scipy.stats import binom
+    from scipy.special import bdtr  # the binomial distribution
 
     # Dropping k misses the median when at most k values fall on one side of it.
-    return max(0, int(binom.ppf((1 - CONFIDENCE) / 2, n, 0.5)) - 1)
+    return max((k for k in range(n) if bdtr(k, n, 0.5) < (1 - CONFIDENCE) / 2), default=0)
 
 
 def mean_ratio(ratios: Sequence[float]) -> Ratio:
