@@ -8,8 +8,9 @@ from experiments.analysis.ranking import Ranking, Standing, rank, standing
 from experiments.analysis.summary import Row
 from experiments.analysis.verdict import blame_in
 from experiments.report import figures
-from experiments.report.document import Block, Entry, Figure, Heading, Paragraph, Table, folded
-from experiments.report.plotting import Styles, plot_size
+from experiments.report.document import Block, Entry, Heading, Paragraph, Table, folded
+from experiments.report.panels import plot
+from experiments.report.plotting import Styles, only
 from experiments.report.sentences import DASH, TIMES
 from experiments.report.tables import number
 from experiments.units import format_seconds, in_words, plural, three_figures
@@ -43,8 +44,7 @@ def _ranked(ranking: Ranking, styles: Styles) -> Iterator[Block]:
     yield Table("ranking", caption, _HEADER, [_entries(one, len(ranking.rows)) for one in standings])
     if ranking.virtual_best.times:
         caption = "How many instances each general backend solves within a given time. Higher is better."
-        draw = partial(figures.cactus, ranking=ranking, styles=styles)
-        yield Figure("cactus", caption, draw, plot_size([one.backend for one in standings]))
+        yield plot("cactus", caption, partial(figures.cactus, ranking=ranking), only(ranking.backends, styles))
     if len(ranking.standings) > 1:
         yield from folded("Each against each", [_speed_ups(ranking)])
 

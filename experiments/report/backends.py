@@ -25,19 +25,26 @@ def general_among(results: Results, rows: list[Row], backends: list[str]) -> lis
 
 
 def introductions(results: Results, backends: list[str], general: list[str]) -> Iterator[Block]:
-    """The section on the backends. The options of a built-in one share its line."""
+    """The section on the backends."""
     facts = results.manifest.get("backends", {})
-    lines = {}
-    for backend in sorted(backends, key=lambda backend: backend not in general):
-        name = backend.partition(":")[0]
-        if name not in BUILT_IN:
-            name = backend
-        kind = "general" if backend in general else "specialised"
-        lines[name] = [Entry(name), Entry(_summary(name, facts.get(backend, {}))), Entry(kind)]
-    if lines:
-        caption = "What each backend is. A general one takes any model, and a specialised one only certain puzzles."
+    specialised = [backend for backend in backends if backend not in general]
+    if backends:
         yield Heading(2, "The backends")
-        yield Table("introductions", caption, ["Backend", "What it is", "Kind"], list(lines.values()), range(3))
+    if general:
+        yield _table("general-backends", "A general backend takes any model.", general, facts)
+    if specialised:
+        yield _table("specialised-backends", "A specialised backend is written for its problems.", specialised, facts)
+
+
+def _table(name: str, caption: str, backends: list[str], facts: dict[str, Any]) -> Table:
+    """The options of a built-in backend share its line."""
+    summaries = {}
+    for backend in backends:
+        family = backend.partition(":")[0]
+        shown = family if family in BUILT_IN else backend
+        summaries[shown] = _summary(shown, facts.get(backend, {}))
+    body = [[Entry(shown), Entry(summary)] for shown, summary in summaries.items()]
+    return Table(name, caption, ["Backend", "What it is"], body, (0, 1))
 
 
 def _summary(name: str, facts: dict[str, Any]) -> str:

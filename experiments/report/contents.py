@@ -15,7 +15,8 @@ from experiments.report.conditions import cautions, caveats, conditions
 from experiments.report.document import Block, Bullets, Figure, Heading, Paragraph, Verbatim, folded
 from experiments.report.effort import effort
 from experiments.report.objectives import objectives
-from experiments.report.plotting import Styles, plot_size, styles_for
+from experiments.report.panels import plot
+from experiments.report.plotting import Styles, only, styles_for
 from experiments.report.sentences import agreement, name_of
 from experiments.report.winners import evidence, winners
 from experiments.units import plural
@@ -26,6 +27,7 @@ _FINDINGS_IN_VIEW = 3  # the others are folded
 _MOST_OPEN = 2  # series; in a longer report their tables of times are folded too
 _MOST_TITLES = 3
 _MOST_PLOTTED = 24  # instances without sizes; more are shown as a cactus plot
+_SMALL_BOARD = 16  # cells along a side; such a board fits beside a plot
 _IDEAL_CELLS = 64  # in the board that is pictured
 
 
@@ -97,17 +99,16 @@ def _in_full(findings: list[tuple[Row, Finding]]) -> Iterator[Block]:
 
 
 def _times_figure(series: Series, name: str, styles: Styles) -> Iterator[Figure]:
-    width, height = plot_size([figures.legend_name(series, backend) for backend in series.backends])
     timed = any(cell.finished or cell.status == "timeout" for row in series.rows for cell in row.cells.values())
     if timed and (series.is_sized or len(series.rows) <= _MOST_PLOTTED):
         caption = f"Median time on {series.title}, on a log scale, {tables.spread_of(series)}."
-        if not series.is_sized:
-            least_height = height if len(series.backends) > 8 else 2.6
-            height = max(0.9 + 0.5 * len(series.rows), least_height)
-        yield Figure(f"{name}-times", caption, partial(figures.times, series=series, styles=styles), (width, height))
+        height = None if series.is_sized else 0.7 + 0.5 * len(series.rows)
+        draw = partial(figures.times, series=series)
+        yield plot(f"{name}-times", caption, draw, only(series.backends, styles), height)
     elif (ranking := rank(series.rows, series.backends)) and ranking.virtual_best.times:
         caption = f"How many instances of {series.title} each ranked backend solves within a given time."
-        yield Figure(f"{name}-times", caption, partial(figures.cactus, ranking=ranking, styles=styles), (width, height))
+        draw = partial(figures.cactus, ranking=ranking)
+        yield plot(f"{name}-times", caption, draw, only(ranking.backends, styles))
 
 
 def _section(series: Series, name: str, styles: Styles, is_open: bool) -> Iterator[Block]:
@@ -139,7 +140,8 @@ def _example(series: Series, name: str) -> Iterator[Block]:
         audit, picture = min(pictures, key=lambda pair: abs(sum(map(len, pair[1].cells)) - _IDEAL_CELLS))
         rows = len(picture.cells)
         columns = len(picture.cells[0])
-        inches = min(0.34, 6 / max(rows, columns))
+        side = max(rows, columns)
+        inches = min(0.3, (2.4 if side <= _SMALL_BOARD else 4.8) / side)
         caption = f"One solution of {name_of(audit)}."
         size = 0.2 + inches * columns, 0.2 + inches * rows
         yield Figure(f"{name}-solution", caption, partial(figures.board, picture=picture), size)

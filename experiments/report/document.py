@@ -5,6 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+Legend: TypeAlias = list[tuple[Any, str]]  # what Matplotlib drew, and its name
+
+PLOT_SIZE = (5.0, 3.4)  # inches: narrow enough that a phone or a paper's page shows its text at full size
+
 
 @dataclass
 class Heading:
@@ -74,8 +78,8 @@ class Figure:
 
     name: str  # of its files
     caption: str
-    draw: Callable[[Any], None]  # on Matplotlib axes
-    size: tuple[float, float] = (7.5, 4.0)  # inches
+    draw: Callable[[Any], Legend | None]  # on Matplotlib axes
+    size: tuple[float, float] = PLOT_SIZE  # inches, without the legend, which goes below
 
 
 @dataclass

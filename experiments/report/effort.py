@@ -2,42 +2,70 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from experiments.analysis.summary import Cell, Row, Series
 from experiments.report import figures
 from experiments.report.document import Block, Entry, Figure, Paragraph, Table
-from experiments.report.plotting import Styles, plot_size
+from experiments.report.panels import plot
+from experiments.report.plotting import Styles, only
 from experiments.report.sentences import TIMES, name_of
 from experiments.report.tables import hardest_shared, instance_heading, number
 from experiments.units import format_bytes, format_seconds, three_figures
 
 _PLAIN = {"order": "static", "values": "static", "inference": "none"}
-_LARGEST_GUIDED = 30  # beyond this N, N! would flatten every other line
+_GUIDES: dict[str, Callable[[int], float]] = {"N!": lambda n: float(math.factorial(n)), "N^N": lambda n: float(n**n)}
+_LARGEST_GUIDED = 100  # not far beyond this N, they overflow a float
 
 
 def effort(series: Series, name: str, styles: Styles) -> Iterator[Block]:
     """Those of the figures and tables that the series has the runs for."""
-
-    def plot(kind: str, caption: str, value: Callable[[Cell], float | None], **how: object) -> Iterator[Figure]:
-        measured = [row for row in series.rows if any(cell.solved and value(cell) for cell in row.cells.values())]
-        if series.is_sized and len(measured) > 2:
-            draw = partial(figures.against_size, series=series, styles=styles, value=value, **how)  # type: ignore[arg-type]
-            yield Figure(f"{name}-{kind}", caption, draw, plot_size(series.backends))
-
-    guided = series.rows[0].case.problem == "queens" and all(
-        (row.case.size or 0) <= _LARGEST_GUIDED for row in series.rows
-    )
-    caption = "Nodes (values placed) against N. Searches that make the same choices share one line."
-    guides = {}
-    if guided:
-        caption += " N^N counts the boards with one queen in each row, and N! those with one in each column too."
-        guides = {"N!": lambda n: float(math.factorial(n)), "N^N": lambda n: float(n**n)}
-    yield from plot("nodes", caption, lambda cell: cell.median_of("nodes"), axis=("nodes", _magnitude), guides=guides)
+    yield from _nodes_figure(series, name, styles)
     yield from _scan_against_sets(series, name)
     yield from _memory_in_words(series)
-    yield from plot("heap", "The peak of Python's heap while counting.", _heap, axis=("bytes", _magnitude), guides={})
+    if measured := _measured(series, _heap):
+        draw = partial(figures.against_size, series=measured, value=_heap, axis=("bytes", _magnitude), guides={})
+        yield plot(f"{name}-heap", "The peak of Python's heap while counting.", draw, only(measured.backends, styles))
     yield from _heuristics(series, name)
+
+
+def _measured(series: Series, value: Callable[[Cell], float | None]) -> Series | None:
+    """The series, cut to the backends that have the value and to the sizes up to their last; None if too few."""
+    cells = [(row, backend) for row in series.rows for backend in row.cells if row.solved_by(backend)]
+    having = [(row, backend) for row, backend in cells if value(row.cells[backend])]
+    sizes = {row.case.size or 0 for row, _ in having}
+    if not series.is_sized or len(sizes) < 3:
+        return None
+    rows = [row for row in series.rows if (row.case.size or 0) <= max(sizes)]
+    return replace(series, rows=rows, backends=list(dict.fromkeys(backend for _, backend in having)))
+
+
+def _nodes_figure(series: Series, name: str, styles: Styles) -> Iterator[Figure]:
+    measured = _measured(series, _nodes)
+    if measured is None:
+        return
+    caption = "Nodes (values placed) against N. Searches that make the same choices share one line."
+    guides = _guides(measured)
+    if "N!" in guides:
+        caption += " N! counts the boards with one queen in each row and each column."
+    if "N^N" in guides:
+        caption += " N^N counts those with one in each row."
+    draw = partial(figures.against_size, series=measured, value=_nodes, axis=("nodes", _magnitude), guides=guides)
+    yield plot(f"{name}-nodes", caption, draw, only(measured.backends, styles))
+
+
+def _guides(series: Series) -> dict[str, Callable[[int], float]]:
+    """For queens, those that start low enough to cross the plot."""
+    first = series.rows[0].case
+    if first.problem != "queens" or (series.rows[-1].case.size or 0) > _LARGEST_GUIDED:
+        return {}
+    most = max(_nodes(cell) or 0 for row in series.rows for cell in row.cells.values() if cell.solved)
+    return {name: guide for name, guide in _GUIDES.items() if guide(first.size or 0) < most}
+
+
+def _nodes(cell: Cell) -> float | None:
+    return cell.median_of("nodes")
 
 
 def _magnitude(value: float) -> str:

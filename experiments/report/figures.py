@@ -1,17 +1,21 @@
 """How each figure is drawn, on Matplotlib axes."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from itertools import cycle
 from typing import Any
 
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
+from matplotlib.ticker import FixedLocator
 
-from experiments.analysis.ranking import Ranking
+from experiments.analysis.ranking import Ranking, Standing
 from experiments.analysis.statistics import median_interval
 from experiments.analysis.summary import Cell, Row, Series
-from experiments.report.plotting import GUIDE, Styles, label, legend, log_scale, whole_numbers
-from experiments.units import format_seconds
+from experiments.report.document import Legend
+from experiments.report.plotting import GUIDE, Styles, label, limit_line, log_scale, whole_numbers
+from experiments.units import format_seconds, plural
 from solvers.picture import Picture
 
 _TIMED_OUT = (
@@ -22,53 +26,59 @@ _CROSS: dict[str, Any] = {"linestyle": "", "marker": "x", "color": "#b3261e", "m
 _BLAMED = (Line2D([], [], **_CROSS), "wrong or disputed answer")
 _RING: dict[str, Any] = {"linestyle": "", "marker": "o", "markersize": 12, "markerfacecolor": "none"}
 _PROVED = (Line2D([], [], color=GUIDE, **_RING), "proved optimal")
+_WIDE = {"color": "#c3c9d1", "linewidth": 5, "zorder": 1}
+_GUIDE_LINE = {"color": GUIDE, "linewidth": 0.9, "zorder": 1}
+_GAP = math.nan  # no line is drawn to or from it
+_TIME = "time (build plus search)"
 _MOST_MARKERS = 25  # on one line
+_MOST_CACTUS_MARKERS = 10
 _FADED = 0.35
 _SHADED = "#dfe4ea"
 _MARKED = "#ffe3a3"
 
 
-def legend_name(series: Series, backend: str) -> str:
+def legend_name(series: Series, backend: str, styles: Styles | None = None) -> str:
+    """In a panel, a style may carry a shorter name."""
+    name: str = styles[backend].get("label", backend) if styles else backend
     if backend in series.blame:
-        return f"{backend} ({series.blame[backend]})"
-    return backend
+        return f"{name} ({series.blame[backend]})"
+    return name
 
 
-def times(axes: Any, series: Series, styles: Styles) -> None:
+def times(axes: Any, series: Series, styles: Styles) -> Legend:
     """Time against size; or, where the instances have no sizes, one line of markers for each."""
     sized = series.is_sized
     cells = [cell for row in series.rows for cell in row.cells.values()]
-    entries = []
-    for backend in series.backends:
-        line = _backend_times(axes, series, backend, styles)
-        entries.append((line, legend_name(series, backend)))
-    _time_outs(axes, series, styles)
     limits = {cell.limit for cell in cells if cell.status == "timeout"}
-    draw_limit = axes.axhline if sized else axes.axvline
+    span = [*limits, *(end for cell in cells if cell.finished for end in median_interval(cell.times))]
+    entries = [(_backend_times(axes, series, one, styles), legend_name(series, one, styles)) for one in styles]
+    if limits:
+        step = max(1.08, (max(span) / min(span)) ** 0.035)
+        _time_outs(axes, series, styles, step)
+        span.append(max(limits) * step ** max(2, _tallest_stack(series, len(styles))))
+        entries.append(_TIMED_OUT)
+    log_scale(axes, "y" if sized else "x", _TIME, format_seconds, span)
     for limit in limits:
-        draw_limit(limit, color=GUIDE, linewidth=0.8, zorder=1)
-    log_scale(axes, "y" if sized else "x", "time (build plus search)", format_seconds)
+        limit_line(axes, limit, upright=not sized)
+    if limits:
+        _end_scale_at(axes.yaxis if sized else axes.xaxis, max(limits))
     if sized:
         _size_axis(axes, series)
     else:
         _instance_axis(axes, series)
-    if sized and limits:
-        _end_scale_at(axes, max(limits))
-    if limits:
-        entries.append(_TIMED_OUT)
     if any(cell.blame and cell.finished for cell in cells):
         entries.append(_BLAMED)
-    legend(axes, entries)
+    return entries
 
 
-def _placed(series: Series, backend: str) -> list[tuple[float, Cell]]:
-    """A backend's cells, each with its place on the axis of instances."""
+def _placed(series: Series, backend: str, styles: Styles) -> list[tuple[float, Cell | None]]:
+    """Each place on the axis of instances, with the backend's cell there."""
     if series.is_sized:
         places: list[float] = [row.case.size or 0 for row in series.rows]
     else:  # nudged, so that markers do not hide each other
-        nudge = (series.backends.index(backend) + 0.5) / len(series.backends) - 0.5
+        nudge = (list(styles).index(backend) + 0.5) / len(styles) - 0.5
         places = [index + 0.7 * nudge for index in range(len(series.rows))]
-    return [(at, row.cells[backend]) for at, row in zip(places, series.rows, strict=True) if backend in row.cells]
+    return [(at, row.cells.get(backend)) for at, row in zip(places, series.rows, strict=True)]
 
 
 def _backend_times(axes: Any, series: Series, backend: str, styles: Styles) -> Any:
@@ -77,42 +87,53 @@ def _backend_times(axes: Any, series: Series, backend: str, styles: Styles) -> A
     style = styles[backend] | {"alpha": _FADED if backend in series.blame else None}
     if not sized:
         style["linestyle"] = ""
-    finished = [(at, cell) for at, cell in _placed(series, backend) if cell.finished]
-    for at, cell in finished:
-        spread = [(at, end) for end in median_interval(cell.times)]
-        _plot(axes, sized, spread, color=style["color"], alpha=style["alpha"], linewidth=0.8)
-    if blamed := [(at, cell.seconds) for at, cell in finished if cell.blame]:
+    medians = []
+    spreads = []
+    blamed = []
+    for at, cell in _placed(series, backend, styles):
+        if cell is None or not cell.finished:
+            medians.append((at, _GAP))
+            continue
+        medians.append((at, cell.seconds))
+        spreads += [(at, end) for end in (*median_interval(cell.times), _GAP)]
+        if cell.blame:
+            blamed.append((at, cell.seconds))
+    _plot(axes, sized, spreads, color=style["color"], alpha=style["alpha"], linewidth=0.8)
+    if blamed:
         _plot(axes, sized, blamed, **_CROSS, zorder=4)
-    return _plot(axes, sized, [(at, cell.seconds) for at, cell in finished], **style)
+    return _plot(axes, sized, medians, **style)
 
 
-def _time_outs(axes: Any, series: Series, styles: Styles) -> None:
-    """Hollow markers past the limit, and clear of each other."""
-    spans = [cell.seconds if cell.finished else cell.limit for row in series.rows for cell in row.cells.values()]
-    spans = [seconds for seconds in spans if seconds]
-    step = max(1.05, (max(spans) / min(spans)) ** 0.035)
+def _time_outs(axes: Any, series: Series, styles: Styles, step: float) -> None:
+    """Hollow markers past the limit, each `step` times beyond the last so that none is hidden."""
     hollow = {"linestyle": "", "markerfacecolor": "white", "zorder": 3}
     stacked: Counter[float] = Counter()
-    for backend in series.backends:
+    for backend, style in styles.items():
         points = []
-        for at, cell in _placed(series, backend):
-            if cell.status == "timeout":
+        for at, cell in _placed(series, backend, styles):
+            if cell and cell.status == "timeout":
                 stacked[at] += 1
                 points.append((at, cell.limit * step ** stacked[at]))
-        _plot(axes, series.is_sized, points, **(styles[backend] | hollow))
+        if points:
+            _plot(axes, series.is_sized, points, **(style | hollow))
 
 
-def _end_scale_at(axes: Any, limit: float) -> None:
-    """The markers above the limit are stacked, not measured, so no scale runs beside them."""
-    bottom, top = axes.get_ylim()
-    for minor in (False, True):
-        ticks = [tick for tick in axes.get_yticks(minor=minor) if bottom <= tick <= 1.001 * limit]
-        axes.set_yticks(ticks, minor=minor)
-    axes.set_ylim(bottom, top)
+def _tallest_stack(series: Series, lines: int) -> int:
+    """The most time-outs on one size that a plot of so many lines can have."""
+    if not series.is_sized:
+        return 1
+    return min(lines, max(sum(cell.status == "timeout" for cell in row.cells.values()) for row in series.rows))
+
+
+def _end_scale_at(axis: Any, limit: float) -> None:
+    """The markers past the limit are stacked, not measured, so no scale runs beside them."""
+    least, _ = axis.get_view_interval()
+    ticks = [tick for tick in axis.get_majorticklocs() if least <= tick <= 1.001 * limit]
+    axis.set_major_locator(FixedLocator(ticks or [limit]))
 
 
 def _instance_axis(axes: Any, series: Series) -> None:
-    axes.set_yticks(range(len(series.rows)), [label(row.case.instance, 24) for row in series.rows])
+    axes.set_yticks(range(len(series.rows)), [label(row.case.instance, 20) for row in series.rows], fontsize=8)
     axes.set_ylim(len(series.rows) - 0.5, -0.5)
     axes.grid(False, axis="y")
     axes.tick_params(axis="y", length=0)
@@ -121,12 +142,13 @@ def _instance_axis(axes: Any, series: Series) -> None:
 
 
 def _size_axis(axes: Any, series: Series) -> None:
-    smallest = series.rows[0].case.size or 0
-    largest = series.rows[-1].case.size or 0
-    if smallest and largest > 20 * smallest and largest > 4 * len(series.rows):
-        log_scale(axes, "x", "N", lambda size: f"{size:,.0f}")
+    sizes = [row.case.size or 0 for row in series.rows]
+    if sizes[0] > 0 and sizes[-1] > 6 * sizes[0] and sizes[-1] > 4 * len(sizes):
+        log_scale(axes, "x", "N", lambda size: f"{size:,.0f}", sizes)
     else:
         whole_numbers(axes.xaxis, "N")
+        margin = 0.05 * (sizes[-1] - sizes[0])
+        axes.set_xlim(sizes[0] - margin, sizes[-1] + margin)
 
 
 def _plot(axes: Any, upright: bool, points: Sequence[tuple[float, float]], **style: Any) -> Any:
@@ -144,59 +166,72 @@ def against_size(
     value: Callable[[Cell], float | None],
     axis: tuple[str, Callable[[float], str]],
     guides: Mapping[str, Callable[[int], float]],
-) -> None:
-    """Any measure against size, with `guides` such as N! for scale."""
+) -> Legend:
+    """Any measure against size. The data set the scale, and `guides` such as N! run off its top."""
+    sizes = [row.case.size or 0 for row in series.rows]
+    amounts = {
+        backend: [value(row.cells[backend]) if row.solved_by(backend) else None for row in series.rows]
+        for backend in series.backends
+    }
     entries = []
-    sizes = set()
-    for backend in series.backends:
-        solved = [(row.case.size or 0, value(row.cells[backend])) for row in series.rows if row.solved_by(backend)]
-        if points := [(size, amount) for size, amount in solved if amount]:
-            entries.append((_plot(axes, True, points, **styles[backend]), backend))
-            sizes |= {size for size, _ in points}
-    for name, guide in guides.items():
-        curve = [(size, guide(size)) for size in sorted(sizes)]
-        _plot(axes, True, curve, color=GUIDE, linewidth=0.9)
-        axes.annotate(name, curve[-1], (-4, 0), textcoords="offset points", color=GUIDE, ha="right", va="bottom")
-    log_scale(axes, "y", *axis)
+    for backend, style in styles.items():
+        if any(amounts[backend]):
+            line = axes.plot(sizes, [amount or _GAP for amount in amounts[backend]], **style)[0]
+            entries.append((line, legend_name(series, backend, styles)))
+    for (name, guide), dashes in zip(guides.items(), cycle(["-", ":"])):
+        entries.append((axes.plot(sizes, list(map(guide, sizes)), linestyle=dashes, **_GUIDE_LINE)[0], name))
+    log_scale(axes, "y", *axis, [amount for line in amounts.values() for amount in line if amount])
     _size_axis(axes, series)
-    legend(axes, entries)
+    return entries
 
 
-def cactus(axes: Any, ranking: Ranking, styles: Styles) -> None:
-    """How many instances each backend solves within each time."""
-    best = ranking.virtual_best
-    wide = {"color": "#c3c9d1", "linewidth": 5, "zorder": 1}
+def cactus(axes: Any, ranking: Ranking, styles: Styles) -> Legend:
+    """How many instances each backend solves within each time. Each line rises from none, and runs to the edge."""
+    span = [seconds for standing in ranking.standings for seconds in standing.times]
+    log_scale(axes, "x", "time allowed for one instance", format_seconds, span)
+    start, end = axes.get_xlim()
+
+    def staircase(standing: Standing, style: dict[str, Any]) -> Any:
+        solved = len(standing.times)
+        marked = list(range(solved, 0, -1 - solved // _MOST_CACTUS_MARKERS))
+        moments = [start, *sorted(standing.times), end]
+        return axes.step(moments, [*range(solved + 1), solved], where="post", markevery=marked, **style)[0]
+
     entries = []
-    for standing in [*ranking.standings, best] if len(ranking.standings) > 1 else ranking.standings:
-        style = wide if standing is best else styles[standing.backend] | {"markevery": 0.08}
-        solved = range(1, len(standing.times) + 1)
-        entries.append((axes.step(sorted(standing.times), solved, where="post", **style)[0], standing.backend))
-    log_scale(axes, "x", "time allowed for one instance", format_seconds)
-    whole_numbers(axes.yaxis, f"instances solved, of {len(ranking.rows):,}")
-    axes.set_ylim(bottom=0)
-    legend(axes, entries)
+    for standing in ranking.standings:
+        if style := styles.get(standing.backend):
+            entries.append((staircase(standing, style), style.get("label", standing.backend)))
+    if len(ranking.standings) > 1:
+        entries.append((staircase(ranking.virtual_best, _WIDE), ranking.virtual_best.backend))
+    whole_numbers(axes.yaxis, f"solved, of {plural(len(ranking.rows), 'instance')}")
+    axes.set_ylim(0, 1.06 * len(ranking.virtual_best.times))
+    return entries
 
 
-def objective_against_time(axes: Any, series: Series, row: Row, styles: Styles) -> None:
+def objective_against_time(axes: Any, series: Series, row: Row, styles: Styles) -> Legend:
     """Each backend's best objective so far, from its first solution to the end of its run."""
-    cells = {backend: row.cells[backend] for backend in series.backends if backend in row.cells}
+    cells = {backend: cell for backend, cell in row.cells.items() if cell.run.improvements}
     entries = []
-    for backend, cell in cells.items():
-        if cell.run.improvements:
-            style = styles[backend] | {"alpha": _FADED if backend in series.blame else None}
-            entries.append((_improvements(axes, cell, style), legend_name(series, backend)))
-    if any(cell.finished and not cell.blame and cell.run.improvements for cell in cells.values()):
+    for backend, style in styles.items():
+        if backend in cells:
+            faded = {"alpha": _FADED if backend in series.blame else None}
+            entries.append((_improvements(axes, cells[backend], style | faded), legend_name(series, backend, styles)))
+    if any(cell.finished and not cell.blame for cell in cells.values()):
         entries.append(_PROVED)
-    if any(cell.finished and cell.blame and cell.run.improvements for cell in cells.values()):
+    if any(cell.finished and cell.blame for cell in cells.values()):
         entries.append(_BLAMED)
     if row.bound is not None:
         name = "bound" if row.verdict.objective is None else "optimum"
-        entries.append((axes.axhline(float(row.bound), color=GUIDE, linewidth=0.8, zorder=1), f"{name} {row.bound:,}"))
-    if limits := [cell.limit for cell in cells.values() if cell.status == "timeout"]:
-        entries.append((axes.axvline(max(limits), color=GUIDE, linewidth=0.8, linestyle=":", zorder=1), "time limit"))
-    log_scale(axes, "x", "time (build plus search)", format_seconds)
+        entries.append((axes.axhline(float(row.bound), **_GUIDE_LINE), f"{name} {row.bound:,}"))
+    steps = [step for cell in cells.values() for step in cell.run.improvements or ()]
+    axes.update_datalim([(seconds, float(objective)) for seconds, objective in steps])
+    axes.autoscale_view()
+    span = [seconds for seconds, _ in steps] + [cell.run.seconds for cell in cells.values() if cell.finished]
+    if limits := [cell.limit for cell in row.cells.values() if cell.status == "timeout"]:
+        limit_line(axes, max(limits), upright=True)
+    log_scale(axes, "x", _TIME, format_seconds, [seconds for seconds in span + limits if seconds > 0])
     whole_numbers(axes.yaxis, f"objective ({'higher' if row.sense == 'maximize' else 'lower'} is better)")
-    legend(axes, entries)
+    return entries
 
 
 def _improvements(axes: Any, cell: Cell, style: dict[str, Any]) -> Any:

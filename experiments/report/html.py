@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from experiments.pages import render_page
 from experiments.report.document import Block, Heading
 
-_PRINTED_COLUMNS = 8  # that fit across A4, beside the row labels
+_PRINTED_COLUMNS = 7  # that fit across A4, beside the row labels
 
 
 def render(blocks: Sequence[Block], drawings: Mapping[str, bytes]) -> str:

@@ -6,8 +6,9 @@ from functools import partial
 from experiments.analysis.ranking import rank
 from experiments.analysis.summary import Cell, Row, Series
 from experiments.report import figures
-from experiments.report.document import Block, Entry, Figure, Paragraph, Table, folded
-from experiments.report.plotting import Styles, plot_size
+from experiments.report.document import Block, Entry, Paragraph, Table, folded
+from experiments.report.panels import plot
+from experiments.report.plotting import Styles, only
 from experiments.report.sentences import name_of
 from experiments.report.tables import number, rows_shown, whole_number
 from experiments.units import format_gap, format_seconds
@@ -74,15 +75,14 @@ def _outcome(cell: Cell) -> Entry:
 def _plots(series: Series, name: str, styles: Styles) -> Iterator[Block]:
     plottable = [row for row in series.rows if any(cell.run.improvements for cell in row.cells.values())]
     hardest = {row.case.key for row in sorted(plottable, key=_time_spent)[-MOST_PLOTS:]}
-    size = plot_size([figures.legend_name(series, backend) for backend in series.backends])
     for place, row in enumerate(plottable, 1):
         if row.case.key in hardest:
             caption = (
                 f"The best objective so far against time, on {name_of(row.case)}, "
                 "from one run of each backend that found a solution."
             )
-            draw = partial(figures.objective_against_time, series=series, row=row, styles=styles)
-            yield Figure(f"{name}-objective-{place}", caption, draw, size)
+            draw = partial(figures.objective_against_time, series=series, row=row)
+            yield plot(f"{name}-objective-{place}", caption, draw, only(series.backends, styles))
     if len(plottable) > MOST_PLOTS:
         yield Paragraph(f"Those are the {MOST_PLOTS} that took longest; runs.csv has the improvements of every run.")
 

@@ -1,15 +1,16 @@
 """What all figures share: the look, each backend's colour and marker, and the files."""
 
 import io
+import math
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import count
 from pathlib import Path
 from textwrap import fill
 from typing import Any, TypeAlias
 
 import matplotlib as mpl
-from matplotlib import figure, ticker
+from matplotlib import figure, layout_engine, ticker
 
 from experiments.report.document import Figure
 from solvers.registry import BUILT_IN
@@ -17,6 +18,11 @@ from solvers.registry import BUILT_IN
 Styles: TypeAlias = dict[str, dict[str, Any]]
 
 GUIDE = "#5f6670"
+
+_LEAST_RANGE = 6  # of a log scale, so that it has two ticks
+_LEGEND_CHARACTERS = 60  # on one line
+_CHARACTER_INCHES = 0.058  # in a legend
+_HANDLE_INCHES = 0.5  # for a legend's sample of a line, and the gaps around it
 
 # From the colour-blind-safe palettes of Okabe and Ito, and of Paul Tol. In greyscale the marker,
 # which no two of the first twenty backends share, and the dashes tell them apart.
@@ -41,7 +47,8 @@ _COLOURS = [
     "#997700",
     "#ee3377",
 ]
-_MARKERS = ["o", "s", "v", "D", "P", "^", "X", "<", "*", ">", "p", "h", "d", "H", "x", "+", "1", "8", "2", "3"]
+# All are filled, so that a hollow one can stand for a time-out. (points, 1, angle) is a star.
+_MARKERS: list[Any] = [*"osvDP^X<*>phdH", (4, 1, 0), (6, 1, 0), (5, 0, 180), (4, 1, 45), (5, 1, 180), "8"]
 _DASHES = ["-", (0, (5, 2)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5))]
 
 _LOOK: Any = {
@@ -55,8 +62,13 @@ _LOOK: Any = {
     "axes.axisbelow": True,
     "grid.color": "#e4e7eb",
     "legend.frameon": False,
+    "legend.fontsize": 8,
+    "legend.handlelength": 2.8,
+    "legend.handletextpad": 0.5,
+    "legend.columnspacing": 1.2,
+    "legend.labelspacing": 0.35,
     "lines.linewidth": 1.3,
-    "lines.markersize": 5.5,
+    "lines.markersize": 4.8,
     "svg.fonttype": "none",
     "svg.hashsalt": "cpbench",  # the same runs give the same files
     "pdf.fonttype": 42,
@@ -68,13 +80,20 @@ def styles_for(backends: Sequence[str]) -> Styles:
     fixed = {name: index for index, name in enumerate(BUILT_IN) if name in backends}
     spare = (index for index in count() if index not in fixed.values())
     indexes = {backend: fixed[backend] if backend in fixed else next(spare) for backend in backends}
+    return {backend: style_number(index) for backend, index in indexes.items()}
+
+
+def only(backends: Collection[str], styles: Styles) -> Styles:
+    """The styles of these backends, in the report's order."""
+    return {backend: style for backend, style in styles.items() if backend in backends}
+
+
+def style_number(index: int) -> dict[str, Any]:
+    """The look of one line."""
     return {
-        backend: {
-            "color": _COLOURS[index % len(_COLOURS)],
-            "marker": _MARKERS[index % len(_MARKERS)],
-            "linestyle": _DASHES[index % len(_DASHES)],
-        }
-        for backend, index in indexes.items()
+        "color": _COLOURS[index % len(_COLOURS)],
+        "marker": _MARKERS[index % len(_MARKERS)],
+        "linestyle": _DASHES[index % len(_DASHES)],
     }
 
 
@@ -85,27 +104,48 @@ def label(text: str, width: int = 38) -> str:
     return fill(text, width, max_lines=3, placeholder="…")
 
 
-def plot_size(backends: Sequence[str]) -> tuple[float, float]:
-    """In inches, with room for the legend."""
-    width = 9.0 if any(len(backend) > 24 for backend in backends) else 7.5
-    return width, max(3.8, 0.8 + sum(0.08 + 0.13 * len(label(backend).splitlines()) for backend in backends))
-
-
 def legend(axes: Any, entries: Sequence[tuple[Any, str]]) -> None:
+    """Below the plot, in as many columns as fit. The figure grows to make room."""
+    canvas = axes.figure
+    names = [label(name, _LEGEND_CHARACTERS) for _, name in entries]
+    longest = max(len(line) for name in names for line in name.splitlines() or [""])
+    columns = max(1, int(canvas.get_figwidth() / (_HANDLE_INCHES + _CHARACTER_INCHES * longest)))
     handles = [handle for handle, _ in entries]
-    names = [label(name) for _, name in entries]
-    axes.legend(handles, names, loc="upper left", bbox_to_anchor=(1.01, 1), handlelength=3.2, fontsize=8.5)
+    box = canvas.legend(handles, names, loc="outside lower center", ncols=columns)
+    canvas.set_figheight(canvas.get_figheight() + box.get_window_extent().height / canvas.dpi)
 
 
-def log_scale(axes: Any, which: str, name: str, write: Callable[[float], str]) -> None:
-    """Call this after plotting."""
+def log_scale(axes: Any, which: str, name: str, write: Callable[[float], str], span: Sequence[float] = ()) -> None:
+    """It covers the values in `span`, or else those that have been plotted."""
     axis = getattr(axes, f"{which}axis")
     getattr(axes, f"set_{which}scale")("log")
-    low, high = axis.get_view_interval()
-    axis.set_major_locator(ticker.LogLocator(subs=(1,) if high / low > 200 else (1, 2, 5), numticks=9))
+    low, high = (min(span), max(span)) if span else axis.get_view_interval()
+    margin = max((high / low) ** 0.04 if span else 1, math.sqrt(_LEAST_RANGE * low / high))
+    axes.set(**{f"{which}lim": (low / margin, high * margin)})
+    axis.set_major_locator(_log_ticks(math.log10(high / low * margin**2), axis.get_tick_space()))
     axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: _short(write(value))))
-    axis.set_minor_formatter(ticker.NullFormatter())
+    axis.set_minor_locator(ticker.NullLocator())  # they take longer to draw than all the rest
     axis.set_label_text(name)
+
+
+def _log_ticks(decades: float, space: int) -> ticker.Locator:
+    room = min(9, max(4, space * 3 // 4))
+    for within_a_decade in ((1, 2, 5), (1, 3)):
+        if decades * len(within_a_decade) <= room:
+            return ticker.LogLocator(subs=within_a_decade, numticks=20)
+    return ticker.LogLocator(numticks=room + 1)
+
+
+def limit_line(axes: Any, seconds: float, upright: bool = False) -> None:
+    """The time limit, with its label. It is `upright` where time runs along the bottom."""
+    text = f"limit, {seconds:g} s"
+    look = {"textcoords": "offset points", "color": GUIDE, "fontsize": "small", "annotation_clip": False}
+    if upright:
+        axes.axvline(seconds, color=GUIDE, linewidth=0.8, zorder=1)
+        axes.annotate(text, (seconds, 1), (0, 2), xycoords=("data", "axes fraction"), ha="right", **look)
+    else:
+        axes.axhline(seconds, color=GUIDE, linewidth=0.8, zorder=1)
+        axes.annotate(text, (0, seconds), (3, 3), xycoords=("axes fraction", "data"), **look)
 
 
 def _short(text: str) -> str:
@@ -116,7 +156,7 @@ def _short(text: str) -> str:
 
 
 def whole_numbers(axis: Any, name: str) -> None:
-    axis.set_major_locator(ticker.MaxNLocator(integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    axis.set_major_locator(ticker.MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
     axis.set_label_text(name)
 
 
@@ -125,10 +165,12 @@ def save(block: Figure, folder: Path) -> bytes:
     with mpl.rc_context(_LOOK), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")
         canvas = figure.Figure(figsize=block.size, layout="constrained")
-        block.draw(canvas.add_subplot())
+        if entries := block.draw(canvas.add_subplot()):
+            legend(canvas.axes[0], entries)
+        layout_engine.ConstrainedLayoutEngine().execute(canvas)
+        canvas.set_layout_engine(None)  # or each format would be drawn twice, first to lay it out again
         svg = io.BytesIO()
         canvas.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
-        canvas.set_layout_engine("none")  # laid out once is enough
         canvas.savefig(folder / f"{block.name}.pdf", metadata={"CreationDate": None})
     (folder / f"{block.name}.svg").write_bytes(svg.getvalue())
     return svg.getvalue()

@@ -25,7 +25,7 @@ def _ratios(times: Table, baseline: str) -> Table:
     rows = [[*row[:labels], *(_ratio(entry, row[column]) for entry in row[labels:])] for row in times.rows]
     caption = (
         f"The times of the table before, as multiples of those of {baseline}: under 1{TIMES} is faster. "
-        "A time-out gives only a bound."
+        "A time-out gives only a bound, and where there is no ratio the time is shown."
     )
     name = times.name.removesuffix("-times") + "-ratios"
     return replace(times, name=name, caption=caption, rows=rows, holds_times=False)
@@ -38,4 +38,4 @@ def _ratio(own: Entry, base: Entry) -> Entry:
         return Entry(f"> {three_figures(own.exceeds / base.order)}{TIMES}", style="faint")
     if own.order and base.exceeds:
         return Entry(f"< {three_figures(own.order / base.exceeds)}{TIMES}", style="faint")
-    return Entry(own.text, style="bad" if own.style == "bad" else "faint")
+    return own._replace(order=None, style="bad" if own.style == "bad" else "faint")

@@ -91,13 +91,14 @@ def time_entry(cell: Cell | None, best: bool = False) -> Entry:
     """A median with its spread, or else why there is none to rank."""
     if cell is None:
         return Entry("not run", style="faint")
-    detail = _spread(cell) if cell.finished else ""
-    if not cell.solved:
-        is_bad = cell.blame or cell.status == "error"
-        never_in_time = cell.status == "timeout" and not cell.times and not cell.blame_anywhere
-        exceeds = cell.limit if never_in_time else None
-        return Entry(cell.in_words(), None, "bad" if is_bad else "faint", detail, exceeds)
-    return Entry(cell.in_words(), cell.seconds, "best" if best else "", detail)
+    text, _, remarks = cell.in_words().partition(" (")
+    spread = _spread(cell) if cell.finished else ""
+    detail = "; ".join(filter(None, [remarks.removesuffix(")"), spread]))
+    if cell.solved:
+        return Entry(text, cell.seconds, "best" if best else "", detail)
+    is_bad = cell.blame or cell.status == "error"
+    never_in_time = cell.status == "timeout" and not cell.times and not cell.blame_anywhere
+    return Entry(text, None, "bad" if is_bad else "faint", detail, exceeds=cell.limit if never_in_time else None)
 
 
 def _spread(cell: Cell) -> str:

@@ -6,7 +6,7 @@ const wide = matchMedia("(min-width: 62rem)");
 const arrange = () => (menu.open = wide.matches);
 
 function markPlace() {
-  const passed = links.filter((link) => document.querySelector(link.hash).getBoundingClientRect().top < innerHeight / 3);
+  const passed = links.filter((link) => document.querySelector(link.hash).getBoundingClientRect().top < 150);
   const here = passed.at(-1) ?? links[0];
   for (const link of links) link.ariaCurrent = link === here ? "location" : null;
   menu.querySelector("summary span").textContent = here.textContent;
