@@ -179,23 +179,30 @@ def solver_for(installed):
     return solver_for
 
 
-@pytest.fixture
-def open_page(program):
-    """Open a file in Chromium, offline. Any request, dialog or script error fails the test."""
+@pytest.fixture(scope="module")
+def browser(program):
     from playwright.sync_api import sync_playwright
 
-    trouble = []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program("chromium"))
-
-        def open_page(path, width=1300, height=900):
-            page = browser.new_page(viewport={"width": width, "height": height}, offline=True)
-            page.on("pageerror", lambda error: trouble.append(error))
-            page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-            page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
-            page.goto(path.as_uri())
-            return page
-
-        yield open_page
+        yield browser
         browser.close()
+
+
+@pytest.fixture
+def open_page(browser):
+    """Open a file in Chromium, offline. Any request, dialog or script error fails the test."""
+    trouble = []
+
+    def open_page(path, width=1300, height=900):
+        page = browser.new_page(viewport={"width": width, "height": height}, offline=True)
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
+        page.goto(path.as_uri())
+        return page
+
+    yield open_page
+    for context in browser.contexts:
+        context.close()
     assert trouble == []

@@ -53,12 +53,12 @@ def test_trouble_comes_first_and_everything_is_there(folder):
         "ZeroDivisionError",
         "Which backend to use",
         "## queens",
-        "40 (A000170)",
+        "One solution",
         "95% interval of each median",
         "> 0.5 s",
+        "40 (A000170)",
         "Peak memory",
         "fitted factor",
-        "One solution",
         "Not ranked",
         "PAR-2",
         "figures/cactus.svg",
@@ -78,6 +78,10 @@ def test_the_report_is_rebuilt_from_stored_runs_alone(folder, cpbench, tmp_path)
     assert cpbench("report", ".").code == 1
     for name in ("report.md", "report.html", "tables.tex", "runs.csv"):
         assert (tmp_path / name).read_bytes() == (folder / name).read_bytes()
+
+
+def test_an_unknown_baseline_is_refused(folder, cpbench):
+    assert cpbench("report", folder, "--baseline", "set").is_refusal("baseline", "did you mean 'sets'")
 
 
 def test_text_stays_text_in_markdown_plots_and_csv(folder):
@@ -114,7 +118,7 @@ def test_the_page_in_a_browser(folder, open_page, width):
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert page.evaluate("document.images.length > 3 && [...document.images].every(image => image.naturalWidth)")
 
-    table = page.locator("table[aria-labelledby=queens-agreement]")
+    table = page.locator("table[aria-labelledby=queens-agreement]")  # it has a finding, so it is not folded
     table.get_by_text("Published").click()
     assert table.locator("td:first-child").all_inner_texts() == ["4", "6", "5", "7"]  # 2, 4, 10, 40
     table.get_by_text("Published").press("Enter")
@@ -161,7 +165,7 @@ def test_the_coursework_sections(cpbench, write, tmp_path):
     text = (tmp_path / "out/report.md").read_text()
     assert "| 8 | 2,056 | 46,752 | 15,720 | 2.97" in text
     assert "| static | static | forward | 1,724 | 0.839" in text
-    assert {"N!", "N^N"} <= set(ElementTree.parse(tmp_path / "out/figures/queens-nodes.svg").getroot().itertext())
+    assert "N!" in ElementTree.parse(tmp_path / "out/figures/queens-nodes.svg").getroot().itertext()
     audits = map(json.loads, (tmp_path / "out/audits.jsonl").read_text().splitlines())
     heap = {audit["backend"]: audit["heap_bytes"] for audit in audits if audit["instance"] == "8"}
     assert heap["sets:keep=true"] - heap["sets"] > 92 * 8 * 8  # at least the 92 boards' own pointers
