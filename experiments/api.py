@@ -42,7 +42,7 @@ def compare(
     from experiments.planning.objects import groups_of
     from experiments.planning.plan import Plan
     from experiments.planning.settings import Settings
-    from experiments.report.sentences import accusations
+    from experiments.report.sentences import accusations, name_of
     from experiments.running.runner import Runner
     from experiments.storage.store import open_store
     from experiments.table import data_frame
@@ -70,7 +70,7 @@ def compare(
         warnings.warn(" ".join(sentences), stacklevel=2)
     for row in rows:
         for finding in row.verdict.findings:
-            warnings.warn(f"{row.case.problem} {row.case.instance}: {finding.text}", stacklevel=2)
+            warnings.warn(f"{name_of(row.case)}: {finding.text}", stacklevel=2)
     return data_frame(rows)
 
 

@@ -15,7 +15,7 @@ from experiments.planning.backends import default_backends, named_backends, requ
 from experiments.planning.plan import Group, Plan
 from experiments.planning.settings import Settings
 from experiments.planning.suite import read_suite
-from experiments.report.sentences import accusations, agreement
+from experiments.report.sentences import accusations, agreement, name_of
 from experiments.running.runner import Runner
 from experiments.running.site import Site
 from experiments.storage.store import open_store
@@ -183,7 +183,7 @@ def show_findings(every: list[Series], to_errors: bool) -> Exit:
     for row in rows_in(every):
         for finding in row.verdict.findings:
             code = Exit.WRONG
-            text = f"{row.case.problem} {row.case.instance}: {finding.text}"
+            text = f"{name_of(row.case)}: {finding.text}"
             (say if to_errors else show)(text + (f"\n{indented(finding.evidence)}" if finding.evidence else ""))
         if row.shrink_command:
             (say if to_errors else show)(f"To make it small enough to report:\n{indented(row.shrink_command)}")

@@ -1,5 +1,6 @@
 """A report as one page that needs no other file and no network."""
 
+import re
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 
@@ -7,6 +8,8 @@ from experiments.pages import render_page
 from experiments.report.document import Block, Heading
 
 _PRINTED_COLUMNS = 7  # that fit across A4, beside the row labels
+_UNBROKEN = 12  # characters in a label
+_PIECE = re.compile(rf"(?s)[^\s,:=_/-]{{1,{_UNBROKEN}}}[,:=_/-]?|.")
 
 
 def render(blocks: Sequence[Block], drawings: Mapping[str, bytes]) -> str:
@@ -20,7 +23,15 @@ def render(blocks: Sequence[Block], drawings: Mapping[str, bytes]) -> str:
         sections={heading.text: anchors[id(heading)] for heading in headings if heading.level == 2},
         images={name: b64encode(svg).decode() for name, svg in drawings.items()},
         printed_columns=_PRINTED_COLUMNS,
+        pieces_of=_pieces_of,
         kind_of=lambda block: type(block).__name__,
         anchor_of=lambda heading: anchors.get(id(heading), ""),
     )
     return page.lstrip()
+
+
+def _pieces_of(label: str) -> list[str]:
+    """Where a long label, such as a spec, may be broken so that its column fits."""
+    if all(len(word) <= _UNBROKEN for word in label.split()):
+        return [label]
+    return _PIECE.findall(label)
