@@ -15,6 +15,10 @@ class Unsupported(Exception):
     """This backend cannot do the job asked of it."""
 
 
+class Unshown(Unsupported):
+    """The backend says that there is a solution, and cannot show it."""
+
+
 class GaveUp(Exception):
     """An incomplete method stopped without an answer. A solution may still exist."""
 

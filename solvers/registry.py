@@ -68,7 +68,7 @@ class Spec:
         name, _, rest = text.strip().partition(":")
         if name in PROTOCOLS:
             return cls(name, rest, {})
-        if file := re.fullmatch(r"(.*?\.py)(?::([^:=]*)(?=:|$))?(?::(.*))?", text.strip()):
+        if file := re.fullmatch(r"(.*?\.(?:py|[cm]?js))(?::([^:=]*)(?=:|$))?(?::(.*))?", text.strip()):
             return cls(file[1], file[2] or "", parse_options(file[3] or ""))
         if name not in BUILT_IN and name != AUTO and name not in installed():
             raise unknown("backend", name, [*registered(), AUTO])
@@ -81,7 +81,12 @@ class Spec:
             return Origin.CPBENCH
         if self.name in PROTOCOLS:
             return Origin.PROGRAM
-        return Origin.FILE if self.name.endswith(".py") else Origin.PACKAGE
+        return Origin.FILE if self.name.endswith(".py") or self.is_javascript else Origin.PACKAGE
+
+    @property
+    def is_javascript(self) -> bool:
+        """Whether it names a file for `node` to run."""
+        return self.name.endswith((".js", ".mjs", ".cjs"))
 
     def load(self) -> type[Solver]:
         """The backend's class. For a file or an installed package, this runs its code."""
@@ -90,9 +95,10 @@ class Spec:
                 backend = _member(BUILT_IN.get(self.name, "auto:Auto"))
             case Origin.PROGRAM:
                 backend = _member(PROTOCOLS[self.name])(self.member)
+            case Origin.FILE if self.is_javascript:
+                backend = _member("external.submission.javascript:javascript_backend")(self.name, self.member)
             case Origin.FILE:
-                target = _member("external.python:find_in_file")(self.name, self.member)
-                backend = _member("external.python:as_backend")(target, self.name)
+                backend = _member("external.python:file_backend")(self.name, self.member)
             case Origin.PACKAGE:
                 backend = _member("external.python:as_backend")(installed()[self.name].load(), self.name)
         return cast("type[Solver]", backend)

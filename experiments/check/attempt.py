@@ -1,6 +1,6 @@
 """A solver's answers, fetched in a child process and exactly as it gave them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
@@ -9,10 +9,13 @@ from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Channel
 from experiments.running.audit import canonical
 from experiments.tasks import Count, Solve
-from solvers.backends.external.answers import AnswerSearch, PlainQueensSolver, as_columns, drawn_rows
+from solvers.backends.external.submission.backend import Submission
+from solvers.backends.external.submission.puzzles.base import Kind
+from solvers.backends.external.submission.puzzles.queens_boards import drawn_rows
 from solvers.errors import Unsupported
-from solvers.interface import Solver, refusal
+from solvers.interface import Solver, lack_of, refusal
 from solvers.problem import Problem
+from solvers.problems.queens import Queens
 
 MOST_LISTED = 100_000
 
@@ -21,10 +24,14 @@ MOST_LISTED = 100_000
 class Attempt:
     """One answer to one problem."""
 
-    count: int | None  # None from a solver that finds one solution and never counts
-    solutions: list[Any] | None  # None from one that only counts
+    problem: Problem  # the solver's own, if it `is_fixed`
+    kind: Kind
+    count: int | None = None  # None from a solver that never counts
+    solutions: list[Any] = field(default_factory=list)
     aliased: bool = False  # several solutions are one and the same list, or share their rows
-    misshapen: Finding | None = None  # what is wrong with the form of a function's answer
+    remark: Finding | None = None  # what is amiss with the form of the answer
+    is_printed: bool = False
+    is_fixed: bool = False
 
 
 @dataclass
@@ -33,40 +40,47 @@ class Attempts:
 
     backend: Backend
     problems: list[Problem]
+    expected: Kind | None = None  # a Solver that is expected to give "one" is asked for no more
 
     def __call__(self, channel: Channel) -> None:
         channel.send(clock="start")
         solver, _ = self.backend.create(threads=1)
         for problem in self.problems:
-            if reason := refusal(solver, problem, solver.tasks[0]):
+            if isinstance(solver, Submission):
+                channel.send(one_call(solver, problem, self.expected), "start")
+            elif reason := refusal(solver, problem, solver.tasks[0]):
                 raise Unsupported(reason)
-            channel.send(_attempt(solver, problem), "start")
+            else:
+                channel.send(_attempt(solver, problem, self.expected == "one"), "start")
 
 
-def _attempt(solver: Solver, problem: Problem) -> Attempt:
-    if isinstance(solver, PlainQueensSolver):
-        return _one_call(solver.prepare(problem))
+def _attempt(solver: Solver, problem: Problem, wants_one: bool) -> Attempt:
     listed: list[Any] = []
-    listing = Solve(MOST_LISTED)
-    if listing.ability not in solver.tasks:
-        listing = Solve(1)
+    lists_all = "enumerate" in solver.tasks and not wants_one
     try:
-        listing.perform(solver, problem, listed.append)
+        Solve(MOST_LISTED if lists_all else 1).perform(solver, problem, listed.append)
     except Unsupported:
-        return Attempt(Count().perform(solver, problem).found, None)
+        return Attempt(problem, "count", Count().perform(solver, problem).found)
     solutions = list(map(canonical, listed))
-    count = Count().perform(solver, problem).found if Count().ability in solver.tasks else None
-    return Attempt(count, solutions, _aliased(listed))
+    if wants_one or "count" not in solver.tasks:
+        return Attempt(problem, "all" if lists_all else "one", None, solutions, _aliased(listed))
+    count = Count().perform(solver, problem).found
+    return Attempt(problem, "all" if lists_all else "count", count, solutions, _aliased(listed))
 
 
-def _one_call(search: AnswerSearch) -> Attempt:
+def one_call(solver: Submission, problem: Problem, expected: Kind | None) -> Attempt:
     """A function or a program gives its count and its solutions together."""
-    answer = search.answer()
-    if isinstance(answer, int):
-        return Attempt(answer, None)
-    given = list(islice(answer, MOST_LISTED))
-    solutions = [canonical(as_columns(board)) for board in given]
-    return Attempt(len(given), solutions, _aliased(given), _misshapen(given))
+    if lack_of(solver) or not solver.can_be_given(problem):
+        raise Unsupported(refusal(solver, problem, "solve"))
+    problem, answer = solver.answer(problem, expected)
+    given = list(islice(answer.boards, MOST_LISTED))
+    solutions = [canonical(answer.convert(board)) for board in given]
+    remark = Finding.of_message("", answer.remark) if answer.remark else None
+    if isinstance(problem, Queens):
+        remark = remark or _misshapen(given)
+    return Attempt(
+        problem, answer.kind, answer.count, solutions, _aliased(given), remark, answer.is_printed, answer.is_fixed
+    )
 
 
 def _aliased(given: list[Any]) -> bool:
@@ -78,7 +92,7 @@ def _aliased(given: list[Any]) -> bool:
 def _misshapen(given: list[Any]) -> Finding | None:
     numbers = [hasattr(item, "__index__") and not hasattr(item, "__len__") for item in given]
     if given and all(numbers):
-        return Finding("it returns one board; it must return a list of all the solutions, or their count")
+        return Finding("it gives numbers where the solutions should be; each solution must be a list of its own")
     if any(numbers):
         return Finding("it returns a number beside the solutions; it must return one or the other")
     for rows in filter(None, map(drawn_rows, given)):

@@ -1,90 +1,103 @@
-"""What is wrong with an answer, and which of the usual slips would explain it."""
+"""What is wrong with an answer, by the rules and by a reference solver."""
 
 import json
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import combinations, permutations, product
+from itertools import combinations
 from typing import Any
 
 from experiments.analysis.verdict import Finding
 from experiments.check.attempt import Attempt
 from experiments.running.audit import drawing_of
 from experiments.units import plural
-from solvers import Problem, Queens, get_solver
+from solvers import KnightsTour, Problem, Queens, Sudoku, WordSearch, get_solver
+from solvers.backends.external.submission.puzzles import PUZZLES
+from solvers.interface import taking
 from solvers.problem import Solution
 
-PROBE = Queens(5)  # the smallest board on which the slips can be told apart
+LARGEST_SIZE = 12  # of the boards of queens whose solutions the reference lists
 
-LEFT_OVER = (
-    "State is left over between calls: a global, or a default argument such as solutions=[], "
-    "keeps what an earlier call put there. Create it afresh inside the function."
-)
-RUNS_ON_IMPORT = 'Code outside any function runs when the file is loaded. Put it under if __name__ == "__main__":'
-_ALIASED = (
-    "The same list is stored for every solution, and the search goes on changing it. "
-    "Append a copy: board[:], or [row[:] for row in board] for a grid."
-)
-_FROM_ONE = "The columns are counted from 1. Count them from 0: subtract 1 from each."
+_GIVES = {"count": "only a count", "one": "only one solution", "exists": "only a truth value"}
+_ASKS = {"count": "the count", "solve": "a solution", "enumerate": "all the solutions"}
 
 
 @cache
 def reference(problem: Problem) -> list[Solution]:
+    """All its solutions."""
     return list(get_solver("bitmask" if isinstance(problem, Queens) else "backtracking").solutions(problem))
 
 
-def fault_in(attempt: Attempt, problem: Problem) -> Finding | None:
-    if attempt.misshapen:
-        return attempt.misshapen
-    expected = reference(problem)
-    for solution in attempt.solutions or ():
+@cache
+def example(problem: Problem) -> Solution | None:
+    """One of its solutions, if it has any."""
+    is_built = isinstance(problem, Queens | KnightsTour) and PUZZLES[problem.name].takes(problem)
+    with taking(get_solver("construct" if is_built else "backtracking").solutions(problem)) as solutions:
+        return next(solutions, None)
+
+
+def fault_in(attempt: Attempt, task: str | None = None) -> Finding | None:
+    """The first thing wrong with it. With a `task`, it must also be the kind of answer that was asked for."""
+    if attempt.kind in ("silent", "unreadable"):
+        return None if example(attempt.problem) is None else attempt.remark
+    if fault := attempt.remark or _broken_rule(attempt) or _unfit(attempt, task):
+        return fault
+    if attempt.count is None and (attempt.kind != "all" or task == "solve"):
+        return _wrong_on_existence(attempt)
+    return _wrong_in_number(attempt)
+
+
+def _broken_rule(attempt: Attempt) -> Finding | None:
+    problem = attempt.problem
+    for solution in attempt.solutions:
         if reason := problem.violation(solution):
+            if isinstance(problem, Sudoku) and not isinstance(solution, str):
+                reason = "it still has blanks" if any(0 in row for row in solution) else reason
+                return Finding(f"its grid is not a solution: {reason}", drawing_of(problem, solution))
+            if isinstance(problem, KnightsTour) and not isinstance(solution, str):
+                return Finding(f"its path is not a tour: {reason}", drawing_of(problem, solution))
             return Finding(f"{_text(solution)} is not a solution: {reason}", _attack(problem, solution))
-    if attempt.count is None:
-        return (
-            Finding("it finds no solution, but there is one", problem.draw(expected[0]))
-            if expected and not attempt.solutions
-            else None
-        )
-    if attempt.solutions is not None:
+    return None
+
+
+def _unfit(attempt: Attempt, task: str | None) -> Finding | None:
+    if task is None or attempt.kind not in _GIVES or example(attempt.problem) is None:
+        return None
+    if (task == "solve" and attempt.solutions) or (task == "count" and attempt.count is not None):
+        return None
+    if attempt.kind == "one" and not attempt.solutions:
+        return None
+    return Finding(f"it gives {_GIVES[attempt.kind]}, and the task asks for {_ASKS[task]}")
+
+
+def _wrong_on_existence(attempt: Attempt) -> Finding | None:
+    if attempt.solutions:
+        return None
+    problem = attempt.problem
+    solution = example(problem)
+    if attempt.kind == "exists" and solution is None:
+        return Finding("it says that there is a solution, but there is none", str(problem.picture() or "") or None)
+    if attempt.kind != "exists" and solution is not None:
+        drawing = problem.draw(solution)
+        if isinstance(problem, Sudoku | WordSearch) and problem.picture():
+            drawing = f"{problem.picture()}\n\nhas the solution\n\n{drawing}"
+        return Finding("it finds no solution, but there is one", drawing)
+    return None
+
+
+def _wrong_in_number(attempt: Attempt) -> Finding | None:
+    problem = attempt.problem
+    expected = reference(problem)
+    if attempt.kind == "all":
         times = Counter(attempt.solutions)
         if repeated := [solution for solution in times if times[solution] > 1]:
             return Finding(f"the solution {_text(repeated[0])} is repeated", problem.draw(repeated[0]))
         if missing := [solution for solution in expected if solution not in times]:
             text = f"it lists {len(times):,} of {plural(len(expected), 'solution')}; {_text(missing[0])} is missing"
             return Finding(text, problem.draw(missing[0]))
-    if attempt.count != len(expected):
+    if attempt.count is not None and attempt.count != len(expected):
         return Finding(f"it counts {plural(attempt.count, 'solution')}, and the right count is {len(expected):,}")
     return None
-
-
-def slips_in(probe: Attempt) -> Iterator[str]:
-    """Judged from the answer on PROBE."""
-    if probe.aliased:
-        yield _ALIASED
-        return
-    boards = probe.solutions
-    if boards and all(isinstance(board, tuple) and len(board) == PROBE.n for board in boards):
-        numbers = {column for board in boards for column in board}
-        if numbers == set(range(1, PROBE.n + 1)):
-            yield _FROM_ONE
-            boards = [tuple(column - 1 for column in board) for board in boards]
-    lines = range(PROBE.n)
-    rising = "rising diagonals (/), where row + column"
-    falling = "falling diagonals (\\), where row - column"
-    for hint, every, slopes in (
-        (f"A diagonal is forgotten: it does not check the {rising} is the same.", permutations(lines), [-1]),
-        (f"A diagonal is forgotten: it does not check the {falling} is the same.", permutations(lines), [1]),
-        ("Both diagonals are forgotten: it places rooks.", permutations(lines), []),
-        ("The columns are forgotten: it checks only the diagonals.", product(lines, repeat=PROBE.n), [1, -1]),
-    ):
-        let_through = {b for b in every if all(len({r + k * c for r, c in enumerate(b)}) == PROBE.n for k in slopes)}
-        if boards is None and probe.count == len(let_through):  # a count cannot show which diagonal it is
-            yield "A diagonal is forgotten: check both row + column and row - column." if len(slopes) == 1 else hint
-            return
-        if boards and set(boards) == let_through:
-            yield hint
 
 
 def _text(solution: Any) -> str:

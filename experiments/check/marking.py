@@ -2,25 +2,30 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from experiments.analysis.verdict import Finding
-from experiments.check import models
+from experiments.check import slips
 from experiments.check.attempt import Attempt, Attempts
-from experiments.check.diagnosis import LEFT_OVER, PROBE, RUNS_ON_IMPORT, fault_in, reference, slips_in
+from experiments.check.diagnosis import LARGEST_SIZE, fault_in
+from experiments.check.trials import Assignment, Trial
 from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Failure
 from experiments.isolation.pool import Pool
 from experiments.isolation.worker import Limits
 from experiments.records import Run
 from experiments.running.timing import measure
-from experiments.tasks import TASKS, Solve
-from solvers import KnightsTour, Model, Problem, Queens, Sudoku, WordSearch
+from solvers import Problem, Queens
+from solvers.backends.external.submission.puzzles.base import Kind
+from solvers.interface import TaskName
 
 Result: TypeAlias = Literal["pass", "wrong", "error", "timeout", "memory"]
 
 TIMED_SIZES = 3  # the largest
+REPEATED_TRIALS = 6  # the first, which are run again in one process
+_SETS_GROWTH = 5  # if the times of `sets` differ by this factor, a search's must differ
+_LEAST_GROWTH = 1.5  # by this one
 
 
 @dataclass
@@ -37,154 +42,148 @@ class Mark:
     notes: list[str] = field(default_factory=list)
     random_models: int = 0  # how many it passed, if it takes models
     timings: list[dict[str, float]] = field(default_factory=list)
+    function: str | None = None  # the one that was chosen in its file
+    called: str | None = None  # that function, the script or the program, with the kind of answer that it gives
+    checked: list[str] = field(default_factory=list)  # what a pass covers
 
 
-class _Fails(Exception):
-    """Ends the marking at the first problem that the solver fails."""
+class Fails(Exception):
+    """Ends the marking at the first trial that the solver fails; with no trial, before any verdict on its logic."""
 
-    def __init__(self, problem: Problem | None, cause: Finding | Failure, *hints: str) -> None:
-        self.problem = problem
-        self.label = problem.label if problem else None
+    def __init__(self, trial: Trial | None, cause: Finding | Failure, *hints: str) -> None:
+        self.trial = trial
         self.cause = cause
         self.hints = list(hints)
         self.finding = cause if isinstance(cause, Finding) else Finding.of_message("", cause.message)
 
-    @property
-    def status(self) -> Result:
-        if isinstance(self.cause, Finding):
-            return "wrong"
-        return "timeout" if self.cause.status == "timeout" else "memory" if self.cause.status == "memory" else "error"
-
-
-def _other_problems() -> list[Problem]:
-    empty_domain = Model()
-    empty_domain.int_var("x", [])
-    return [
-        Queens(5, placed=[(1, 1)]),
-        Queens(5, blocked=[(0, 0)]),
-        Queens(5, distinct=True),
-        Model(),
-        empty_domain,
-        Sudoku([[1, 1, 0, 0]] + [[0] * 4] * 3),
-        Sudoku([[1, 2, 3, 4]] + [[0] * 4] * 3),
-        *(WordSearch("aba/bab", word) for word in ("a", "aba", "abc")),
-        *(WordSearch("aba/bab", "aba", moves) for moves in ("king", "straight")),
-        KnightsTour(1),
-        KnightsTour(3),
-        KnightsTour(3, 4),
-        KnightsTour(3, 10, closed=True),
-    ]
+    def write_in(self, mark: Mark) -> None:
+        """Fill in the fields that tell of a failure."""
+        mark.status = "wrong" if isinstance(self.cause, Finding) else "error"
+        if isinstance(self.cause, Failure) and self.cause.status in ("timeout", "memory"):
+            mark.status = self.cause.status
+        mark.reason = self.finding.text
+        mark.evidence = self.finding.evidence
+        mark.hints = self.hints
+        mark.checked = []
+        if self.trial:
+            mark.problem = self.trial.problem.name
+            mark.instance = self.trial.label
 
 
 class Marker:
-    """Puts one solver through the tests."""
+    """The tests that every solver gets. A subclass says in `run` which of them, and on what."""
 
-    def __init__(self, pool: Pool, backend: Backend, limits: Limits) -> None:
-        self._pool = pool
-        self._backend = backend
-        self._limits = limits
-        self._mark = Mark(backend.label)
+    def __init__(self, pool: Pool, backend: Backend, limits: Limits, assignment: Assignment) -> None:
+        self.pool = pool
+        self.backend = backend
+        self.limits = limits
+        self.assignment = assignment
+        self.mark = Mark(backend.label)
+        self.expected: Kind | None = None
 
-    def mark(self, sizes: Sequence[int]) -> Mark:
-        mark = self._mark
-        try:
-            self._load()
-            boards = [board for board in (Queens(n) for n in sizes if n) if self._passes(board)]
-            others = [problem for problem in _other_problems() if self._passes_other(problem, bool(boards))]
-            if not boards and not others and any(sizes):
-                raise _Fails(None, Failure("error", "it takes on none of the test problems"))
-            if any(isinstance(problem, Model) for problem in others):
-                self._passes_random_models()
-            self._keeps_no_state(boards[:6])
-            self._empty_board()
-        except _Fails as fails:
-            mark.status = fails.status
-            mark.reason = fails.finding.text
-            mark.evidence = fails.finding.evidence
-            mark.hints = fails.hints
-            if fails.problem:
-                mark.problem = fails.problem.name
-                mark.instance = fails.label
-            if mark.status == "wrong" and mark.problem == "queens" and not mark.hints:
-                with suppress(Failure):
-                    mark.hints = [hint for probe in self._attempts([PROBE]) for hint in slips_in(probe)]
-            return mark
-        self._time(boards[-TIMED_SIZES:])
-        return mark
+    def run(self) -> None:
+        """Fill in `mark`, or raise Fails."""
+        raise NotImplementedError
 
-    def _load(self) -> None:
-        try:
-            self._pool.describe(self._backend)
-        except Failure as failure:
-            started_work = failure.status == "timeout" or "EOFError" in failure.message
-            raise _Fails(None, failure, *[RUNS_ON_IMPORT] * started_work) from None
+    def attempts(self, problems: list[Problem], seconds: float | None = None) -> Iterator[Attempt]:
+        """Its answers, from one process that starts from a fresh copy of its state."""
+        limits = replace(self.limits, seconds=seconds or self.limits.seconds)
+        return self.pool.run(self.backend, Attempts(self.backend, problems, self.expected), limits, problems[0])
 
-    def _attempts(self, problems: list[Problem]) -> Iterator[Attempt]:
-        return self._pool.run(self._backend, Attempts(self._backend, problems), self._limits, problems[0])
+    def judge(self, trial: Trial, attempt: Attempt) -> None:
+        """Raise Fails, with the hints that fit, unless the answer is right."""
+        problem = trial.problem
+        is_tally = attempt.kind == "all" or attempt.count is not None
+        if is_tally and isinstance(problem, Queens) and problem.n > LARGEST_SIZE:
+            raise Fails(None, Failure("error", f"a count can be checked up to N={LARGEST_SIZE}, not at N={problem.n}"))
+        fault = fault_in(attempt, self.assignment.task)
+        if fault is None:
+            return
+        if attempt.kind in ("silent", "unreadable"):
+            hints = slips.without_answer(attempt, trial)
+            raise Fails(trial, Failure("error", fault.evidence or fault.text), *hints)
+        if fault_in(attempt) is None:  # right, but not what the task asks for
+            raise Fails(trial, fault)
+        raise Fails(trial, fault, *self._hints(trial, attempt))
 
-    def _passes(self, problem: Problem) -> bool:
-        """False if the solver does not take this problem on. Each try starts from a fresh copy of its state."""
-        try:
-            [attempt] = self._attempts([problem])
-        except Failure as failure:
-            if failure.status == "unsupported" or (failure.status == "gave-up" and not reference(problem)):
-                return False
-            raise _Fails(problem, failure) from None
-        if fault := fault_in(attempt, problem):
-            raise _Fails(problem, fault)
-        return True
+    def _hints(self, trial: Trial, attempt: Attempt) -> list[str]:
+        if not isinstance(trial.problem, Queens) or attempt.is_fixed:
+            return slips.in_attempt(attempt, trial)
+        with suppress(Failure):
+            return [hint for probe in self.attempts([slips.PROBE]) for hint in slips.in_probe(probe)]
+        return []
 
-    def _passes_other(self, problem: Problem, solves_queens: bool) -> bool:
-        """An N-Queens solver whose `supports` says yes too readily gets a note."""
-        try:
-            return self._passes(problem)
-        except _Fails as fails:
-            if not solves_queens or not (isinstance(problem, Queens) or isinstance(fails.cause, Failure)):
-                raise
-            if not self._mark.notes:
-                text = f"supports() accepts {problem.name} {problem.label}, but should not: {fails.finding.text}"
-                self._mark.notes.append(text)
-            return False
-
-    def _passes_random_models(self) -> None:
-        if failed := models.first_failure(self._pool, self._backend, self._limits):
-            fails = _Fails(failed.trial.model, failed.cause)
-            fails.label = f"random {failed.trial.seed}"
-            raise fails
-        self._mark.random_models = models.MODELS
-
-    def _keeps_no_state(self, boards: Sequence[Problem]) -> None:
-        """Each board passed alone; now all go through one process, twice each."""
-        problems = [board for board in boards for _ in range(2)]
-        if not problems or self._backend.capabilities.starts_program:
+    def keeps_no_state(self, passed: Sequence[Trial]) -> None:
+        """Each passed alone; now the first few go through one process, twice each."""
+        trials = [trial for trial in passed[:REPEATED_TRIALS] if not trial.is_optional for _ in range(2)]
+        if not trials or self.backend.capabilities.starts_program:
             return
         done = 0
         try:
-            for attempt in self._attempts(problems):
-                if fault := fault_in(attempt, problems[done]):
+            for attempt in self.attempts([trial.problem for trial in trials]):
+                if fault := fault_in(attempt, self.assignment.task):
                     text = f"the first call is right, but after other calls {fault.text}"
-                    raise _Fails(problems[done], Finding(text, fault.evidence), LEFT_OVER)
+                    raise Fails(trials[done], Finding(text, fault.evidence), slips.LEFT_OVER)
                 done += 1
         except Failure as failure:
-            raise _Fails(problems[min(done, len(problems) - 1)], failure, LEFT_OVER) from None
+            raise Fails(trials[min(done, len(trials) - 1)], failure, slips.LEFT_OVER) from None
 
-    def _empty_board(self) -> None:
+    def try_empty_board(self) -> None:
+        """Only a wrong answer fails."""
         convention = "by convention the empty board has 1 solution"
         try:
-            [attempt] = self._attempts([Queens(0)])
+            [attempt] = self.attempts([Queens(0)])
         except Failure:
-            self._mark.notes.append(f"it does not answer N=0; {convention}")
-            return
-        if not attempt.count and not attempt.solutions:
-            self._mark.notes.append(f"it answers 0 for N=0; {convention}")
-        elif fault := fault_in(attempt, Queens(0)):
-            raise _Fails(Queens(0), fault)
+            attempt = Attempt(Queens(0), "silent")
+        if attempt.kind in ("silent", "unreadable"):
+            self.mark.notes.append(f"it does not answer N=0; {convention}")
+        elif not attempt.count and not attempt.solutions:
+            self.mark.notes.append(f"it answers 0 for N=0; {convention}")
+        elif fault := fault_in(attempt):
+            raise Fails(Trial(Queens(0), "0"), fault)
 
-    def _time(self, boards: Sequence[Queens]) -> None:
-        abilities = self._pool.describe(self._backend)["tasks"]
-        task = next((name for name in abilities if name in TASKS), Solve.name)
-        for board in boards:
+    def time(self, passed: Sequence[Trial], task: TaskName) -> None:
+        """Time it beside `sets` on the largest boards of queens."""
+        boards = [trial.problem for trial in passed if isinstance(trial.problem, Queens) and not trial.is_added]
+        own_work = []
+        sets_work = []
+        for board in boards[-TIMED_SIZES:]:
             run = Run(problem=board.name, instance=board.label, backend="", status="skipped", task=task)
-            own, sets = (measure(self._pool, b, board, run, self._limits) for b in (self._backend, Backend.of("sets")))
+            own = measure(self.pool, self.backend, board, run, self.limits)
+            sets = measure(self.pool, Backend.of("sets"), board, run, self.limits)
             if own.finished and sets.finished:
-                self._mark.timings.append({"n": board.n, "seconds": own.seconds, "sets_seconds": sets.seconds})
+                self.mark.timings.append({"n": board.n, "seconds": own.seconds, "sets_seconds": sets.seconds})
+                own_work.append(own.cpu_seconds or 0.0)
+                sets_work.append(sets.cpu_seconds or 0.0)
+        capabilities = self.backend.capabilities
+        if capabilities.trusted or capabilities.starts_program:  # starting a program takes longer than these searches
+            return
+        if is_flat(own_work, sets_work):
+            self.mark.notes.append("its time does not grow with N: it may look its answers up, or use a formula")
+
+
+def is_flat(own: Sequence[float], sets: Sequence[float]) -> bool:
+    """Whether its times stay level, and short, where those of `sets` grow. A slow import can hide any growth."""
+    if len(own) < 2 or max(sets) < _SETS_GROWTH * min(sets):
+        return False
+    return max(own) < min(_LEAST_GROWTH * min(own), max(sets))
+
+
+def span(trials: Sequence[Trial]) -> str:
+    """The sizes of these boards, as "1..9"."""
+    first = trials[0].label.partition("x")[0]
+    last = trials[-1].label.partition("x")[0]
+    return first if first == last else f"{first}..{last}"
+
+
+def covered(passed: Sequence[Trial]) -> list[str]:
+    """What these trials of one puzzle come to, for the verdict."""
+    own = [trial for trial in passed if not trial.is_added]
+    words = []
+    if own:
+        puzzle = own[0].problem.name
+        sizes = {"queens": f"N = {span(own)}", "knights-tour": f"tours, N = {span(own)}"}
+        words.append(sizes.get(puzzle, f"{puzzle}, {len(own)} instances"))
+    if len(own) < len(passed):
+        words.append(f"{len(passed) - len(own):,} added")
+    return words

@@ -47,7 +47,7 @@ COMMANDS = {
         "check",
         "test solvers, such as your own",
         "my_queens.py",
-        "backends --function --sizes --csv --timeout --memory --json",
+        "backends --problem --function --task:check --sizes --instances --word --words --csv --timeout --memory --json",
     ),
     "trace": Command(
         "trace",
@@ -66,6 +66,7 @@ COMMANDS = {
     "models": Command("models", "list the shipped models and their parameters", "", "--json"),
 }
 
+# A key is a flag's name. Where a command has a flag of its own by that name, a colon and the command follow.
 _ARGUMENTS: dict[str, dict[str, Any]] = {
     "-b": {
         "action": "append",
@@ -96,9 +97,24 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "old": {"metavar": "OLD_DIR", "help": "the earlier results folder"},
     "new": {"metavar": "NEW_DIR", "help": "the later one"},
     "--threshold": {"type": float, "metavar": "RATIO", "help": "the least change in time to report (default: 1.5)"},
-    "backends": {"nargs": "+", "metavar": "BACKEND", "help": "FILE.py[:NAME], 'cmd:PROGRAM {n}' or a name"},
+    "backends": {
+        "nargs": "+",
+        "metavar": "BACKEND",
+        "help": "FILE.py[:NAME], FILE.js[:NAME], 'cmd:PROGRAM {n}' or a name",
+    },
     "--function": {"metavar": "NAME", "help": "the function or class to test in each file"},
-    "--sizes": {"default": "1..9", "metavar": "1..9", "help": "the sizes of board to test"},
+    "--problem": {
+        "choices": [name for name in FORMATS if name != "model"],
+        "help": "the puzzle (default: the one that LeetCode's method names show, or else queens)",
+    },
+    "--task:check": {
+        "choices": ["count", "solve", "enumerate"],
+        "help": "require the count, a solution, or all the solutions (default: any of them)",
+    },
+    "--sizes": {"metavar": "1..9", "help": "the sizes of board to test, for queens and tours"},
+    "--instances": {"action": "append", "metavar": "INPUT", "help": "also test on these, written as for solve"},
+    "--word": {"action": "append", "metavar": "WORD", "help": "a word to find in the grid of --instances"},
+    "--words": {"metavar": "FILE", "help": "a file of such words"},
     "--csv": {"metavar": "FILE", "help": "write one row for each solver"},
     "--format": {"help": f"{', '.join(WRITERS)} (default: dimacs in export, python in shrink)"},
     "--instance": {"metavar": "LABEL", "help": "the one to take, if the input has several"},
@@ -188,7 +204,7 @@ def _command_parser(name: str, problem: str | None) -> ArgumentParser:
         if key == "problem":
             _add_problems(parser, problem)
         else:
-            parser.add_argument(*(("-b", "--backend") if key == "-b" else (key,)), **_ARGUMENTS[key])
+            parser.add_argument(*(("-b", "--backend") if key == "-b" else (key.partition(":")[0],)), **_ARGUMENTS[key])
     return parser
 
 

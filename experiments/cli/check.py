@@ -5,11 +5,16 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from experiments.check.marking import Mark, Marker
+from experiments.check.checking import mark_of
+from experiments.check.diagnosis import LARGEST_SIZE
+from experiments.check.marking import Mark
+from experiments.check.trials import Assignment, Trial
 from experiments.cli.progress import Bar
-from experiments.cli.terminal import Exit, indented, say, show, show_json, show_table, worst
+from experiments.cli.terminal import Exit, indented, note, say, show, show_json, show_table, worst
 from experiments.isolation.backend import Backend
 from experiments.isolation.pool import Pool
+from experiments.isolation.worker import Limits
+from experiments.planning.reading import instances_in, read
 from experiments.planning.settings import Settings
 from experiments.storage.files import check_output, write_whole
 from experiments.table import csv_text
@@ -17,14 +22,13 @@ from experiments.units import format_seconds, plural, three_figures
 from solvers.errors import InputError
 from solvers.formats.sizes import parse_sizes
 
-LARGEST_SIZE = 12
 _DEFAULT_LIMITS = {"timeout": "10", "memory": "2GB"}
 _LEAST_LOAD_SECONDS = 3.0
 _CSV_HEADER = ["backend", "status", "problem", "instance", "reason", "hints", "notes", "n", "seconds", "sets_seconds"]
 
 
 def check(options: Namespace) -> Exit:
-    sizes = list(parse_sizes(options.sizes, "a size", 0, LARGEST_SIZE))
+    assignment = _assignment(options)
     limits = Settings.checked(
         **{name: getattr(options, name) or value for name, value in _DEFAULT_LIMITS.items()}
     ).limits
@@ -49,19 +53,35 @@ def check(options: Namespace) -> Exit:
                 with Pool(
                     "nothing", warm_outsiders=False, timeout=limits.seconds, least_load=_LEAST_LOAD_SECONDS
                 ) as pool:
-                    marks.append(Marker(pool, backend, limits).mark(sizes))
+                    marks.append(mark_of(pool, backend, limits, assignment))
             bar.clear()
             codes.append(Exit.DONE if marks[-1].status == "pass" else Exit.WRONG)
             if options.json:
                 show_json({"passed": marks[-1].status == "pass", **vars(marks[-1])})
             else:
-                _show(marks[-1], options.sizes, brief=len(options.backends) > 1)
+                _show(marks[-1], brief=len(options.backends) > 1)
             sys.stdout.flush()
             if sheet:  # after each one, so that an interrupted marking keeps its rows
                 write_whole(sheet, csv_text(_CSV_HEADER, map(_csv_row, marks)), "Name another file")
     if len(marks) > 1:
         say(f"{sum(mark.status == 'pass' for mark in marks)} of {plural(len(marks), 'solver')} passed")
     return worst(codes)
+
+
+def _assignment(options: Namespace) -> Assignment:
+    sizes = options.sizes and list(parse_sizes(options.sizes, "a size", 0, LARGEST_SIZE))
+    if sizes and options.problem in ("sudoku", "word-search"):
+        raise InputError(f"--sizes does not apply to {options.problem}; add instances with --instances")
+    flags = {name: value for name in ("word", "words") if (value := getattr(options, name))}
+    if flags and not options.instances:
+        raise InputError("--word and --words need --instances, with the grid to find them in")
+    if options.instances and not options.problem:
+        raise InputError("--instances needs --problem, to say how they are read")
+    added = []
+    if options.instances:
+        reading = read(options.problem, options.instances, flags, Path(), Limits())
+        added = [Trial(one.problem, one.label, is_added=True) for one in instances_in(reading, note)]
+    return Assignment(options.problem, sizes, options.task, added)
 
 
 def _backend(spec: str, function: str | None) -> Backend:
@@ -71,19 +91,18 @@ def _backend(spec: str, function: str | None) -> Backend:
     return backend
 
 
-def _show(mark: Mark, sizes: str, brief: bool) -> None:
+def _show(mark: Mark, brief: bool) -> None:
     if mark.status == "pass":
-        passed = [f"N = {sizes}"] if mark.timings else []
-        if mark.random_models:
-            passed.append(plural(mark.random_models, "random model"))
-        show(f"{mark.backend}: passed" + (f" ({'; '.join(passed)})" if passed else ""), "good")
+        show(f"{mark.backend}: passed" + (f" ({'; '.join(mark.checked)})" if mark.checked else ""), "good")
     else:
         where = f"N={mark.instance}" if mark.problem == "queens" else f"{mark.problem} {mark.instance}"
-        how = {"timeout": "timed out", "memory": "ran out of memory"}.get(mark.status, "failed")
+        how = {"timeout": "timed out", "memory": "ran out of memory"}.get(
+            mark.status, "failed" if mark.problem or mark.evidence else "not checked"
+        )
         show(f"{mark.backend}: {how}{f' on {where}' if mark.problem else ''}: {mark.reason}", "bad")
     if mark.evidence:
         show(f"\n{indented(mark.evidence)}\n")
-    for kind, lines in (("hint", mark.hints), ("note", mark.notes)):
+    for kind, lines in (("called", [mark.called] if mark.called else []), ("hint", mark.hints), ("note", mark.notes)):
         for line in lines:
             show(f"  {kind}: {line}")
     rows = [

@@ -47,7 +47,7 @@ class Backend:
 
     @property
     def file(self) -> Path | None:
-        """The user's Python file, if that is where the backend comes from."""
+        """The user's file, if that is where the backend comes from."""
         if self.spec and self.spec.origin is Origin.FILE:
             return (self.folder or Path()) / self.spec.name
         return None

@@ -15,7 +15,7 @@ from experiments.records import Run
 from experiments.running.audit import AUDIT_TIME_FACTOR, LEAST_AUDIT_SECONDS
 from experiments.running.improvements import Fault, Follower, Log, checked, invalid
 from experiments.storage.environment import host, machine
-from experiments.tasks import task_named
+from experiments.tasks import Solve, task_named
 from experiments.tasks.task import Outcome, Task
 from solvers.interface import Solver
 from solvers.problem import Problem, Solution
@@ -74,6 +74,8 @@ class _TimedRun:
 
     def __call__(self, channel: Channel) -> None:
         task = task_named(self.run.task)
+        if isinstance(task, Solve):
+            task = replace(task, takes_word=True)
         random.seed(self.run.seed)
         solver, options = self.backend.create(threads=self.run.threads, seed=self.run.seed)
         channel.send({"options": options}, "start")

@@ -8,8 +8,11 @@ from experiments.records import Answer, Audit, Run
 from experiments.tasks.tally import Tally
 from experiments.tasks.task import Claim, Settled, Task
 from experiments.units import plural
+from solvers.errors import Unshown
 from solvers.interface import Search, TaskName, taking
 from solvers.problem import Solution
+
+UNSHOWN = "unshown"  # among a run's statistics: its solution was never seen, so it proves nothing
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Solve(Tally):
     compared = "existence"
 
     limit: int | None = 1
+    takes_word: bool = False  # whether a backend may say that there is a solution, and not show it
 
     @property
     def ability(self) -> TaskName:
@@ -32,11 +36,17 @@ class Solve(Tally):
         seconds = 0.0
         resumed = perf_counter()
         with taking(search.solutions(), self.limit) as solutions:
-            for solution in solutions:
-                seconds += perf_counter() - resumed
-                on_solution(solution)
-                found += 1
-                resumed = perf_counter()
+            try:
+                for solution in solutions:
+                    seconds += perf_counter() - resumed
+                    on_solution(solution)
+                    found += 1
+                    resumed = perf_counter()
+            except Unshown:
+                if not self.takes_word:
+                    raise
+                search.statistics[UNSHOWN] = 1
+                found = 1
             return found, seconds + perf_counter() - resumed
 
     def in_words(self, answer: Answer) -> str:
@@ -51,9 +61,10 @@ class Solve(Tally):
 
     def to_audit(self, finished: Sequence[Run], audited: Sequence[str]) -> list[Run]:
         """Each run has checked its own solution. One more is fetched, from the fastest, for the report's picture."""
-        if audited or not finished:
+        showing = [run for run in finished if UNSHOWN not in run.statistics]
+        if audited or not showing:
             return []
-        return [min(finished, key=lambda run: run.seconds)]
+        return [min(showing, key=lambda run: run.seconds)]
 
     def answer_from(self, solutions: int) -> int:
         return min(solutions, 1)
@@ -65,4 +76,5 @@ class Solve(Tally):
         return "a solution" if answer else "no solution"
 
     def solutions_shown(self, runs: Sequence[Run], audit: Audit | None) -> int:
-        return int(any(run.finished and self.answer_of(run) and not run.fault for run in runs))
+        checked = [run for run in runs if run.finished and not run.fault and UNSHOWN not in run.statistics]
+        return int(any(map(self.answer_of, checked)))

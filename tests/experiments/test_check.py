@@ -77,7 +77,6 @@ def test_a_right_solver_passes_and_is_timed(cpbench, student, changes):
         ({"answer": "found[:3]"}, 5, ["3 of 10", "[1, 4, 2, 0, 3] is missing"]),
         ({"answer": "found + found[1:2]"}, 4, ["[2, 0, 3, 1] is repeated", ". . Q ."]),
         ({"answer": "found[0] and found"}, 2, ['mine.py", line', "IndexError"]),
-        ({"answer": "found and found[0]"}, 1, ["returns one board"]),
         ({"answer": "len(found), found"}, 1, ["one or the other"]),
         ({"keep": "['Q' * n] * n"}, 4, ["row 0 of a board has 4 queens", "Q Q Q Q"]),
         (

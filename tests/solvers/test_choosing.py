@@ -31,6 +31,8 @@ def caller(write):
         ("queens", "N = 8\ndef safe(r): return r < N\ndef solve(n): return [safe(n)]\nprint(solve(N))", ""),
         ("queens", "N = 20\ndef solve(n): return [0] * N\nprint(solve(8))", "solve"),
         ("queens", "found = []\ndef solve(n): found.append(n)\nsolve(4)\nprint(found)", ""),
+        ("queens", "def go(n, row): return go(n, row + 1)\nprint(go(8, 0))", "go"),
+        ("knights-tour", "def go(n, x, y): return go(n, x + 1, y + 2)\nprint(go(8, 3, 3))", ""),
         ("sudoku", "def find_empty(g): return g[0]\ndef go(g): return find_empty(g) and go(g)", "go"),
         ("sudoku", f"{SEARCH}print(place([[0]], 0))", "place"),
         ("word-search", "def neighbours(r, c): return []\ndef find(word, grid): return True", "find"),

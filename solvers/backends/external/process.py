@@ -1,5 +1,6 @@
 """Running someone else's program: with no shell, reading its output as it comes, and leaving nothing behind."""
 
+import os
 import shlex
 import shutil
 import subprocess
@@ -13,7 +14,7 @@ import psutil
 from solvers.errors import BadAnswer, InputError
 
 _ERROR_TAIL = 2000  # bytes of a failed program's standard error that are shown
-_PLACEHOLDERS = {"{n}": "the board's size", "{file}": "the instance file's name"}
+_PLACEHOLDERS = {"{file}": "the instance file's name"}
 
 
 def command_words(command: str, placeholder: str | None = None) -> list[str]:
@@ -35,9 +36,17 @@ class ProgramRun:
     """One run of a program. Leaving the `with` block ends it, and all that it started.
 
     With `instance`, its bytes or its lines are written to a temporary file, whose name takes the place of {file}.
+    Its standard input is `stdin`, or else empty.
     """
 
-    def __init__(self, words: Sequence[str], instance: bytes | Iterable[str] | None = None, suffix: str = "") -> None:
+    def __init__(
+        self,
+        words: Sequence[str],
+        instance: bytes | Iterable[str] | None = None,
+        suffix: str = "",
+        stdin: bytes | None = None,
+    ) -> None:
+        self._stdin = stdin
         self.words = list(words)
         self._instance = instance
         self._suffix = suffix
@@ -50,8 +59,11 @@ class ProgramRun:
                 _write(file, self._instance)
                 words = [word.replace("{file}", file.name) for word in words]
             self._errors = stack.enter_context(TemporaryFile())
+            self._input = stack.enter_context(TemporaryFile())
+            _write(self._input, self._stdin or b"")
+            self._input.seek(0)
             self._process = stack.enter_context(
-                subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=self._errors)
+                subprocess.Popen(words, stdin=self._input, stdout=subprocess.PIPE, stderr=self._errors)
             )
             stack.callback(self._kill)
             self._cleanup = stack.pop_all()
@@ -75,6 +87,14 @@ class ProgramRun:
     def exit_code(self) -> int:
         """Wait for it to end. Call this once its output has been read."""
         return self._process.wait()
+
+    def has_read(self) -> bool:
+        """Whether it has read any of its standard input. The position in that file is shared with it."""
+        return os.lseek(self._input.fileno(), 0, os.SEEK_CUR) > 0
+
+    def has_complained(self) -> bool:
+        """Whether it has written to its standard error."""
+        return os.fstat(self._errors.fileno()).st_size > 0
 
     def failure(self, what: str) -> BadAnswer:
         """The error to raise: the end of its standard error, and then a last line that says `what` it did."""

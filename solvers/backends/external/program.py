@@ -1,38 +1,73 @@
-"""A user's N-Queens program in any language. Its last line of output is its answer."""
+"""A user's program in any language, which prints its answer to one of the four puzzles."""
 
 import json
-import shlex
-from collections import deque
+import re
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
-from solvers.backends.external.answers import PlainQueensSolver
 from solvers.backends.external.process import ProgramRun, command_words
-from solvers.errors import BadAnswer
+from solvers.backends.external.submission.backend import Submission
+from solvers.backends.external.submission.calling import Caller, Question, Reply
+from solvers.backends.external.submission.choosing import NoEntry
+from solvers.backends.external.submission.printed import last_line, says_none
+from solvers.backends.external.submission.puzzles import PUZZLES
 from solvers.interface import Solver
+
+_PLACEHOLDER = re.compile(r"\{(?:n|grid|word)\}")
+_NEEDED = {"queens": {"{n}"}, "sudoku": {"{grid}"}, "word-search": {"{grid}", "{word}"}, "knights-tour": {"{n}"}}
 
 
 def program_backend(command: str) -> type[Solver]:
     """The backend of a `cmd:` spec."""
-    words = command_words(command, "{n}")
+    words = command_words(command)
+    placeholders = set(_PLACEHOLDER.findall(command))
+    puzzles = [puzzle for puzzle, needed in _NEEDED.items() if placeholders in (needed, set())]
 
-    class Program(PlainQueensSolver):
+    class Program(Submission):
         """A program of the user's."""
 
-        def answer(self, n: int) -> Any:
-            return _run([word.replace("{n}", str(n)) for word in words])
+        scope = "; ".join(PUZZLES[puzzle].scope for puzzle in puzzles)
+        declared = puzzles[0] if len(puzzles) == 1 else None
+
+        @classmethod
+        def new_caller(cls, puzzle: str) -> Caller:
+            if puzzle not in puzzles:
+                needed = " and ".join(sorted(_NEEDED[puzzle]))
+                raise NoEntry(f"for {puzzle}, the command needs {needed} and no other placeholder, or none at all")
+            return ProgramCaller(words)
 
     return Program
 
 
-def _run(words: list[str]) -> Any:
-    with ProgramRun(words) as program:
-        last = deque(filter(bytes.strip, program.output), maxlen=1)
-        if code := program.exit_code():
-            raise program.failure(f"ended with code {code}")
-    if not last:
-        raise BadAnswer(f"{shlex.join(words)} printed nothing")
-    try:
-        return json.loads(last[0])
-    except ValueError:
-        line = last[0].decode(errors="replace").strip()[:80]
-        raise BadAnswer(f"its last line of output, {line!r}, is neither a count nor a JSON list") from None
+class ProgramCaller:
+    """Runs a command. One with no placeholder gets the instance on its standard input."""
+
+    name = ""
+
+    def __init__(self, words: Sequence[str], always_feeds: bool = False) -> None:
+        self._words = words
+        self._names_file = any("{file}" in word for word in words)
+        has_placeholder = self._names_file or any(map(_PLACEHOLDER.search, words))
+        self._feeds = always_feeds or not has_placeholder
+
+    def __call__(self, question: Question) -> Reply:
+        words = [_PLACEHOLDER.sub(lambda match: question.words[match[0]], word) for word in self._words]
+        text = question.text.encode()
+        with ProgramRun(words, text if self._names_file else None, stdin=text if self._feeds else None) as program:
+            printed = program.output.read().decode(errors="replace")
+            code = program.exit_code()
+            if code and not (code == 1 and says_none(last_line(printed)) and not program.has_complained()):
+                raise program.failure(f"ended with code {code}")
+            return Reply(_json_answer(printed), printed, fixed=self._feeds and not program.has_read())
+
+
+def _json_answer(printed: str) -> Any:
+    """A last line that is a JSON list of lists is the whole answer, unless each of the lines before it is one too."""
+    lines = printed.strip().rsplit("\n", 2)[-2:]
+    if lines[-1].strip() == "[]":
+        return []
+    if [bool(re.match(r"\s*\[\s*\[", line)) for line in lines] in ([True], [False, True]):
+        with suppress(ValueError):
+            return json.loads(lines[-1])
+    return None

@@ -1,8 +1,8 @@
 """One call of a user's code, in whatever language it is written."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Protocol
 
 from solvers.errors import InputError
 
@@ -35,4 +35,9 @@ class Reply:
     fixed: bool = False  # it never looked at the question, so it has solved an instance of its own
 
 
-Caller: TypeAlias = Callable[[Question], Reply]
+class Caller(Protocol):
+    """Puts a question to a user's code."""
+
+    name: str  # its function's; empty for a script or a program
+
+    def __call__(self, question: Question) -> Reply: ...

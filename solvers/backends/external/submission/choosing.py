@@ -1,9 +1,10 @@
 """Which function of a file solves a puzzle. Where two could, none is chosen."""
 
 import re
-from typing import NamedTuple
+from copy import deepcopy
+from typing import Any, NamedTuple
 
-from solvers.backends.external.submission.calling import Unclear
+from solvers.backends.external.submission.calling import Question, Unclear
 from solvers.backends.external.submission.outline import SIZE_NAMES, Definition, Outline
 
 
@@ -66,8 +67,18 @@ def leetcode_puzzle(outline: Outline, name: str = "") -> str | None:
     return next((puzzle for puzzle, signature in SIGNATURES.items() if names & set(signature.leetcode)), None)
 
 
-def takes_word_first(function: Definition) -> bool:
-    """Whether a Word Search function is of (word, board)."""
+def arguments_for(function: Definition, puzzle: str, question: Question) -> tuple[Any, ...]:
+    """What to call the function with."""
+    if not function.parameters:
+        return ()
+    if puzzle == "word-search" and _takes_word_first(function):
+        return question.arguments[::-1]
+    if function.further and function.required > len(question.arguments):
+        return question.arguments + deepcopy(function.further)
+    return question.arguments
+
+
+def _takes_word_first(function: Definition) -> bool:
     return bool(function.parameters and _WORD_NAME.fullmatch(function.parameters[0].lower()))
 
 
@@ -96,7 +107,7 @@ def _takes(function: Definition, puzzle: str) -> bool:
         return True
     if function.further is None or puzzle == "word-search":
         return False
-    return puzzle == "sudoku" or _is_of_size(function)
+    return puzzle == "sudoku" or (_is_of_size(function) and not any(function.further))  # zeros suit every size
 
 
 def _fits(function: Definition, puzzle: str) -> bool:
@@ -107,8 +118,10 @@ def _fits(function: Definition, puzzle: str) -> bool:
     if puzzle == "sudoku":
         return not _is_of_size(function) and not function.steps_first
     if puzzle == "word-search":
-        return takes_word_first(function) or bool(_WORD_NAME.fullmatch(function.parameters[1].lower()))
+        return _takes_word_first(function) or bool(_WORD_NAME.fullmatch(function.parameters[1].lower()))
     if function.steps_first or function.indexes_first:
+        return False
+    if not _is_of_size(function) and SIZE_NAMES.intersection(function.parameters):
         return False
     return function.returns_data or not _GRID_NAME.fullmatch(first)
 

@@ -11,14 +11,14 @@ import io
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from copy import deepcopy
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from solvers.backends.external.submission.calling import Question, Reply
-from solvers.backends.external.submission.choosing import SIGNATURES, choose, leetcode_puzzle, takes_word_first
+from solvers.backends.external.submission.calling import Question, Reply, Unclear
+from solvers.backends.external.submission.choosing import SIGNATURES, arguments_for, choose, leetcode_puzzle
 from solvers.backends.external.submission.outline import Definition
 from solvers.backends.external.submission.python_syntax import outline_of, without_driver
 from solvers.errors import BadAnswer, unknown
@@ -30,6 +30,7 @@ _LEETCODE_MODULES = (
     *("typing", "string", "re", "copy", "random", "operator", "math", "bisect", "heapq"),
     *("functools", "itertools", "collections"),
 )
+_WANTS_MORE = "it asks for more input than the instance, which is all that it is given: add a function of the instance"
 
 
 class PythonFile:
@@ -39,6 +40,7 @@ class PythonFile:
         self.path = Path(path)
         source = TextFile(path, Path()).whole()
         self.code = compiled(source, self.path)
+        self._codes = {"": self.code}
         self.tree = ast.parse(source)
         self.outline = outline_of(path, source, self.tree)
 
@@ -54,24 +56,32 @@ class PythonFile:
             function = _on_a_new(module.Solution, definition.name)
         else:
             function = getattr(module, definition.name)
-        return FunctionCaller(function, puzzle, definition, vars(module))
+        caller = FunctionCaller(function, puzzle, definition, vars(module))
+        if self.outline.is_script and not definition.returns_data and not definition.is_method:
+            # It is part of a script, which is written to be run once: its globals must be new for each call.
+            caller.renew = lambda: getattr(self.load(without=definition.name), definition.name)
+        return caller
 
     def load(self, without: str = "") -> ModuleType:
         """The file as a module. With `without`, the statements that try that function out are not run."""
-        code = self.code
-        if without:
-            code = compile(without_driver(self.outline, self.tree, without), str(self.path), "exec")
+        if without not in self._codes:
+            self._codes[without] = compile(without_driver(self.outline, self.tree, without), str(self.path), "exec")
         module = self.empty_module()
-        exec(code, vars(module))
+        exec(self._codes[without], vars(module))
         return module
 
     def empty_module(self) -> ModuleType:
         """A file for LeetCode finds the names that it would find there."""
         module = new_module(self.path)
-        if "Solution" in self.outline.definitions or leetcode_puzzle(self.outline):
-            used = {node.id for node in ast.walk(self.tree) if isinstance(node, ast.Name)}
-            vars(module).update({name: value for name, value in _leetcode_names().items() if name in used})
+        vars(module).update(self._provided)
         return module
+
+    @cached_property
+    def _provided(self) -> dict[str, Any]:
+        if "Solution" not in self.outline.definitions and not leetcode_puzzle(self.outline):
+            return {}
+        used = {node.id for node in ast.walk(self.tree) if isinstance(node, ast.Name)}
+        return {name: value for name, value in _leetcode_names().items() if name in used}
 
 
 class FunctionCaller:
@@ -85,28 +95,28 @@ class FunctionCaller:
         neighbours: dict[str, Any] | None = None,
     ) -> None:
         self.function = function
+        self.renew: Callable[[], Callable[..., Any]] | None = None  # loads the function afresh
         self.name: str = definition.name if definition else getattr(function, "__name__", "")
         parameters = list(inspect.signature(function).parameters.values())
         taken = SIGNATURES[puzzle].arguments
         self.options = [one for one in parameters[taken:] if type(one.default) in (bool, int, float, str)]
-        self._takes_nothing = not parameters
-        self._is_reversed = bool(definition and taken == 2 and takes_word_first(definition))
-        self._further = definition.further if definition and definition.required > taken else None
+        self._puzzle = puzzle
+        self._definition = definition
         neighbours = neighbours or getattr(inspect.unwrap(function), "__globals__", {})
         self._memoised = [value for value in neighbours.values() if _is_memoised(value)]
 
     def __call__(self, question: Question, **options: Any) -> Reply:
         for helper in self._memoised:  # an answer remembered from one timed pass must not speed up the next
             helper.cache_clear()
-        arguments = () if self._takes_nothing else question.arguments
-        if self._is_reversed:
-            arguments = arguments[::-1]
-        if self._further:
-            arguments += deepcopy(self._further)
+        if self.renew:
+            self.function = self.renew()
+        arguments = question.arguments
+        if self._definition:
+            arguments = arguments_for(self._definition, self._puzzle, question)
         reply = Reply(filled=question.arguments[0])
-        with _listening(reply, question.text if self._takes_nothing else "") as stdin:
+        with _listening(reply, "" if arguments else question.text) as stdin:
             reply.returned = self.function(*arguments, **options)
-        reply.fixed = self._takes_nothing and not stdin.tell()
+        reply.fixed = not arguments and not stdin.tell()
         return reply
 
 
@@ -131,6 +141,8 @@ class ScriptCaller:
                     exec(self._file.code, names)
                 except SystemExit as stop:
                     _accept_exit(stop)
+        except EOFError:
+            raise Unclear(_WANTS_MORE) from None
         finally:
             sys.argv = command_line
         return reply
@@ -147,7 +159,7 @@ def _input_without_prompt(prompt: object = "") -> str:
     """A prompt would run into the first row of a board. A bare `input()` at the end waits for a key, and gets one."""
     line: str = sys.stdin.readline()
     if not line and not _is_pause(inspect.stack(0)[1]):
-        raise EOFError("it asks for more input than the instance")
+        raise EOFError
     return line.rstrip("\n")
 
 
