@@ -8,6 +8,9 @@ BASELINE ?= $(if $(BASELINE_SOURCE),$(VENV)/baseline {n})
 PUZZLES ?= $(wildcard ../shared/data/sudoku/norvig-top95.txt)
 export BASELINE PUZZLES QUEENS_PEER SUDOKU_PEER
 
+# Libraries are installed uncompiled, so their first import must be allowed to keep its bytecode.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: experiments experiments-full reference benchmark install test soak lint
 
 experiments: install  ## the standard suite, with 1 s for each run

@@ -19,6 +19,10 @@ from solvers.registry import BUILT_IN
 ROOT = Path(__file__).parents[1]
 COMMAND = str(Path(sys.executable).with_name("cpbench"))
 
+# Container images often set this. Each of the hundreds of workers would then compile all that it imports.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+
 
 class Outcome(NamedTuple):
     code: int
