@@ -66,12 +66,14 @@ COMMANDS = {
     "models": Command("models", "list the shipped models and their parameters", "", "--json"),
 }
 
+_PROGRAMS = "'fzn:PROGRAM', 'xcsp3:PROGRAM {file}', 'dimacs:PROGRAM {file}' or 'cmd:PROGRAM {n}'"
+
 # A key is a flag's name. Where a command has a flag of its own by that name, a colon and the command follow.
 _ARGUMENTS: dict[str, dict[str, Any]] = {
     "-b": {
         "action": "append",
         "metavar": "SPEC",
-        "help": "NAME[:key=value,...], FILE.py[:NAME] or 'cmd:PROGRAM {n}'",
+        "help": f"NAME[:key=value,...], FILE.py[:NAME], or a program: {_PROGRAMS}",
     },
     "--all": {"action": "store_true", "help": "show every solution"},
     "--limit": {"type": int, "metavar": "K", "help": "stop at K solutions"},
@@ -100,7 +102,7 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "backends": {
         "nargs": "+",
         "metavar": "BACKEND",
-        "help": "FILE.py[:NAME], FILE.js[:NAME], 'cmd:PROGRAM {n}' or a name",
+        "help": f"FILE.py[:NAME], FILE.js[:NAME], a name, or a program: {_PROGRAMS}",
     },
     "--function": {"metavar": "NAME", "help": "the function or class to test in each file"},
     "--problem": {

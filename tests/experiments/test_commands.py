@@ -6,7 +6,7 @@ import pytest
 
 from experiments.cli.progress import time_left
 from solvers.formats import FORMATS, Flag, Format
-from solvers.registry import BUILT_IN
+from solvers.registry import BUILT_IN, PROTOCOLS
 
 FIELDS = {
     "problem",
@@ -192,3 +192,9 @@ def test_a_new_problem_brings_its_own_flags_and_series(cpbench, write, monkeypat
     assert cpbench("count", "queens", "--distinct", 5, "--json").record["count"] == 2
     assert cpbench("compare", "boards", "mine", "--size", 4, "-b", "sets").out.startswith("queens, mine ")
     assert "--size is the side" in cpbench("count", "--help").out
+
+
+@pytest.mark.parametrize("command", ["compare", "check"])
+def test_the_help_names_every_protocol(cpbench, command):
+    shown = cpbench(command, "--help").out
+    assert [name for name in PROTOCOLS if f"'{name}:PROGRAM" not in shown] == []
