@@ -80,6 +80,9 @@ def test_every_file_that_can_change_a_measurement_is_hashed():
     folders = ["solvers", *(f"experiments/{name}" for name in ("tasks", "isolation", "planning", "running"))]
     assert {path for folder in folders for path in ROOT.glob(f"{folder}/**/*.py")} <= set(measuring_files())
     assert ROOT / "experiments/report/tables.py" not in measuring_files()
+    minizinc = {*ROOT.glob("solvers/formats/flatzinc/library/*"), ROOT / "solvers/formats/flatzinc/cpbench.msc"}
+    assert len(minizinc) > 10
+    assert minizinc <= set(measuring_files())
 
 
 def test_every_file_with_compiled_code_names_the_cache():

@@ -18,6 +18,7 @@ from solvers.sources import PACKAGES, ROOT, source_files
 
 # Listing what is left out, and not what is hashed, means that a new or moved file is hashed.
 _NOT_MEASURING = ("analysis", "benchmarks", "check", "cli", "report", "shrink", "trace")
+_CODE_SUFFIXES = (".py", ".mzn", ".msc")  # the MiniZinc library decides which constraints a backend is given
 _DISTRIBUTIONS = (
     "cpbench",
     "ortools",
@@ -68,7 +69,8 @@ def machine() -> str:
 def measuring_files() -> list[Path]:
     """The code that can affect a measurement."""
     left_out = {path for folder in _NOT_MEASURING for path in source_files(f"experiments.{folder}")}
-    return [path for package in PACKAGES for path in source_files(package) if path not in left_out]
+    files = [path for package in PACKAGES for suffix in _CODE_SUFFIXES for path in source_files(package, suffix)]
+    return [path for path in files if path not in left_out]
 
 
 @cache
