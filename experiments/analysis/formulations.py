@@ -95,7 +95,7 @@ def _hear(
         for backend in own.backends:
             part.convict(backend, Finding(f"{backend} answers {claimed}, but {proof}"))
         part.verdict = "disagree"
-        part.count = part.objective = part.solvable = None
+        part.count = part.objective = part.solvable = part.upheld = None
         own.run = None
         own.digest = None
 

@@ -167,17 +167,22 @@ class Row:
     @property
     def answer(self) -> str:
         """What the witnesses settle, or "?"."""
-        if self.verdict.objective is not None:
-            return f"optimum {self.verdict.objective:,}"
-        if self.task.improves and self.verdict.solvable is False:
+        return self._in_words(self.verdict.solvable, self.verdict.count, self.verdict.objective)
+
+    def _in_words(self, solvable: bool | None, count: int | None, objective: int | None) -> str:
+        if objective is not None:
+            return f"optimum {objective:,}"
+        if self.task.improves and solvable is False:
             return "no solution"
-        if self.verdict.count is not None:
-            return f"{self.verdict.count:,}"
-        return "some" if self.verdict.solvable else "?"
+        if count is not None:
+            return f"{count:,}"
+        return "some" if solvable else "?"
 
     @property
     def result(self) -> str:
-        """The answer or, failing that, the best objective so far."""
+        """The answer, or that of the witnesses who are not wrong, or failing those the best objective so far."""
+        if upheld := self.verdict.upheld:
+            return self._in_words(upheld.solvable, upheld.count, upheld.objective)
         if self.answer != "?" or self.best is None:
             return self.answer
         return f"best {self.best:,}" + ("" if self.verdict.disagreements else ", not proved")

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 from experiments.records import Audit, Case, Results, Run
 from experiments.tasks import Task, task_named
-from experiments.tasks.task import Claim
+from experiments.tasks.task import Claim, Settled
 from experiments.units import in_words
 from solvers.registry import BUILT_IN, PROTOCOLS
 
@@ -45,6 +45,7 @@ class Verdict:
     objective: int | None = None  # the proved optimum
     published: bool = False  # whether a published answer is among the witnesses
     solvable: bool | None = None
+    upheld: Settled | None = None  # in a disagreement: what the witnesses with nothing against them agree on
     compared: str = "nothing"  # the strongest check that two witnesses passed through
     independent: bool = False  # whether there are two witnesses that are not options of one backend
     wrong: set[str] = field(default_factory=set)  # there is evidence against these
@@ -118,6 +119,8 @@ def judge(
         verdict.compared = "solutions" if len(digests) > 1 else task.compared
     if verdict.disagreements:
         verdict.verdict = "disagree"
+        if not objection and (standing := _upheld(verdict, sides, published)) is not None:
+            verdict.upheld = task.settle(standing)
     elif sides:
         [answer] = sides
         verdict.verdict = "agree" if witnesses > 1 else "unconfirmed"
@@ -179,6 +182,17 @@ def _vote(verdict: Verdict, sides: Sides) -> None:
         verdict.wrong |= _all_but(leader, sides)
     else:
         verdict.disputed.update(*standing.values())
+
+
+def _upheld(verdict: Verdict, sides: Sides, published: Claim | None) -> Claim | None:
+    """The answer that is left without the wrong backends, if it has two independent witnesses and no dispute."""
+    standing = {answer: set(backends) - verdict.wrong for answer, backends in sides.items()}
+    answers = [answer for answer, backends in standing.items() if backends]
+    if verdict.disputed or len(answers) != 1:
+        return None
+    [answer] = answers
+    witnesses = votes_of(standing[answer]) + (answer == published)
+    return answer if witnesses > 1 else None
 
 
 def _compare_sets(verdict: Verdict, digests: Mapping[str, str]) -> None:

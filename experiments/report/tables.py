@@ -46,7 +46,7 @@ def agreement_table(series: Series, name: str) -> Table:
         header[1:2] = ["Objective", "Bound", "Gap"]
     body = []
     for row in rows:
-        amount = row.best if row.task.improves else row.verdict.count
+        amount = row.best if row.task.improves else (row.verdict.upheld or row.verdict).count
         line = [Entry(row.case.instance, row.case.size), Entry(row.result, amount)]
         if series.optimises:
             line += [whole_number(row.bound), number(row.gap, format_gap)]

@@ -34,6 +34,9 @@ def test_equal_counts_of_different_valid_sets(cpbench, plant):
     assert result.code == 1
     assert "first.py is missing the solution" in result.out
     assert "last.py is missing the solution" in result.out
+    assert "? disagree" in " ".join(result.out.split())
+    result = cpbench("compare", "queens", 7, "-b", first, "-b", "sets", "--repeats", 1)
+    assert "7 40 disagree" in " ".join(result.out.split())
 
 
 def test_the_published_count_catches_a_lone_backend(cpbench, plant):
@@ -119,6 +122,24 @@ def test_wrong_needs_evidence(answers, audits, wrong, disputed):
     verdict = verdict_on(answers, audits=audits)
     assert (verdict.verdict, verdict.wrong) == ("disagree", set(wrong.split()))
     assert verdict.disputed == set(answers if disputed is None else disputed.split())
+
+
+@pytest.mark.parametrize(
+    ("answers", "published", "audits", "count"),
+    [
+        ({"a": 4, "b": 5, "c": 4}, None, [], 4),
+        ({"a": 0, "b": 5, "c": 0}, None, [], 0),
+        ({"a": 4, "b": 5}, 5, [], 5),
+        ({"a": 4}, 5, [], None),
+        ({"a": 4, "b": 5}, None, [], None),
+        ({"a": 4, "b": 0}, None, [{"backend": "a", "listed": 4}], None),
+        ({"sat": 4, "sat:amo=binary": 4, "b": 0}, None, [{"backend": "sat", "listed": 4}], None),
+        ({"a": 4, "b": 4}, None, [{"backend": name, "listed": 4, "digest": name} for name in "ab"], None),
+    ],
+)
+def test_a_count_is_upheld_against_a_wrong_backend_by_two_witnesses(answers, published, audits, count):
+    verdict = verdict_on(answers, published, audits=audits)
+    assert (verdict.verdict, verdict.upheld and verdict.upheld.count) == ("disagree", count)
 
 
 def test_options_of_one_backend_are_no_second_witness(cpbench):
