@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from hashlib import blake2b
 from reprlib import repr as brief
+from time import monotonic
 from typing import Any
 
 from experiments.isolation.backend import Backend
@@ -24,6 +25,7 @@ from solvers.validation import as_integer_rows, as_integers
 LEAST_AUDIT_SECONDS = 10.0
 AUDIT_TIME_FACTOR = 3
 LONGEST_KEPT = 2000  # entries in a solution that is stored as an example
+SAMPLE_SECONDS = 1.0  # for the first solutions of a listing that is known to be too long
 _PROGRESS_STEP = 100  # solutions
 
 
@@ -48,7 +50,9 @@ class AuditJob:
     seed: int = 0
     heap: bool = False  # also measure the peak of Python's heap while counting
     return_set: bool = False
+    sample: bool = False  # stop SAMPLE_SECONDS after the first solution
     _unsent: list[Solution] = field(default_factory=list)
+    _first_at: float = 0.0
 
     def __call__(self, backend: Backend, channel: Channel) -> None:
         solver, _ = backend.create(threads=1, seed=self.seed)
@@ -80,7 +84,9 @@ class AuditJob:
         seen[solution] = None
         if self.return_set:
             self._unsent.append(solution)
-        if len(seen) > MOST_AUDITED:
+        if len(seen) == 1:
+            self._first_at = monotonic()
+        if len(seen) > MOST_AUDITED or (self.sample and monotonic() > self._first_at + SAMPLE_SECONDS):
             raise _Ended(replace(self.record, status="skipped", message=f"more than {MOST_AUDITED:,} solutions"))
         if len(seen) < _PROGRESS_STEP or len(seen) % _PROGRESS_STEP == 0:
             self._send_progress(len(seen), channel)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from experiments.isolation.backend import Backend
 from experiments.planning.plan import Group, Plan
-from experiments.records import Audit, Case, Run, cell_name
+from experiments.records import MOST_AUDITED, Audit, Case, Run, cell_name
 from experiments.running.audit import AuditJob, audit, canonical, with_example
 from experiments.running.site import Site
 from experiments.storage.store import Store
@@ -83,11 +83,17 @@ class Auditor:
         self.doing(f"{self.case.problem} {self.case.instance}: checking the solutions of {cell}")
         settings = self.plan.settings
         job = AuditJob(self.problem, self._task, self._blank(backend.label), settings.seed, self.group.heap, return_set)
+        job.sample = self._is_too_long_to_list()
         record, solutions = self.site.call(audit, backend, job, settings.limits)
         self._valid.update(solutions)
         if return_set and record.digest:
             self._sets[record.digest] = set(solutions)
         return record
+
+    def _is_too_long_to_list(self) -> bool:
+        """Whether every count says so. A lower one could still be refuted by listing more solutions than it."""
+        cells = self.store.results.runs[self.case.key].values()
+        return all((run.count or 0) > MOST_AUDITED for runs in cells for run in runs if run.finished)
 
     def _audit(self, backend: Backend) -> None:
         """The solutions are kept if other formulations will be held to them."""

@@ -202,6 +202,16 @@ def test_a_partial_listing_is_checked(write, monkeypatch, all_different, count, 
     assert any(words in str(warning.message) for warning in caught)
 
 
+def test_a_listing_that_every_count_says_is_too_long_is_only_sampled(cpbench, write, tmp_path):
+    slowly = "(time.sleep(0.02) or one for one in itertools.product(range(6), repeat=6))"
+    write("lister.py", LISTER.format(count=6**6, solutions=slowly, then="pass"))
+    write("free.py", "from solvers import Model\nmodel = Model()\nmodel.int_vars('x', 6, range(6))")
+    assert cpbench("compare", "model", "free.py", "-b", "lister.py", "--repeats", 1, "--out", "out").code == 0
+    audit = json.loads((tmp_path / "out/audits.jsonl").read_text())
+    assert (audit["status"], audit["message"]) == ("skipped", "more than 20,000 solutions")
+    assert 1 < audit["checked"] < 60
+
+
 def test_published_counts_match_their_source(shared_data):
     sequences = json.loads((shared_data / "known-counts.json").read_text())["sequences"]
     sources = {
