@@ -3,10 +3,12 @@
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
-
-from filelock import BaseFileLock, FileLock, SoftFileLock, Timeout
+from typing import TYPE_CHECKING
 
 from solvers.errors import InputError
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 _STORE_IS_SAFE = "What is stored is safe; mend that, and repeat the command"
 
@@ -35,12 +37,14 @@ def check_output(path: Path) -> None:
         raise InputError(f"cannot write {path}: its folder does not exist")
 
 
-def acquire_lock(lock_file: Path, what: Path, patience: float = 0) -> BaseFileLock:
+def acquire_lock(lock_file: Path, what: Path, patience: float = 0) -> "BaseFileLock":
     """Become the only writer of `what`.
 
     The system releases the lock however the process ends. Never remove `lock_file`: one writer could then hold the
     old file, and another a new one. Where the system cannot lock, a second file stands for the lock.
     """
+    from filelock import FileLock, SoftFileLock, Timeout  # a tenth of a worker's start-up, and few workers lock
+
     in_use = f"{what} is in use: another cpbench is writing to it"
     lock: BaseFileLock
     try:
