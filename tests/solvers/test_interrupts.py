@@ -51,7 +51,11 @@ def test_the_end_of_a_burst_is_not_the_end_of_the_solutions(monkeypatch, engine,
     monkeypatch.setattr(engines, "_BURST", 1)
     rows = [list(range(5 * pigeon + 1, 5 * pigeon + 6)) for pigeon in range(pigeons)]
     clashes = [[-a, -b] for hole in zip(*rows, strict=True) for a, b in combinations(hole, 2)]
-    counters = {}
-    found = list(engines.assignments(engine, rows + clashes, 5 * pigeons, counters.update))
+    session = engines.session_on(engine)
+    session.add(rows + clashes)
+    found = []
+    while model := session.solve():
+        found.append(tuple(model))
+        session.add([[-literal for literal in model]])
     assert len(found) == len(set(found)) == count
-    assert counters["conflicts"] > 10
+    assert session.counters()["conflicts"] > 10
