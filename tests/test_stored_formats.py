@@ -58,13 +58,19 @@ def test_the_folder_can_be_added_to(cpbench, tmp_path):
         ("queens 16 -b compiled --checkpoint compiled-16.ckpt", 14772512),
         ("knights-tour 6 -b compiled --checkpoint tours-6.ckpt", 6637920),
         ("knights-tour 6 --closed -b compiled --checkpoint tours-6-closed.ckpt", 9862),
-        ("queens 19 -b halves --checkpoint halves-19.ckpt", 4968057848),
     ],
 )
 def test_half_finished_checkpoints_resume(cpbench, arguments, count):
     record = cpbench("count", *arguments.split(), "--json").record
     assert record["count"] == count
     assert 0 < record["statistics"]["resumed_shards"] < record["statistics"]["shards"]
+
+
+def test_a_long_checkpoint_resumes_after_later_shards_were_added(cpbench, root, tmp_path):
+    """Its other half takes half a minute to count, so all but 16 of those shards are stored too."""
+    with (tmp_path / "halves-19.ckpt").open("a") as checkpoint:
+        checkpoint.write((root / "tests/stored/halves-19-later-shards.jsonl").read_text())
+    test_half_finished_checkpoints_resume(cpbench, "queens 19 -b halves --checkpoint halves-19.ckpt", 4968057848)
 
 
 def test_a_folder_of_optimisations_opens_and_resumes(cpbench, root, tmp_path):

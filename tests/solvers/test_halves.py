@@ -11,9 +11,9 @@ from solvers.backends.halves.layout import layout_for
 from solvers.backends.halves.listing import strips_for
 
 
-@pytest.mark.parametrize("n", range(19))
+@pytest.mark.parametrize("n", range(18))  # test_long_counts.py counts 18
 def test_counts(n):
-    problems = [Queens(n), Queens(n, distinct=True)] if 0 < n < 18 else [Queens(n)]
+    problems = [Queens(n), Queens(n, distinct=True)] if n else [Queens(n)]
     for problem in problems:
         assert get_solver("halves:threads=2").count(problem) == published_count(problem)[0]
 
