@@ -144,7 +144,8 @@ def test_a_workers_own_faults_and_a_lost_scheduler(cluster, processes, cpbench, 
     write("site/later.py", "two = 2")
     assert cpbench(*run("needy.py", "out")).record["count"] == 2
 
-    [folder] = (tmp_path / "scratch").glob("cpbench-*")
+    [copy] = (tmp_path / "scratch").glob("cpbench-*/needy.py")
+    folder = copy.parent
     shutil.rmtree(folder)
     folder.write_text("in the way")
     assert cpbench(*run("needy.py", "other")).is_refusal("a worker on", str(folder))
