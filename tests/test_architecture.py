@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from functools import cache
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
@@ -48,9 +49,14 @@ GENERAL = [
 ]
 
 
+def is_for_the_type_checker(node):
+    return isinstance(node, ast.If) and ast.unparse(node.test).startswith("TYPE_CHECKING")
+
+
+@cache
 def imports(path):
     """What a file imports when it runs. An import for the type checker alone is no dependency."""
-    parts = [node for node in ast.parse(path.read_text()).body if not ast.unparse(node).startswith("if TYPE_CHECKING")]
+    parts = [node for node in ast.parse(path.read_text()).body if not is_for_the_type_checker(node)]
     nodes = [node for part in parts for node in ast.walk(part)]
     return [node.module for node in nodes if isinstance(node, ast.ImportFrom)] + [
         alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names

@@ -103,7 +103,8 @@ def test_counts_are_exact(backend, problem, count):
     solver = get_solver(backend)
     answer = solver.count(problem)
     assert (type(answer), answer) == (int, count)
-    assert solver.count(problem, limit=2) == min(2, count)
+    if backend != "ganak" or count <= 10:  # a limit saves it no work, so it would repeat its slowest counts
+        assert solver.count(problem, limit=2) == min(2, count)
 
 
 @pytest.mark.parametrize(("backend", "problem", "count"), cases(able("enumerate")))
