@@ -1,7 +1,6 @@
 """`cpbench shrink`."""
 
 from argparse import Namespace
-from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from experiments.cli.inputs import one_instance
@@ -20,6 +19,7 @@ from experiments.tasks import task_for, task_named
 from experiments.units import in_words, plural
 from solvers.errors import InputError, Unsupported, unknown
 from solvers.formats.instance import Instance
+from solvers.formats.source import source_of
 from solvers.formats.writing import writer_for
 from solvers.problem import Problem
 
@@ -30,7 +30,8 @@ def shrink(options: Namespace) -> Exit:
     backends = named_backends(options.backend) if options.backend else []
     if len(backends) != 2:
         raise InputError("shrink takes two backends: -b ONE -b OTHER")
-    write = writer_for(options.format or "python")
+    format = options.format or "python"
+    writer_for(format)  # an unknown one is refused before the work
     limits = Settings.checked(timeout=options.timeout or _DEFAULT_TIMEOUT, memory=options.memory).limits
     instance = _labelled(options, limits) if options.instance else one_instance(options, "shrink", limits)
     task = task_for(instance.problem, task_named(options.task) if options.task else None)
@@ -42,7 +43,7 @@ def shrink(options: Namespace) -> Exit:
         for question in questions_for(task):
             dispute = Dispute(pool, (backends[0], backends[1]), question, limits, instance.problem)
             if dispute.is_real:
-                _settle(dispute, write)
+                _settle(dispute, format)
                 return Exit.WRONG
             disputes.append(dispute)
     is_compared = all(reply.kind == "answer" for reply in disputes[0].replies)
@@ -69,7 +70,7 @@ def _require_loadable(pool: Pool, backend: Backend) -> None:
         raise InputError(failure.message.rpartition("\n")[2]) from None
 
 
-def _settle(dispute: Dispute, write: Callable[[Problem], Iterator[str]]) -> None:
+def _settle(dispute: Dispute, format: str) -> None:
     """Shrink it, and print the model and who is right. On Ctrl-C, the smallest model so far is still printed."""
     original = dispute.problem
     say(f"They disagree on {_size(original)}: {_sides(dispute)}.")
@@ -78,17 +79,23 @@ def _settle(dispute: Dispute, write: Callable[[Problem], Iterator[str]]) -> None
             for _ in dispute.shrink():
                 bar.update(f"shrinking: {_size(dispute.problem)}")
     finally:
-        _print(dispute.problem, write)
+        _print(dispute.problem, format)
     if dispute.problem is original:
         note("they disagree only on the instance in its own form, and not on its model, so nothing was taken away")
+        if source_of(original, format) is None:
+            note("what is printed is its model, so report the instance itself")
     else:
         say(f"They still do on {_size(dispute.problem)}: {_sides(dispute)}.")
     say(_ruling(dispute))
 
 
-def _print(problem: Problem, write: Callable[[Problem], Iterator[str]]) -> None:
+def _print(problem: Problem, format: str) -> None:
+    """A file that was not shrunk keeps its own wording, which may be all that shows the fault."""
+    if source := source_of(problem, format):
+        show(source.decode(errors="replace").rstrip())
+        return
     try:
-        show("\n".join(write(problem)))
+        show("\n".join(writer_for(format)(problem)))
     except (Unsupported, InputError) as error:
         note(f"the model cannot be written: {error}")
 

@@ -98,6 +98,15 @@ def test_what_cannot_be_shrunk_is_still_judged(cpbench, plant):
     assert result.code == 1
     assert "nothing was taken away" in result.err
     assert "Brute force answers 10: sets is right" in result.err
+    assert "report the instance itself" in result.err
+
+
+def test_a_file_whose_own_wording_shows_the_fault_is_printed_as_it_is(cpbench, write):
+    formula = write("a.cnf", "c confusing\np cnf 1 1\n1 0\n")
+    write("counter.sh", 'grep -q confusing "$1" && echo s mc 2 || echo s mc 1')
+    result = cpbench("shrink", "model", "a.cnf", "-b", "sat", "-b", "dimacs:sh counter.sh {file}", "--format", "dimacs")
+    assert (result.code, result.out) == (1, formula.read_text())
+    assert "report the instance itself" not in result.err
 
 
 def test_agreement_and_bad_usage(cpbench):
