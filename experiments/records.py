@@ -174,7 +174,7 @@ class Exhibit:
     drawing: str | None = None
     allowed: dict[str, int | None]  # by these formulations, each with its objective when optimising
     forbidden: dict[str, str]  # by these, each with the rule that it breaks
-    unlisted: list[str]  # these allow it, but no backend listed it for them
+    absent_from: list[str]  # the digests of listings that lack it, though their formulation allows it
 
 
 @dataclass(kw_only=True)

@@ -54,7 +54,7 @@ def _refutations(results: Results, case: Case, name: str, exhibits: Sequence[Exh
         objective = exhibit.allowed[name]
         solution = as_text(exhibit) + ("" if objective is None else f", with the objective {objective:,}")
         for backend, runs in results.cells_of(case.key, name).items():
-            if name in exhibit.unlisted and backend in audits and audits[backend].digest:
+            if backend in audits and audits[backend].digest in exhibit.absent_from:
                 yield backend, Finding(f"{backend} is missing the solution {solution}", exhibit.drawing)
             for claim in filter(None, (task.false_claim(run, objective) for run in runs)):
                 yield backend, Finding(f"{backend} claims {claim}, but the model allows {solution}", exhibit.drawing)

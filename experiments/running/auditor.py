@@ -49,10 +49,9 @@ class Auditor:
             self._list(backends[longest.backend], return_set=True)
         return self._valid
 
-    def has_listed_all(self) -> bool:
-        """Whether `valid_solutions` holds all that each backend listed whose listing came to its end."""
-        digests = {record.digest for record in self._stored.values() if record.digest}
-        return self._task.compares_sets and bool(digests) and digests <= self._sets.keys()
+    def whole_listings(self) -> set[str]:
+        """The digests of those among `valid_solutions` that a backend gave as all that there are."""
+        return set(self._sets) if self._task.compares_sets else set()
 
     @property
     def _task(self) -> Task:

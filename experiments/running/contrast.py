@@ -23,7 +23,7 @@ class ContrastJob:
 
     models: Mapping[str, Model]
     listed: Mapping[str, set[Solution]]  # valid solutions of each formulation, from any backend
-    whole: set[str]  # the formulations for which a backend claims to have listed them all
+    digests: Mapping[str, set[str]]  # of the listings among those that came to their end
     optimises: bool
     thorough: bool  # whether a solution may be hiding among those that could not be compared as sets
 
@@ -32,7 +32,7 @@ class ContrastJob:
         patterns = set()
         for checked, solution in enumerate(self._candidates(), 1):
             exhibit = self._exhibit(solution)
-            pattern = tuple(exhibit.allowed.items()), tuple(exhibit.unlisted)
+            pattern = tuple(exhibit.allowed.items()), tuple(exhibit.absent_from)
             if pattern not in patterns:
                 patterns.add(pattern)
                 channel.send(self._drawn(exhibit))
@@ -53,20 +53,20 @@ class ContrastJob:
         others = self.models.keys() - holders
         if not others and not self.optimises:
             return 0
-        if self.thorough and any(name not in self.whole and not self.models[name].breaks_symmetry for name in others):
+        if self.thorough and any(not self.digests[name] and not self.models[name].breaks_symmetry for name in others):
             return None
         return SAMPLE
 
     def _exhibit(self, solution: Solution) -> Exhibit:
-        exhibit = Exhibit(solution=solution, allowed={}, forbidden={}, unlisted=[])
+        exhibit = Exhibit(solution=solution, allowed={}, forbidden={}, absent_from=[])
         for name, model in self.models.items():
             is_listed = solution in self.listed[name]
             if not is_listed and (reason := model.violation(solution)):
                 exhibit.forbidden[name] = reason
             elif not self.optimises:
                 exhibit.allowed[name] = None
-                if not is_listed and name in self.whole:
-                    exhibit.unlisted.append(name)
+                if not is_listed:
+                    exhibit.absent_from += sorted(self.digests[name])
             elif (objective := model.objective_of(solution)) is None:
                 exhibit.forbidden[name] = "the objective is undefined for it"
             else:

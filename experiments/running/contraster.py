@@ -72,10 +72,10 @@ class Contraster:
 
     def _by_the_rules(self, record: Contrast) -> Contrast:
         listed = {name: self.auditors[name].valid_solutions() for name in self.models}
-        whole = {name for name in self.models if self.auditors[name].has_listed_all()}
+        digests = {name: self.auditors[name].whole_listings() for name in self.models}
         answers = {self._task.answer_of(run) for name in self.models for run in self._runs(name) if run.finished}
         thorough = len(answers) > 1 or any(model.breaks_symmetry for model in self.models.values())
-        job = ContrastJob(self.models, listed, whole, self._task.improves, thorough)
+        job = ContrastJob(self.models, listed, digests, self._task.improves, thorough)
         return self.site.call(contrast, Backend.of(_HOST), job, record, self.plan.settings.limits)
 
     def _second_opinion(self, name: str) -> Run | None:

@@ -74,7 +74,7 @@ def _validated(record: Any) -> Any:
     if isinstance(record, Exhibit):
         record.allowed = dict(record.allowed)
         record.forbidden = dict(record.forbidden)
-        record.unlisted = list(record.unlisted)
+        record.absent_from = list(record.absent_from)
     if isinstance(record, Run):
         for name, types in _RUN_TYPES.items():
             if type(getattr(record, name)) not in types:
