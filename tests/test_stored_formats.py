@@ -85,6 +85,32 @@ def test_a_folder_of_optimisations_opens_and_resumes(cpbench, root, tmp_path):
     assert "not proved" in (folder / "report.md").read_text()
 
 
+def test_a_folder_of_formulations_opens_and_gains_another(cpbench, root, tmp_path):
+    folder = shutil.copytree(root / "tests/stored/format-2/formulations", tmp_path / "more") / "results"
+    runs = load(folder).query("parameter_n == 3 and parameter_seed == 0")
+    assert runs[["formulation", "count", "ranked"]].values.tolist() == [
+        ["primal", 6, True],
+        ["ordered", 3, True],
+        ["none", 0, False],
+    ]
+    assert runs.formulation_blame.fillna("").tolist() == ["", "", "wrong"]
+
+    before = (folder / "runs.jsonl").read_text()
+    suite = folder.with_name("suite.toml")
+    suite.write_text(suite.read_text().replace('"ordered", "none"', '"dual"'))
+    result = cpbench("run", suite, "--out", folder, "--allow-changes", "--json")
+    added = (folder / "runs.jsonl").read_text().removeprefix(before).splitlines()
+    assert [json.loads(line)["formulation"] for line in added] == ["dual"] * 4
+    assert (result.code, result.records[2]["wrong"]) == (1, [])
+    assert {name: (one["count"], one["blame"]) for name, one in result.records[2]["formulations"].items()} == {
+        "primal": (6, None),
+        "ordered": (3, None),
+        "none": (0, "wrong"),
+        "dual": (6, None),
+    }
+    assert "The formulation none is wrong" in (folder / "report.md").read_text()
+
+
 def test_every_problem_keeps_its_fingerprint(tmp_path):
     problems = runpy.run_path(tmp_path / "problems.py")["PROBLEMS"]
     stored = json.loads((tmp_path / "fingerprints.json").read_text())

@@ -32,3 +32,21 @@ def formulation_in_words(part: Row) -> str:
     if part.case.breaks_symmetry(part.formulation):
         return f"{part.formulation} (breaks symmetry)"
     return part.formulation or ""
+
+
+def on_formulation(series: Series, name: str) -> Series:
+    """The series with the cells of this formulation, and the verdicts of the whole."""
+    rows = [replace(row, cells=row.parts[name].cells, formulation=name) for row in series.rows if name in row.parts]
+    return replace(series, rows=rows)
+
+
+def standing_of(series: Series, name: str) -> str:
+    """What a reader must know of a formulation before comparing its times, or nothing."""
+    verdicts = [row.verdict for row in series.rows]
+    blames = {verdict.blame_of_formulation(name) for verdict in verdicts}
+    for blame in ("wrong", "disputed"):
+        if blame in blames:
+            return blame
+    if any(name in verdict.unexplained for verdict in verdicts):
+        return "in doubt"
+    return "breaks symmetry" if any(row.case.breaks_symmetry(name) for row in series.rows) else ""

@@ -12,7 +12,7 @@ from experiments.analysis.verdict import Blame, Verdict, blame_in, judge
 from experiments.records import Audit, Case, Results, Run, Status, cell_name, gap_between, is_better
 from experiments.tasks import Task, task_named
 from experiments.tasks.optimize import best_run
-from experiments.units import best_in_words, format_seconds
+from experiments.units import best_in_words, format_seconds, in_words
 from solvers.problem import Sense
 
 _SHORTEST = 1e-9  # keeps logarithms and ratios finite
@@ -220,6 +220,16 @@ class Series:
     @property
     def formulations(self) -> list[str]:
         return list(dict.fromkeys(name for row in self.rows for name in row.parts))
+
+    @property
+    def ranked_on(self) -> str:
+        """The formulations that its cells are of, if it has any."""
+        return in_words(list(dict.fromkeys(row.formulation for row in self.rows if row.formulation)))
+
+    @property
+    def subject(self) -> str:
+        """Its title, with the formulation that its cells are of."""
+        return f"{self.title} [{self.ranked_on}]" if self.ranked_on else self.title
 
     @property
     def axis(self) -> str:

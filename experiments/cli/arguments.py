@@ -95,7 +95,10 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "--scheduler": {"metavar": "ADDRESS", "help": "use this Dask cluster"},
     "--out": {"metavar": "DIR", "help": "the folder for the runs and the report"},
     "--json": {"action": "store_true", "help": "one JSON object on each line of standard output"},
-    "suite": {"metavar": "SUITE", "help": "a TOML file, or a shipped suite: standard, encodings, coursework"},
+    "suite": {
+        "metavar": "SUITE",
+        "help": "a TOML file, or a shipped suite: standard, encodings, phase-transition, coursework",
+    },
     "old": {"metavar": "OLD_DIR", "help": "the earlier results folder"},
     "new": {"metavar": "NEW_DIR", "help": "the later one"},
     "--threshold": {"type": float, "metavar": "RATIO", "help": "the least change in time to report (default: 1.5)"},

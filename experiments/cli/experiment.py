@@ -6,8 +6,9 @@ from contextlib import ExitStack, closing
 from dataclasses import fields
 from pathlib import Path
 
-from experiments.analysis.pairs import fastest_cell, formulation_in_words
+from experiments.analysis.pairs import fastest_cell, formulation_in_words, paired
 from experiments.analysis.summary import Cell, Row, Series, options_of, row_of, rows_in, summarise
+from experiments.analysis.sweeps import sweeps_of
 from experiments.cli.progress import Bar
 from experiments.cli.terminal import Exit, indented, note, say, show, show_json, show_table, worst
 from experiments.isolation.pool import Pool
@@ -15,7 +16,7 @@ from experiments.planning.backends import default_backends, named_backends, requ
 from experiments.planning.plan import Group, Plan
 from experiments.planning.settings import Settings
 from experiments.planning.suite import read_suite
-from experiments.report.sentences import accusations, agreement, name_of
+from experiments.report.sentences import accusations, agreement, median_in_words, name_of, share_in_words
 from experiments.running.runner import Runner
 from experiments.running.site import Site
 from experiments.storage.store import open_store
@@ -134,6 +135,7 @@ def show_series(every: list[Series]) -> None:
     for series in every:
         _show_table(series)
         show()
+        _show_sweeps(paired(series))
     show(closing)
     backends = dict.fromkeys(backend for series in every for backend in series.backends)
     options = {backend: options_of(rows, backend) for backend in backends}
@@ -151,6 +153,20 @@ def _show_table(series: Series) -> None:
             labels = [row.case.instance, formulation_in_words(part)]
             lines.append([*labels[: len(names)], *_line(part, row, series)])
     show_table([*names, *answers, "verdict", *series.backends], lines, len(names))
+
+
+def _show_sweeps(series: Series) -> None:
+    """The medians at each value of the axis, where there are several instances to a value."""
+    for sweep in sweeps_of(series):
+        if series.backends and any(len(point.rows) > 1 for point in sweep.points):
+            lines = []
+            for point in sweep.points:
+                medians = [median_in_words(point.spread(backend)) for backend in series.backends]
+                lines.append([str(point.value), f"{len(point.rows):,}", share_in_words(point), *medians])
+            names = [f"{name} ({series.blame[name]})" if name in series.blame else name for name in series.backends]
+            show(sweep.family, "best")
+            show_table([sweep.axis, "instances", "with a solution", *names], lines, left=0)
+            show()
 
 
 def _line(row: Row, whole: Row, series: Series) -> list[str | tuple[str, str | None]]:

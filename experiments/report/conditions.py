@@ -50,7 +50,7 @@ def caveats(results: Results) -> Iterator[Block]:
 
 
 def _machines(row: Row) -> set[str]:
-    return {run.machine for cell in row.cells.values() for run in cell.runs if run.machine}
+    return {run.machine for cell in row.all_cells.values() for run in cell.runs if run.machine}
 
 
 def conditions(results: Results, rows: list[Row]) -> Iterator[Block]:

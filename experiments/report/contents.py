@@ -6,6 +6,7 @@ from functools import partial
 
 from experiments.analysis.ranking import rank
 from experiments.analysis.summary import Row, Series, backends_of, rows_in, summarise
+from experiments.analysis.sweeps import sweeps_of
 from experiments.analysis.verdict import Finding
 from experiments.records import Results
 from experiments.report import figures, tables
@@ -14,10 +15,13 @@ from experiments.report.backends import general_among, introductions
 from experiments.report.conditions import cautions, caveats, conditions
 from experiments.report.document import Block, Bullets, Figure, Heading, Paragraph, Verbatim, folded
 from experiments.report.effort import effort
+from experiments.report.formulations import best_pairs, formulation_evidence, formulation_plot, formulation_tables
 from experiments.report.objectives import objectives
 from experiments.report.panels import plot
 from experiments.report.plotting import Styles, only, styles_for
+from experiments.report.scatter import scatters
 from experiments.report.sentences import agreement, name_of
+from experiments.report.sweeps import sweeps
 from experiments.report.winners import evidence, winners
 from experiments.units import plural
 from solvers.picture import Picture
@@ -44,6 +48,7 @@ def contents(results: Results) -> list[Block]:
         *_findings(rows),
         *cautions(results, rows),
         *winners(every, general),
+        *best_pairs(every),
         *caveats(results),
         *introductions(results, backends, general),
     ]
@@ -54,9 +59,10 @@ def contents(results: Results) -> list[Block]:
             name += "-2"
         names.add(name)
         blocks += [Heading(2, series.title), *evidence(series, general)]
-        blocks += _section(series, name, styles, is_open=len(every) <= _MOST_OPEN)
+        blocks += _section(series, name, styles, is_open=len(every) <= _MOST_OPEN and not sweeps_of(series))
     if rows:
         blocks += across_problems(rows, backends, general, styles)
+        blocks += scatters(rows, backends, general)
     return [*blocks, *conditions(results, rows)]
 
 
@@ -101,22 +107,27 @@ def _in_full(findings: list[tuple[Row, Finding]]) -> Iterator[Block]:
 def _times_figure(series: Series, name: str, styles: Styles) -> Iterator[Figure]:
     timed = any(cell.finished or cell.status == "timeout" for row in series.rows for cell in row.cells.values())
     if timed and (series.is_sized or len(series.rows) <= _MOST_PLOTTED):
-        caption = f"Median time on {series.title}, on a log scale, {tables.spread_of(series)}."
+        caption = f"Median time on {series.subject}, on a log scale, {tables.spread_of(series)}."
         height = None if series.is_sized else 0.7 + 0.5 * len(series.rows)
         draw = partial(figures.times, series=series)
         yield plot(f"{name}-times", caption, draw, only(series.backends, styles), height)
     elif (ranking := rank(series.rows, series.backends)) and ranking.virtual_best.times:
-        caption = f"How many instances of {series.title} each ranked backend solves within a given time."
+        caption = f"How many instances of {series.subject} each ranked backend solves within a given time."
         draw = partial(figures.cactus, ranking=ranking)
         yield plot(f"{name}-times", caption, draw, only(ranking.backends, styles))
 
 
 def _section(series: Series, name: str, styles: Styles, is_open: bool) -> Iterator[Block]:
     """The plot is in view, and the detail folded. `is_open` unfolds the times."""
-    yield from _times_figure(series, name, styles)
+    yield from formulation_evidence(series)
+    plots = [*sweeps(series, name, styles)] or [*formulation_plot(series, name, styles)]
+    yield from plots or _times_figure(series, name, styles)
+    yield from formulation_tables(series, name, is_open)
     yield from _example(series, name)
     if series.backends:
-        yield from folded("Times and ratios", [tables.times_table(series, name)], is_open)
+        yield from folded(
+            "Times and ratios", [tables.times_table(series, name)], is_open and len(series.formulations) < 2
+        )
     has_findings = any(row.verdict.findings for row in series.rows)
     yield from folded("Answers, and how they were checked", [tables.agreement_table(series, name)], has_findings)
     yield from objectives(series, name, styles)

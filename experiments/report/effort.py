@@ -45,7 +45,7 @@ def _nodes_figure(series: Series, name: str, styles: Styles) -> Iterator[Figure]
     measured = _measured(series, _nodes)
     if measured is None:
         return
-    caption = "Nodes (values placed) against N. Searches that make the same choices share one line."
+    caption = f"Nodes (values placed) against {series.axis}. Searches that make the same choices share one line."
     guides = _guides(measured)
     if "N!" in guides:
         caption += " N! counts the boards with one queen in each row and each column."

@@ -144,9 +144,9 @@ def _instance_axis(axes: Any, series: Series) -> None:
 def _size_axis(axes: Any, series: Series) -> None:
     sizes = [row.case.size or 0 for row in series.rows]
     if sizes[0] > 0 and sizes[-1] > 6 * sizes[0] and sizes[-1] > 4 * len(sizes):
-        log_scale(axes, "x", "N", lambda size: f"{size:,.0f}", sizes)
+        log_scale(axes, "x", label(series.axis), lambda size: f"{size:,.0f}", sizes)
     else:
-        whole_numbers(axes.xaxis, "N")
+        whole_numbers(axes.xaxis, label(series.axis))
         margin = 0.05 * (sizes[-1] - sizes[0])
         axes.set_xlim(sizes[0] - margin, sizes[-1] + margin)
 

@@ -29,11 +29,15 @@ class Panel(NamedTuple):
 def plot(name: str, caption: str, draw: Draw, styles: Styles, height: float | None = None) -> Figure:
     """A figure of the backends in `styles`, in as many panels as they need. `height` is that of one."""
     panels = panels_of(styles)
-    width = PLOT_SIZE[0]
     if len(panels) == 1:
-        return Figure(name, caption, partial(draw, styles=styles), (width, height or PLOT_SIZE[1]))
+        return Figure(name, caption, partial(draw, styles=styles), (PLOT_SIZE[0], height or PLOT_SIZE[1]))
+    return in_panels(name, caption, draw, panels, height)
+
+
+def in_panels(name: str, caption: str, draw: Draw, panels: list[Panel], height: float | None = None) -> Figure:
+    """A figure of these panels."""
     rows = math.ceil(len(panels) / 2)
-    size = width, 0.4 + rows * (height or _PANEL_HEIGHT)
+    size = PLOT_SIZE[0], 0.4 + rows * (height or _PANEL_HEIGHT)
     return Figure(
         name, f"{caption} The panels share their scales.", partial(_in_a_grid, draw=draw, panels=panels), size
     )

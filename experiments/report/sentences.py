@@ -1,13 +1,15 @@
 """What the answers come to, in words."""
 
+import math
 import re
 from collections import Counter
 
 from experiments.analysis.statistics import Ratio
 from experiments.analysis.summary import Row, Series, rows_in
+from experiments.analysis.sweeps import Point, Spread
 from experiments.analysis.verdict import Verdict
 from experiments.records import Record
-from experiments.units import in_words, plural, three_figures
+from experiments.units import format_seconds, in_words, plural, three_figures
 
 TIMES = "\N{MULTIPLICATION SIGN}"
 DASH = "\N{EN DASH}"
@@ -91,6 +93,18 @@ def _confirmations(agreed: list[Row]) -> list[str]:
 def kinship(verdict: Verdict) -> str:
     """What the witnesses are, where they are not independent."""
     return "formulations on one backend" if len(verdict.parts) > 1 else "options of one backend"
+
+
+def share_in_words(point: Point) -> str:
+    """The share of a point's instances that have a solution: a range, if some are undecided."""
+    least, most = point.shares
+    return f"{least:.0%} to {most:.0%}" if point.undecided else f"{least:.0%}"
+
+
+def median_in_words(spread: Spread | None) -> str:
+    if spread is None:
+        return "n/a"
+    return "unsolved" if math.isinf(spread.median) else format_seconds(spread.median)
 
 
 def ratio_evidence(ratio: Ratio) -> str:

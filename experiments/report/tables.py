@@ -7,7 +7,7 @@ from experiments.analysis.summary import Cell, Row, Series
 from experiments.analysis.verdict import Verdict
 from experiments.records import MOST_AUDITED
 from experiments.report.document import Entry, Table
-from experiments.report.sentences import DASH, TIMES, name_of
+from experiments.report.sentences import DASH, TIMES, kinship, name_of
 from experiments.units import format_bytes, format_gap, format_seconds, in_words, three_figures
 
 MOST_ROWS = 200
@@ -52,7 +52,7 @@ def agreement_table(series: Series, name: str) -> Table:
             line += [whole_number(row.bound), number(row.gap, format_gap)]
         if published:
             line.append(_published(row))
-        finished = sum(bool(cell.times) for cell in row.cells.values())
+        finished = len({cell.run.backend for cell in row.all_cells.values() if cell.times})
         body.append([*line, number(finished), _verdict(row.verdict), Entry(_checks(row))])
     caption = f"Agreement on {series.title}."
     if any(row.verdict.compared == "counts" for row in rows):
@@ -73,8 +73,13 @@ def _verdict(verdict: Verdict) -> Entry:
     if verdict.verdict == "agree" and verdict.independent:
         return Entry(verdict.verdict, style="good")
     if verdict.verdict == "agree":
-        return Entry(verdict.verdict, detail="options of one backend")
-    blamed = {"wrong": verdict.wrong, "disputed": verdict.disputed}
+        return Entry(verdict.verdict, detail=kinship(verdict))
+    blamed = {
+        "wrong": verdict.wrong,
+        "disputed": verdict.disputed,
+        "wrong formulation": verdict.wrong_formulations,
+        "disputed formulations": verdict.disputed_formulations,
+    }
     detail = "; ".join(f"{blame}: {in_words(sorted(names))}" for blame, names in blamed.items() if names)
     return Entry(verdict.verdict, style="bad", detail=detail)
 
@@ -129,7 +134,7 @@ def times_table(series: Series, name: str) -> Table:
     for row in rows:
         times = [time_entry(row.cells.get(backend), backend == row.fastest) for backend in series.backends]
         body.append([Entry(row.case.instance, row.case.size), *times])
-    caption = f"Median time on {series.title}, {spread_of(series)}. Bold marks the least median, not a tested win"
+    caption = f"Median time on {series.subject}, {spread_of(series)}. Bold marks the least median, not a tested win"
     if series.blame.keys() & series.backends:
         caption += ", and never a backend that is wrong or disputed"
     return Table(
@@ -193,5 +198,7 @@ def growth_table(series: Series, name: str) -> Table | None:
             nodes = fit_growth([(size, cell.median_of("nodes") or 0) for size, cell in solved if size >= time.smallest])
             factors = [number(fit and fit.factor, lambda value: three_figures(value) + TIMES) for fit in (time, nodes)]
             body.append([Entry(backend), *factors, Entry(f"{time.smallest}{DASH}{time.largest}", time.largest)])
-    caption = f"Growth on {series.title}: the fitted factor for each step of N."
-    return Table(f"{name}-growth", caption, ["Backend", "Time", "Nodes", "N fitted"], body) if body else None
+    caption = f"Growth on {series.title}: the fitted factor for each step of {series.axis}."
+    return (
+        Table(f"{name}-growth", caption, ["Backend", "Time", "Nodes", f"{series.axis} fitted"], body) if body else None
+    )

@@ -41,9 +41,9 @@ def winners(every: list[Series], general: list[str]) -> Iterator[Block]:
         caption += " The general backends also solve models of your own."
     body = []
     for series in every:
-        line = [Entry(series.title, is_section=True), *_entries(win(series, series.backends))]
+        line = [Entry(series.title, is_section=True), *win_entries(win(series, series.backends))]
         if mixed:
-            line += _entries(_general_win(series, general))
+            line += win_entries(_general_win(series, general))
         body.append(line)
     yield Table("winners", caption, header, body, range(len(header)))
 
@@ -64,7 +64,8 @@ def _general_win(series: Series, general: list[str]) -> Win:
     return win(series, [backend for backend in series.backends if backend in general])
 
 
-def _entries(one: Win) -> list[Entry]:
+def win_entries(one: Win) -> list[Entry]:
+    """The best, and its margin."""
     if one.winner:
         return [Entry(one.winner, style="best"), Entry(one.margin)]
     names = list(one.leaders)

@@ -3,14 +3,18 @@
 import runpy
 
 import pytest
+from matplotlib.figure import Figure as Canvas
 
-from experiments import compare, load
+from experiments import compare
+from experiments.analysis.changes import changes_between
 from experiments.analysis.summary import rows_of
 from experiments.isolation.pool import Pool
 from experiments.planning.backends import named_backends
 from experiments.planning.objects import groups_of
-from experiments.planning.plan import Plan
+from experiments.planning.plan import Group, Plan
 from experiments.planning.settings import Settings
+from experiments.report.contents import contents
+from experiments.report.document import Figure, Table, unfolded
 from experiments.running.runner import Runner
 from experiments.storage.store import Store
 from experiments.tasks import task_named
@@ -69,7 +73,6 @@ formulations = {
     "too-many": unruled(lambda x, y: x <= y, True),
 }
 """
-QUICK = ["-b", "backtracking", "--repeats", 1]
 CARELESS = """
 from solvers import Search, Solver, get_solver
 
@@ -94,7 +97,8 @@ class Listed(Search):
 
 
 @pytest.fixture
-def pairs(write):
+def pairs(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     return runpy.run_path(write("pairs.py", PAIRS))["formulations"]
 
 
@@ -104,17 +108,22 @@ def pool():
         yield pool
 
 
+def measured(pool, groups, backends=("backtracking",), store=None):
+    """For real, in workers that the tests share."""
+    store = store or Store()
+    for group in groups:
+        group.backends = named_backends(backends)
+    list(Runner(Plan("", groups, Settings(repeats=1, timeout=30), ""), store, pool).run())
+    return store
+
+
 @pytest.fixture
 def judged(pairs, pool):
-    """Measure these formulations for real, in workers that the tests share."""
-
     def judged(names, task="count", backends=("backtracking",)):
         models = {name: pairs[name](aim=task == "optimize") for name in names.split()}
-        [group] = groups_of([models], task_named(task))
-        group.backends = named_backends(backends)
-        store = Store()
-        list(Runner(Plan("", [group], Settings(repeats=1, timeout=30), ""), store, pool).run())
-        [row] = rows_of(store.results)
+        results = measured(pool, groups_of([models], task_named(task)), backends).results
+        [row] = rows_of(results)
+        row.results = results
         return row
 
     return judged
@@ -198,6 +207,14 @@ def test_a_broken_backend_is_named_and_its_formulation_is_not(judged, write, tas
     assert f"on the formulation dual, {backend} {evidence}" in findings(row)
 
 
+def test_a_backend_that_is_added_later_is_not_charged_with_an_earlier_fault(pairs, pool, write):
+    careless = str(write("careless.py", CARELESS.format(tasks=["count", "enumerate"], keep=5)))
+    dual = {"dual": pairs["dual"]()}
+    store = measured(pool, groups_of([dual | {"primal": pairs["primal"]()}], None), [careless])
+    [row] = rows_of(measured(pool, groups_of([dual], None), store=store).results)
+    assert (list(row.parts["dual"].cells), row.verdict.wrong) == ([careless, "backtracking"], {careless})
+
+
 def test_counts_alone_convict_a_formulation_after_a_second_opinion(judged, write):
     counter = str(write("counter.py", CARELESS.format(tasks=["count"], keep=None)))
     row = judged("primal dual loses", backends=[counter])
@@ -205,58 +222,48 @@ def test_counts_alone_convict_a_formulation_after_a_second_opinion(judged, write
     assert "It gives 4, against 6 from primal" in findings(row)
 
 
-def test_a_folder_gains_formulations_and_keeps_its_evidence(cpbench, pairs, tmp_path):
-    command = ["compare", "model", "pairs.py", "--param", "n=3", *QUICK, "--out", "out", "--formulation"]
-    assert cpbench(*command, "primal").code == 0
-    first = (tmp_path / "out/runs.jsonl").read_text()
-    result = cpbench(*command, "dual,loses", "--formulation", "primal", "--json")
-    row = result.record
-    assert (result.code, row["verdict"], row["wrong"]) == (1, "disagree", [])
-    assert {name: (one["count"], one["blame"]) for name, one in row["formulations"].items()} == {
-        "primal": (6, None),
-        "dual": (6, None),
-        "loses": (4, "wrong"),
+def test_an_edited_formulation_is_not_mixed_in_but_diff_follows_it(pairs, pool):
+    before = {"primal": pairs["primal"](), "dual": pairs["dual"]()}
+    after = before | {"dual": pairs["loses"]()}
+    old = measured(pool, groups_of([before], None))
+    with pytest.raises(InputError, match="the instance model model has changed"):
+        measured(pool, groups_of([after], None), store=old)
+    changes = changes_between(old.results, measured(pool, groups_of([after], None)).results)
+    assert [change[1:] for change in changes.answers] == [("backtracking [dual]", 6, 4)]
+    assert [name for name, *_ in changes.environment] == ["the formulation dual, as on model model"]
+    assert changes.times == {}
+
+
+def test_groups_that_share_an_instance_are_held_to_each_other(pairs, pool):
+    groups = [Group([read("pairs.py", formulation=[names])], []) for names in ("dual", "primal,loses")]
+    [row] = rows_of(measured(pool, groups).results)
+    assert (list(row.parts), row.verdict.wrong_formulations) == (["dual", "primal", "loses"], {"loses"})
+
+
+def test_the_report_sets_formulation_against_backend(judged):
+    row = judged("loses primal dual half")
+    every = list(unfolded(contents(row.results)))
+    blocks = {block.name: block for block in every if isinstance(block, Table)}
+    [plot] = [block for block in every if isinstance(block, Figure) and block.name == "model-times"]
+    overview = {line[0].text: (line[0].detail, line[1].order) for line in blocks["model-formulations"].rows}
+    seconds = {name: part.cells["backtracking"].seconds for name, part in row.parts.items()}
+    assert overview == {
+        "loses": ("wrong", None),
+        "primal": ("", seconds["primal"]),
+        "dual": ("", seconds["dual"]),
+        "half": ("breaks symmetry", seconds["half"]),
     }
-    assert "The formulation loses is wrong on model pairs.py:n=3." in result.err
-    assert (tmp_path / "out/runs.jsonl").read_text().startswith(first)
-    frame = load(tmp_path / "out")
-    assert frame[["backend", "formulation", "ranked"]].values.tolist() == [
-        ["backtracking", "primal", True],
-        ["backtracking", "dual", True],
-        ["backtracking", "loses", False],
-    ]
-    assert frame.formulation_blame.fillna("").tolist() == ["", "", "wrong"]
-    assert "loses the solution \\[0, 1\\]" in (tmp_path / "out/report.md").read_text()
-
-
-def test_an_edited_formulation_is_not_mixed_in_but_diff_follows_it(cpbench, write, pairs, tmp_path):
-    command = ["compare", "model", "pairs.py", *QUICK, "--formulation", "primal,dual", "--out"]
-    assert cpbench(*command, "old").code == 0
-    write("pairs.py", PAIRS.replace('"gap", range(1, n)', '"gap", range(2, n)'))
-    assert cpbench(*command, "old").is_refusal("the instance model pairs.py has changed")
-    assert cpbench(*command, "new").code == 1
-    result = cpbench("diff", "old", "new")
-    assert result.code == 1
-    assert "model pairs.py, backtracking [dual]: 6 -> 2" in result.out
-    assert "the formulation dual, as on model pairs.py" in result.out
-    assert "[primal]: " not in result.out
-
-
-def test_the_groups_of_a_suite_share_an_instance(cpbench, write, pairs):
-    group = '[[instances]]\nproblem = "model"\ninput = "pairs.py"\nformulation = {}\n'
-    groups = group.format('"dual"') + group.format('["primal", "loses"]')
-    write("suite.toml", f'backends = ["backtracking"]\nrepeats = 1\n{groups}')
-    row = cpbench("run", "suite.toml", "--out", "out", "--json").records[-1]
-    assert row["instance"] == "pairs.py"
-    blame = {name: one["blame"] for name, one in row["formulations"].items()}
-    assert blame == {"dual": None, "primal": None, "loses": "wrong"}
+    assert "loses" not in str(blocks["best-pairs"].rows)
+    canvas = Canvas()
+    plot.draw(canvas.add_subplot())
+    assert [axes.get_title() for axes in canvas.axes] == ["loses (wrong)", "primal", "dual", "half (breaks symmetry)"]
 
 
 def test_the_other_commands_take_one_formulation(cpbench, write, pairs):
     count = ["count", "model", "pairs.py", "-b", "backtracking", "--json"]
-    result = cpbench(*count)
-    assert (result.record["formulation"], result.record["count"]) == ("primal", 6)
-    assert "this is the formulation primal" in result.err
+    note, instance = formats.read("model", "pairs.py", {})
+    assert (instance.formulation, instance.formulations) == ("primal", {})
+    assert "this is the formulation primal" in note
     result = cpbench(*count, "--formulation", "half")
     assert (result.record["formulation"], result.record["count"]) == ("half", 3)
     assert "half breaks symmetry" in result.err

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shutil
 import subprocess
 from xml.etree import ElementTree
@@ -172,7 +173,10 @@ def test_the_coursework_sections(cpbench, write, tmp_path):
 
 
 @pytest.mark.parametrize("name", shipped_suites())
-def test_the_shipped_suites_are_valid(name, installed):
+def test_the_shipped_suites_are_valid(name, installed, root, write):
+    if name == "phase-transition":  # its other seeds take seconds to build, and show nothing more
+        text = (root / f"experiments/suites/{name}.toml").read_text()
+        name = str(write("one_seed.toml", re.sub(r"(?m)^seed = .*", "seed = 0", text)))
     plan = read_suite(name, {}, pytest.fail)
     assert all(group.instances and group.backends for group in plan.groups)
     if name == "standard":

@@ -1,0 +1,129 @@
+"""Formulation against backend: the best pair, a table of all pairs, and a panel for each formulation."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from experiments.analysis.pairs import fastest_cell, formulation_in_words, on_formulation, paired, standing_of
+from experiments.analysis.ranking import standing
+from experiments.analysis.summary import Row, Series
+from experiments.analysis.verdict import Blame
+from experiments.records import cell_name
+from experiments.report import figures
+from experiments.report.document import Block, Entry, Figure, Paragraph, Table, folded
+from experiments.report.panels import Panel, in_panels
+from experiments.report.plotting import Styles
+from experiments.report.tables import rows_shown, spread_of, time_entry
+from experiments.report.winners import Win, win, win_entries
+from experiments.units import format_seconds, plural
+
+_MOST_PLOTTED = 12  # instances without sizes
+
+
+def best_pairs(every: list[Series]) -> Iterator[Table]:
+    """The headline of the series that have several formulations."""
+    body = []
+    for series in every:
+        if len(series.formulations) > 1:
+            body.append([Entry(series.title, is_section=True), *win_entries(_win(series)), Entry(series.ranked_on)])
+    if body:
+        caption = "The best pair of a backend and a [formulation]. Everywhere else, backends are ranked on one of them."
+        header = ["Problem", "Best pair", "Margin", "Backends ranked on"]
+        yield Table("best-pairs", caption, header, body, range(len(header)))
+
+
+def _win(series: Series) -> Win:
+    pairs = paired(series)
+    if not any(row.cells for row in pairs.rows):
+        return Win(None, "every formulation is in doubt", "every formulation is in doubt, so none is ranked")
+    return win(pairs, pairs.backends)
+
+
+def formulation_evidence(series: Series) -> Iterator[Paragraph]:
+    """Which pair won the series, if it has formulations."""
+    if len(series.formulations) == 1:
+        yield Paragraph(f"Only {_title(series, series.formulations[0])} was run.", lead="Formulation.")
+    elif series.formulations:
+        ranked_on = f"Where no formulation is named, the figures are for {series.ranked_on}."
+        yield Paragraph(f"{_win(series).sentence}. {ranked_on}", lead="Formulations.")
+
+
+def formulation_tables(series: Series, name: str, is_open: bool) -> Iterator[Block]:
+    """Nothing, unless the series has several formulations."""
+    if len(series.formulations) > 1 and series.backends:
+        yield _overview(series, name)
+        yield from folded("Each formulation, instance by instance", [_details(series, name)], is_open)
+
+
+def _title(series: Series, formulation: str) -> str:
+    remark = standing_of(series, formulation)
+    return f"{formulation} ({remark})" if remark else formulation
+
+
+def _overview(series: Series, name: str) -> Table:
+    """On the instances that have every formulation."""
+    shared = replace(series, rows=[row for row in series.rows if len(row.parts) == len(series.formulations)])
+    body = []
+    for formulation in series.formulations:
+        rows = on_formulation(shared, formulation).rows
+        is_doubted = any(row.parts[formulation].is_doubted for row in rows)
+        remark = standing_of(series, formulation)
+        heading = Entry(formulation, style="bad" if is_doubted else "", detail=remark)
+        body.append([heading, *(_par2(rows, backend, series, is_doubted) for backend in series.backends)])
+    least = min((entry.order for line in body for entry in line if entry.order), default=None)
+    body = [
+        [entry._replace(style="best") if least and entry.order == least else entry for entry in line] for line in body
+    ]
+    caption = (
+        f"Formulation against backend, on {plural(len(shared.rows), 'instance')} of {series.title}: PAR-2, the mean "
+        "time, counting twice the limit for each instance not solved. Bold marks the least, not a tested win."
+    )
+    return Table(f"{name}-formulations", caption, ["Formulation", *series.backends], body, holds_times=True)
+
+
+def _par2(rows: list[Row], backend: str, series: Series, is_doubted: bool) -> Entry:
+    taken = sum(row.attempted_by(backend) for row in rows)
+    if not taken or taken < len(rows):
+        return Entry("n/a", style="faint", detail=f"took on {taken:,}" if taken else "")
+    if is_doubted or backend in series.blame:
+        return Entry("not ranked", style="faint")
+    own = standing(backend, rows, [backend])
+    return Entry(format_seconds(own.par2), own.par2, detail=f"{len(own.times):,} solved")
+
+
+def _details(series: Series, name: str) -> Table:
+    rows, cut = rows_shown(series)
+    body = []
+    for row in rows:
+        fastest = fastest_cell(row)
+        for formulation, part in row.parts.items():
+            blame = row.verdict.blame_of_formulation(formulation)
+            labels = [
+                Entry(row.case.instance, row.case.size),
+                Entry(formulation_in_words(part)),
+                Entry(part.result, style="bad" if blame else "", detail=blame or ""),
+            ]
+            cells = [part.cells.get(backend) for backend in series.backends]
+            body.append([*labels, *(time_entry(cell, cell is fastest) for cell in cells)])
+    caption = f"Each formulation's answer on {series.title}, and the median times, {spread_of(series)}.{cut}"
+    header = ["Instance", "Formulation", "Objective" if series.optimises else "Solutions", *series.backends]
+    return Table(f"{name}-formulation-times", caption, header, body, (0, 1), labels=3, holds_times=True)
+
+
+def formulation_plot(series: Series, name: str, styles: Styles) -> Iterator[Figure]:
+    """The plot of times, once for each formulation, if there are several and the instances fit."""
+    rows = [replace(row, cells=row.all_cells) for row in series.rows]
+    is_timed = any(cell.finished or cell.status == "timeout" for row in rows for cell in row.cells.values())
+    if len(series.formulations) < 2 or not is_timed or not (series.is_sized or len(rows) <= _MOST_PLOTTED):
+        return
+    panels = []
+    blame: dict[str, Blame] = {}
+    for formulation in series.formulations:
+        names = {cell_name(backend, formulation): backend for backend in series.backends}
+        looks = {cell: styles[backend] | {"label": backend} for cell, backend in names.items()}
+        panels.append(Panel(_title(series, formulation), looks))
+        blame |= {cell: series.blame[backend] for cell, backend in names.items() if backend in series.blame}
+    together = replace(series, rows=rows, blame=blame)
+    caption = f"Median time on {series.title} for each formulation, on a log scale, {spread_of(together)}."
+    height = 2.8 if series.is_sized else 0.7 + 0.5 * len(rows)
+    yield in_panels(f"{name}-times", caption, partial(figures.times, series=together), panels, height)
