@@ -116,8 +116,9 @@ def test_every_library_that_is_imported_is_declared():
     ] == []
 
 
-def test_only_one_file_knows_llvm():
-    assert [path.name for path in ROOT.glob("solvers/**/*.py") if "llvmlite" in imports(path)] == ["vectors.py"]
+def test_only_two_files_know_llvm():
+    knowing = {path.name for path in ROOT.glob("solvers/**/*.py") if "llvmlite" in imports(path)}
+    assert knowing == {"records.py", "vectors.py"}
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from uuid import uuid4
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
@@ -34,6 +35,11 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
         rtsys.initialize(context)
         return self._load_overload(signature, context)
 
+    def has(self, signature: Any) -> bool:
+        """Whether a version for this processor is saved."""
+        key = self._index_key(signature, cpu_target.target_context.codegen())
+        return self._cache_file.path(key).exists()
+
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):  # the kernel works all the same, and the next process compiles it again
             super().save_overload(signature, compiled)
@@ -47,7 +53,8 @@ class _Files:
         self._function = function
         self._sources = sources
 
-    def _path(self, key: Any) -> Path:
+    def path(self, key: Any) -> Path:
+        """The file for a key."""
         compiler = (numba.__version__, numba.config.BOUNDSCHECK)
         digest = sha256(repr((key, compiler, self._sources)).encode()).hexdigest()
         return self._folder / f"{self._function}.{digest[:24]}.nbc"
@@ -55,7 +62,7 @@ class _Files:
     def load(self, key: Any) -> Any:
         """What was saved under `key`, or None if that is missing or damaged."""
         try:
-            content = self._path(key).read_bytes()
+            content = self.path(key).read_bytes()
         except OSError:
             return None
         checksum = content[:_CHECKSUM_BYTES]
@@ -66,7 +73,7 @@ class _Files:
 
     def save(self, key: Any, compiled: Any) -> None:
         pickled = dumps(compiled)
-        path = self._path(key)
+        path = self.path(key)
         draft = path.with_suffix(f".{uuid4().hex}.tmp")
         try:
             draft.write_bytes(sha256(pickled).digest() + pickled)

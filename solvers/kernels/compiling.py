@@ -7,7 +7,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 from zlib import crc32
 
 import numpy as np
-from numba import njit
+from numba import njit, types
 from numpy.typing import NDArray
 
 from solvers.kernels.caching import KernelCache
@@ -33,11 +33,35 @@ _DIGEST = f"{crc32(b''.join(map(Path.read_bytes, kernel_files()))):08x}"
 def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk if possible, and run without the interpreter lock."""
     compiled = njit(nogil=True, error_model="numpy")(function)
-    with suppress(RuntimeError):  # neither the package's folder nor the user's cache is writable
-        compiled._cache = KernelCache(function, _DIGEST)  # what cache=True does, with Numba's own class
+    keep_on_disk(compiled, function)
     return cast("Function", compiled)
+
+
+def keep_on_disk(compiled: Any, function: Callable[..., Any]) -> None:
+    """What cache=True does, with our own kind of cache."""
+    with suppress(RuntimeError):  # neither the package's folder nor the user's cache is writable
+        compiled._cache = KernelCache(function, _DIGEST)
+
+
+def is_on_disk(compiled: Any, signature: Any) -> bool:
+    """Whether what was given to `keep_on_disk` can be loaded."""
+    return isinstance(compiled._cache, KernelCache) and compiled._cache.has(signature)
 
 
 def inlined(function: Function) -> Function:
     """A helper that is compiled into each kernel that calls it. It must not allocate."""
-    return cast("Function", njit(forceinline=True, error_model="numpy", _nrt=False)(function))
+    return _helper(function, forceinline=True)
+
+
+def called(function: Function) -> Function:
+    """A helper that is too long to be copied to each place that calls it. It must not allocate."""
+    return _helper(function, forceinline=False)
+
+
+def _helper(function: Function, forceinline: bool) -> Function:
+    only_for_kernels = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    compiled = njit(forceinline=forceinline, error_model="numpy", _nrt=False, **only_for_kernels)(function)
+    template_for = compiled.get_call_template
+    # Numba would compile it again for each constant that it is called with.
+    compiled.get_call_template = lambda kinds, keywords: template_for(tuple(map(types.unliteral, kinds)), keywords)
+    return cast("Function", compiled)

@@ -1,6 +1,6 @@
 """Vectors for kernels: eight unsigned integers that one instruction works on together.
 
-All the project's LLVM is in this file. A kernel uses a vector like a number: & | ^ ~ + - * << >> act
+All the project's LLVM is here and in records.py. A kernel uses a vector like a number: & | ^ ~ + - * << >> act
 on each lane, and a plain integer on the right stands for itself in every lane. The types are LLVM's
 generic ones, so the same kernel compiles for AVX-512, AVX2, NEON or no vector unit at all.
 """
@@ -183,6 +183,12 @@ def any_set(builder: Any, vector: Vector) -> Any:
     return builder.icmp_unsigned("!=", zeros, zeros.type(-1))
 
 
+@_instruction(lambda _: types.int64)
+def nonzero_lanes(builder: Any, vector: Vector) -> Any:
+    """An integer whose bit i says whether lane i is not zero."""
+    return builder.zext(builder.bitcast(builder.not_(_zero_lanes(builder, vector)), ir.IntType(LANES)), ir.IntType(64))
+
+
 def permutation(*order: int) -> Any:
     """A function for kernels that rearranges a vector: lane i of its result is lane order[i]."""
 
@@ -203,6 +209,25 @@ def bit_count(builder: Any, word: Any) -> Any:
 def lowest_index(builder: Any, word: Any) -> Any:
     """The position of an integer's lowest set bit."""
     return builder.cttz(word, ir.IntType(1)(0))
+
+
+@_instruction(lambda _: types.int64)
+def highest_index(builder: Any, word: Any) -> Any:
+    """The position of an integer's highest set bit."""
+    return builder.sub(word.type(63), builder.ctlz(word, ir.IntType(1)(0)))
+
+
+@_instruction(lambda _: types.int64)
+def reversed_bits(builder: Any, word: Any) -> Any:
+    """An integer's 64 bits in the opposite order."""
+    return _call(builder, "llvm.bitreverse.i64", word.type, word)
+
+
+@_instruction(lambda *_: types.int64)
+def mixed(builder: Any, hashed: Any, word: Any) -> Any:
+    """A hash with one more word in it. The product wraps round, which Numba's own must not."""
+    product = builder.mul(builder.xor(hashed, word), word.type(0x2545F4914F6CDD1D))
+    return builder.xor(product, builder.lshr(product, word.type(32)))
 
 
 @_instruction(_type_of_first)
