@@ -28,6 +28,7 @@ BUILT_IN = {
     "construct": "construct:Construct",
     "min-conflicts": "min_conflicts:MinConflicts",
     "knight": "textbook.knight:Knight",
+    "bitset": "bitset:Bitset",
     "ortools-cp": "ortools_cp:OrToolsCp",
     "choco": "choco:Choco",
     "ganak": "ganak:Ganak",

@@ -20,6 +20,8 @@ import pytest
 
 from experiments.check.random_models import random_mirror, stated
 from solvers.backends.backtracking import Backtracking
+from solvers.backends.bitset import Bitset
+from solvers.backends.bitset.routines import load_routines
 from solvers.backends.cpsat import CpSat
 from solvers.backends.python_constraint import PythonConstraint
 from solvers.backends.sat import Sat
@@ -54,6 +56,16 @@ THRESHOLDS = {
     "solvers.flat.whole._MOST_EXPANDED": (0, 3),
     "solvers.flat.functions._MOST_LISTED": (0, 6),
     "solvers.modelling.rules._FEW": (1, 3),
+    "solvers.backends.bitset.building.layout.NARROW": (1, 2, 4),
+    "solvers.backends.bitset.building.layout.LONG": (0, 5),
+    "solvers.backends.bitset.building.pairs.MOST_ROW_WORDS": (0, 100),
+    "solvers.backends.bitset.building.simplifying._MOST_PRODUCTS": (0,),
+    "solvers.backends.bitset.driver.BURST": (1, 50),
+    "solvers.backends.bitset.driver.FIRST_RESTART": (4,),
+    "solvers.backends.bitset.shards._WORK_ALONE": (0,),
+    "solvers.backends.bitset.race._LEAD": (0,),
+    "solvers.backends.bitset.shards._WORK_FOR_EACH_WORD": (0,),
+    "solvers.backends.bitset.shards._SHARDS": (6,),
 }
 MOST_LISTED = 2000  # values; a backend that lists them all is made to refuse more, which would take it seconds
 
@@ -148,6 +160,8 @@ def backends(random, mirror):
         yield everything()
         if any(node.kind == "lex_less" for node in mirror.constraints):
             yield TakingLexLess()
+    load_routines()  # before any limit on a search
+    yield Bitset(hint=choice((True, False)), cache=choice((0, 1, 1, 1)), threads=choice((1, 2)))
 
 
 def require_equal(what, found, expected):
@@ -177,7 +191,7 @@ def check_backend(random, mirror, model, solver):
     require_equal("the solutions", sorted(map(tuple, solutions)), sorted(mirror.solutions))
     for solution in solutions[-1:]:
         require_equal(f"the fault in {solution}", model.violation(solution), None)
-    if random.random() < 0.15:
+    if random.random() < 0.15 or isinstance(solver, Bitset):  # which counts in a way of its own
         require_equal("the count", solver.count(model), len(mirror.solutions))
     if random.random() < 0.03:
         require_equal("the count up to 3", solver.count(model, 3), min(3, len(mirror.solutions)))
@@ -202,7 +216,7 @@ def attempt(random, mirror, model, solver):
             raise
         return "too slow for"
     except Unsupported as refusal:
-        if not re.search("lists every value|has at most" if lists_domains else r"overflow|2\*\*62", str(refusal)):
+        if not re.search("lists every value|has at most" if lists_domains else r"overflow|2\*\*6[12]", str(refusal)):
             raise
         if not (lists_domains or mirror.is_wide):
             raise
@@ -221,7 +235,7 @@ def check_dimacs(random, mirror, model):
     require_equal("the formula's projected count", len(projected), len(mirror.solutions))
 
 
-def check(seed):
+def check(seed, only=None):
     """Returns what to tally. An error gets notes with the seed, the model and what was being checked."""
     random = Random(f"options {seed}")
     mirror = random_mirror(seed)
@@ -239,10 +253,12 @@ def check(seed):
             model = stated(mirror)
             check_rules(random, mirror, model)
             for solver in backends(random, mirror):
+                if only not in (None, type(solver).__name__):
+                    continue
                 stage = f"{type(solver).__name__} {solver.options}"
                 if excuse := attempt(Random(f"{seed} {stage}"), mirror, model, solver):
                     tally[f"{excuse} {type(solver).__name__}"] += 1
-            if random.random() < 0.15 and not mirror.is_wide:
+            if random.random() < 0.15 and not mirror.is_wide and only is None:
                 stage = "the DIMACS export"
                 check_dimacs(random, mirror, model)
     except BaseException as error:
@@ -256,6 +272,7 @@ def main():
     parser.add_argument("--models", type=int, help="stop after this many")
     parser.add_argument("--seconds", type=float, help="stop after this long; with neither limit, Ctrl-C stops it")
     parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--only", metavar="CLASS", help="one backend, such as Bitset")
     arguments = parser.parse_args()
     started = time.monotonic()
     tally = Counter(models=0, failed=0)
@@ -271,7 +288,7 @@ def main():
             if is_late or (arguments.models is not None and tally["models"] >= arguments.models):
                 break
             try:
-                tally.update(check(seed))
+                tally.update(check(seed, arguments.only))
             except Exception:
                 traceback.print_exc(file=sys.stdout)
                 tally.update(models=1, failed=1)

@@ -27,7 +27,7 @@ class LongCount:
             flag = "--checkpoint" if self.checkpoint else "--scheduler"
             raise InputError(
                 f"{flag} needs a count in shards, which {backend.label} does not make for {problem.name}: "
-                "use halves or compiled for queens, or compiled for knights-tour"
+                "use bitset, or for queens halves or compiled, or for knights-tour compiled"
             )
         return _LongSearch(self, search, backend, problem, limits)
 

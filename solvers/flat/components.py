@@ -63,7 +63,7 @@ def components_of(model: FlatModel) -> tuple[list[int], list[Component]]:
 
     firsts = []
     for constraint in model.constraints:
-        first, *others = _scope(constraint)
+        first, *others = scope_of(constraint)
         leader = leader_of(first)
         firsts.append(leader)
         for variable in others:
@@ -98,7 +98,8 @@ def _with_settled_merged(model: FlatModel, parts: list[Component]) -> list[Compo
     return open_parts
 
 
-def _scope(constraint: flat.Constraint) -> tuple[int, ...]:
+def scope_of(constraint: flat.Constraint) -> tuple[int, ...]:
+    """A constraint's variables."""
     scope: tuple[int, ...] = getattr(constraint, "variables", ())
     if not scope:
         for field in VARIABLE_FIELDS[type(constraint)]:

@@ -1,0 +1,58 @@
+"""Our compiled general engine. See docs/bitset.md.
+
+building/     a flat model to arrays
+core/         domains, backtracking, propagation and depth-first search
+propagators/  one file for each
+counting/     independent parts, and the cache of their counts
+driver.py     runs an engine in bursts
+race.py       which order to count in
+search.py     the tasks, on one flat model
+shards.py     a count for threads, a checkpoint or a cluster
+"""
+
+from solvers import flat
+from solvers.flat.flatten import flatten
+from solvers.interface import Search
+from solvers.problem import Problem
+from solvers.search.cores import thread_count
+from solvers.search.propagating import PropagatingSolver
+from solvers.validation import integer
+
+
+class Bitset(PropagatingSolver):
+    """Our compiled general engine: bitmask domains, and counting by independent parts."""
+
+    requires = ("numba",)
+    bits = 61
+    takes = (
+        flat.Absolute,
+        flat.AllDifferent,
+        flat.Circuit,
+        flat.Cumulative,
+        flat.Element,
+        flat.ForbiddenTable,
+        flat.Inverse,
+        flat.Maximum,
+        flat.Minimum,
+    )
+
+    def __init__(self, hint: bool = True, cache: int = 256, threads: int | None = None) -> None:
+        """`cache` is the most megabytes for the counts of parts, over all threads. With 0 it looks for no parts."""
+        self.hint = hint
+        self.cache = integer(cache, "cache", 0, 2**20)
+        self.threads = thread_count(threads)
+
+    def search_of(self, model: flat.FlatModel, optimize: bool) -> Search:
+        from solvers.backends.bitset.search import BitsetSearch
+
+        return BitsetSearch(model, self.hint, self.cache << 20, optimize)
+
+    def prepare(self, problem: Problem) -> Search:
+        """It finds independent parts itself, and takes a trivial model too, so that every count has shards."""
+        from solvers.backends.bitset.search import BitsetSearch
+        from solvers.backends.bitset.shards import ModelShards
+
+        model = flatten(problem.to_model(), self.takes)
+        if model.domains and not model.impossible:
+            self._require_in_range(model)
+        return ModelShards(problem, model, BitsetSearch(model, self.hint, self.cache << 20), self.threads)

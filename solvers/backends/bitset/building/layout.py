@@ -1,0 +1,103 @@
+"""The lists that become an engine's state and program. Variables are given by their numbers in the flat model."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from solvers.backends.bitset.core.domains import OPEN
+from solvers.backends.bitset.core.masks import FULL, WORD
+from solvers.backends.bitset.core.schedule import EVENT_BITS, FIXED, NARROWED
+from solvers.backends.bitset.counting.parts import REDUNDANT, VALUES
+from solvers.kernels.records import Routine
+from solvers.kernels.vectors import LANES
+from solvers.modelling.domain import Domain
+
+NARROW = WORD  # the widest domain that is kept in one word
+LONG = 8192  # and in several
+MOST_LONG_WORDS = 2**21
+
+
+def bits_of(domain: Domain, base: int) -> int:
+    """An integer with a bit for each value, from `base`."""
+    return sum([((2 << (high - low)) - 1) << (low - base) for low, high in domain.intervals])
+
+
+class Layout:
+    """`order` lists the variables as the engine numbers them. Those in `pierced` can lose a value between others."""
+
+    def __init__(self, domains: Sequence[Domain], order: Sequence[int], pierced: Collection[int]) -> None:
+        self.domains = domains
+        self.number = [0] * len(domains)
+        self.state = [1] * (len(order) + -len(order) % LANES)  # rows would take an empty lane for a failure
+        self.base: list[int] = []
+        self.place: list[int] = []
+        self.words: list[int] = []
+        for number, x in enumerate(order):
+            self.number[x] = number
+            self._add_variable(number, domains[x], x in pierced)
+        self.program = [0]  # so that no propagator is 0
+        self.watches: list[list[int]] = [[] for _ in order]
+        self.propagators = 0
+        self.widest = 0
+
+    def _add_variable(self, number: int, domain: Domain, is_pierced: bool) -> None:
+        width = domain.high - domain.low + 1
+        base = domain.low
+        place = 0
+        words = 0
+        if width <= NARROW:
+            self.state[number] = bits_of(domain, base)
+        else:
+            self.state[number] = OPEN if width > 1 else 1
+            place = self.add_cells([domain.low, domain.high])  # at an even index, so both are in one block
+            if (is_pierced or len(domain) < width) and width <= LONG and place < MOST_LONG_WORDS:
+                base -= WORD
+                words = 2 * (width // WORD // 2 + 2)
+                bits = bits_of(domain, base)
+                self.add_cells([(bits >> (WORD * word)) & FULL for word in range(words)])
+        self.base.append(base)
+        self.place.append(place)
+        self.words.append(words)
+
+    def are_narrow(self, variables: Iterable[int]) -> bool:
+        """Whether each is kept in one word."""
+        return not any(self.place[self.number[x]] for x in variables)
+
+    def is_wide(self, x: int) -> bool:
+        """Whether only its bounds are kept."""
+        return self.place[self.number[x]] != 0 and self.words[self.number[x]] == 0
+
+    def are_exact(self, variables: Iterable[int]) -> bool:
+        """Whether each can lose any one of its values."""
+        return not any(map(self.is_wide, variables))
+
+    def add_cells(self, words: Iterable[int]) -> int:
+        """Words that backtracking restores. Returns the index of the first."""
+        first = len(self.state)
+        self.state += words
+        return first
+
+    def add_data(self, words: Iterable[int]) -> int:
+        """Words that backtracking leaves alone. Returns the index of the first."""
+        first = len(self.program)
+        self.program += words
+        return first
+
+    def post(
+        self,
+        routine: Routine,
+        variables: Sequence[int],
+        events: int | Sequence[int],
+        data: Iterable[int] = (),
+        memory: int = VALUES,
+        is_costly: bool = False,
+    ) -> None:
+        """Add a propagator. `events` wake it: the same for all its variables, or one set for each."""
+        scope = [self.number[x] for x in variables]
+        header = [routine.address, 0, int(is_costly), len(scope), memory, 0, 0]
+        propagator = self.add_data([*header, *scope, *data])
+        each = [events] * len(scope) if isinstance(events, int) else events
+        for number, awaited in zip(scope, each, strict=True):
+            if awaited & NARROWED and memory != REDUNDANT:
+                awaited |= FIXED  # or a hasty search would leave it out
+            self.watches[number].append((propagator << EVENT_BITS) | awaited)
+        self.propagators += 1
+        self.widest = max(self.widest, len(scope))

@@ -1,0 +1,91 @@
+"""Changes to a flat model that suit the engine, and leave its solutions as they are."""
+
+from collections import Counter
+from itertools import product
+
+from solvers.flat import AllDifferent, FlatModel, Linear, Product, Table
+from solvers.flat.components import scope_of
+from solvers.flat.constraints import Constraint
+from solvers.modelling.domain import Domain
+
+_MOST_PRODUCTS = 400  # that are listed as a table, which removes more values than bounds do
+
+
+def simplified(model: FlatModel) -> FlatModel:
+    """A copy. An auxiliary variable that is not in the cost may be left with a value that means nothing."""
+    if model.impossible:
+        return model
+    model = model.copy()
+    if not model.domains:  # an engine needs a variable
+        model.domains.append(Domain.between(0, 0))
+    _fold_copies(model)
+    model.constraints = [_listed(model, constraint) for constraint in model.constraints]
+    for constraint in model.constraints:
+        if isinstance(constraint, Table):
+            for place, x in enumerate(constraint.variables):
+                model.domains[x] &= Domain.of([row[place] for row in constraint.rows])
+    model.impossible = not all(model.domains)
+    return model
+
+
+def with_cost_variable(model: FlatModel) -> tuple[FlatModel, int]:
+    """A copy in which one variable is the cost, and that variable."""
+    assert model.cost
+    if model.cost.coefficients == (1,):
+        return model, model.cost.variables[0]
+    variables = model.cost.variables
+    coefficients = model.cost.coefficients
+    model = model.copy()
+    cost = len(model.domains)
+    model.domains.append(Domain.between(*model.span(variables, coefficients)))
+    model.meanings.append("the cost")
+    if variables:
+        model.constraints.append(Linear((*variables, cost), (*coefficients, -1), "==", 0))
+    return model, cost
+
+
+def _fold_copies(model: FlatModel) -> None:
+    """A flat all-different has no variable twice, so x and x + 3 come as x and a copy. Rows can take x twice."""
+    copies = {
+        constraint.variables[1]: constraint
+        for constraint in model.constraints
+        if isinstance(constraint, Linear) and constraint.relation == "==" and constraint.coefficients == (1, -1)
+    }
+    if not copies:
+        return
+    others = [constraint for constraint in model.constraints if not isinstance(constraint, AllDifferent)]
+    uses = Counter(x for constraint in others for x in scope_of(constraint))
+    uses.update(model.cost.variables if model.cost else ())
+    copies = {copy: link for copy, link in copies.items() if copy >= model.declared and uses[copy] == 1}
+    constraints: list[Constraint] = []
+    for constraint in model.constraints:
+        if isinstance(constraint, AllDifferent):
+            terms = [_unfolded(copies, *term) for term in zip(constraint.variables, constraint.offsets, strict=True)]
+            if len(set(terms)) < len(terms):
+                return  # there is no solution, which the search will find
+            variables, offsets = zip(*terms, strict=True)
+            constraints.append(AllDifferent(variables, offsets))
+        elif not isinstance(constraint, Linear) or copies.get(constraint.variables[-1]) is not constraint:
+            constraints.append(constraint)
+    model.constraints = constraints
+    for copy, link in copies.items():
+        model.domains[link.variables[0]] &= model.domains[copy].shifted(link.bound)
+        model.domains[copy] = Domain.between(0, 0)
+
+
+def _unfolded(copies: dict[int, Linear], x: int, offset: int) -> tuple[int, int]:
+    if x in copies:
+        return copies[x].variables[0], offset - copies[x].bound
+    return x, offset
+
+
+def _listed(model: FlatModel, constraint: Constraint) -> Constraint:
+    if not isinstance(constraint, Product) or constraint.result in (constraint.left, constraint.right):
+        return constraint
+    left = model.domains[constraint.left]
+    right = model.domains[constraint.right]
+    if constraint.left == constraint.right and len(left) <= _MOST_PRODUCTS:
+        return Table(constraint.variables, tuple((value * value, value) for value in left))
+    if 4 < len(left) * len(right) <= _MOST_PRODUCTS:
+        return Table(constraint.variables, tuple((one * other, one, other) for one, other in product(left, right)))
+    return constraint

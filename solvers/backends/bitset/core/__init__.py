@@ -1,0 +1,1 @@
+"""The compiled search: its state, domains, propagation, and depth-first branching."""

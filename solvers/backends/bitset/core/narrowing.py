@@ -1,0 +1,123 @@
+"""Taking values from a domain. A domain is never emptied: `engine.failed` is set, and the caller may carry on."""
+
+from solvers.backends.bitset.core.domains import BITS, contains, high, is_wide, low, next_value, previous_value, window
+from solvers.backends.bitset.core.engine import BLAME, Engine
+from solvers.backends.bitset.core.masks import WORD, between, shifted
+from solvers.backends.bitset.core.schedule import FIXED, LOWERED, NARROWED, RAISED, announce
+from solvers.backends.bitset.core.trail import write
+from solvers.kernels.bits import has_several, lowest_bit
+from solvers.kernels.compiling import called, inlined
+
+
+@inlined
+def events_of(before: int, after: int) -> int:
+    """What has happened to a narrow domain. Sums stand for tests, whose outcomes the processor could not foresee."""
+    gone = before ^ after
+    raised = (gone & lowest_bit(before)) != 0
+    lowered = gone > after
+    fixed = not has_several(after)
+    return NARROWED + RAISED * raised + LOWERED * lowered + FIXED * fixed
+
+
+@inlined
+def _fail_on(engine: Engine, x: int) -> None:
+    if not engine.failed:
+        engine.weights[x] += BLAME
+    engine.failed = 1
+
+
+@called
+def _replace_bits(engine: Engine, x: int, after: int) -> None:
+    if after == 0:
+        _fail_on(engine, x)
+        return
+    events = events_of(engine.state[x], after)
+    write(engine, x, after)
+    announce(engine, x, events)
+
+
+@inlined
+def keep_bits(engine: Engine, x: int, bits: int) -> None:
+    """Of a narrow variable, keep only these."""
+    after = engine.state[x] & bits
+    if after != engine.state[x]:
+        _replace_bits(engine, x, after)
+
+
+@called
+def _move_bounds(engine: Engine, x: int, least: int, most: int) -> None:
+    """For a variable that is not narrow, and has lost a value or is about to."""
+    least = next_value(engine, x, least)
+    most = previous_value(engine, x, most)
+    if least > most:
+        _fail_on(engine, x)
+        return
+    place = engine.place[x]
+    events = NARROWED + RAISED * (least > engine.state[place]) + LOWERED * (most < engine.state[place + 1])
+    write(engine, place, least)
+    engine.state[place + 1] = most  # in the same block
+    if least == most:
+        write(engine, x, 1)
+        events += FIXED
+    announce(engine, x, events)
+
+
+@inlined
+def restrict(engine: Engine, x: int, least: int, most: int) -> None:
+    """Keep only the values from `least` to `most`."""
+    place = engine.place[x]
+    if not place:
+        keep_bits(engine, x, between(least - engine.base[x], most - engine.base[x]))
+    elif least > engine.state[place] or most < engine.state[place + 1]:
+        _move_bounds(engine, x, least, most)
+
+
+@called
+def at_least(engine: Engine, x: int, value: int) -> None:
+    """Remove the values below this one."""
+    restrict(engine, x, value, high(engine, x))
+
+
+@called
+def at_most(engine: Engine, x: int, value: int) -> None:
+    """Remove the values above this one."""
+    restrict(engine, x, low(engine, x), value)
+
+
+@called
+def _clear_bits(engine: Engine, x: int, first: int, gone: int) -> None:
+    """Of a long variable, remove first + i for each bit i."""
+    position = first - engine.base[x]
+    index = engine.place[x] + BITS + position // WORD
+    shift = position % WORD
+    write(engine, index, engine.state[index] & ~(gone << shift))
+    write(engine, index + 1, engine.state[index + 1] & ~(gone >> (WORD - shift)))
+    least = low(engine, x)
+    most = high(engine, x)
+    if contains(engine, x, least) and contains(engine, x, most):
+        announce(engine, x, NARROWED)
+    else:
+        _move_bounds(engine, x, least, most)
+
+
+@inlined
+def keep(engine: Engine, x: int, first: int, bits: int) -> None:
+    """Remove first + i wherever bit i of a word is clear. A wide variable is left as it is."""
+    gone = window(engine, x, first) & ~bits
+    if gone == 0:
+        return
+    if not engine.place[x]:
+        _replace_bits(engine, x, engine.state[x] & ~shifted(gone, first - engine.base[x]))
+    elif engine.words[x]:
+        _clear_bits(engine, x, first, gone)
+
+
+@called
+def remove(engine: Engine, x: int, value: int) -> None:
+    """Remove one value. A wide variable loses it only if it is at one end."""
+    if not is_wide(engine, x):
+        keep(engine, x, value, ~1)
+    elif value == low(engine, x):
+        at_least(engine, x, value + 1)
+    elif value == high(engine, x):
+        at_most(engine, x, value - 1)

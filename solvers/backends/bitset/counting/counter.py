@@ -1,0 +1,265 @@
+"""The count of a part is the sum over its branches, and that of a branch is the product over the parts that it leaves.
+
+That recursion is written as a loop over steps, with a frame for each part that is being counted, so that it can pause.
+A frame's sum is on the stack of numbers, with the product of its current branch above it.
+"""
+
+from solvers.backends.bitset.core.branching import HALVED, choose_variable
+from solvers.backends.bitset.core.depth_first import NEVER
+from solvers.backends.bitset.core.domains import high, is_fixed, low, next_value
+from solvers.backends.bitset.core.engine import FINISHED, PAUSED, Engine
+from solvers.backends.bitset.core.fixpoint import propagate
+from solvers.backends.bitset.core.narrowing import restrict
+from solvers.backends.bitset.core.schedule import THOROUGH, clear_queues
+from solvers.backends.bitset.core.trail import go_back, go_deeper
+from solvers.backends.bitset.counting import haste, payoff
+from solvers.backends.bitset.counting.cache import COUNT, EFFORT, flush, look_up, recall, remember
+from solvers.backends.bitset.counting.numbers import add, multiply, push, top_length
+from solvers.backends.bitset.counting.parts import LENGTH, MEMBERS, PIVOT, split
+from solvers.kernels.compiling import called, inlined
+from solvers.kernels.records import Routine, call
+
+# Steps
+_NEXT_BRANCH = 0
+_PROPAGATE = 1
+_SEARCH = 2
+_NEXT_PART = 3
+_DONE = 4
+
+# A frame
+_PART = 0
+_ENTRY = 1  # in the cache, unless there has been a flush since
+_FLUSHES = 2
+_BEGAN = 3  # as _effort_so_far gave it
+_VARIABLE = 4
+FIRST_VALUE = 5
+LAST_VALUE = 6
+VALUE = 7  # the first of the current branch
+STRIDE = 8  # how many values a branch takes
+_ROOM = 9  # where its branches can write their parts
+# and its current branch
+_OPEN = 10
+_BRANCH_BEGAN = 11
+_SEARCH_BEGAN = 12
+_PATIENCE = 13
+_PART_IN_HAND = 14
+_PARTS_END = 15
+FRAME = 16
+
+
+@inlined
+def _get(engine: Engine, field: int) -> int:
+    return engine.frames[engine.frame + field]
+
+
+@inlined
+def _set(engine: Engine, field: int, value: int) -> None:
+    engine.frames[engine.frame + field] = value
+
+
+@inlined
+def _effort_so_far(engine: Engine) -> int:
+    """The work that a search with no cache would have done."""
+    return engine.work + engine.credit
+
+
+@Routine
+def begin_count(engine: Engine, _: int) -> int:
+    """The first frame has all the variables, and one branch that removes nothing."""
+    if not engine.flushes:
+        flush(engine)
+    engine.parts[LENGTH] = engine.variables
+    for x in range(engine.variables):
+        engine.parts[MEMBERS + x] = x
+    engine.frame = 0
+    engine.is_trial = 0
+    engine.numbers_end = 0
+    _open_frame(engine, 0, MEMBERS + engine.variables, 0, NEVER)
+    return 0
+
+
+@Routine
+def count_on(engine: Engine, _: int) -> int:
+    """When it has finished, the count is on top of the stack of numbers."""
+    while engine.work < engine.work_limit:
+        if engine.step == _NEXT_BRANCH:
+            _next_branch(engine)
+        elif engine.step == _PROPAGATE:
+            if propagate(engine):
+                _begin_branch(engine)
+        elif engine.step == _SEARCH:
+            _search(engine)
+        elif engine.step == _NEXT_PART:
+            _next_part(engine)
+        else:
+            return FINISHED
+    return PAUSED
+
+
+@called
+def _open_frame(engine: Engine, part: int, room: int, x: int, stride: int) -> None:
+    _set(engine, _PART, part)
+    _set(engine, _ROOM, room)
+    _set(engine, _BEGAN, _effort_so_far(engine))
+    _set(engine, _VARIABLE, x)
+    _set(engine, FIRST_VALUE, low(engine, x))
+    _set(engine, LAST_VALUE, high(engine, x))
+    _set(engine, STRIDE, stride)
+    _set(engine, VALUE, low(engine, x) - stride)
+    push(engine, 0)
+    engine.step = _NEXT_BRANCH
+
+
+@inlined
+def _next_branch(engine: Engine) -> None:
+    x = _get(engine, _VARIABLE)
+    value = next_value(engine, x, _get(engine, VALUE) + _get(engine, STRIDE))
+    if value <= _get(engine, LAST_VALUE):
+        _set(engine, VALUE, value)
+        go_deeper(engine)
+        restrict(engine, x, value, min(value + _get(engine, STRIDE) - 1, _get(engine, LAST_VALUE)))
+        engine.nodes += engine.frame > 0
+        engine.work += 10
+        engine.step = _PROPAGATE
+    elif engine.frame == 0:
+        engine.step = _DONE
+    else:
+        if _get(engine, _FLUSHES) == engine.flushes:
+            effort = _effort_so_far(engine) - _get(engine, _BEGAN)
+            remember(engine, _get(engine, _ENTRY), min(effort, payoff.MOST_EFFORT))
+        engine.frame -= FRAME
+        multiply(engine)
+        engine.step = _NEXT_PART
+
+
+@called
+def _gather(engine: Engine, part: int) -> None:
+    """Make the part's open variables the candidates."""
+    count = 0
+    for place in range(part + MEMBERS, part + MEMBERS + engine.parts[part + LENGTH]):
+        engine.candidates[count] = engine.parts[place]
+        count += not is_fixed(engine, engine.parts[place])
+    engine.candidate_count = count
+    engine.cursor = 0
+    engine.culprit = -1  # it may be in another part
+    engine.work += engine.parts[part + LENGTH] // 2
+
+
+@inlined
+def _begin_branch(engine: Engine) -> None:
+    if engine.failed:
+        engine.failures += 1
+        go_back(engine)
+        engine.step = _NEXT_BRANCH
+        return
+    _gather(engine, _get(engine, _PART))
+    variables = engine.candidate_count
+    _set(engine, _OPEN, variables)
+    _set(engine, _BRANCH_BEGAN, _effort_so_far(engine))
+    has_room = _get(engine, _ROOM) + (MEMBERS + 1) * variables <= engine.parts_room
+    if variables == 0 or engine.candidates[0] >= engine.outputs or not has_room:
+        _begin_search(engine, NEVER)
+    elif payoff.is_worth_a_look(engine, variables):
+        _look(engine)
+    else:
+        haste.choose_haste(engine)
+        _begin_search(engine, payoff.patience(engine, variables))
+
+
+@called
+def _begin_search(engine: Engine, patience: int) -> None:
+    _set(engine, _SEARCH_BEGAN, engine.work)
+    _set(engine, _PATIENCE, patience)
+    engine.cursor = 0
+    go_deeper(engine)
+    engine.floor = engine.depth
+    engine.found = 0
+    engine.is_exhausted = 0
+    engine.step = _SEARCH
+
+
+@inlined
+def _search(engine: Engine) -> None:
+    """Count the branch by plain search. If that takes far longer than expected, look for parts after all."""
+    work_limit = engine.work_limit
+    patience = _get(engine, _PATIENCE)
+    engine.work_limit = min(work_limit, _get(engine, _SEARCH_BEGAN) + patience)
+    outcome = call(engine.depth_first, engine, 0)
+    if engine.work_limit:
+        engine.work_limit = work_limit
+    work = engine.work - _get(engine, _SEARCH_BEGAN)
+    if outcome == PAUSED and work < patience:
+        return
+    while engine.depth >= engine.floor:
+        go_back(engine)
+    if outcome == PAUSED:
+        clear_queues(engine)
+        haste.note_giving_up(engine, work)
+        _look(engine)
+    elif haste.wants_another_run(engine, work):
+        engine.credit -= work
+        _begin_search(engine, patience)
+        return
+    else:
+        engine.seen += engine.found
+        push(engine, engine.found)
+        _end_branch(engine)
+    engine.haste = THOROUGH
+    engine.is_trial = 0
+
+
+@called
+def _look(engine: Engine) -> None:
+    before = engine.work
+    start = _get(engine, _ROOM)
+    end = split(engine, start)
+    _set(engine, _PART_IN_HAND, start)
+    _set(engine, _PARTS_END, end)
+    engine.credit -= engine.work - before
+    variables = _get(engine, _OPEN)
+    payoff.note_look(engine, variables, engine.work - before)
+    if end == start or engine.parts[start + LENGTH] < variables - 1:
+        payoff.note_gain(engine, variables)
+    engine.step = _NEXT_PART
+
+
+@called
+def _end_branch(engine: Engine) -> None:
+    add(engine)
+    payoff.note_effort(engine, _get(engine, _OPEN), _effort_so_far(engine) - _get(engine, _BRANCH_BEGAN))
+    go_back(engine)
+    engine.step = _NEXT_BRANCH
+
+
+@inlined
+def _next_part(engine: Engine) -> None:
+    part = _get(engine, _PART_IN_HAND)
+    room = _get(engine, _PARTS_END)
+    if part == room or top_length(engine) == 0:
+        _end_branch(engine)
+        return
+    _set(engine, _PART_IN_HAND, part + MEMBERS + engine.parts[part + LENGTH])
+    before = engine.work
+    entry = look_up(engine, part)
+    engine.credit -= engine.work - before
+    if engine.cache[entry + COUNT]:
+        recall(engine, entry)
+        multiply(engine)
+        engine.hits += 1
+        engine.credit += engine.cache[entry + EFFORT]
+        payoff.note_gain(engine, _get(engine, _OPEN))
+        return
+    engine.frame += FRAME
+    _set(engine, _ENTRY, entry)
+    _set(engine, _FLUSHES, engine.flushes)
+    _gather(engine, part)
+    x = engine.parts[part + PIVOT]
+    if not 0 <= x < engine.outputs:
+        x = choose_variable(engine)
+    width = high(engine, x) - low(engine, x) + 1
+    stride = 1
+    if x >= engine.outputs:
+        stride = width  # one branch, in which a plain search stops at the first solution
+    elif width > HALVED:
+        stride = (width + 1) // 2
+    _open_frame(engine, part, room, x, stride)

@@ -1,0 +1,128 @@
+"""Runs one engine in bursts of a few milliseconds. Compiled code ignores Ctrl-C, so it is noticed between them."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from solvers.backends.bitset.building.blueprint import Blueprint
+from solvers.backends.bitset.core.depth_first import NEVER, confine, depth_first, reset
+from solvers.backends.bitset.core.engine import FINISHED, Engine
+from solvers.backends.bitset.counting import counter
+from solvers.backends.bitset.counting.numbers import top_number
+from solvers.kernels.compiling import Array
+from solvers.kernels.records import Routine, aligned_zeros
+from solvers.kernels.vectors import LANES
+from solvers.modelling.domain import Span
+
+Box = Mapping[int, Span]  # bounds for some variables
+
+BURST = 4_000_000  # steps of work
+FIRST_RESTART = 100  # failures
+MOST_TRAIL_BYTES = 2**30
+_BLOCK_BYTES = 8 * (LANES + 2)
+_MOST_KEPT = 2**16  # values in one batch of solutions
+
+
+class Driver:
+    """It can make one search after another, and its cache serves them all."""
+
+    def __init__(self, blueprint: Blueprint, engine: Engine) -> None:
+        self._blueprint = blueprint
+        self.engine = engine
+        self._blocks = len(engine.state) // LANES
+        self._lengthen_trail()
+
+    def solutions(self, box: Box, restarts: bool) -> Iterator[list[int]]:
+        """Each solution's values, by the flat model's numbers. Batches grow, so none is much longer in coming."""
+        engine = self.engine
+        self.begin_search(box, restarts)
+        variables = engine.variables
+        largest = 1 if engine.cost >= 0 else max(1, _MOST_KEPT // variables)
+        batch = np.empty((largest, variables), np.int64)
+        engine.solutions = batch.ravel()
+        engine.keeps_solutions = 1
+        wanted = 1
+        while not engine.is_exhausted:
+            engine.found = 0
+            self.search_on(wanted)
+            if engine.found:
+                yield from batch[: engine.found, self._blueprint.number].tolist()
+                wanted = min(2 * engine.found, largest)
+
+    def begin_search(self, box: Box, restarts: bool) -> None:
+        """With `restarts`, it starts again from time to time, until its first solution if it has no cost."""
+        engine = self.engine
+        self._begin(box)
+        engine.floor = engine.depth
+        engine.is_exhausted = 0
+        engine.found = 0
+        engine.cursor = 0
+        engine.candidate_count = engine.variables
+        engine.restart_gap = FIRST_RESTART
+        engine.restart_at = engine.failures + FIRST_RESTART if restarts else NEVER
+
+    def search_on(self, wanted: int, most_work: int = NEVER) -> bool:
+        """One burst. True once the search is exhausted, or `engine.found` is as many as are wanted."""
+        self.engine.wanted = wanted
+        return self._burst(depth_first, most_work) == FINISHED or self.engine.found >= wanted
+
+    def begin_count(self, box: Box) -> None:
+        """`count_on` then does the work."""
+        self._begin(box)
+        counter.begin_count(self.engine)
+
+    def count_on(self, most_work: int = NEVER) -> bool:
+        """One burst. True once the count is complete."""
+        return self._burst(counter.count_on, most_work) == FINISHED
+
+    def total(self) -> int:
+        """The count, with whatever work is left to do."""
+        while not self.count_on():
+            pass
+        return top_number(self.engine)
+
+    def release_cache(self) -> None:
+        """For a driver that will count no more."""
+        self.engine.cache = aligned_zeros(0)
+        self.engine.buckets = aligned_zeros(0)
+
+    def progress(self) -> float:
+        """How far a count has got through the values of its first few variables."""
+        frames = self.engine.frames[: self.engine.frame + counter.FRAME].reshape(-1, counter.FRAME)
+        done = 0.0
+        share = 1.0
+        for frame in frames[1:8].tolist():
+            width = max(1, frame[counter.LAST_VALUE] - frame[counter.FIRST_VALUE] + 1)
+            done += share * max(0, frame[counter.VALUE] - frame[counter.FIRST_VALUE]) / width
+            share *= min(1, frame[counter.STRIDE] / width)
+        return min(done, 1)
+
+    def _begin(self, box: Box) -> None:
+        reset(self.engine)
+        for x, bounds in box.items():
+            self.engine.scratch[:2] = bounds
+            confine(self.engine, self._blueprint.number[x])
+
+    def _burst(self, routine: Routine, most_work: int = NEVER) -> int:
+        engine = self.engine
+        if engine.trail_end > engine.trail_limit:
+            self._lengthen_trail()
+        engine.work_limit = engine.work + min(BURST, most_work)
+        return routine(engine)
+
+    def _lengthen_trail(self) -> None:
+        """A depth saves a block at most once, and the engine pauses at the first depth that begins past the limit."""
+        engine = self.engine
+        limit = max(2 * engine.trail_end, 64 * LANES)
+        length = limit + 3 * self._blocks
+        if length * _BLOCK_BYTES > MOST_TRAIL_BYTES:
+            raise MemoryError(f"bitset's trail would pass {MOST_TRAIL_BYTES >> 20:,} MB")
+        engine.trail = _lengthened(engine.trail, length * LANES)
+        engine.trail_notes = _lengthened(engine.trail_notes, 2 * length)
+        engine.trail_limit = limit
+
+
+def _lengthened(array: Array, length: int) -> Array:
+    longer = aligned_zeros(length)
+    longer[: len(array)] = array
+    return longer

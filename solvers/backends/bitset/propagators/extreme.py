@@ -1,0 +1,58 @@
+"""The result is the greatest of its operands, on bounds. A minimum is the same with every sign turned.
+
+No operand is above the result, and if only one can reach the result, it must.
+"""
+
+from solvers.backends.bitset.building.layout import Layout
+from solvers.backends.bitset.core.domains import high, low
+from solvers.backends.bitset.core.engine import Engine
+from solvers.backends.bitset.core.narrowing import restrict
+from solvers.backends.bitset.core.schedule import BOUNDS, arity, data_of, variable
+from solvers.flat import Maximum, Minimum
+from solvers.kernels.compiling import called, inlined
+from solvers.kernels.records import Routine
+
+
+def post(layout: Layout, constraint: Maximum | Minimum) -> None:
+    """The data is the sign."""
+    sign = 1 if isinstance(constraint, Maximum) else -1
+    layout.post(extreme, [constraint.result, *constraint.operands], BOUNDS, [sign])
+
+
+@inlined
+def _signed_span(engine: Engine, x: int, sign: int) -> tuple[int, int]:
+    if sign > 0:
+        return low(engine, x), high(engine, x)
+    return -high(engine, x), -low(engine, x)
+
+
+@called
+def _signed_restrict(engine: Engine, x: int, sign: int, least: int, most: int) -> None:
+    if sign > 0:
+        restrict(engine, x, least, most)
+    else:
+        restrict(engine, x, -most, -least)
+
+
+@Routine
+def extreme(engine: Engine, propagator: int) -> bool:
+    sign = engine.program[data_of(engine, propagator)]
+    result = variable(engine, propagator, 0)
+    floor, ceiling = _signed_span(engine, result, sign)
+    highest = floor - 1
+    reachers = 0
+    reacher = result
+    for position in range(1, arity(engine, propagator)):
+        operand = variable(engine, propagator, position)
+        least, most = _signed_span(engine, operand, sign)
+        if most > ceiling:
+            _signed_restrict(engine, operand, sign, least, ceiling)
+        floor = max(floor, least)
+        highest = max(highest, most)
+        if most >= floor:
+            reachers += 1
+            reacher = operand
+    _signed_restrict(engine, result, sign, floor, highest)
+    if reachers == 1:
+        _signed_restrict(engine, reacher, sign, floor, ceiling)
+    return False

@@ -1,0 +1,41 @@
+"""A table of forbidden rows. Once at most one variable is open, each row that the others match removes a value."""
+
+from solvers.backends.bitset.building.layout import Layout
+from solvers.backends.bitset.core.domains import is_fixed, low
+from solvers.backends.bitset.core.engine import Engine
+from solvers.backends.bitset.core.narrowing import remove
+from solvers.backends.bitset.core.schedule import FIXED, arity, data_of, variable
+from solvers.backends.bitset.counting.parts import VALUES, VALUES_WHILE_TWO_ARE_OPEN
+from solvers.flat import ForbiddenTable
+from solvers.kernels.records import Routine
+
+
+def post(layout: Layout, constraint: ForbiddenTable) -> None:
+    """The data is the number of rows, and then the rows."""
+    data = [len(constraint.rows), *(value for row in constraint.rows for value in row)]
+    memory = VALUES_WHILE_TWO_ARE_OPEN if layout.are_exact(constraint.variables) else VALUES
+    layout.post(forbidden, constraint.variables, FIXED, data, memory)
+
+
+@Routine
+def forbidden(engine: Engine, propagator: int) -> bool:
+    columns = arity(engine, propagator)
+    open_column = 0  # any will do, if all are fixed
+    open_count = 0
+    for column in range(columns):
+        x = variable(engine, propagator, column)
+        engine.scratch[column] = low(engine, x)
+        if not is_fixed(engine, x):
+            open_column = column
+            open_count += 1
+    if open_count > 1:
+        return True
+    data = data_of(engine, propagator)
+    for row in range(data + 1, data + 1 + engine.program[data] * columns, columns):
+        column = 0
+        while column < columns and (column == open_column or engine.program[row + column] == engine.scratch[column]):
+            column += 1
+        if column == columns:
+            remove(engine, variable(engine, propagator, open_column), engine.program[row + open_column])
+    engine.work += engine.program[data]
+    return False

@@ -1,0 +1,119 @@
+"""A model's count in shards. A shard is a box: an interval for each of the first few outputs.
+
+The boxes follow from the model's domains alone, not from propagation, so that a checkpoint outlives changes to that.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from math import log2, prod
+from zlib import crc32
+
+from solvers.backends.bitset.driver import Box, Driver
+from solvers.backends.bitset.search import FEW, BitsetSearch
+from solvers.flat import FlatModel
+from solvers.flat.components import scope_of
+from solvers.interface import taking
+from solvers.modelling.domain import Span
+from solvers.problem import Problem
+from solvers.search.general import DecodedSearch
+from solvers.search.shards import ShardedSearch
+
+_SHARDS = 256
+_MANY_SHARDS = 4096
+_VAST = 64  # bits in the number of assignments, from which there are many
+_LARGE = 2000  # variables, from which there are not, since each shard starts by propagating them all
+_WORK_ALONE = 4_000_000
+_WORK_FOR_EACH_WORD = 1000
+_SAVING = 100
+
+
+def pieces_of(model: FlatModel) -> dict[int, list[Span]]:
+    """The intervals that some outputs are cut into: the hinted ones first, and otherwise the narrowest."""
+    if model.impossible:
+        return {}
+    constrained = {x for constraint in model.constraints for x in scope_of(constraint)}
+    outputs = {x: len(model.domains[x]) for x in model.outputs if x in constrained and len(model.domains[x]) > 1}
+    order = []
+    for hint in model.hints:
+        hinted = [x for x in hint.variables if x in outputs]
+        order += sorted(hinted, key=outputs.__getitem__) if hint.order == "first-fail" else hinted
+    order += sorted(outputs, key=outputs.__getitem__)
+
+    is_vast = sum(map(log2, outputs.values())) >= _VAST and len(model.domains) < _LARGE
+    wanted = _MANY_SHARDS if is_vast else _SHARDS
+    pieces = {}
+    for x in dict.fromkeys(order):
+        count = min(outputs[x], wanted)
+        if count < 2:
+            break
+        domain = model.domains[x]
+        cuts = [len(domain) * piece // count for piece in range(count + 1)]
+        pieces[x] = [(domain[cuts[piece]], domain[cuts[piece + 1] - 1]) for piece in range(count)]
+        wanted //= count
+    return pieces
+
+
+class ModelShards(DecodedSearch, ShardedSearch):
+    """Shards cost a little, so a count uses them only for threads, a checkpoint or a cluster."""
+
+    inner: BitsetSearch
+
+    def __init__(self, problem: Problem, model: FlatModel, search: BitsetSearch, threads: int) -> None:
+        super().__init__(problem, model, search)
+        self.threads = threads
+
+    @cached_property
+    def _pieces(self) -> dict[int, list[Span]]:
+        return pieces_of(self.model)
+
+    @cached_property
+    def plan(self) -> str:  # type: ignore[override]
+        return f"bitset-1-{crc32(repr(self._pieces).encode()):08x}"
+
+    @cached_property
+    def shard_count(self) -> int:  # type: ignore[override]
+        return prod(map(len, self._pieces.values()))
+
+    def _box(self, shard: int) -> Box:
+        box = {}
+        for x, pieces in self._pieces.items():
+            shard, piece = divmod(shard, len(pieces))
+            box[x] = pieces[piece]
+        return box
+
+    def steps(self, shard: int) -> Iterator[tuple[int, int] | None]:
+        if not self._problem.drops_solutions:
+            yield shard, (yield from self.inner.steps_within(self._box(shard)))
+            return
+        kept = 0
+        with taking(self.inner.solutions_within(self._box(shard))) as assignments:
+            for values in assignments:
+                kept += self._problem.decode(tuple(values[: self.model.declared])) is not None
+                yield None
+        yield shard, kept
+
+    def count(self, limit: int | None = None) -> int:
+        if self.threads == 1 or self._problem.drops_solutions or (limit is not None and limit <= FEW):
+            return super().count(limit)
+        with self.inner.recording():
+            counter = self.inner.begin_count()
+            if counter and _is_worth_threads(counter):
+                counter.release_cache()
+                self.inner.cache //= self.threads
+                return ShardedSearch.count(self, limit)
+            total = counter.total() if counter else 0
+        return total if limit is None else min(total, limit)
+
+    def progress(self) -> float | None:
+        sharded = ShardedSearch.progress(self)
+        return self.inner.progress() if sharded is None else sharded
+
+
+def _is_worth_threads(counter: Driver) -> bool:
+    """Counts on until it is plain that the count is not short, and that one cache is not doing nearly all of it."""
+    engine = counter.engine
+    start_up = max(_WORK_ALONE, _WORK_FOR_EACH_WORD * (len(engine.state) + len(engine.program)))
+    while engine.work < start_up or engine.credit > _SAVING * engine.work:
+        if counter.count_on():
+            return False
+    return True
