@@ -11,6 +11,8 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from experiments.benchmarks import tutorials
+from experiments.benchmarks.engine import bitset
+from experiments.benchmarks.instances import instances
 from experiments.benchmarks.side_by_side import backend, program, race, report, timed
 from experiments.isolation.usage import peak_memory
 from experiments.planning.reading import instances_in
@@ -127,13 +129,17 @@ def commands(options: Namespace) -> None:
 
 
 def main() -> None:
-    sections = {section.__name__: section for section in (compiled, halves, projection, libraries, sudoku, commands)}
+    in_order = (compiled, halves, projection, libraries, bitset, instances, sudoku, commands)
+    sections = {section.__name__: section for section in in_order}
     parser = ArgumentParser(prog="python -m experiments.benchmarks", description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; the default is all")
     parser.add_argument("--baseline", metavar="'CMD {n}'", help="the C bitmask counter")
     parser.add_argument("--queens-peer", metavar="'CMD {n}'", help="another N-Queens counter, on one thread")
     parser.add_argument("--sudoku-peer", metavar="'CMD {file}'", help="counts up to 2 solutions of each line")
     parser.add_argument("--puzzles", metavar="FILE", help="9x9 Sudoku, repeated to make 100,000")
+    parser.add_argument("--instances", metavar="DIR", help="instance files, with an answers.json")
+    parser.add_argument("--backends", default="bitset ortools-cp", help="for instances")
+    parser.add_argument("--seconds", type=float, default=10, help="for each of the instances")
     parser.add_argument("--sizes", default="16..18", help="for halves")
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
