@@ -15,6 +15,7 @@ from random import Random
 from typing import get_args
 
 import constraint  # noqa: F401  (now, so that no limit on a search falls during its import)
+import ortools.sat.python.cp_model  # noqa: F401
 import pycosat
 import pytest
 

@@ -1,9 +1,11 @@
 """Adds variables, sums and clauses to a FlatModel. Whatever the domains already settle is left out."""
 
+import sys
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from math import gcd
 from typing import Any, TypeVar
 
+from solvers.errors import Unsupported
 from solvers.flat.constraints import AllDifferent, Clause, Linear, Reified, Relation
 from solvers.flat.forms import FALSE, TRUE, Form, Literal
 from solvers.flat.model import FlatModel
@@ -41,6 +43,8 @@ class Builder:
     def new_variable(self, domain: Domain) -> int:
         if not domain:
             raise Impossible
+        if domain.high - domain.low >= sys.maxsize:
+            raise Unsupported("cannot take this model: a part of it can overflow 64 bits")
         self.domains.append(domain)
         self.model.meanings.append(self.meaning)
         return len(self.domains) - 1

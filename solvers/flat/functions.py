@@ -10,12 +10,13 @@ from solvers.flat.builder import Builder
 from solvers.flat.constraints import Absolute, Element, Maximum, Minimum, Product, Table
 from solvers.flat.forms import Form
 from solvers.modelling.arithmetic import Quotient, Remainder
-from solvers.modelling.domain import Domain
+from solvers.modelling.domain import Domain, Span
 
 _MOST_LISTED = 2500  # products that are worked out, to spare the result's domain the values between them
 
 
-def multiply(builder: Builder, one: Form, other: Form) -> Form:
+def multiply(builder: Builder, one: Form, other: Form, span: Span | None = None) -> Form:
+    """`span` is for a product that is known to be smaller than its factors' bounds allow."""
     for factor, rest in ((one, other), (other, one)):
         low, high = builder.span(factor)
         if low == high:
@@ -23,7 +24,8 @@ def multiply(builder: Builder, one: Form, other: Form) -> Form:
     left, right = sorted(map(builder.variable_for, (one, other)))
 
     def make() -> Form:
-        result = builder.new_variable(_products(builder.domains[left], builder.domains[right], left == right))
+        products = _products(builder.domains[left], builder.domains[right], left == right)
+        result = builder.new_variable(products.within(*span) if span else products)
         builder.model.constraints.append(Product(result, left, right))
         return Form.of(result)
 
@@ -48,7 +50,8 @@ def divide(builder: Builder, dividend: Form, divisor: Form, truncates: bool) -> 
             Form.of(builder.new_variable(Domain.between(*kind(0, 1, truncates).span_from(spans))))
             for kind in (Quotient, Remainder)
         )
-        builder.require_linear(multiply(builder, quotient, divisor) + remainder - dividend, "==")
+        whole = dividend - remainder
+        builder.require_linear(multiply(builder, quotient, divisor, builder.span(whole)) - whole, "==")
         is_negative = builder.linear(divisor, "<=")
         for case, size in ((~is_negative, divisor), (is_negative, -divisor)):
             builder.require_linear_if(case, remainder - size + 1, "<=")

@@ -89,6 +89,9 @@ class Domain(Sequence[int]):
     def __len__(self) -> int:
         return self._size
 
+    def __bool__(self) -> bool:
+        return bool(self.intervals)  # len() raises past 2**63
+
     def __iter__(self) -> Iterator[int]:
         return chain.from_iterable([range(low, high + 1) for low, high in self.intervals])
 

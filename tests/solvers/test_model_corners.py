@@ -33,3 +33,10 @@ def test_cpsat_keeps_the_solutions_of_a_product_past_32_bits():
     assert CpSat().count(m) == 4
     m.minimize(x)
     assert CpSat().optimize(m).objective == -1073341246
+
+
+def test_a_quotient_times_its_divisor_is_no_larger_than_the_dividend():
+    m = Model()
+    x = m.int_var("x", range(-(2**31) + 1, 2**31))
+    m.add(x * x // x >= -1, x >= -2, x <= 1)
+    assert CpSat().count(m) == 2
