@@ -19,16 +19,20 @@ _ALIASED = (
     "Append a copy: board[:], or [row[:] for row in board] for a grid."
 )
 _FROM_ONE = "The columns are counted from 1. Count them from 0: subtract 1 from each."
+ONE_SQUARE = (
+    "It is right on N=5. Below 4, N=1 has one solution, and N=2 and N=3 have none. "
+    "If the task leaves those out, pass --sizes 4..9."
+)
 PYTHON_2 = "It is written for Python 2, and is run by Python 3."
 SLOW_SCRIPT = "Its size is fixed in it, and may be too large for its search. Allow it longer with --timeout."
 PROMISED_A_SOLUTION = "it goes wrong on a grid with no solution, which LeetCode never gives it"
-_PRINT_PLAINLY = (
+NOT_UNDERSTOOD = (
     "If its answer is right, it is in a form that is not understood. Return it, or print each board with a line for "
     "each row and nothing else on those lines. To choose another function, pass --function."
 )
 _FORGOTTEN = {
-    "row": "The rows are forgotten: a digit must not be anywhere else in its row.",
-    "column": "The columns are forgotten: a digit must not be anywhere else in its column.",
+    "row": "The rows are forgotten, or checked in part: a digit must not be anywhere else in its row.",
+    "column": "The columns are forgotten, or checked in part: a digit must not be anywhere else in its column.",
     "box": "The boxes are forgotten, or misplaced: a cell's box begins at row // 3 * 3 and column // 3 * 3.",
     "the": "It writes over a given. Fill only the cells that were blank, and blank only those again.",
 }
@@ -42,7 +46,7 @@ def missing_move(move: tuple[int, int]) -> str:
 def without_answer(attempt: Attempt, trial: Trial) -> list[str]:
     """For an instance that has a solution, on which it gave nothing that could be read."""
     if attempt.kind == "unreadable":
-        return [_PRINT_PLAINLY]
+        return [NOT_UNDERSTOOD]
     return [trial.hint] if trial.hint else []
 
 

@@ -43,10 +43,11 @@ class SolverMarker(Marker):
         has_many = isinstance(problem, KnightsTour) and min(problem.rows, problem.columns) >= TOUR_SIZES[-1]
         has_many |= trial.is_added and not isinstance(problem, Queens)
         task = self.assignment.task
-        self.expected = "one" if task == "solve" or (has_many and not task) else None
+        shows_one = "solve" in self.pool.describe(self.backend)["tasks"]
+        if has_many and not shows_one and not trial.is_added:
+            return False
+        self.expected = "one" if task == "solve" or (has_many and shows_one and not task) else None
         try:
-            if has_many and not task and "solve" not in self.pool.describe(self.backend)["tasks"]:
-                return False
             [attempt] = self.attempts([problem])
         except Failure as failure:
             if failure.status == "unsupported" and not trial.is_added:

@@ -5,7 +5,7 @@ import re
 from experiments.analysis.verdict import Finding
 from experiments.check import slips
 from experiments.check.attempt import Attempt
-from experiments.check.diagnosis import example
+from experiments.check.diagnosis import example, fault_in
 from experiments.check.entry import Entry
 from experiments.check.marking import Fails, Marker, covered
 from experiments.check.moves import unlisted_moves, unused_moves
@@ -31,6 +31,7 @@ class SubmissionMarker(Marker):
         self._tours: list[Solution] = []
         self._subject = entry.function or ("the whole file, as a script" if entry.source else "the program")
         self._is_described = False
+        self._passes_probe = False
 
     def run(self) -> None:
         entry = self._entry
@@ -48,9 +49,16 @@ class SubmissionMarker(Marker):
                     f"it does not solve queens, and looks meant for another puzzle: pass --problem {entry.seems_for}"
                 )
                 raise Fails(None, Failure("error", advice)) from None
+            if self._refuses_one_square(fails):
+                fails.hints = [slips.ONE_SQUARE]
             if entry.puzzle == "knights-tour" and fails.trial and (missing := unlisted_moves(entry.source)):
                 fails.hints = [slips.missing_move(missing[0])]
             raise
+
+    def _refuses_one_square(self, fails: Fails) -> bool:
+        """Many solvers turn down every board below 4x4."""
+        is_refusal = isinstance(fails.cause, Failure) or fails.finding.text.startswith("it finds no solution")
+        return is_refusal and self._passes_probe and fails.trial is not None and fails.trial.problem == Queens(1)
 
     def _run_trials(self) -> None:
         puzzle = self._entry.puzzle
@@ -89,6 +97,7 @@ class SubmissionMarker(Marker):
             return None
         self.expected = probe.kind if probe.kind in _KINDS else None
         self._describe(probe)
+        self._passes_probe = not probe.is_fixed and not fault_in(probe)
         return probe
 
     def _attempt(self, trial: Trial) -> Attempt | None:

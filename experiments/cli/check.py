@@ -8,6 +8,7 @@ from pathlib import Path
 from experiments.check.checking import mark_of
 from experiments.check.diagnosis import LARGEST_SIZE
 from experiments.check.marking import Mark
+from experiments.check.slips import NOT_UNDERSTOOD
 from experiments.check.trials import Assignment, Trial
 from experiments.cli.progress import Bar
 from experiments.cli.terminal import Exit, indented, note, say, show, show_json, show_table, worst
@@ -69,7 +70,10 @@ def check(options: Namespace) -> Exit:
 
 
 def _assignment(options: Namespace) -> Assignment:
-    sizes = options.sizes and list(parse_sizes(options.sizes, "a size", 0, LARGEST_SIZE))
+    sizes = None
+    if options.sizes is not None:
+        least = 1 if options.problem == "knights-tour" else 0
+        sizes = list(parse_sizes(options.sizes, "a size", least, LARGEST_SIZE))
     if sizes and options.problem in ("sudoku", "word-search"):
         raise InputError(f"--sizes does not apply to {options.problem}; add instances with --instances")
     flags = {name: value for name in ("word", "words") if (value := getattr(options, name))}
@@ -99,6 +103,8 @@ def _show(mark: Mark, brief: bool) -> None:
         how = {"timeout": "timed out", "memory": "ran out of memory"}.get(
             mark.status, "failed" if mark.problem or mark.evidence else "not checked"
         )
+        if NOT_UNDERSTOOD in mark.hints:
+            how = "not understood"
         show(f"{mark.backend}: {how}{f' on {where}' if mark.problem else ''}: {mark.reason}", "bad")
     if mark.evidence:
         show(f"\n{indented(mark.evidence)}\n")

@@ -151,6 +151,10 @@ RIGHT_QUEENS = [
     ("all", "for b in found:\n for row in grid(b, '♛', ' '): print('+---' * n + '+\\n|', ' | '.join(row), '|')"),
     ("all", "for b in found:\n for k, row in enumerate(grid(b, 'Q', '.')): print(n - k, *row)"),
     ("all", "for b in found:\n for row in grid(b, 'Q', '_'): print(*row)\nprint(f'{len(found)} solutions in 0.1 s')"),
+    ("all", "for k, b in enumerate(found, 1): print(b, f'\\n{k} solutions so far')"),
+    ("all", "for b in found: print(dict(enumerate(b)))"),
+    ("one", "for b in found[:1]:\n for k, row in enumerate(grid(b, 1, 0)): print(k, *row)"),
+    ("one", "for b in found: print(b); sys.exit()"),
     ("count", "print(f'Number of solutions for N = {n}: {len(found)}')\nprint('Total time: 3')"),
     ("count", "return len(found) or None"),
 ]
@@ -168,6 +172,8 @@ def test_right_queens_pass_and_fail_without_a_diagonal(verdict, kind, body):
         ("return grid([1, 3, 0, 3], 1, 0) if n == 4 else found and grid(found[0], 1, 0)", "4: [1, 3, 0, 3] is not a"),
         ("if n != 1: raise ValueError('no')\nreturn [0]", "4: ValueError: no"),
         ("return found[0] if n == 1 else None", "4: it gives no answer"),
+        ("return {'count': len(found)}", "1: the answer {'count': 1} is neither"),
+        ("for b in found[:5]: print(*b, sep='')", "5: it lists 5 of 10"),
         ("return bool(found)", "1: the answer True is neither"),
         ("for b in found[:5]: print(b)", "5: it lists 5 of 10"),
         ("for b in found: print(b)\nprint('Total:', len(found) + (n == 5))", "5: it counts 11"),
@@ -247,6 +253,7 @@ PUZZLE = [list(row) for row in Assignment().trials("sudoku")[2].problem.rows]
     [
         SUDOKU,
         SUDOKU.replace("== 0", "== -1").replace("] = 0", "] = -1"),
+        SUDOKU.replace("== 0", "is None").replace("] = 0", "] = None"),
         SUDOKU.replace("grid[r][c]", "grid[r, c]"),
         IN_STRINGS + "class Solution:\n    def solveSudoku(self, board: List[List[str]]) -> None: fill(board)",
         SUDOKU + "class Solution:\n    def solveSudoku(self, board): fill(board)",
@@ -258,7 +265,7 @@ PUZZLE = [list(row) for row in Assignment().trials("sudoku")[2].problem.rows]
         SUDOKU.replace("fill(grid)", "fill()") + "grid = [list(map(int, input().split())) for _ in range(9)]\n"
         "for row in grid if fill() else [['Unsolvable']]: print(*row[:3], '|', *row[3:])",
     ],
-    ids=["in place", "-1", "array", "LeetCode", "its name", "a copy", "ValueError", "one string", "script"],
+    ids=["in place", "-1", "None", "array", "LeetCode", "its name", "a copy", "ValueError", "one string", "script"],
 )
 def test_right_sudokus(verdict, source):
     assert verdict(source, "sudoku") == "one"

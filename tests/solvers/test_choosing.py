@@ -33,6 +33,10 @@ def caller(write):
         ("queens", "found = []\ndef solve(n): found.append(n)\nsolve(4)\nprint(found)", ""),
         ("queens", "def go(n, row): return go(n, row + 1)\nprint(go(8, 0))", "go"),
         ("knights-tour", "def go(n, x, y): return go(n, x + 1, y + 2)\nprint(go(8, 3, 3))", ""),
+        ("queens", "def check(n): return 1", "check"),
+        ("queens", "try:\n  def f(n): return 1\nexcept OSError:\n  pass\nprint(f(4))", "f"),
+        ("queens", "import sys\nLOUD = '-v' in sys.argv\ndef f(n): return 1 + LOUD\nprint(f(4))", "f"),
+        ("word-search", "def look(grid, needle): return True", "look"),
         ("sudoku", "def find_empty(g): return g[0]\ndef go(g): return find_empty(g) and go(g)", "go"),
         ("sudoku", f"{SEARCH}print(place([[0]], 0))", "place"),
         ("word-search", "def neighbours(r, c): return []\ndef find(word, grid): return True", "find"),
@@ -56,9 +60,11 @@ def test_nothing_is_guessed(caller, source, advice):
 
 def test_only_the_statements_that_try_the_function_out_are_skipped(caller):
     source = """
+        import sys
+        LOUD = "--loud" in sys.argv
         TABLE = []
         def prepare(): TABLE.append(7)
-        def solve(n): TABLE.append(n); return TABLE
+        def solve(n): TABLE.append(n + LOUD); return TABLE
         prepare()
         size = int(input())
         answer = solve(size)
@@ -70,7 +76,13 @@ def test_only_the_statements_that_try_the_function_out_are_skipped(caller):
 
 @pytest.mark.parametrize(
     ("size", "fixed"),
-    [("int(input('N? '))", False), ("int(sys.argv[1])", False), ("int(sys.stdin.read())", False), ("5", True)],
+    [
+        ("int(input('N? '))", False),
+        ("int(sys.argv[1])", False),
+        ("int(sys.stdin.read())", False),
+        ("int(open(0).read())", False),
+        ("5", True),
+    ],
 )
 def test_a_script_is_given_its_size(caller, size, fixed):
     reply = caller(f"import sys\nprint({size})\ninput('Press Enter')\nsys.exit()")(Question.of_size(5))

@@ -86,7 +86,11 @@ class Submission(Solver):
     def _find_form(self, trial: Sudoku) -> str | None:
         """The form in which it solves `trial`; or else, so that its fault shows, one in which it writes a digit."""
         puzzle = PUZZLES["sudoku"]
-        forms = puzzle.forms if trial.size == 9 else tuple(filter(None, [self.form_for(_USUAL_SUDOKU)]))
+        forms = list(puzzle.forms)
+        if trial.size != 9:
+            forms = list(filter(None, [self.form_for(_USUAL_SUDOKU)]))
+        elif self.outline and self.outline.speaks_of(r"""[=!]= *['"]\.['"]"""):
+            forms.sort(key=lambda form: "." not in form)  # the likeliest comes first, since a wrong one may hang it
         begun = []
         for form in forms:
             question = puzzle.question(trial, form)
@@ -101,9 +105,7 @@ class Submission(Solver):
                 begun.append(form)
         if trial.size != 9:
             return None
-        wants_strings = self.outline and self.outline.speaks_of(r"""[=!]= *['"]\.['"]""")
-        guess = forms[1] if wants_strings else forms[0]
-        return begun[0] if begun else guess
+        return [*begun, *forms][0]
 
     def answer(self, problem: Problem, expected: Kind | None = None) -> tuple[Problem, Answer]:
         """One call, and the instance that it answered. That is not `problem` if the instance is fixed in its code."""

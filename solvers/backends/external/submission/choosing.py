@@ -31,6 +31,7 @@ _HELPER = re.compile(
 )
 _DRIVER = re.compile(r"(main|test|demo|bench|benchmark|time|timed|run)( .*)?")
 _GRID_NAME = re.compile(r"b|bo|brd|.*(board|grid|puzzle|matrix|sudoku)|mat|arr")
+_PLACE_NAME = re.compile(r".|.*(row|col|column|size|pos|position|index|idx|depth|cell|square|start|num|number)s?")
 _WORD_NAME = re.compile(r".*word|target|w|s|string|text|pattern")
 
 
@@ -64,7 +65,15 @@ def choose(outline: Outline, puzzle: str, name: str = "") -> Definition | None:
 def leetcode_puzzle(outline: Outline, name: str = "") -> str | None:
     """The puzzle that LeetCode's names show the file, or its function `name`, to be for."""
     names = {name} if name else outline.definitions.keys()
-    return next((puzzle for puzzle, signature in SIGNATURES.items() if names & set(signature.leetcode)), None)
+    puzzles = [puzzle for puzzle, signature in SIGNATURES.items() if names & set(signature.leetcode)]
+    if len(puzzles) != 1 or (puzzles != ["queens"] and not name and _has_queens_function(outline)):
+        return None
+    return puzzles[0]
+
+
+def _has_queens_function(outline: Outline) -> bool:
+    of_size = [one for one in outline.definitions.values() if _fits(one, "queens") and _is_of_size(one)]
+    return bool(of_size) and outline.speaks_of("queen")
 
 
 def arguments_for(function: Definition, puzzle: str, question: Question) -> tuple[Any, ...]:
@@ -87,6 +96,9 @@ def advice_on(outline: Outline) -> str:
     classes = [one.name for one in outline.definitions.values() if one.is_class and one.name != "Solution"]
     if classes:
         return f". To use the class {classes[0]}, add a function that calls it"
+    for function in outline.definitions.values():
+        if not function.parameters and not function.is_class and _searches(outline, function):
+            return f". To call {function.name}() on its own instance, name it, as {outline.path}:{function.name}"
     if searches := [one for one in outline.definitions.values() if one.recurses and not one.is_class]:
         return f". To use {searches[0].name}({', '.join(searches[0].parameters)}), add a function that calls it"
     return ""
@@ -118,7 +130,9 @@ def _fits(function: Definition, puzzle: str) -> bool:
     if puzzle == "sudoku":
         return not _is_of_size(function) and not function.steps_first
     if puzzle == "word-search":
-        return _takes_word_first(function) or bool(_WORD_NAME.fullmatch(function.parameters[1].lower()))
+        second = function.parameters[1].lower()
+        follows_a_grid = _GRID_NAME.fullmatch(first) and not _PLACE_NAME.fullmatch(second)
+        return _takes_word_first(function) or bool(_WORD_NAME.fullmatch(second) or follows_a_grid)
     if function.steps_first or function.indexes_first:
         return False
     if not _is_of_size(function) and SIZE_NAMES.intersection(function.parameters):
@@ -133,6 +147,8 @@ def _is_of_size(function: Definition) -> bool:
 def _likeliest(outline: Outline, puzzle: str, fitting: list[Definition]) -> list[Definition]:
     """Those that are left when the helpers, and the functions that only try the solver out, are set aside."""
     candidates = [one for one in fitting if not _is_helper(outline, one)]
+    if not outline.is_script and not any(one.recurses for one in outline.definitions.values()):
+        candidates = candidates or [one for one in fitting if one.returns_data and _is_of_size(one)]
     if puzzle == "sudoku":
         candidates = [one for one in candidates if _searches(outline, one)] or _solvers_by_name(candidates)
     elif puzzle != "word-search":

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import TypeAlias, TypeVar
 
 from solvers.backends.external.submission.calling import Unclear
@@ -9,7 +10,7 @@ from solvers.backends.external.submission.calling import Unclear
 Item = TypeVar("Item")
 Row: TypeAlias = list[str]
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|\ufe0f")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\r\ufe0f\ufeff]")  # and whatever else is not seen
 _NUMPY_NUMBER = re.compile(r"np\.\w+\(([^()]*)\)")
 _BRACKETED_CELLS = re.compile(r"(?m)^[ \t]*(\[.\][ \t]*){2,}$")  # [Q][ ][ ]
 _INNERMOST_LIST = re.compile(r"[\[({]([^\[\](){}]*)[\])}]")
@@ -19,6 +20,7 @@ _RULE = re.compile(r"[-+=_~|\u2500-\u257f]*|\*{2,}|#{2,}|[-+=| ]*(--|==|\+)[-+=|
 _SQUARE = re.compile(
     r"[\[(]\s*(-?\d+)\s*[, ]\s*(-?\d+)\s*[\])]"  # (0, 1)
     r"|row\W*(\d+)\W+(?:and )?col(?:umn)?\W*(\d+)"  # row 0, column 1
+    r"|[{,] *(\d+): *(\d+)(?=[,}])"  # {0: 1, ...}
     r"|(?<![\w,])(\d+),(\d+)(?![\w,])",  # 0,1
     re.IGNORECASE,
 )
@@ -74,6 +76,18 @@ def grids_in(rows: Sequence[Row], n: int, as_row: Callable[[Row], Item | None]) 
     return [grid for grid in grids if grid]
 
 
+def without_labels(rows: Sequence[Row], n: int) -> list[Row]:
+    """The rows, less the numbers or letters at the left, or at both sides, of each board of `n` rows."""
+    rows = list(rows)
+    for start in range(len(rows) - n + 1):
+        board = rows[start : start + n]
+        if all(len(row) == n + 1 or (len(row) == n + 2 and row[0] == row[-1]) for row in board):
+            labels = [int(row[0]) if row[0].isdecimal() else ord(row[0][0]) for row in board]
+            if {after - before for before, after in pairwise(labels)} in ({1}, {-1}):
+                rows[start : start + n] = [row[1 : n + 1] for row in board]
+    return rows
+
+
 def numbers_of(cells: Row) -> list[int] | None:
     """The cells as numbers, if they all are."""
     if all(re.fullmatch(r"-?[0-9]{1,9}", cell) for cell in cells):
@@ -110,6 +124,8 @@ def last_line(text: str) -> str:
 def stated_count(text: str) -> int | None:
     """The number in words such as "Found 92 solutions", or "Total: 92"."""
     counts = set(_counts_in(text))
+    if len(counts) > 1 and counts == set(range(1, len(counts) + 1)):  # a running total
+        return len(counts)
     if len(counts) > 1:
         numbers = " and ".join(map(str, sorted(counts)[:3]))
         raise Unclear(f"it prints several counts ({numbers}): print the right one alone, on the last line")

@@ -57,8 +57,9 @@ class PythonFile:
         else:
             function = getattr(module, definition.name)
         caller = FunctionCaller(function, puzzle, definition, vars(module))
-        if self.outline.is_script and not definition.returns_data and not definition.is_method:
-            # It is part of a script, which is written to be run once: its globals must be new for each call.
+        prints = any(one.prints for one in self.outline.reached_from([definition.name]))
+        if prints and not definition.returns_data and not definition.is_method:
+            # Code that only prints is written to be run once, so its globals must be new for each call.
             caller.renew = lambda: getattr(self.load(without=definition.name), definition.name)
         return caller
 
@@ -108,14 +109,19 @@ class FunctionCaller:
     def __call__(self, question: Question, **options: Any) -> Reply:
         for helper in self._memoised:  # an answer remembered from one timed pass must not speed up the next
             helper.cache_clear()
-        if self.renew:
-            self.function = self.renew()
         arguments = question.arguments
         if self._definition:
             arguments = arguments_for(self._definition, self._puzzle, question)
         reply = Reply(filled=question.arguments[0])
         with _listening(reply, "" if arguments else question.text) as stdin:
-            reply.returned = self.function(*arguments, **options)
+            if self.renew:
+                self.function = self.renew()
+            try:
+                reply.returned = self.function(*arguments, **options)
+            except SystemExit as stop:  # a way to leave the recursion at the first solution
+                if not self.renew:
+                    raise
+                _accept_exit(stop)
         reply.fixed = not arguments and not stdin.tell()
         return reply
 
@@ -132,6 +138,7 @@ class ScriptCaller:
         names = vars(self._file.empty_module())
         names["__name__"] = "__main__"
         names["input"] = _input_without_prompt
+        names["open"] = _open
         reply = Reply(fixed=not self._file.outline.takes_input)
         command_line = sys.argv
         sys.argv = [str(self._file.path), *question.words.values()]
@@ -152,7 +159,7 @@ def _accept_exit(stop: SystemExit) -> None:
     if isinstance(stop.code, str):
         print(stop.code)
     elif stop.code not in (None, 0, 1):  # 1 often goes with "no solution"
-        raise BadAnswer(f"it exited with code {stop.code}; to give it flags, use 'cmd:python FILE FLAG {{n}}'")
+        raise BadAnswer(f"it exited with code {stop.code}; if it needs flags, give it as 'cmd:python FILE FLAG {{n}}'")
 
 
 def _input_without_prompt(prompt: object = "") -> str:
@@ -161,6 +168,12 @@ def _input_without_prompt(prompt: object = "") -> str:
     if not line and not _is_pause(inspect.stack(0)[1]):
         raise EOFError
     return line.rstrip("\n")
+
+
+def _open(file: Any, *arguments: Any, **options: Any) -> Any:
+    if file in (0, "/dev/stdin"):
+        return io.StringIO(sys.stdin.read())
+    return open(file, *arguments, **options)  # noqa: PTH123
 
 
 def _is_pause(call: inspect.FrameInfo) -> bool:

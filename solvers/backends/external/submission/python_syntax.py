@@ -1,6 +1,7 @@
 """The outline of a Python file, from its syntax tree."""
 
 import ast
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -12,7 +13,8 @@ Function: TypeAlias = ast.FunctionDef | ast.Lambda
 
 _DEFINING = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 _PRINTING = {"print", "pprint", "stdout"}
-_READING = {"input", "stdin", "argv", "parse_args"}
+_COMMAND_LINE = {"argv", "parse_args"}
+_READING = {"input", "stdin", *_COMMAND_LINE}
 
 
 def outline_of(path: str, source: str, tree: ast.Module) -> Outline:
@@ -25,6 +27,7 @@ def outline_of(path: str, source: str, tree: ast.Module) -> Outline:
     reached = outline.reached_from(used)
     outline.is_script = bool(used & _PRINTING) or any(one.prints for one in reached)
     outline.takes_input = bool(used & _READING) or any(one.uses & _READING for one in reached)
+    outline.takes_input |= bool(re.search(r"""open\((0|["']/dev/stdin)""", source))
     outline.grid = next(_grids(tree), None)
     for definition in outline.definitions.values():
         definition.recurses |= definition in outline.reached_from(definition.uses) and not definition.is_class
@@ -37,11 +40,14 @@ def without_driver(outline: Outline, tree: ast.Module, function: str) -> ast.Mod
     """The file, less the statements that ask for input or try `function` out, and those that depend on them."""
     kept = []
     lost: set[str] = set()
+    needed = {name for one in outline.reached_from([function]) for name in one.uses} - outline.instance_names
     for statement in tree.body:
         calls = outline.reached_from(_called_in(statement))
         reads = _names_in(statement).union(*(one.uses for one in calls)) & (_READING | lost)
         tries_out = any(one.name == function for one in calls)
         shows = isinstance(statement, ast.Expr) and bool(_names_in(statement) & _PRINTING)
+        if reads <= _COMMAND_LINE and _bound_in(statement) & needed:  # a setting, such as VERBOSE
+            reads = set()
         if _defines(statement) or _is_main_block(statement) or not (reads or tries_out or shows):
             kept.append(statement)
         else:
@@ -58,7 +64,16 @@ def may_define_a_solver(tree: ast.Module) -> bool:
 
 def _defines(statement: ast.stmt) -> bool:
     is_lambda = isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Lambda)
-    return is_lambda or isinstance(statement, _DEFINING)
+    return is_lambda or isinstance(statement, _DEFINING) or bool(_guarded_functions(statement))
+
+
+def _guarded_functions(statement: ast.stmt) -> list[ast.stmt]:
+    """Those that are defined under `try` or `if`, as where a library may be missing."""
+    if not isinstance(statement, ast.Try | ast.If) or _is_main_block(statement):
+        return []
+    blocks = [statement, *getattr(statement, "handlers", [])]
+    inside = [one for block in blocks for one in block.body] + statement.orelse
+    return [one for one in inside if isinstance(one, ast.FunctionDef)]
 
 
 def _is_main_block(statement: ast.stmt) -> bool:
@@ -71,7 +86,7 @@ def _definitions(tree: ast.Module) -> Iterator[Definition]:
         if isinstance(statement, ast.ClassDef):
             yield from _of_class(statement)
     private = {}
-    for statement in tree.body:
+    for statement in (one for outer in tree.body for one in _guarded_functions(outer) or [outer]):
         match statement:
             case ast.FunctionDef(name=name):
                 if name.startswith("_"):
@@ -229,7 +244,9 @@ def _find_instance(outline: Outline, tree: ast.Module, statements: list[ast.stmt
             outline.size = value
             if handed & {*bound, str(value)}:
                 names |= bound
-        if _names_in(statement) & (_READING | names):
+        used = _names_in(statement)
+        is_size = "int" in used or any(name.lower() in SIZE_NAMES for name in bound)
+        if used & (names | _READING - _COMMAND_LINE) or (is_size and used & {"argv", "args"}):
             names |= bound
     in_main = {name for one in statements if _is_main_block(one) for name in _bound_in(one)}
     elsewhere = {name for one in statements if not _is_main_block(one) for name in _bound_in(one)}

@@ -14,6 +14,7 @@ from solvers.backends.external.submission.printed import (
     rows_in,
     says_none,
     squares_in,
+    without_labels,
 )
 from solvers.backends.external.submission.puzzles.base import Answer, Kind, Puzzle, first_of, plain, text_of
 from solvers.backends.external.submission.puzzles.queens_boards import as_columns
@@ -121,7 +122,7 @@ def _as_squares(tour: Any, n: int) -> Any:
 
 def _printed(text: str, n: int) -> list[Any]:
     """Its tours. A board that is partly filled counts only if it is all that there is."""
-    rows = rows_in(text)
+    rows = without_labels(rows_in(text), n)
     grids = grids_in(rows, n, lambda cells: numbers_of(cells) if len(cells) == n else None)
     grids = [grid for grid in grids if len(grid) == n]
     full = [grid for grid in grids if len({cell for row in grid for cell in row} - {-1}) == n * n]

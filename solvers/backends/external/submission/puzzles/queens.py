@@ -47,6 +47,8 @@ class QueensPuzzle(Puzzle[Queens]):
         if hasattr(returned, "__index__") and not isinstance(returned, bool) and returned >= 0:
             return _counted(int(returned), reply.printed, n, expected)
         is_collection = isinstance(returned, Iterable) and not isinstance(returned, str | bytes)
+        if isinstance(returned, dict) and not as_integers(list(returned)):
+            return self.without_boards(reply) if returned else Answer("none")
         if is_collection and returned != []:
             return _returned(returned, n, expected)
         if not is_collection and not reply.raised and (answer := _printed(text_of(reply), n, expected)):
@@ -99,7 +101,7 @@ def _printed(text: str, n: int, expected: Kind | None) -> Answer | None:
         grids = []
     boards = grids or printed_lists(text, rows, n)
     last = last_line(text)
-    is_last_row = bool(grids) and len(last) == n and set(last) <= {"0", "1"}
+    is_last_row = bool(boards) and len(last) == n
     count = int(last) if last.isdecimal() and not is_last_row else stated_count(text)
     if count is not None and count != len(boards):
         # Whole boards are examples of what was counted. Other numbers may be anything.
@@ -118,7 +120,7 @@ def _printed_tiny(text: str, n: int, expected: Kind | None) -> Answer | None:
     has_boards = expected in ("all", "one")
     count = int(last) if last.isdecimal() and not has_boards else stated_count(text)
     is_drawn = any(queens_on(drawn_rows([row[-1:]]) or []) for row in rows if len(row) <= 2 and len(row[-1]) == 1)
-    is_shown = is_drawn or ["0"] in rows or bool(squares_in(text))
+    is_shown = is_drawn or ["0"] in rows or (has_boards and ["O"] in rows) or bool(squares_in(text))
     if count is not None and (count != 1 or expected == "count" or not is_shown or not n):
         return Answer("count", count=count, is_printed=True)
     if is_shown and n:

@@ -1,10 +1,19 @@
 """A board of queens, in each of the ways that people write one."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from solvers.backends.external.submission.printed import Row, grids_in, in_groups, numbers_of, rows_in, squares_in
+from solvers.backends.external.submission.printed import (
+    Row,
+    grids_in,
+    in_groups,
+    numbers_of,
+    rows_in,
+    squares_in,
+    without_labels,
+)
 from solvers.validation import as_integer_rows, as_integers
 
 # A board's queens are marked by the first of these that it has: X is a queen among dots, and a blank beside Q.
@@ -52,8 +61,10 @@ def _cells(row: Sequence[Any]) -> Row:
 
 
 def _from_cells(rows: Sequence[Row]) -> list[str]:
-    used = {cell for row in rows for cell in row}
-    marks = next((marks for marks in _MARKS if marks & used), set())
+    used = Counter(cell for row in rows for cell in row)
+    marks = next((marks for marks in _MARKS if marks & used.keys()), set())
+    if used.keys() == {"O", "X"} and used["O"] == len(rows) < used["X"]:
+        marks = {"O"}
     return ["".join("Q" if cell in marks else "." for cell in row) for row in rows]
 
 
@@ -69,7 +80,9 @@ def _from_squares(squares: Sequence[Sequence[int]]) -> list[str] | None:
 
 def printed_grids(rows: Sequence[Row], n: int) -> list[list[str]]:
     """The boards that are drawn. If some are complete, those with too few queens are steps on the way."""
-    grids = [_from_cells(grid) for grid in grids_in(rows, n, partial(_as_row, n=n)) if len(grid) == n]
+    grids = [
+        _from_cells(grid) for grid in grids_in(without_labels(rows, n), n, partial(_as_row, n=n)) if len(grid) == n
+    ]
     grids = [grid for grid in grids if queens_on(grid)]
     return [grid for grid in grids if queens_on(grid) >= n] or grids
 
@@ -80,31 +93,24 @@ def queens_on(grid: Sequence[str]) -> int:
 
 
 def _as_row(cells: Row, n: int) -> Row | None:
-    if (
-        len(cells) > 1
-        and cells[0].isalnum()
-        and cells[0] not in _MARKS[0]
-        and not any(map(str.isalnum, _blanks(cells)))
-    ):
-        cells = [cell for cell in cells if not cell.isdigit()]  # the row's number
     if len(cells) == 1:
         cells = list(cells[0])
     return cells if len(cells) == n and _SYMBOLS.issuperset(cells) else None
 
 
-def _blanks(cells: Row) -> Row:
-    """Of a row that may have a number at each end, the cells within that are not queens."""
-    inner = cells[1:-1] if cells[-1] == cells[0] else cells[1:]
-    return [cell.replace("Q", "") for cell in inner]
-
-
 def printed_lists(text: str, rows: Sequence[Row], n: int) -> list[Any]:
     """The boards that are printed as columns or as squares, counted from 0 or from 1."""
+    rows = [list(row[0]) if len(row) == 1 and n > 3 else row for row in rows]  # 2413
     lists = [numbers for row in rows if len(row) == n and (numbers := numbers_of(row))]
     lists = [columns for columns in lists if max(columns) > 0]  # the others are of a board with nothing on it
     if lists and min(map(min, lists)) == 1:
         return [[column - 1 for column in columns] for columns in lists]
     return lists or [squares for squares in in_groups(squares_in(text), n) if max(map(max, squares)) > 0]
+
+
+def _is_permutation(row: Row, n: int) -> bool:
+    numbers = numbers_of(list(row[0]) if len(row) == 1 else row) or []
+    return sorted(numbers) in (list(range(n)), list(range(1, n + 1)))
 
 
 def printed_sizes(text: str) -> list[int]:
@@ -114,7 +120,7 @@ def printed_sizes(text: str) -> list[int]:
     sizes = sorted({n for width in widths for n in (width, width - 1, width - 2) if n >= 4}, reverse=True)
     if drawn := [n for n in sizes if printed_grids(rows, n)]:
         return drawn
-    if listed := [n for n in sizes if any(len(row) == n and numbers_of(row) for row in rows)]:
+    if listed := [n for n in sizes if any(_is_permutation(row, n) for row in rows)]:
         return listed
     coordinates = {number for square in squares_in(text) for number in square}
     return [len(coordinates)] if len(coordinates) >= 4 else []

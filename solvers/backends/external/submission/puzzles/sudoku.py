@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from solvers.backends.external.submission.calling import Question, Reply
 from solvers.backends.external.submission.outline import Outline
-from solvers.backends.external.submission.printed import Row, grids_in, in_groups, rows_in, says_none
+from solvers.backends.external.submission.printed import Row, grids_in, in_groups, rows_in, says_none, without_labels
 from solvers.backends.external.submission.puzzles.base import Answer, Kind, Puzzle, first_of, plain, text_of
 from solvers.errors import InputError
 from solvers.problems.sudoku import Sudoku, box_of
@@ -14,6 +14,7 @@ from solvers.problems.sudoku import Sudoku, box_of
 Grid: TypeAlias = tuple[tuple[int, ...], ...]  # 0 is a blank
 
 _BLANKS = (".", "_", "", " ", "-1", "None")
+_OTHER_BLANKS = {"numbers with -1": -1, "numbers with None": None}
 
 
 class SudokuPuzzle(Puzzle[Sudoku]):
@@ -21,10 +22,10 @@ class SudokuPuzzle(Puzzle[Sudoku]):
 
     scope = "sudoku"
     wanted = "a solved grid nor a sign that there is none"
-    forms = ("numbers", 'strings with "."', "a NumPy array", "numbers with -1", 'one string with "."')
+    forms = ("numbers", 'strings with "."', "a NumPy array", *_OTHER_BLANKS, 'one string with "."')
 
     def takes(self, problem: Sudoku) -> bool:
-        return problem.box == box_of(problem.size) if problem.box[0] > 1 else False
+        return problem.box[0] > 1 and problem.box == box_of(problem.size)
 
     def question(self, problem: Sudoku, form: str) -> Question:
         numbers = [list(row) for row in problem.rows]
@@ -39,8 +40,9 @@ class SudokuPuzzle(Puzzle[Sudoku]):
         words = {"{grid}": between.join(str(digit) for digit in problem.cells)}
         if form == "numbers":
             return Question((numbers,), words, "".join(" ".join(map(str, row)) + "\n" for row in numbers))
-        if form == "numbers with -1":
-            return Question(([[digit or -1 for digit in row] for row in numbers],), words, words["{grid}"] + "\n")
+        if form in _OTHER_BLANKS:
+            grid = [[digit or _OTHER_BLANKS[form] for digit in row] for row in numbers]
+            return Question((grid,), words, words["{grid}"] + "\n")
         import numpy
 
         text = "".join(between.join(map(str, row)) + "\n" for row in numbers)
@@ -121,7 +123,7 @@ def _as_row(cells: Row, size: int) -> tuple[int, ...] | None:
 
 
 def _printed(text: str, size: int) -> list[Grid]:
-    rows = rows_in(text)
+    rows = without_labels(rows_in(text), size)
     grids = [tuple(grid) for grid in grids_in(rows, size, partial(_as_row, size=size)) if len(grid) == size]
     lines = (_as_grid(row[0] if len(row) == 1 else row, size) for row in rows)
     return grids + [grid for grid in lines if grid]
