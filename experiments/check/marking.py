@@ -9,6 +9,7 @@ from experiments.analysis.verdict import Finding
 from experiments.check import slips
 from experiments.check.attempt import Attempt, Attempts
 from experiments.check.diagnosis import LARGEST_SIZE, fault_in
+from experiments.check.growth import Growth
 from experiments.check.trials import Assignment, Trial
 from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Failure
@@ -24,8 +25,7 @@ Result: TypeAlias = Literal["pass", "wrong", "error", "timeout", "memory"]
 
 TIMED_SIZES = 3  # the largest
 REPEATED_TRIALS = 6  # the first, which are run again in one process
-_SETS_GROWTH = 5  # if the times of `sets` differ by this factor, a search's must differ
-_LEAST_GROWTH = 1.5  # by this one
+_QUICK_SECONDS = 0.02  # on the largest board. A solver that is slower is searching
 
 
 @dataclass
@@ -145,28 +145,24 @@ class Marker:
     def time(self, passed: Sequence[Trial], task: TaskName) -> None:
         """Time it beside `sets` on the largest boards of queens."""
         boards = [trial.problem for trial in passed if isinstance(trial.problem, Queens) and not trial.is_added]
-        own_work = []
-        sets_work = []
-        for board in boards[-TIMED_SIZES:]:
+        boards = boards[-TIMED_SIZES:]
+        is_quick = False
+        for board in boards:
             run = Run(problem=board.name, instance=board.label, backend="", status="skipped", task=task)
             own = measure(self.pool, self.backend, board, run, self.limits)
             sets = measure(self.pool, Backend.of("sets"), board, run, self.limits)
             if own.finished and sets.finished:
                 self.mark.timings.append({"n": board.n, "seconds": own.seconds, "sets_seconds": sets.seconds})
-                own_work.append(own.cpu_seconds or 0.0)
-                sets_work.append(sets.cpu_seconds or 0.0)
+                is_quick = (own.cpu_seconds or 0) < _QUICK_SECONDS
         capabilities = self.backend.capabilities
-        if capabilities.trusted or capabilities.starts_program:  # starting a program takes longer than these searches
-            return
-        if is_flat(own_work, sets_work):
-            self.mark.notes.append("its time does not grow with N: it may look its answers up, or use a formula")
+        if is_quick and not capabilities.trusted and not capabilities.starts_program:  # a start hides these searches
+            self._look_at_growth(boards, task)
 
-
-def is_flat(own: Sequence[float], sets: Sequence[float]) -> bool:
-    """Whether its times stay level, and short, where those of `sets` grow. A slow import can hide any growth."""
-    if len(own) < 2 or max(sets) < _SETS_GROWTH * min(sets):
-        return False
-    return max(own) < min(_LEAST_GROWTH * min(own), max(sets))
+    def _look_at_growth(self, boards: Sequence[Problem], task: TaskName) -> None:
+        with suppress(Failure):
+            [is_flat] = self.pool.run(self.backend, Growth(self.backend, boards, task), self.limits, boards[0])
+            if is_flat:
+                self.mark.notes.append("its time does not grow with N: it may look its answers up, or use a formula")
 
 
 def span(trials: Sequence[Trial]) -> str:

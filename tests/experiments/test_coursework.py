@@ -11,7 +11,7 @@ import pytest
 from experiments.check import slips
 from experiments.check.attempt import one_call
 from experiments.check.diagnosis import example, fault_in, reference
-from experiments.check.marking import is_flat
+from experiments.check.growth import is_flat
 from experiments.check.moves import unlisted_moves
 from experiments.check.trials import Assignment
 from solvers import KnightsTour, Queens, Unsupported, get_solver
