@@ -30,6 +30,14 @@ _TRAILING = ["gap", "blame", "ranked", "formulation_blame"]
 COLUMNS = _LEADING + [field.name for field in fields(Run) if field.name not in _LEADING] + _TRAILING
 _WHOLE_NUMBERS = ("size", "count", "found", "objective", "bound", "peak_memory_bytes", "loops")
 _SPREAD = {"parameters": "parameter_", "options": "option_", "statistics": "statistic_"}  # by their columns' prefixes
+# A DataFrame always has these, so that frames from different built-in backends have the same columns.
+_USUAL_COUNTERS = {
+    f"statistic_{name}"
+    for name in (
+        *("nodes", "backtracks", "checks", "failures", "branches", "cache_hits", "parts", "splits"),
+        *("variables", "constraints", "clauses", "conflicts", "decisions", "propagations", "restarts"),
+    )
+}
 _FRACTIONS = ("gap", "seconds", "build_seconds", "solve_seconds", "cpu_seconds", "timeout")
 
 
@@ -68,7 +76,8 @@ def data_frame(rows: Iterable[Row]) -> "DataFrame":
 
     records = _records(rows)
     columns = {}
-    for name in COLUMNS + _spread_columns(records):
+    spread = {name for name in _spread_columns(records) if not name.startswith(_SPREAD["options"])}
+    for name in COLUMNS + sorted(spread | _USUAL_COUNTERS):
         values = [record.get(name) for record in records]
         columns[name] = pd.Series(values, dtype=_column_type(name, values))
     return pd.DataFrame(columns)
@@ -79,7 +88,7 @@ def _column_type(name: str, values: Sequence[Any]) -> str | None:
     kinds = {type(value) for value in values if value is not None}
     if is_spread and kinds == {bool}:
         return "boolean"
-    if name in _WHOLE_NUMBERS or (is_spread and kinds == {int}):  # never floats, which would round a large count
+    if name in _WHOLE_NUMBERS or (is_spread and kinds <= {int}):  # never floats, which would round a large count
         fits = all(value is None or abs(value) < 2**63 for value in values)
         return "Int64" if fits else "object"
     return "float64" if name in _FRACTIONS else None
