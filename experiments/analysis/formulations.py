@@ -11,6 +11,7 @@ from experiments.analysis.conflicts import Conflict, Position, as_text, conflict
 from experiments.analysis.verdict import Finding, Verdict, judge, votes_of
 from experiments.records import Case, Exhibit, Results, Run
 from experiments.tasks import Task, task_named
+from experiments.tasks.task import Settled
 
 
 def judge_together(results: Results, case: Case) -> Verdict:
@@ -33,6 +34,7 @@ def judge_together(results: Results, case: Case) -> Verdict:
     _blame_formulations(verdict, positions, conflicts_between(list(positions.values()), task, exhibits))
     _gather_parts(verdict)
     _settle(verdict, list(positions.values()), task)
+    verdict.cut_short_at = min((contrast.checked for contrast in contrasts if contrast.message), default=None)
     return verdict
 
 
@@ -163,6 +165,7 @@ def _settle(verdict: Verdict, positions: Sequence[Position], task: Task) -> None
 
     if verdict.disagreements:
         verdict.verdict = "disagree"
+        verdict.upheld = _upheld(verdict, exact, task)
     elif answered:
         verdict.verdict = "agree" if witnesses > 1 else "unconfirmed"
         part = verdict.parts[(exact or answered)[0].name]
@@ -170,3 +173,17 @@ def _settle(verdict: Verdict, positions: Sequence[Position], task: Task) -> None
         verdict.objective = part.objective
         if exact or not part.solvable:
             verdict.count = part.count
+
+
+def _upheld(verdict: Verdict, positions: Sequence[Position], task: Task) -> Settled | None:
+    """The answer that is left without all that is wrong, if it has two independent witnesses and no dispute."""
+    if verdict.disputed or verdict.disputed_formulations or verdict.unexplained:
+        return None
+    standing = [position for position in positions if position.name not in verdict.wrong_formulations]
+    answers = {task.answer_of(position.run) for position in standing if position.run}
+    backends = [backend for position in standing for backend in position.backends]
+    parts = [verdict.parts[position.name] for position in standing]
+    is_open = any(part.disagreements and not part.wrong for part in parts)  # such as against a published answer
+    if len(answers) != 1 or votes_of(backends) < 2 or is_open:
+        return None
+    return task.settle(answers.pop())

@@ -56,6 +56,7 @@ class Verdict:
     wrong_formulations: set[str] = field(default_factory=set)
     disputed_formulations: set[str] = field(default_factory=set)
     unexplained: set[str] = field(default_factory=set)  # formulations that differ, perhaps through a backend's fault
+    cut_short_at: int | None = None  # the solutions tried on other formulations' rules, if that check ended early
 
     @property
     def findings(self) -> list[Finding]:

@@ -8,7 +8,7 @@ from experiments.analysis.verdict import Verdict
 from experiments.records import MOST_AUDITED
 from experiments.report.document import Entry, Table
 from experiments.report.sentences import DASH, TIMES, kinship, name_of
-from experiments.units import format_bytes, format_gap, format_seconds, in_words, three_figures
+from experiments.units import format_bytes, format_gap, format_seconds, in_words, plural, three_figures
 
 MOST_ROWS = 200
 _NOT_COUNTERS = ("parts", "splits", "shards")
@@ -85,6 +85,9 @@ def _verdict(verdict: Verdict) -> Entry:
 
 
 def _checks(row: Row) -> str:
+    if row.verdict.cut_short_at is not None:
+        tried = plural(row.verdict.cut_short_at, "solution")
+        return f"{row.verdict.compared}; the check between formulations stopped after {tried}"
     audits = [cell.audit for cell in row.cells.values() if cell.audit]
     in_part = [audit.checked for audit in audits if audit.status == "skipped" and audit.checked]
     if in_part and row.verdict.compared != "solutions" and not any(audit.fault for audit in audits):

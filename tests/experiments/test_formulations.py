@@ -207,6 +207,15 @@ def test_a_broken_backend_is_named_and_its_formulation_is_not(judged, write, tas
     assert f"on the formulation dual, {backend} {evidence}" in findings(row)
 
 
+def test_two_backends_uphold_the_answer_of_the_right_formulations(judged):
+    row = judged("loses primal dual", backends=["backtracking", "cpsat"])
+    assert (row.verdict.verdict, row.verdict.count, row.result) == ("disagree", None, "6")
+
+    [contrast] = row.results.contrasts[row.case.key].values()
+    contrast.message = "no answer within 10 s"
+    assert "the check between formulations stopped after 2 solutions" in str(contents(row.results))
+
+
 def test_a_backend_that_is_added_later_is_not_charged_with_an_earlier_fault(pairs, pool, write):
     careless = str(write("careless.py", CARELESS.format(tasks=["count", "enumerate"], keep=5)))
     dual = {"dual": pairs["dual"]()}
