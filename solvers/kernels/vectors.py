@@ -1,4 +1,4 @@
-"""Vectors for kernels: eight unsigned integers that one instruction works on together.
+"""Vectors for kernels: unsigned integers, usually eight, that one instruction works on together.
 
 All the project's LLVM is here and in records.py. A kernel uses a vector like a number: & | ^ ~ + - * << >> act
 on each lane, and a plain integer on the right stands for itself in every lane. The types are LLVM's
@@ -20,32 +20,34 @@ from numba.extending import intrinsic, models, overload, register_model
 Vector: TypeAlias = Any
 
 LANES = 8
+WIDE_LANES = 32  # LLVM spreads such a vector over as many registers as it takes
 
 
 class _VectorType(types.Type):  # type: ignore[misc]
-    def __init__(self, bits: int) -> None:
+    def __init__(self, bits: int, lanes: int = LANES) -> None:
         self.bits = bits
-        super().__init__(f"Vector{LANES}x{bits}")
+        self.lanes = lanes
+        super().__init__(f"Vector{lanes}x{bits}")
 
 
 @register_model(_VectorType)
 class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: _VectorType) -> None:
-        super().__init__(manager, kind, ir.VectorType(ir.IntType(kind.bits), LANES))
+        super().__init__(manager, kind, ir.VectorType(ir.IntType(kind.bits), kind.lanes))
 
 
 def _instruction(result: Callable[..., Any], checked: bool = False) -> Callable[[Callable[..., Any]], Any]:
     """Make `emit(builder, *values)` callable in kernels. `result` gives its type from its arguments' types.
 
     An array reaches `emit` as a pointer to its first item, and an integer as 64 bits.
-    If `checked`, the first two arguments are an array and an index, from which eight items are used.
+    If `checked`, the first two arguments are an array and an index, from which a vector's worth of items is used.
     Like Numba's own indexing, that is tested only under NUMBA_BOUNDSCHECK=1, as the tests set it.
     """
 
     def decorate(emit: Callable[..., Any]) -> Any:
         def generate(context: Any, builder: Any, called: Any, values: Any) -> Any:
             if checked and context.enable_boundscheck:
-                _check_bounds(context, builder, called.args[0], values[0], values[1])
+                _check_bounds(context, builder, called, values[0], values[1])
             plain = list(values)
             for position, kind in enumerate(called.args):
                 if isinstance(kind, types.Array):
@@ -73,9 +75,10 @@ def _instruction(result: Callable[..., Any], checked: bool = False) -> Callable[
     return decorate
 
 
-def _check_bounds(context: Any, builder: Any, kind: Any, array: Any, first: Any) -> None:
-    size = context.make_array(kind)(context, builder, array).nitems
-    last = builder.add(first, first.type(LANES - 1))
+def _check_bounds(context: Any, builder: Any, called: Any, array: Any, first: Any) -> None:
+    size = context.make_array(called.args[0])(context, builder, array).nitems
+    lanes = max(kind.lanes for kind in (called.return_type, *called.args) if isinstance(kind, _VectorType))
+    last = builder.add(first, first.type(lanes - 1))
     cgutils.do_boundscheck(context, builder, first, size)
     cgutils.do_boundscheck(context, builder, last, size)
 
@@ -104,9 +107,9 @@ def _spread(builder: Any, like: Any, value: Any) -> Any:
     return builder.shuffle_vector(first, first, _indexes([0] * like.count))
 
 
-def _address(builder: Any, items: Any, index: Any, lane: Any) -> Any:
+def _address(builder: Any, items: Any, index: Any, lane: Any, lanes: int = LANES) -> Any:
     """A pointer to the vector that starts at items[index]."""
-    return builder.bitcast(builder.gep(items, [index]), ir.VectorType(lane, LANES).as_pointer())
+    return builder.bitcast(builder.gep(items, [index]), ir.VectorType(lane, lanes).as_pointer())
 
 
 def _define_operator(functions: tuple[Any, Any], instruction: str) -> None:
@@ -150,11 +153,18 @@ def load(builder: Any, items: Any, index: Any) -> Vector:
     return builder.load(_address(builder, items, index, lane), align=lane.width // 8)
 
 
+@_instruction(lambda array, _: _VectorType(array.dtype.bitwidth, WIDE_LANES), checked=True)
+def load_wide(builder: Any, items: Any, index: Any) -> Vector:
+    """load_wide(array, index) is array[index : index + 32]."""
+    lane = items.type.pointee
+    return builder.load(_address(builder, items, index, lane, WIDE_LANES), align=lane.width // 8)
+
+
 @_instruction(lambda *_: types.none, checked=True)
 def store(builder: Any, items: Any, index: Any, vector: Vector) -> None:
-    """store(array, index, vector) sets array[index : index + 8]."""
+    """store(array, index, vector) sets the items from array[index] on."""
     lane = vector.type.element
-    builder.store(vector, _address(builder, items, index, lane), align=lane.width // 8)
+    builder.store(vector, _address(builder, items, index, lane, vector.type.count), align=lane.width // 8)
 
 
 @_instruction(lambda *_: types.int64)
@@ -179,7 +189,7 @@ def where_zero(builder: Any, vector: Vector) -> Vector:
 @_instruction(lambda _: types.boolean)
 def any_set(builder: Any, vector: Vector) -> Any:
     """Whether any lane is not zero."""
-    zeros = builder.bitcast(_zero_lanes(builder, vector), ir.IntType(LANES))
+    zeros = builder.bitcast(_zero_lanes(builder, vector), ir.IntType(vector.type.count))
     return builder.icmp_unsigned("!=", zeros, zeros.type(-1))
 
 
@@ -189,10 +199,33 @@ def nonzero_lanes(builder: Any, vector: Vector) -> Any:
     return builder.zext(builder.bitcast(builder.not_(_zero_lanes(builder, vector)), ir.IntType(LANES)), ir.IntType(64))
 
 
+@_instruction(lambda _: types.int64)
+def zeros_as_bits(builder: Any, vector: Vector) -> Any:
+    """An integer whose bit i is set if lane i is zero."""
+    zeros = builder.bitcast(_zero_lanes(builder, vector), ir.IntType(vector.type.count))
+    return builder.zext(zeros, ir.IntType(64))
+
+
+def _type_of_half(vector: Any) -> Any:
+    return _VectorType(vector.bits, vector.lanes // 2)
+
+
+@_instruction(_type_of_half)
+def lower_half(builder: Any, vector: Vector) -> Vector:
+    """The first half of the lanes."""
+    return builder.shuffle_vector(vector, vector, _indexes(range(vector.type.count // 2)))
+
+
+@_instruction(_type_of_half)
+def upper_half(builder: Any, vector: Vector) -> Vector:
+    """The second half of the lanes."""
+    return builder.shuffle_vector(vector, vector, _indexes(range(vector.type.count // 2, vector.type.count)))
+
+
 def permutation(*order: int) -> Any:
     """A function for kernels that rearranges a vector: lane i of its result is lane order[i]."""
 
-    @_instruction(_type_of_first)
+    @_instruction(lambda vector: _VectorType(vector.bits, len(order)))
     def permute(builder: Any, vector: Vector) -> Vector:
         return builder.shuffle_vector(vector, vector, _indexes(order))
 

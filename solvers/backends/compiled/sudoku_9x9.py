@@ -1,12 +1,16 @@
-"""9x9 Sudoku with every deduction made for the whole grid at once, in vectors and without branches.
+"""9x9 Sudoku with every deduction made for the whole grid at once, in one wide vector and without branches.
 
 band     three rows of the grid; a stack is three columns
 plane    where one digit may go within one band: 27 bits, bit 9 * row + column
 triad    the three cells that a box shares with a row or a column
-state    40 planes, at 4 * digit + band; the fourth band and the tenth digit are padding, and are 0
+state    the 27 planes, in a vector of 32 lanes
+cells    some of the grid's cells, as a vector with a lane for each band and a fourth that means nothing
 
 A digit takes one triad in each row and each box of a band, so a triad stays open only if two others
 complete it. The same holds in each stack. That covers hidden singles and locked candidates.
+
+Each of the first eight digits has four lanes: three for its bands, and one to spare. The spare lanes hold the
+ninth digit's planes, each more than once, so that every lane is a plane and none needs masking.
 """
 
 import numpy as np
@@ -14,20 +18,23 @@ import numpy as np
 from solvers.kernels.bits import without_lowest
 from solvers.kernels.compiling import Array, inlined, kernel, unsigned
 from solvers.kernels.vectors import (
-    LANES,
+    WIDE_LANES,
     Vector,
     any_set,
     bit_count,
     lane,
-    load,
+    load_wide,
+    lower_half,
     lowest_index,
     permutation,
     store,
+    upper_half,
     where_zero,
+    zeros_as_bits,
 )
 
-STATE = 40
-WORKSPACE = STATE * 84  # scratch, a state for each of at most 81 guesses, and slack for alignment
+STATE = WIDE_LANES
+WORKSPACE = STATE * 83  # the first state, one for each of at most 81 guesses, and slack for alignment
 START = -2  # the depth of a search that has not begun
 BURST = 50_000  # guesses in one call
 
@@ -38,33 +45,44 @@ ROW_STARTS = 0o001001001
 ROW_ENDS = 0o400400400
 TRIAD_STARTS = 0o111111111
 
-_next_band = permutation(1, 2, 0, 3, 5, 6, 4, 7)
-_previous_band = permutation(2, 0, 1, 3, 6, 4, 5, 7)
-_other_digit = permutation(4, 5, 6, 7, 0, 1, 2, 3)
 
-_FULL = np.array([BAND, BAND, BAND, 0] * 9 + [0] * 4, np.uint32)
+def _plane_in(at: int) -> tuple[int, int]:
+    """The digit and the band of the plane in a lane. A state's two halves are laid out alike."""
+    group, place = divmod(at, 4)
+    if place < 3:
+        return group + 1, place
+    return 9, group % 4 % 3
+
+
+_PLANES = [_plane_in(at) for at in range(STATE)]
+
+
+def _lane_after(at: int, bands: int) -> int:
+    """The lane, in the same half of the state, of the same digit so many bands further on."""
+    digit, band = _PLANES[at]
+    return _PLANES.index((digit, (band + bands) % 3), at - at % (STATE // 2))
+
+
+_next_band = permutation(*(_lane_after(at, 1) for at in range(STATE)))
+_previous_band = permutation(*(_lane_after(at, 2) for at in range(STATE)))
+_ninth_digit = permutation(3, 7, 11, 15)
+_for_each_digit = permutation(*(band for _, band in _PLANES))
+_bands_alone = permutation(0, 1, 2, 0)
+
+_DIGITS = np.array([digit for digit, _ in _PLANES], np.uint32)
+_BANDS = np.array([band for _, band in _PLANES], np.uint32)
 
 
 @inlined
 def _next_box(triads: Vector) -> Vector:
     """Each triad takes the bit of the next one in its row, round the corner."""
-    return ((triads >> 3) & 0o011011011) | ((triads << 6) & 0o100100100)
+    return ((triads >> 3) & 0o011011011) | ((triads << 6) & ~0o011011011)
 
 
 @inlined
 def _next_column(columns: Vector) -> Vector:
     """Each column takes the bit of the next one in its stack, round the corner."""
-    return ((columns >> 1) & 0o333) | ((columns << 2) & 0o444)
-
-
-@inlined
-def _keep_completable_in_stacks(planes: Vector) -> Vector:
-    """A digit keeps a column in one band only if the other two bands can take the stack's other two."""
-    columns = (planes | (planes >> 9) | (planes >> 18)) & ROW
-    after = _next_band(columns)
-    before = _previous_band(columns)
-    completed = (after & _next_column(before)) | (before & _next_column(after))
-    return planes & (_next_column(completed) * ROW_STARTS)
+    return ((columns >> 1) & 0o333) | ((columns << 2) & ~0o333)
 
 
 @inlined
@@ -74,9 +92,20 @@ def _keep_completable_in_bands(planes: Vector) -> Vector:
     after = (triads >> 9) | (triads << 18)
     before = (triads >> 18) | (triads << 9)
     completed = (after & _next_box(before)) | (before & _next_box(after))
-    kept = _next_box(completed)
+    kept = _next_box(completed) & TRIAD_STARTS
     whole_triads = (kept << 3) - kept
     return planes & whole_triads
+
+
+@inlined
+def _keep_completable_in_stacks(planes: Vector) -> Vector:
+    """A digit keeps a column in one band only if the other two bands can take the stack's other two."""
+    columns = planes | (planes >> 9) | (planes >> 18)
+    after = _next_band(columns)
+    before = _previous_band(columns)
+    completed = (after & _next_column(before)) | (before & _next_column(after))
+    kept = _next_column(completed) & ROW
+    return planes & (kept | (kept << 9) | (kept << 18))
 
 
 @inlined
@@ -94,58 +123,78 @@ def _whole(rows: Vector) -> Vector:
 
 
 @inlined
-def _propagate(memory: Array, state: int, placed: int) -> tuple[bool, Vector]:
-    """Deduce until nothing changes. Returns whether the state survives, and the cells with several digits.
+def _alone_in_row(planes: Vector) -> Vector:
+    """The bits that are the only one in their row."""
+    crowded_rows = _occupied_rows(planes & (planes - ROW_STARTS))
+    return planes & ~_whole(crowded_rows)
 
-    memory[placed:] holds, for each plane, the cells that are alone in their row.
+
+@inlined
+def _place(planes: Vector, singles: Vector) -> Vector:
+    """Each of the singles takes its digit from the rest of its row. Of two in one row, the second is left empty."""
+    rows = _occupied_rows(singles)
+    first_singles = singles & ~(singles - rows)
+    return planes & (~_whole(rows) | first_singles)
+
+
+@inlined
+def _folded(once: Vector, twice: Vector, thrice: Vector) -> tuple[Vector, Vector, Vector]:
+    """Add the upper half of a tally to its lower half."""
+    low = lower_half(once), lower_half(twice), lower_half(thrice)
+    high = upper_half(once), upper_half(twice), upper_half(thrice)
+    once = low[0] | high[0]
+    twice = low[1] | high[1] | (low[0] & high[0])
+    thrice = low[2] | high[2] | (low[1] & high[0]) | (low[0] & high[1])
+    return once, twice, thrice
+
+
+@inlined
+def _tally(planes: Vector) -> tuple[Vector, Vector, Vector]:
+    """The cells that are in at least one, two and three of the planes."""
+    once, twice, thrice = _folded(planes, planes & 0, planes & 0)
+    once, twice, thrice = _folded(once, twice, thrice)
+    once, twice, thrice = _folded(once, twice, thrice)
+    ninth = _ninth_digit(planes)
+    return once | ninth, twice | (once & ninth), thrice | (twice & ninth)
+
+
+@inlined
+def _any_cell(cells: Vector) -> bool:
+    return bool(any_set(_bands_alone(cells)))
+
+
+@inlined
+def _propagate(planes: Vector) -> tuple[bool, Vector, Vector]:
+    """Deduce until no cell is left to fill. Returns whether the state survives, it, and its cells with several digits.
+
+    More could be struck out by then, but a guess is the faster way on. Only a full grid must stand a whole sweep.
     """
-    full = load(_FULL, 0)
-    nothing = full & 0
-    several = full
-    taken = nothing
-    first_sweep = True
     while True:
-        once = twice = placed_once = placed_twice = changed = broken = nothing
-        for at in range(0, STATE, LANES):
-            before = load(memory, state + at)
-            planes = before & (~taken | load(memory, placed + at))
-            # A cell with one digit left takes it from its row. Of two such cells, one is left empty.
-            singles = planes & ~several
-            rows = _occupied_rows(singles)
-            first_singles = singles & ~(singles - rows)
-            planes &= ~_whole(rows) | first_singles
-            planes = _keep_completable_in_stacks(planes)
-            planes = _keep_completable_in_bands(planes)
-            crowded_rows = _occupied_rows(planes & (planes - ROW_STARTS))
-            alone = planes & ~_whole(crowded_rows)
-            store(memory, state + at, planes)
-            store(memory, placed + at, alone)
-            changed |= planes ^ before
-            broken |= where_zero(planes) & load(_FULL, at)
-            twice |= once & planes
-            once |= planes
-            placed_twice |= placed_once & alone
-            placed_once |= alone
-        several = twice | _other_digit(twice) | (once & _other_digit(once))
-        taken = placed_once | _other_digit(placed_once)
-        contested = placed_twice | (placed_once & _other_digit(placed_once))
-        empty = (once | _other_digit(once)) ^ full
-        if any_set(broken | contested | empty):
-            return False, several
-        if not (any_set(changed) or first_sweep):
-            return True, several
-        first_sweep = False
+        before = planes
+        planes = _keep_completable_in_bands(planes)
+        planes = _keep_completable_in_stacks(planes)
+        alone = _alone_in_row(planes)
+        covered, several, _ = _tally(planes)
+        taken, contested, _ = _tally(alone)
+        if any_set(where_zero(planes)) | _any_cell(contested | (covered ^ BAND)):
+            return False, planes, several
+        to_fill = several ^ taken ^ BAND  # a cell's last digit or a digit's last cell, but not yet both
+        if not _any_cell(to_fill) and (_any_cell(several) or not any_set(planes ^ before)):
+            return True, planes, several
+        planes &= ~_for_each_digit(taken) | alone
+        planes = _place(planes, planes & ~_for_each_digit(several))
 
 
 def _peers() -> Array:
-    """For each bit of a plane: the cell's peers within its band, and its column in any band."""
+    """For each bit of a plane: the cell's peers within its band, and its column in two bands side by side."""
     table = np.zeros((32, 2), np.int64)
     for bit in range(27):
         row, column = divmod(bit, 9)
         its_row = ROW << (9 * row)
         its_box = (0o7 * ROW_STARTS) << (column - column % 3)
+        its_column = ROW_STARTS << column
         table[bit, 0] = its_row | its_box
-        table[bit, 1] = ROW_STARTS << column
+        table[bit, 1] = its_column | (its_column << 27)
     return table
 
 
@@ -153,67 +202,66 @@ _PEERS = _peers()
 
 
 @inlined
-def _choose(memory: Array, state: int, several: Vector) -> tuple[int, int]:
+def _choose(planes: Vector, several: Vector) -> tuple[int, int]:
     """The band and bit of a cell with two digits left, if there is one, and with the most open peers."""
-    once = twice = thrice = several & 0
-    for at in range(0, STATE, LANES):
-        planes = load(memory, state + at)
-        thrice |= twice & planes
-        twice |= once & planes
-        once |= planes
-    thrice |= twice & _other_digit(once)
-    pairs = several & ~(thrice | _other_digit(thrice))
+    _, _, three_or_more = _tally(planes)
+    pairs = several & ~three_or_more
     cells = several
-    if any_set(pairs):
+    if _any_cell(pairs):
         cells = pairs
     best = 0  # the peers, the band and the bit in one number, so that `max` needs no branch
     for band in range(3):
         here = lane(several, band)
-        elsewhere = lane(_next_band(several), band) | (lane(_previous_band(several), band) << 27)
+        elsewhere = lane(several, (band + 1) % 3) | (lane(several, (band + 2) % 3) << 27)
         candidates = lane(cells, band)
         while candidates:
             bit = unsigned(lowest_index(candidates))
             candidates = without_lowest(candidates)
-            column = _PEERS[bit, 1]
-            peers_here = bit_count(here & _PEERS[bit, 0])
-            peers_elsewhere = bit_count(elsewhere & (column | (column << 27)))
-            best = max(best, ((peers_here + peers_elsewhere) << 7) | (band << 5) | np.int64(bit))
+            peers = bit_count(here & _PEERS[bit, 0]) + bit_count(elsewhere & _PEERS[bit, 1])
+            best = max(best, (peers << 7) | (band << 5) | np.int64(bit))
     return (best >> 5) & 3, best & 31
 
 
 @inlined
-def _scratch(memory: Array) -> int:
-    """Where the workspace starts: at a cache line, so that no vector straddles two."""
+def _guess(planes: Vector, band: int, bit: int) -> tuple[Vector, Vector]:
+    """Two states that share out the solutions: with one of a cell's digits in it, and without."""
+    digits = load_wide(_DIGITS, 0)
+    cell = where_zero(load_wide(_BANDS, 0) ^ band) & (1 << bit)
+    options = planes & cell
+    digit = _DIGITS[unsigned(lowest_index(~zeros_as_bits(options)))]
+    chosen = options & where_zero(digits ^ digit)
+    others = options ^ chosen
+    with_it = _place(planes ^ others, chosen)
+    without_it = planes ^ chosen
+    _, several, _ = _tally(others)
+    return with_it, _place(without_it, others & ~_for_each_digit(several))
+
+
+@inlined
+def _state_at(memory: Array, depth: int) -> int:
+    """Where a state starts: at a cache line, so that no part of its vector straddles two."""
     address_in_words = np.int64(memory.ctypes.data) >> 2
-    return int((-address_in_words) & 15)
+    return int((-address_in_words) & 15) + STATE * depth
+
+
+@inlined
+def _cells_with(digit: int, cells: Array, band: int) -> int:
+    """Where a band has this digit, as a plane."""
+    start = min(27 * band, 81 - WIDE_LANES)
+    matches = zeros_as_bits(load_wide(cells, start) ^ digit)
+    return int(matches >> (27 * band - start)) & BAND
 
 
 @inlined
 def set_up(cells: Array, memory: Array) -> None:
     """Write the first state: a given is in its own digit's plane, and a blank is in all nine."""
-    state = _scratch(memory) + STATE
-    memory[state - STATE : state + STATE] = 0
-    for band in range(3):
-        blanks = 0
-        for bit in range(27):
-            digit = np.int64(cells[unsigned(27 * band + bit)])
-            memory[unsigned(state + 4 * (digit - 1) + band)] |= 1 << bit  # a blank lands in the scratch
-            blanks |= (digit == 0) << bit
-        for plane in range(band, 36, 4):
-            memory[unsigned(state + plane)] |= blanks
-
-
-@inlined
-def _guess(memory: Array, state: int, band: int, bit: int) -> None:
-    """Put a cell's lowest digit in it, in a new state on top. The state below, left for later, loses that digit."""
-    plane = state + band
-    while not (memory[unsigned(plane)] >> bit) & 1:
-        plane += 4
-    for at in range(state, state + STATE, LANES):
-        store(memory, at + STATE, load(memory, at))
-    its_row = ROW << (9 * (bit // 9))
-    memory[unsigned(plane + STATE)] &= ~its_row | (1 << bit)
-    memory[unsigned(plane)] ^= 1 << bit
+    state = _state_at(memory, 0)
+    for at in range(STATE):
+        memory[unsigned(state + at)] = _cells_with(_DIGITS[at], cells, np.int64(_BANDS[at]))
+    givens = load_wide(memory, state)
+    filled, _, _ = _tally(givens)
+    planes = givens | _for_each_digit(filled ^ BAND)
+    store(memory, state, _place(planes, givens))
 
 
 @inlined
@@ -222,34 +270,35 @@ def search(memory: Array, depth: int, wanted: int) -> tuple[int, int, int]:
 
     After stopping at a solution, that solution is the state one deeper than the depth returned.
     """
-    placed = _scratch(memory)
-    bottom = placed + STATE
     found = guesses = 0
     while depth >= 0 and found < wanted and guesses < BURST:
-        state = bottom + STATE * depth
-        alive, several = _propagate(memory, state, placed)
-        if not alive or not any_set(several):
-            found += alive
+        state = _state_at(memory, depth)
+        alive, planes, several = _propagate(load_wide(memory, state))
+        if not alive:
             depth -= 1
-            continue
-        band, bit = _choose(memory, state, several)
-        _guess(memory, state, band, bit)
-        depth += 1
-        guesses += 1
+        elif not _any_cell(several):
+            store(memory, state, planes)
+            found += 1
+            depth -= 1
+        else:
+            band, bit = _choose(planes, several)
+            with_it, without_it = _guess(planes, band, bit)
+            store(memory, state, without_it)
+            store(memory, state + STATE, with_it)
+            depth += 1
+            guesses += 1
     return depth, found, guesses
 
 
 @inlined
 def read_digits(memory: Array, depth: int, grid: Array) -> None:
     """Write the solved state at `depth` as 81 digits."""
-    state = _scratch(memory) + STATE * (depth + 1)
-    for plane in range(36):
-        digit = plane // 4 + 1
-        band = plane % 4
-        cells = np.int64(memory[state + plane])
-        while cells:
-            grid[27 * band + lowest_index(cells)] = digit
-            cells &= cells - 1
+    state = _state_at(memory, depth)
+    for at in range(STATE):
+        cells = np.int64(memory[state + at])
+        for _ in range(3):
+            grid[27 * _BANDS[at] + lowest_index(cells)] = _DIGITS[at]
+            cells = without_lowest(cells)
 
 
 @kernel
