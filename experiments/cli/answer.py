@@ -111,7 +111,7 @@ class _Command:
         return True
 
     def _task_for(self, item: Instance | Bundle) -> Task:
-        instance = item.instance(0) if isinstance(item, Bundle) else item
+        instance = item.first if isinstance(item, Bundle) else item
         return task_for(instance.problem, self._asked, self._request.task)
 
     def _read(self) -> BundledReading:
@@ -160,7 +160,7 @@ class _Command:
     def _bundled_work(self, bundle: Bundle) -> Work:
         """The bundle whole, if its backend takes it so. Any other backend is asked about each puzzle."""
         with suppress(InputError):
-            backends = self._backends_for(bundle.instance(0))
+            backends = self._backends_for(bundle.first)
             if takes_bundles(backends, self._request):
                 return [(bundle, backends)]
         return self._work(bundle.instances())

@@ -1,9 +1,11 @@
-"""The text of a bundle's answers. One answer is written out in the usual way, and the rest are filled into it."""
+"""The text of a bundle's answers. One answer is written out in the usual way, and the rest are filled into it.
+
+Formatting a line takes as long as solving an easy puzzle, so lines are joined from pieces that are made once.
+"""
 
 import json
-from collections.abc import Iterable
-from functools import lru_cache
-from operator import add
+import sys
+from collections.abc import Callable, Iterable, Iterator
 
 from experiments.cli.terminal import printable
 from experiments.running.bundles import Answers
@@ -12,62 +14,81 @@ from experiments.units import format_seconds
 from solvers.formats.bundle import CELLS
 
 _GAP = "\0"  # no label or option has one
-_REMEMBERED = 2**15  # numbers, since writing one takes about as long as solving an easy puzzle
-_AS_FIGURES = bytes.maketrans(bytes(range(10)), b"0123456789")
 _ANY_GRID = ((1,) * 9,) * 9
+_AS_FIGURES = bytes.maketrans(bytes(range(10)), b"0123456789")
+_BELOW_1000 = [str(number) for number in range(1000)]
+_LAST_THREE = [figures.zfill(3) for figures in _BELOW_1000]
+_MOST_REMEMBERED = 2**15
+_ROWS_AT_ONCE = 200  # a much longer text would outgrow the processor's cache
 
 
-class Pieces:
-    """Rows of text, given by their columns: one join of all the pieces is faster than a format for each row."""
+class Rows:
+    """Rows of text, given by their columns. A column that is a string is the same in every row."""
 
-    def __init__(self, rows: int, *columns: str | Iterable[str]) -> None:
-        """A column that is a string is the same in every row."""
+    def __init__(self, count: int, *columns: str | Iterable[str]) -> None:
         self._width = len(columns)
-        self._pieces = [column if isinstance(column, str) else "" for column in columns] * rows
+        self._pieces = [column if isinstance(column, str) else "" for column in columns] * count
         for place, column in enumerate(columns):
             if not isinstance(column, str):
                 self._pieces[place :: self._width] = column
 
-    def text(self, start: int, stop: int) -> str:
-        """These rows, end to end."""
-        return "".join(self._pieces[start * self._width : stop * self._width])
+    def show(self, start: int, stop: int) -> None:
+        """Print the rows in this range."""
+        for first in range(start, stop, _ROWS_AT_ONCE):
+            last = min(first + _ROWS_AT_ONCE, stop)
+            sys.stdout.write("".join(self._pieces[first * self._width : last * self._width]))
 
 
-def as_text(answers: Answers, task: Task) -> Pieces:
+class _Texts(dict[int, str]):
+    """The text for each number, made when it is first asked for."""
+
+    def __init__(self, write: Callable[[int], str]) -> None:
+        self._write = write
+
+    def __missing__(self, number: int) -> str:
+        if len(self) == _MOST_REMEMBERED:
+            self.clear()
+        self[number] = self._write(number)
+        return self[number]
+
+    def of(self, numbers: Iterable[int]) -> Iterator[str]:
+        return map(self.__getitem__, numbers)
+
+
+_IN_WORDS = _Texts(lambda nanoseconds: f"{format_seconds(nanoseconds / 1e9)})\n")
+_IN_SECONDS = _Texts(lambda nanoseconds: repr(nanoseconds / 1e9))
+_IN_FIGURES = _Texts(str)
+
+
+def as_text(answers: Answers, task: Task) -> Rows:
     """For each puzzle: its solution if that is shown, and the line with its answer."""
-    labels = answers.bundle.labels
-    if not "".join(labels).isprintable():
-        labels = list(map(printable, labels))
-    words = {}
-    for found in set(answers.found):
-        words[found] = printable(f": {task.in_words(answers.typical(task, found))} ({answers.backend}, ")
-    times = map(_time_in_words, map(add, answers.build_nanoseconds, answers.solve_nanoseconds))
-    line = ["sudoku ", labels, map(words.__getitem__, answers.found), times]
+
+    def in_words(found: int) -> str:
+        return printable(f": {task.in_words(answers.typical(task, found))} ({answers.backend}, ")
+
+    bundle = answers.bundle
+    columns: list[Iterable[str]] = []
     if task.shows_solutions:
-        picture = answers.bundle.instance(0).problem.draw(_ANY_GRID) + "\n\n"
-        return Pieces(len(labels), _filled_in(picture, answers), *line)
-    return Pieces(len(labels), *line)
+        columns.append(_filled_in(bundle.first.problem.draw(_ANY_GRID) + "\n\n", answers))
+    columns += _numbered(printable(f"sudoku {bundle.name}:"), bundle.lines)
+    columns.append(_Texts(in_words).of(answers.found))
+    columns.append(_IN_WORDS.of(answers.nanoseconds))
+    return Rows(len(bundle), *columns)
 
 
-def as_json(answers: Answers, task: Task) -> Pieces:
-    """For each puzzle, a line with its object."""
-    labels = answers.bundle.labels
-    if _escaped(together := "".join(labels)) != together:
-        labels = list(map(_escaped, labels))
-    frames = {found: _frame(answers, task, found) for found in set(answers.found)}
-    counts = {found: '"' + frame[1] for found, frame in frames.items()}  # no other piece depends on the count
-    opening, _, before_solve, before_nodes, *closing = frames[answers.found[0]]
-    columns = [opening + '"', labels, map(counts.__getitem__, answers.found)]
-    columns += [map(_as_seconds, answers.build_nanoseconds), before_solve]
-    columns += [map(_as_seconds, answers.solve_nanoseconds), before_nodes]
-    columns += [map(_as_figures, answers.nodes), closing[0]]
+def as_json(answers: Answers, task: Task) -> Rows:
+    """For each puzzle, a line with its object. Of what stands around the gaps, only one piece depends on the count."""
+    bundle = answers.bundle
+    opening, _, before_solve, before_nodes, *closing = _frame(answers, task, answers.found[0])
+    name = json.dumps(f"{bundle.name}:").removesuffix('"')
+    counts = _Texts(lambda found: '"' + _frame(answers, task, found)[1])
+    columns: list[Iterable[str]] = [*_numbered(opening + name, bundle.lines), counts.of(answers.found)]
+    columns += [_IN_SECONDS.of(answers.build_nanoseconds), before_solve]
+    columns += [_IN_SECONDS.of(answers.solve_nanoseconds), before_nodes]
+    columns += [_IN_FIGURES.of(answers.nodes), closing[0]]
     if task.shows_solutions:
         columns += [_filled_in(json.dumps(_ANY_GRID), answers), closing[1]]
-    return Pieces(len(labels), *columns)
-
-
-def _escaped(text: str) -> str:
-    return json.dumps(text)[1:-1]
+    return Rows(len(bundle), *columns)
 
 
 def _frame(answers: Answers, task: Task, found: int) -> list[str]:
@@ -77,6 +98,20 @@ def _frame(answers: Answers, task: Task, found: int) -> list[str]:
     if task.shows_solutions:
         record["solutions"] = [_GAP]
     return (json.dumps(record) + "\n").split(json.dumps(_GAP))
+
+
+def _numbered(prefix: str, lines: list[range]) -> tuple[list[str], list[str]]:
+    """The prefix and each line's number, as two columns: up to the thousands, and the last three figures."""
+    heads: list[str] = []
+    tails: list[str] = []
+    for stretch in lines:
+        for thousands in range(stretch[0] // 1000, stretch[-1] // 1000 + 1):
+            base = 1000 * thousands
+            endings = _LAST_THREE if thousands else _BELOW_1000
+            taken = endings[max(stretch.start - base, 0) : stretch.stop - base]
+            heads += [f"{prefix}{thousands or ''}"] * len(taken)
+            tails += taken
+    return heads, tails
 
 
 def _filled_in(drawing: str, answers: Answers) -> list[str]:
@@ -90,16 +125,3 @@ def _filled_in(drawing: str, answers: Answers) -> list[str]:
     text = drawings.decode()
     starts = range(0, len(text), length)
     return [text[start : start + length] if found else "" for start, found in zip(starts, answers.found, strict=True)]
-
-
-@lru_cache(_REMEMBERED)
-def _time_in_words(nanoseconds: int) -> str:
-    return f"{format_seconds(nanoseconds / 1e9)})\n"
-
-
-@lru_cache(_REMEMBERED)
-def _as_seconds(nanoseconds: int) -> str:
-    return repr(nanoseconds / 1e9)
-
-
-_as_figures = lru_cache(_REMEMBERED)(str)

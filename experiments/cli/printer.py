@@ -67,15 +67,15 @@ class Printer:
         """What `solution` and `answer` would print for each puzzle of a bundle."""
         self._bar.clear()
         write = bundle_text.as_json if self._as_json else bundle_text.as_text
-        table = write(answers, self.task)
+        rows = write(answers, self.task)
         printed = 0
         for index in answers.unsolvable():
             instance = answers.bundle.instance(index)
             if clash := instance.problem.clash():
-                sys.stdout.write(table.text(printed, index))
+                rows.show(printed, index)
                 printed = index
                 note(f"{instance.problem.name} {instance.label}: {clash}")
-        sys.stdout.write(table.text(printed, len(answers.found)))
+        rows.show(printed, len(answers.found))
         sys.stdout.flush()
 
     def _show_json(self, answer: Answer) -> None:

@@ -22,8 +22,9 @@ from solvers.formats.instance import Instance
 from solvers.interface import taking
 from solvers.problem import Problem, Solution
 
-LARGEST_CHUNK = 5000  # instances for one fork, or for one bundle
+LARGEST_CHUNK = 5000  # instances for one fork
 SMALLEST_BUNDLE = 64  # fewer puzzles are not worth loading another kernel for
+_BULK = 4  # times as many make a chunk if they are read in bundles
 
 Event: TypeAlias = tuple[Instance, Progress | Found | Improvement | Answer]
 Work: TypeAlias = Iterable[tuple[Instance | Bundle, Sequence[Backend]]]
@@ -43,7 +44,7 @@ class Batch:
             bundle = takes_bundles(backends, self.request) and Bundle.of(chunk)
             if bundle and len(bundle) >= SMALLEST_BUNDLE:
                 yield from bundler.add(bundle, backends[0])
-                if len(bundle) < LARGEST_CHUNK:  # the first answers do not wait for more input
+                if len(bundle) <= LARGEST_CHUNK:  # input that comes slowly does not hold back the answers
                     yield from bundler.finish()
             else:
                 yield from bundler.finish()
@@ -82,7 +83,8 @@ def _chunks(work: Work) -> Iterator[tuple[list[Instance | Bundle], Sequence[Back
         chunk.append(item)
         instances += len(item) if isinstance(item, Bundle) else 1
         is_of_a_family = isinstance(item, Instance) and item.size is not None
-        if instances >= room or is_of_a_family or len(backends) > 1:
+        is_full = len(chunk) >= room or instances >= _BULK * room
+        if is_full or is_of_a_family or len(backends) > 1:
             yield chunk, backends
             chunk = []
             instances = 0

@@ -33,15 +33,16 @@ def takes_bundles(backends: Sequence[Backend], request: Request) -> bool:
 
 
 class Answers(NamedTuple):
-    """The answers to a bundle, with an item of each list for each puzzle."""
+    """The answers to a bundle, with an item of each sequence for each puzzle."""
 
     bundle: Bundle
     backend: str
     options: dict[str, Any]
-    found: list[int]
-    nodes: list[int]
-    build_nanoseconds: list[int]
-    solve_nanoseconds: list[int]
+    found: Sequence[int]
+    nodes: Sequence[int]
+    build_nanoseconds: Sequence[int]
+    solve_nanoseconds: Sequence[int]
+    nanoseconds: Sequence[int]  # the two together
     grids: bytes  # for `solve`: the 81 digits of each puzzle's solution, checked; zeros if it has none
 
     def unsolvable(self) -> list[int]:
@@ -83,7 +84,7 @@ class _Running:
         self.bundle = bundle
         self.backend = backend
         job = _Job(backend, bundle.cells, request)
-        self._messages = pool.run(backend, job, request.limits, bundle.instance(0).problem, in_server=True)
+        self._messages = pool.run(backend, job, request.limits, bundle.first.problem, in_server=True)
         self._options = next(self._messages)
 
     def answers(self) -> Answers:
@@ -94,9 +95,10 @@ class _Running:
             from solvers.problems.sudoku_bulk import leading_solutions
 
             count = leading_solutions(self.bundle.cells[: len(grids)], grids, columns[0])
-        found, nodes, build, solve = (column[:count] for column in columns)
+        found, nodes, build, solve, total = (column[:count] for column in columns)
         answered, _ = self.bundle.split(count)
-        return Answers(answered, self.backend.label, self._options, found, nodes, build, solve, grids[: CELLS * count])
+        grids = grids[: CELLS * count]
+        return Answers(answered, self.backend.label, self._options, found, nodes, build, solve, total, grids)
 
 
 class Bundler(Generic[Event]):

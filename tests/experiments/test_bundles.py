@@ -12,6 +12,7 @@ from experiments.cli import answer
 from experiments.cli.printer import Printer
 from experiments.isolation.pool import Pool
 from experiments.running import batch, bundles
+from solvers.formats import text
 
 SOLVED = "".join(str((r % 3 * 3 + r // 3 + c) % 9 + 1) for r in range(9) for c in range(9))
 EMPTY = "." * 81
@@ -55,7 +56,8 @@ def command(cpbench, warm_pool, monkeypatch):
 
     monkeypatch.setattr(answer, "Pool", Shared)
     monkeypatch.setattr(Printer, "answers", counting)
-    monkeypatch.setattr(batch, "LARGEST_CHUNK", 200)
+    monkeypatch.setattr(batch, "LARGEST_CHUNK", 70)
+    monkeypatch.setattr(text, "_PAGE_BYTES", 2048)
 
     def run(*arguments):
         sizes.clear()
@@ -69,11 +71,11 @@ def command(cpbench, warm_pool, monkeypatch):
     "arguments", ["count --limit 100000", "count --limit 2 --json --threads 3", "solve --threads 1", "solve --json"]
 )
 def test_bundles_print_what_single_puzzles_do(command, write, monkeypatch, arguments):
-    lines = puzzles(1000)
+    lines = puzzles(1200)
     lines[100:104] = [CLASH, DEAD_END, SOLVED[1:], SOLVED]
-    lines[300] = "1..4" * 4
+    lines[30] = "1..4" * 4
     lines[600] = EMPTY  # a hundred thousand solutions take more than a burst
-    lines[990] = CLASH
+    lines[1190] = CLASH
     name = write('a "é\x1b" 100%.txt', "\n".join(lines)).name
     verb, *flags = arguments.split()
     together, in_bundles = command(verb, "sudoku", name, *flags)

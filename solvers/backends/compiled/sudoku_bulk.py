@@ -1,7 +1,7 @@
 """Thousands of 9x9 Sudoku in one call, on several threads. Each has the search that it would have alone."""
 
-from collections.abc import Iterator
-from itertools import takewhile
+from array import array
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,18 +11,20 @@ from solvers.kernels.compiling import Array, kernel
 from solvers.kernels.vectors import nanoseconds
 from solvers.search.threads import in_threads
 
-_SHARE = 128  # puzzles that a thread takes at a time
-_PATIENCE = 250_000_000  # nanoseconds, after which the puzzles that are not begun are left for another call
+_SHARE = 256  # puzzles that a thread takes at a time
+_PATIENCE = 250_000_000  # nanoseconds, after which no share is begun
+_DEADLINE = 2_000_000_000  # and after which no puzzle is
 _NO_LIMIT = 2**62
 
 
 class Tallies(NamedTuple):
-    """An item of each list for each puzzle that was answered."""
+    """An item of each sequence for each puzzle that was answered."""
 
-    found: list[int]
-    guesses: list[int]
-    build_nanoseconds: list[int]
-    solve_nanoseconds: list[int]
+    found: Sequence[int]
+    guesses: Sequence[int]
+    build_nanoseconds: Sequence[int]
+    solve_nanoseconds: Sequence[int]
+    nanoseconds: Sequence[int]  # the two together
     grids: bytes  # if they were asked for: each puzzle's first solution, or 81 zeros
 
 
@@ -36,8 +38,17 @@ def answer_leading(cells: bytes, limit: int | None, with_grids: bool, seconds: f
     grids = np.zeros((len(puzzles) * with_grids, 81), np.uint8)
     wanted = min(limit or _NO_LIMIT, _NO_LIMIT)
     longest = int(min(1e9 * (seconds or _NO_LIMIT), _NO_LIMIT))
-    deadline = _now() + _PATIENCE
-    stops = [len(puzzles)]
+    began = _now()
+    deadline = began + _DEADLINE
+    stops: list[int] = []  # each puzzle at which a share was cut short
+    begun: list[int] = []
+
+    def starts() -> Iterator[int]:
+        for start in range(0, len(puzzles), _SHARE):
+            if stops or (begun and _now() > began + _PATIENCE):
+                return
+            begun.append(start)
+            yield start
 
     def answer_share(start: int) -> Iterator[None]:
         share = slice(start, start + _SHARE)
@@ -46,11 +57,17 @@ def answer_leading(cells: bytes, limit: int | None, with_grids: bool, seconds: f
             stops.append(start + answered)
         yield from ()
 
-    starts = takewhile(lambda start: start < min(stops), range(0, len(puzzles), _SHARE))
-    list(in_threads(answer_share, starts, min(threads, len(puzzles) // _SHARE + 1)))
-    answered = min(stops)
-    found, guesses, build, solve = table[:answered].T.tolist()
-    return Tallies(found, guesses, build, solve, grids[:answered].tobytes())
+    list(in_threads(answer_share, starts(), min(threads, len(puzzles) // _SHARE + 1)))
+    answered = min(stops, default=len(begun) * _SHARE)
+    found, guesses, build, solve = table[:answered].T
+    return Tallies(
+        _plain(found), _plain(guesses), _plain(build), _plain(solve), _plain(build + solve), grids[:answered].tobytes()
+    )
+
+
+def _plain(column: Array) -> Sequence[int]:
+    """As numbers that can be sent in one piece, and read without NumPy."""
+    return array("q", column.tobytes())
 
 
 @kernel

@@ -78,8 +78,7 @@ def _labelled(pages: Iterator[Page], box: Box, source: str, name: str) -> Bundle
     for number, found in read_forms(Lines(pages), box):
         is_empty = False
         if isinstance(found, bytes):
-            numbers = range(number, number + len(found) // CELLS)
-            yield Bundle([f"{name}:{line}" for line in numbers], found)
+            yield Bundle(name, [range(number, number + len(found) // CELLS)], found)
         elif not isinstance(found, Sudoku):
             yield type(found)(f"{source}:{number}: {found}")
         elif number == previous:
