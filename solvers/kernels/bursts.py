@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from solvers.interface import Search
 from solvers.problem import Solution
 
-_NO_LIMIT = 2**62
+NO_LIMIT = 2**62
 
 
 class BurstSearch(Search):
@@ -35,9 +35,9 @@ class BurstSearch(Search):
         more = True
         count = all_nodes = 0
         while more and count != limit:
-            wanted = _NO_LIMIT
+            wanted = NO_LIMIT
             if limit is not None:
-                wanted = min(limit - count, _NO_LIMIT)
+                wanted = min(limit - count, NO_LIMIT)
             more, found, nodes = self.advance(wanted)
             count += found
             all_nodes += nodes

@@ -1,9 +1,12 @@
 """Compiled Sudoku: a vector kernel for the classic grid, and a general one for every other shape."""
 
+from functools import cached_property
+
 import numpy as np
 
 from solvers.backends.compiled import sudoku_9x9, sudoku_any
-from solvers.kernels.bursts import BurstSearch
+from solvers.kernels.bursts import NO_LIMIT, BurstSearch
+from solvers.kernels.compiling import Array
 from solvers.problem import Solution
 from solvers.problems.sudoku import Sudoku
 
@@ -19,11 +22,23 @@ class _Classic(BurstSearch):
     def __init__(self, problem: Sudoku) -> None:
         self._problem = problem
         self._depth = sudoku_9x9.START
-        self._cells = np.frombuffer(problem.cells, np.uint8)
-        self._memory = np.empty(sudoku_9x9.WORKSPACE, np.uint32)
+
+    @cached_property
+    def _memory(self) -> Array:
+        return np.empty(sudoku_9x9.WORKSPACE, np.uint32)
+
+    def count(self, limit: int | None = None) -> int:
+        """Most puzzles take less time than making the arrays for a search in bursts, so that comes second."""
+        wanted = NO_LIMIT if limit is None else min(limit, NO_LIMIT)
+        is_finished, found, guesses = sudoku_9x9.count_briefly(self._problem.cells, wanted)
+        if not is_finished:
+            return super().count(limit)
+        self.statistics = {"nodes": guesses}
+        return found
 
     def advance(self, wanted: int) -> tuple[bool, int, int]:
-        self._depth, found, guesses = sudoku_9x9.advance(self._cells, self._memory, self._depth, wanted)
+        cells = np.frombuffer(self._problem.cells, np.uint8)
+        self._depth, found, guesses = sudoku_9x9.advance(cells, self._memory, self._depth, wanted)
         return self._depth >= 0, found, guesses
 
     def latest(self) -> Solution:

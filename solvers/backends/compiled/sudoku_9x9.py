@@ -37,6 +37,7 @@ STATE = WIDE_LANES
 WORKSPACE = STATE * 83  # the first state, one for each of at most 81 guesses, and slack for alignment
 START = -2  # the depth of a search that has not begun
 BURST = 50_000  # guesses in one call
+_BRIEF = 2000  # guesses; hard puzzles take a few hundred
 
 # In octal, a digit is a triad and three digits are a row.
 BAND = 0o777777777
@@ -245,10 +246,11 @@ def _state_at(memory: Array, depth: int) -> int:
 
 
 @inlined
-def _cells_with(digit: int, cells: Array, band: int) -> int:
-    """Where a band has this digit, as a plane."""
-    start = min(27 * band, 81 - WIDE_LANES)
-    matches = zeros_as_bits(load_wide(cells, start) ^ digit)
+def _givens_in(at: int, cells: Array) -> int:
+    """The givens of the plane in this lane."""
+    band = _BANDS[at]
+    start = min(27 * band, 81 - WIDE_LANES)  # the last band is read from a little before its start
+    matches = zeros_as_bits(load_wide(cells, start) ^ _DIGITS[at])
     return int(matches >> (27 * band - start)) & BAND
 
 
@@ -257,7 +259,7 @@ def set_up(cells: Array, memory: Array) -> None:
     """Write the first state: a given is in its own digit's plane, and a blank is in all nine."""
     state = _state_at(memory, 0)
     for at in range(STATE):
-        memory[unsigned(state + at)] = _cells_with(_DIGITS[at], cells, np.int64(_BANDS[at]))
+        memory[unsigned(state + at)] = _givens_in(at, cells)
     givens = load_wide(memory, state)
     filled, _, _ = _tally(givens)
     planes = givens | _for_each_digit(filled ^ BAND)
@@ -265,13 +267,13 @@ def set_up(cells: Array, memory: Array) -> None:
 
 
 @inlined
-def search(memory: Array, depth: int, wanted: int) -> tuple[int, int, int]:
+def search(memory: Array, depth: int, wanted: int, most_guesses: int) -> tuple[int, int, int]:
     """Returns the depth to go on from (-1 at the end), the solutions found, and the guesses made.
 
     After stopping at a solution, that solution is the state one deeper than the depth returned.
     """
     found = guesses = 0
-    while depth >= 0 and found < wanted and guesses < BURST:
+    while depth >= 0 and found < wanted and guesses < most_guesses:
         state = _state_at(memory, depth)
         alive, planes, several = _propagate(load_wide(memory, state))
         if not alive:
@@ -298,7 +300,7 @@ def read_digits(memory: Array, depth: int, grid: Array) -> None:
         cells = np.int64(memory[state + at])
         for _ in range(3):
             grid[27 * _BANDS[at] + lowest_index(cells)] = _DIGITS[at]
-            cells = without_lowest(cells)
+            cells &= cells - 1
 
 
 @kernel
@@ -307,7 +309,16 @@ def advance(cells: Array, memory: Array, depth: int, wanted: int) -> tuple[int, 
     if depth == START:
         set_up(cells, memory)
         depth = 0
-    return search(memory, depth, wanted)
+    return search(memory, depth, wanted, BURST)
+
+
+@kernel
+def count_briefly(cells: bytes, wanted: int) -> tuple[bool, int, int]:
+    """A whole search in one cheap call. Returns whether it finished, the solutions found, and the guesses made."""
+    memory = np.empty(WORKSPACE, np.uint32)
+    set_up(np.frombuffer(cells, np.uint8), memory)
+    depth, found, guesses = search(memory, 0, wanted, _BRIEF)
+    return depth < 0 or found == wanted, found, guesses
 
 
 @kernel

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.backends.compiled import sudoku_9x9
+from solvers.kernels.bursts import NO_LIMIT
 from solvers.kernels.compiling import Array, kernel
 from solvers.kernels.vectors import nanoseconds
 from solvers.search.threads import in_threads
@@ -14,7 +15,6 @@ from solvers.search.threads import in_threads
 _SHARE = 256  # puzzles that a thread takes at a time
 _PATIENCE = 250_000_000  # nanoseconds, after which no share is begun
 _DEADLINE = 2_000_000_000  # and after which no puzzle is
-_NO_LIMIT = 2**62
 
 
 class Tallies(NamedTuple):
@@ -36,8 +36,8 @@ def answer_leading(cells: bytes, limit: int | None, with_grids: bool, seconds: f
     puzzles = np.frombuffer(cells, np.uint8).reshape(-1, 81)
     table = np.empty((len(puzzles), 4), np.int64)
     grids = np.zeros((len(puzzles) * with_grids, 81), np.uint8)
-    wanted = min(limit or _NO_LIMIT, _NO_LIMIT)
-    longest = int(min(1e9 * (seconds or _NO_LIMIT), _NO_LIMIT))
+    wanted = min(limit or NO_LIMIT, NO_LIMIT)
+    longest = int(min(1e9 * (seconds or NO_LIMIT), NO_LIMIT))
     began = _now()
     deadline = began + _DEADLINE
     stops: list[int] = []  # each puzzle at which a share was cut short
@@ -83,7 +83,7 @@ def _answer_each(puzzles: Array, wanted: int, longest: int, deadline: int, table
         began = nanoseconds()
         sudoku_9x9.set_up(puzzles[index], memory)
         built = nanoseconds()
-        depth, found, guesses = sudoku_9x9.search(memory, 0, wanted)
+        depth, found, guesses = sudoku_9x9.search(memory, 0, wanted, sudoku_9x9.BURST)
         if len(grids) and found:
             sudoku_9x9.read_digits(memory, depth + 1, grids[index])
         ended = nanoseconds()
