@@ -6,6 +6,7 @@ Formatting a line takes as long as solving an easy puzzle, so lines are joined f
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 from experiments.cli.terminal import printable
 from experiments.running.bundles import Answers
@@ -56,8 +57,24 @@ class _Texts(dict[int, str]):
 
 
 _IN_WORDS = _Texts(lambda nanoseconds: f"{format_seconds(nanoseconds / 1e9)})\n")
-_IN_SECONDS = _Texts(lambda nanoseconds: repr(nanoseconds / 1e9))
-_IN_FIGURES = _Texts(str)
+
+
+@cache
+def _in_seconds(ending: str) -> _Texts:
+    return _Texts(lambda nanoseconds: f"{nanoseconds / 1e9}{ending}")
+
+
+@cache
+def _in_figures(ending: str) -> _Texts:
+    return _Texts(lambda number: f"{number}{ending}")
+
+
+def _by_count(answers: Answers, write: Callable[[int], str]) -> str | Iterable[str]:
+    """A column that depends on the number of solutions, which most files have the same throughout."""
+    found = answers.found
+    if found[1:] == found[:-1]:
+        return write(found[0])
+    return _Texts(write).of(found)
 
 
 def as_text(answers: Answers, task: Task) -> Rows:
@@ -71,7 +88,7 @@ def as_text(answers: Answers, task: Task) -> Rows:
     if task.shows_solutions:
         columns.append(_filled_in(bundle.first.problem.draw(_ANY_GRID) + "\n\n", answers))
     columns += _numbered(printable(f"sudoku {bundle.name}:"), bundle.lines)
-    columns.append(_Texts(in_words).of(answers.found))
+    columns.append(_by_count(answers, in_words))
     columns.append(_IN_WORDS.of(answers.nanoseconds))
     return Rows(len(bundle), *columns)
 
@@ -81,11 +98,11 @@ def as_json(answers: Answers, task: Task) -> Rows:
     bundle = answers.bundle
     opening, _, before_solve, before_nodes, *closing = _frame(answers, task, answers.found[0])
     name = json.dumps(f"{bundle.name}:").removesuffix('"')
-    counts = _Texts(lambda found: '"' + _frame(answers, task, found)[1])
-    columns: list[Iterable[str]] = [*_numbered(opening + name, bundle.lines), counts.of(answers.found)]
-    columns += [_IN_SECONDS.of(answers.build_nanoseconds), before_solve]
-    columns += [_IN_SECONDS.of(answers.solve_nanoseconds), before_nodes]
-    columns += [_IN_FIGURES.of(answers.nodes), closing[0]]
+    counts = _by_count(answers, lambda found: '"' + _frame(answers, task, found)[1])
+    columns: list[Iterable[str]] = [*_numbered(opening + name, bundle.lines), counts]
+    columns.append(_in_seconds(before_solve).of(answers.build_nanoseconds))
+    columns.append(_in_seconds(before_nodes).of(answers.solve_nanoseconds))
+    columns.append(_in_figures(closing[0]).of(answers.nodes))
     if task.shows_solutions:
         columns += [_filled_in(json.dumps(_ANY_GRID), answers), closing[1]]
     return Rows(len(bundle), *columns)
