@@ -7,20 +7,19 @@ from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import fmean, stdev
-from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from experiments.benchmarks import tutorials
 from experiments.benchmarks.engine import bitset
 from experiments.benchmarks.instances import instances
 from experiments.benchmarks.side_by_side import backend, program, race, report, timed
+from experiments.benchmarks.sudoku import sudoku, sudoku_file
 from experiments.isolation.usage import peak_memory
-from experiments.planning.reading import instances_in
-from experiments.planning.suite import SHIPPED, read_suite
+from experiments.planning.suite import read_suite
 from experiments.storage.environment import machine
 from experiments.tasks import Count
 from experiments.units import format_bytes, format_seconds
-from solvers import KnightsTour, Queens, Sudoku, formats, get_solver
+from solvers import KnightsTour, Queens, get_solver
 from solvers.backends.halves.counter import SplitCounter
 from solvers.backends.halves.search import HalvesSearch
 from solvers.formats.sizes import parse_sizes
@@ -89,27 +88,6 @@ def libraries(options: Namespace) -> None:
             )
 
 
-def sudoku(options: Namespace) -> None:
-    source = options.puzzles or str(SHIPPED / "puzzles/sudoku.txt")
-    read = (instance.problem for instance in instances_in(formats.read("sudoku", source, {}), print))
-    puzzles = [puzzle for puzzle in read if isinstance(puzzle, Sudoku) and puzzle.size == 9]
-    puzzles = (puzzles * 100_000)[:100_000]
-    solver = get_solver(_COMPILED)
-    solver.warm_up(puzzles[0])
-    with TemporaryDirectory() as folder:
-        file = Path(folder) / "puzzles.txt"
-        file.write_text("".join("".join(str(cell or ".") for cell in puzzle.cells) + "\n" for puzzle in puzzles))
-        contenders = {
-            "compiled": timed(lambda: sum(solver.prepare(puzzle).count(2) for puzzle in puzzles)),
-            "stream": program(f"{_CPBENCH} count sudoku {{file}} --limit 2", file=file),
-            **({"the peer": program(options.sudoku_peer, file=file)} if options.sudoku_peer else {}),
-        }
-        times = race(contenders, options.rounds, same_answer=False)
-    overhead = (times.pop("stream") - times["compiled"]) / len(puzzles)
-    report(f"{len(puzzles):,} Sudoku from {Path(source).name}, solved and proved unique", times, {"the peer": 0.25})
-    print(f"    through cpbench count: {format_seconds(overhead)} of overhead for each (target: under 100 µs)")
-
-
 def commands(options: Namespace) -> None:
     def seconds(arguments: str) -> float:
         return race({"": program(f"{_CPBENCH} {arguments}")}, options.rounds, same_answer=False)[""]
@@ -129,14 +107,14 @@ def commands(options: Namespace) -> None:
 
 
 def main() -> None:
-    in_order = (compiled, halves, projection, libraries, bitset, instances, sudoku, commands)
+    in_order = (compiled, halves, projection, libraries, bitset, instances, sudoku, sudoku_file, commands)
     sections = {section.__name__: section for section in in_order}
     parser = ArgumentParser(prog="python -m experiments.benchmarks", description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; the default is all")
     parser.add_argument("--baseline", metavar="'CMD {n}'", help="the C bitmask counter")
     parser.add_argument("--queens-peer", metavar="'CMD {n}'", help="another N-Queens counter, on one thread")
     parser.add_argument("--sudoku-peer", metavar="'CMD {file}'", help="counts up to 2 solutions of each line")
-    parser.add_argument("--puzzles", metavar="FILE", help="9x9 Sudoku, repeated to make 100,000")
+    parser.add_argument("--puzzles", metavar="'FILE ...'", help="files of 9x9 Sudoku; sudoku_file takes the first")
     parser.add_argument("--instances", metavar="DIR", help="instance files, with an answers.json")
     parser.add_argument("--backends", default="bitset ortools-cp", help="for instances")
     parser.add_argument("--seconds", type=float, default=10, help="for each of the instances")
