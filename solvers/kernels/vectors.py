@@ -196,14 +196,8 @@ def any_set(builder: Any, vector: Vector) -> Any:
 @_instruction(lambda _: types.int64)
 def nonzero_lanes(builder: Any, vector: Vector) -> Any:
     """An integer whose bit i says whether lane i is not zero."""
-    return builder.zext(builder.bitcast(builder.not_(_zero_lanes(builder, vector)), ir.IntType(LANES)), ir.IntType(64))
-
-
-@_instruction(lambda _: types.int64)
-def zeros_as_bits(builder: Any, vector: Vector) -> Any:
-    """An integer whose bit i is set if lane i is zero."""
-    zeros = builder.bitcast(_zero_lanes(builder, vector), ir.IntType(vector.type.count))
-    return builder.zext(zeros, ir.IntType(64))
+    bits = builder.bitcast(builder.not_(_zero_lanes(builder, vector)), ir.IntType(vector.type.count))
+    return builder.zext(bits, ir.IntType(64))
 
 
 def _type_of_half(vector: Any) -> Any:

@@ -26,11 +26,11 @@ from solvers.kernels.vectors import (
     load_wide,
     lower_half,
     lowest_index,
+    nonzero_lanes,
     permutation,
     store,
     upper_half,
     where_zero,
-    zeros_as_bits,
 )
 
 STATE = WIDE_LANES
@@ -229,7 +229,7 @@ def _guess(planes: Vector, band: int, bit: int) -> tuple[Vector, Vector]:
     digits = load_wide(_DIGITS, 0)
     cell = where_zero(load_wide(_BANDS, 0) ^ band) & (1 << bit)
     options = planes & cell
-    digit = _DIGITS[unsigned(lowest_index(~zeros_as_bits(options)))]
+    digit = _DIGITS[unsigned(lowest_index(nonzero_lanes(options)))]
     chosen = options & where_zero(digits ^ digit)
     others = options ^ chosen
     with_it = _place(planes ^ others, chosen)
@@ -250,7 +250,7 @@ def _givens_in(at: int, cells: Array) -> int:
     """The givens of the plane in this lane."""
     band = _BANDS[at]
     start = min(27 * band, 81 - WIDE_LANES)  # the last band is read from a little before its start
-    matches = zeros_as_bits(load_wide(cells, start) ^ _DIGITS[at])
+    matches = ~nonzero_lanes(load_wide(cells, start) ^ _DIGITS[at])
     return int(matches >> (27 * band - start)) & BAND
 
 
