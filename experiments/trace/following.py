@@ -171,7 +171,9 @@ class _ModelWatch:
         if self._opening.is_under_way:
             self._opening.placed(step, self._log.dead_end)
         if dead_end := self._log.dead_end:
-            dead_end = explained(dead_end, latest, (removal for each in self._in_force for removal in each))
+            dead_end = explained(
+                dead_end, self._narrator, latest, (removal for each in self._in_force for removal in each)
+            )
             reason = f"leaves {self._narrator.dead_end(dead_end)}"
             self._recorder.failed(Step("reject", 0, variable, value, reason, dead_end=dead_end))
         self._in_force.append(latest)

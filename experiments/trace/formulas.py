@@ -6,19 +6,46 @@ from collections.abc import Iterable, Sequence
 from solvers import flat
 from solvers.flat import FlatModel
 from solvers.flat.constraints import Constraint
+from solvers.modelling.constraints.base import Global
 
 _MOST_TERMS = 8
+_LONGEST_NAME = 60
 
 
 def names_in(model: FlatModel) -> list[str]:
     """A different name for each variable. An auxiliary one is named after what it stands for."""
     names = [model.name(variable) for variable in range(len(model.domains))]
-    _number_repeats(names)
+    # One that was made for a whole constraint, or as one of several, needs a better name than that.
+    totals = Counter(names)
+    vague = {
+        variable
+        for variable in range(model.declared, len(names))
+        if totals[names[variable]] > 1 or isinstance(model.meanings[variable], Global) or "..." in names[variable]
+    }
+    for variable in vague:
+        names[variable] = f"(part {variable - model.declared + 1} of {type(model.meanings[variable]).__name__})"
     for constraint in model.constraints:
-        if isinstance(constraint, flat.Reified) and constraint.flag >= model.declared:
-            names[constraint.flag] = f"({_sum(constraint.linear, names)})"
+        defined, meaning = _definition(constraint, names)
+        if defined in vague and len(meaning) <= _LONGEST_NAME:
+            names[defined] = meaning
+            vague.remove(defined)
     _number_repeats(names)
     return names
+
+
+def _definition(constraint: Constraint, names: Sequence[str]) -> tuple[int | None, str]:
+    """The variable that a constraint gives in terms of earlier ones, and those terms."""
+    match constraint:
+        case flat.Reified():
+            return constraint.flag, f"({_sum(constraint.linear, names)})"
+        case flat.Product():
+            return constraint.result, f"({names[constraint.left]} * {names[constraint.right]})"
+        case flat.Linear(relation="==") if abs(max(constraint.parts)[1]) == 1:
+            *others, (last, sign) = sorted(constraint.parts)
+            weights = sorted(((-sign * weight, variable) for variable, weight in others), key=lambda term: term[0] < 0)
+            terms = " + ".join(_times(weight, names[variable]) for weight, variable in weights)
+            return last, f"({_plus(terms.replace('+ -', '- '), sign * constraint.bound)})"
+    return None, ""
 
 
 def _number_repeats(names: list[str]) -> None:
@@ -32,6 +59,9 @@ def _number_repeats(names: list[str]) -> None:
 
 def formula(constraint: Constraint, names: Sequence[str]) -> str:
     """One of the constraints that `backtracking` takes."""
+    defined, meaning = _definition(constraint, names)
+    if defined is not None and names[defined] == meaning:
+        return f"the meaning of {meaning}"
     match constraint:
         case flat.AllDifferent():
             parts = zip(constraint.variables, constraint.offsets, strict=True)
@@ -53,10 +83,7 @@ def formula(constraint: Constraint, names: Sequence[str]) -> str:
         case flat.Linear():
             return _sum(constraint, names)
         case flat.Reified():
-            condition = f"({_sum(constraint.linear, names)})"
-            if names[constraint.flag] == condition:
-                return f"the meaning of {condition}"
-            return f"{names[constraint.flag]} == {condition}"
+            return f"{names[constraint.flag]} == {meaning}"
         case flat.Product():
             return f"{names[constraint.result]} == {names[constraint.left]} * {names[constraint.right]}"
         case _:
@@ -85,7 +112,8 @@ def _sum(linear: flat.Linear, names: Sequence[str]) -> str:
 
 
 def _times(weight: int, name: str) -> str:
-    return name if weight == 1 else f"{weight}*{name}"
+    factor = {1: "", -1: "-"}.get(weight, f"{weight}*")
+    return factor + name
 
 
 def _plus(text: str, number: int) -> str:

@@ -21,7 +21,6 @@ class Narrator:
 
     view = "model"  # the drawing that the page uses
     noun = "value"
-    tells_rules_apart = True  # if not, all that one variable rules out is told together
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -79,7 +78,7 @@ class Narrator:
     def cause(self, removal: Removal) -> str:
         """The start of a sentence that ends with what was removed."""
         if removal.value is None:
-            return f"{self.constraint(removal.rule)} rules out"
+            return f"{self.constraint(removal.rule)} {'has already ruled' if removal.is_old else 'rules'} out"
         return f"{self.premise(removal)}, so {self.constraint(removal.rule)} rules out"
 
     def premise(self, removal: Removal) -> str:

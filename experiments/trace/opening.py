@@ -40,7 +40,9 @@ class Opening:
     def refused(self, step: Step) -> None:
         """A check has failed, so the search will only unwind."""
         choice = self._narrator.choice(step.variable, step.value)
-        self._trace.conclusion = f"The search ends before its first step. It rejects the given {choice}: {step.reason}."
+        self._trace.conclusion = (
+            f"The search ends before its first step. It must take {choice}, but rejects it: {step.reason}."
+        )
         self._awaited.clear()
 
     def placed(self, step: Step, dead_end: DeadEnd | None) -> None:
@@ -48,13 +50,14 @@ class Opening:
         self._awaited.discard(step.variable)
         if dead_end:
             self._trace.opening += [_off_the_board(removal) for each in self._placements for removal in each.removals]
-            self._fail(dead_end, "the givens leave")
+            is_forced = any(each.variable not in self._trace.givens for each in self._placements)
+            self._fail(dead_end, "the givens and what they force leave" if is_forced else "the givens leave")
         elif not self._awaited:
             self._release()
 
     def _fail(self, dead_end: DeadEnd, culprit: str) -> None:
         trace = self._trace
-        trace.dead_end = explained(dead_end, trace.opening)
+        trace.dead_end = explained(dead_end, self._narrator, trace.opening)
         trace.conclusion = f"The search ends before its first step: {culprit} {self._narrator.dead_end(dead_end)}."
         self._awaited.clear()
 

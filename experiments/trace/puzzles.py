@@ -43,7 +43,6 @@ class QueensNarrator(Narrator):
 
     view = "queens"
     noun = "square"
-    tells_rules_apart = False
     problem: Queens
 
     def givens(self) -> dict[int, int]:
@@ -94,7 +93,6 @@ class QueensNarrator(Narrator):
 class _Sudoku(Narrator):
     view = "sudoku"
     noun = "digit"
-    tells_rules_apart = False
     problem: Sudoku
 
     def taken(self, rule: Rule, refused: Pair, rival: Pair) -> str:

@@ -1,6 +1,7 @@
 """What inference removes, by which rule, and which removals explain a dead end."""
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import groupby
 from typing import cast
 
 from experiments.trace.narrator import Narrator
@@ -43,7 +44,8 @@ class RemovalLog:
             pairs = tuple((v, value) for v in unplaced for value in sorted(before[v] - state.domains[v]))
             if pairs:
                 value = min(domain) if len(domain) == 1 else None
-                self._add(Removal(rule, changed, self._standing(state, changed), value, pairs))
+                removal = Removal(rule, changed, self._standing(state, changed), value, pairs)
+                self.removals[-1:] = merged([*self.removals[-1:], removal], self._narrator)
             if not alive:
                 self.dead_end = DeadEnd(rule, next((v for v in unplaced if not state.domains[v]), None))
             return alive
@@ -55,13 +57,16 @@ class RemovalLog:
             return "given"
         return "placed" if variable in state.assigned else "open"
 
-    def _add(self, removal: Removal) -> None:
-        if self.removals and self.removals[-1].source == removal.source and not self._narrator.tells_rules_apart:
-            removal = removal._replace(pairs=self.removals.pop().pairs + removal.pairs)
-        self.removals.append(removal)
+
+def merged(removals: Iterable[Removal], narrator: Narrator) -> list[Removal]:
+    """Neighbours that have the same cause in words, as one."""
+    runs = [list(run) for _, run in groupby(removals, narrator.cause)]
+    return [run[0]._replace(pairs=tuple(pair for removal in run for pair in removal.pairs)) for run in runs]
 
 
-def explained(dead_end: DeadEnd, latest: Sequence[Removal], earlier: Iterable[Removal] = ()) -> DeadEnd:
+def explained(
+    dead_end: DeadEnd, narrator: Narrator, latest: Sequence[Removal], earlier: Iterable[Removal] = ()
+) -> DeadEnd:
     """With its chain: all that the emptied variable lost, and whichever of the `latest` removals led to that."""
     failed = set(dead_end.rule.variables) if dead_end.emptied is None else {dead_end.emptied}
     needed = set(failed)
@@ -73,7 +78,7 @@ def explained(dead_end: DeadEnd, latest: Sequence[Removal], earlier: Iterable[Re
             needed.update([removal.source] if isinstance(removal.rule, AllDifferentRule) else removal.rule.variables)
     if dead_end.emptied is not None:
         chain[:0] = [kept._replace(is_old=True) for removal in earlier for kept in _only(removal, failed)]
-    return dead_end._replace(chain=tuple(chain))
+    return dead_end._replace(chain=tuple(merged(chain, narrator)))
 
 
 def _only(removal: Removal, variables: set[int]) -> list[Removal]:

@@ -71,7 +71,7 @@ def test_the_removals_account_for_every_value_that_is_not_tried(problem, options
                 assert sorted(value for variable, value in chain if variable == emptied) == trace.domains[emptied]
         elif step.kind == "remove":
             assert step.reason
-            if below := tried.pop():
+            if (below := tried.pop()) and "not an output" not in step.reason:
                 variable = below[0][0]
                 accounted = sorted(value for other, value in below + everything if other == variable)
                 assert accounted == trace.domains[variable]
@@ -182,3 +182,16 @@ def test_hidden_variables_are_explained():
     trace = traced(model, "backtracking", 10_000)
     assert "outputs were listed before" in " ".join(step.reason for step in trace.steps)
     assert (trace.count("solution"), trace.ending) == (2, "complete")
+
+
+def test_the_parts_of_an_expression_are_named_after_their_values():
+    model = Model()
+    x, y, z = (model.int_var(name, range(4)) for name in "xyz")
+    model.all_different([y - x, 2 * x - z + 1, 3 - y - z, x * z])
+    model.add(x + 2 <= y + z)
+    narrator = narrator_for(model)
+    names = [narrator.name(variable) for variable in range(len(narrator.model.domains))]
+    assert len(names) == 7
+    for values in get_solver("backtracking").translate(narrator.model).solutions():
+        assert tuple(eval(name, dict(zip("xyz", values, strict=False))) for name in names) == values
+    assert narrator.formulas[-1] == "x + 2 <= y + z"
