@@ -53,7 +53,7 @@ COMMANDS = {
         "trace",
         "watch a backtracking search",
         "queens 6 --html trace.html",
-        "problem -b --html --limit --max-steps --json",
+        "problem -b --html --limit --max-steps --timeout --memory --json",
     ),
     "export": Command("export", "write a problem as an instance file", "queens 8 > queens.cnf", "problem --format -b"),
     "shrink": Command(

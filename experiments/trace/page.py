@@ -36,9 +36,9 @@ def page(trace: Trace, narrator: Narrator, title: str, backend: str, summary: st
         backend=backend,
         summary=summary,
         cut=trace.ending == "cut",
-        verdict="",
-        is_wrong=False,
-        fault=trace.fault,
+        verdict=trace.verdict,
+        is_wrong=trace.is_wrong,
+        fault=trace.fault if trace.fault and trace.fault.step <= len(trace.steps) else None,
         trace=_Packer(narrator).packed(trace),
     )
 

@@ -70,6 +70,7 @@ class Trace:
     watch: Callable[[Step], None] = lambda _: None
     steps: list[Step] = field(default_factory=list)
     ending: Literal["complete", "limit", "cut"] = "complete"
+    has_more: bool = False  # steps that a higher limit would show
     keeps: Literal["board", "sets", "domains", "nothing"] = "nothing"  # what the search looks at to test a value
     domains: list[list[int]] = field(default_factory=list)  # as they were stated
     givens: dict[int, int] = field(default_factory=dict)  # in place from the start, and no steps
@@ -77,11 +78,14 @@ class Trace:
     dead_end: DeadEnd | None = None  # one before the first step
     introduction: str = ""
     conclusion: str = ""  # why the search ends
+    verdict: str = ""  # on a user's solver
+    is_wrong: bool = False
     fault: Fault | None = None
 
     def add(self, step: Step) -> None:
         """Raises Cut when there is no room for it."""
         if len(self.steps) == self.most_steps:
+            self.has_more = True
             raise Cut
         self.steps.append(step)
         self.watch(step)

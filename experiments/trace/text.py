@@ -40,7 +40,7 @@ def summary_of(trace: Trace) -> str:
     found = plural(trace.count("solution"), "solution")
     done = f"{trace.count('try'):,} tried, {trace.count('place'):,} placed"
     if trace.ending == "cut":
-        advice = "; --max-steps shows more" * (len(trace.steps) == trace.most_steps)
+        advice = "; --max-steps shows more" * trace.has_more
         return f"cut at {steps}, before the search had finished ({done}, {found} so far){advice}"
     return f"{'stopped at ' if trace.ending == 'limit' else ''}{found} in {steps} ({done})"
 

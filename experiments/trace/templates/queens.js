@@ -16,7 +16,7 @@ class QueensBoard extends Grid {
     const queens = this.known(step);
     this.each((square, text) => {
       if (text === "#") this.shade(square, "#39424e");
-      else if (!state.assigned.has(square[0]) && !givens.has(square[0])) this.shadeIfLost(square, queens);
+      else if (!queens.some(([row]) => row === square[0]) && !givens.has(square[0])) this.shadeIfLost(square, queens);
     });
     this.markRemovals();
     const square = step && [step.variable, step.value];

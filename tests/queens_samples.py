@@ -1,0 +1,198 @@
+"""N-Queens solvers in the shapes that people write, for `trace` to follow. All are right."""
+
+GROWING = """
+def solve(n):
+    found, board = [], []
+    def is_safe(row, column):
+        return all(c != column and r + c != row + column and r - c != row - column for r, c in enumerate(board))
+    def fill(row):
+        if row == n:
+            found.append(board[:])
+            return
+        for column in range(n):
+            if is_safe(row, column):
+                board.append(column)
+                fill(row + 1)
+                board.pop()
+    fill(0)
+    return found
+"""
+
+STALE = """
+def count(n):
+    queen = [0] * n
+    def go(k):
+        if k == n:
+            return 1
+        total = 0
+        for c in range(n):
+            queen[k] = c
+            if all(queen[i] != c and abs(queen[i] - c) != k - i for i in range(k)):
+                total += go(k + 1)
+        return total
+    return go(0)
+"""
+
+GRID_BY_COLUMNS = """
+def fits(grid, row, col):
+    n = len(grid)
+    return not any(grid[r][c] and (r == row or abs(r - row) == abs(c - col)) for r in range(n) for c in range(n))
+def extend(grid, col):
+    if col == len(grid):
+        return True
+    for i in range(len(grid)):
+        if fits(grid, i, col):
+            grid[i][col] = 1
+            if extend(grid, col + 1):
+                return True
+            grid[i][col] = 0
+    return False
+def solve(n):
+    grid = [[0] * n for _ in range(n)]
+    return grid if extend(grid, 0) else None
+"""
+
+LEETCODE = """
+class Solution:
+    def solveNQueens(self, n: int) -> List[List[str]]:
+        self.out, self.used = [], set()
+        self.grid = [["."] * n for _ in range(n)]
+        self.walk(0, n)
+        return self.out
+    def walk(self, r, n):
+        if r == n:
+            self.out.append(["".join(line) for line in self.grid])
+            return
+        for c in range(n):
+            lines = {("c", c), ("+", r + c), ("-", r - c)}
+            if not lines & self.used:
+                self.used |= lines
+                self.grid[r][c] = "Q"
+                self.walk(r + 1, n)
+                self.grid[r][c] = "."
+                self.used -= lines
+"""
+
+STRINGS = """
+def solve(n, rows=()):
+    if len(rows) == n:
+        yield list(rows)
+    for c in range(n if len(rows) < n else 0):
+        if all(abs(row.index("Q") - c) not in (0, len(rows) - r) for r, row in enumerate(rows)):
+            yield from solve(n, rows + ("." * c + "Q" + "." * (n - c - 1),))
+"""
+
+TUPLE = """
+def count(n):
+    def below(placed):
+        free = [c for c in range(n) if all(abs(c - q) not in (0, gap) for gap, q in enumerate(placed, 1))]
+        return 1 if len(placed) == n else sum(below((c,) + placed) for c in free)
+    return below(())
+"""
+
+SCRIPT_FROM_ONE = """
+n = int(input("Queens? "))
+x = [0] * 20
+def place(k):
+    i = 1
+    while i <= n:
+        if all(x[j] != i and abs(x[j] - i) != k - j for j in range(1, k)):
+            x[k] = i
+            if k == n:
+                print([c - 1 for c in x[1 : n + 1]])
+            else:
+                place(k + 1)
+        i += 1
+place(1)
+"""
+
+SETS = """
+def count(n):
+    rising, columns, falling = set(), set(), set()
+    def fill(row):
+        total = int(row == n)
+        for column in range(n):
+            if column not in columns and row + column not in rising and row - column not in falling:
+                columns.add(column), rising.add(row + column), falling.add(row - column)
+                total += fill(row + 1)
+                columns.remove(column), rising.remove(row + column), falling.remove(row - column)
+        return total
+    return fill(0)
+"""
+
+MIRROR = """
+def count(n):
+    def fill(board):
+        safe = [c for c in range(n) if all(abs(c - q) not in (0, len(board) - r) for r, q in enumerate(board))]
+        return 1 if len(board) == n else sum(fill(board + [c]) for c in safe)
+    return 2 * sum(fill([c]) for c in range(n // 2)) + (fill([n // 2]) if n % 2 else 0)
+"""
+
+TESTS_ON_ENTRY = """
+def count(n):
+    def visit(queens):
+        if any(a[1] == b[1] or abs(a[1] - b[1]) == b[0] - a[0] for b in queens[-1:] for a in queens[:-1]):
+            return 0
+        if len(queens) == n:
+            return 1
+        total = 0
+        for column in range(n):
+            total += visit(queens + [(len(queens), column)])
+        return total
+    return visit([])
+"""
+
+PERMUTATIONS = """
+def solve(n):
+    order, found = list(range(n)), []
+    def shuffle(k):
+        if k == n and all(len({c + way * r for r, c in enumerate(order)}) == n for way in (1, -1)):
+            found.append(order[:])
+        for i in range(k, n):
+            order[k], order[i] = order[i], order[k]
+            shuffle(k + 1)
+            order[k], order[i] = order[i], order[k]
+    shuffle(0)
+    return found
+"""
+
+FEWEST_FIRST = """
+def count(n):
+    at = {}
+    def free(row):
+        return [c for c in range(n) if all(abs(c - q) not in (0, abs(row - r)) for r, q in at.items())]
+    def search():
+        if len(at) == n:
+            return 1
+        row = min((r for r in range(n) if r not in at), key=lambda r: (len(free(r)), -r))
+        total = 0
+        for column in free(row):
+            at[row] = column
+            total += search()
+            del at[row]
+        return total
+    return search()
+"""
+
+SQUARE_BY_SQUARE = """
+def count(n):
+    board = [-1] * n
+    def at(row, col):
+        if row == n or col == n:
+            return int(row == n)
+        total = 0
+        if all(abs(board[r] - col) not in (0, row - r) for r in range(row)):
+            board[row] = col
+            total = at(row + 1, 0)
+        return total + at(row, col + 1)
+    return at(0, 0)
+"""
+
+BITS = """
+def count(n):
+    def fill(columns, left, right):
+        free = ~(columns | left | right) & (2**n - 1)
+        bits = [1 << c for c in range(n) if free >> c & 1]
+        return int(columns == 2**n - 1) + sum(fill(columns | b, (left | b) << 1, (right | b) >> 1) for b in bits)
+    return fill(0, 0, 0)
+"""
