@@ -141,8 +141,8 @@ def _trace_own(output: _Output, most_steps: int, limit: int | None) -> Exit:
     output.finish(told)
     if options.json:
         output.show_json(told, run.options)
-    if run.failure and run.finding and run.finding.evidence:
+    if told.is_wrong and run.failure and run.finding and run.finding.evidence:
         say(indented(run.finding.evidence))
     if told.is_wrong:
         return Exit.WRONG
-    return Exit.UNFINISHED if run.failure else Exit.DONE
+    return Exit.UNFINISHED if run.failure and not run.finding else Exit.DONE

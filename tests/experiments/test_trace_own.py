@@ -156,3 +156,10 @@ def test_a_solver_that_never_ends_is_stopped_and_its_steps_are_kept(cpbench, wri
     assert result.code == 3
     assert "solution [0, 2, 4, 1, 3]" in result.out
     assert result.out.endswith("It is stopped: no answer within 2 s.\n")
+
+
+def test_exiting_at_the_first_solution_is_no_fault(cpbench, write):
+    write("mine.py", changed(sample.GROWING, "found.append(board[:])", "print(board); raise SystemExit"))
+    result = cpbench("trace", "queens", 4, "-b", "mine.py")
+    assert (result.code, result.err) == (0, "")
+    assert "It exits at its first solution, which is right." in result.out

@@ -41,6 +41,9 @@ def judge(case: Case, problem: Queens, trace: Trace) -> None:
     if case.stop and attempt and attempt.count is None and len(listed) == 1 and problem.is_solution(listed[0]):
         trace.verdict = "It stops at its first solution, which is right."
         return
+    if case.stop and run.has_exited:
+        trace.verdict = "It exits at its first solution, which is right. For `check`, it must return instead."
+        return
     is_unread = bool(run.finding and attempt and attempt.kind in ("silent", "unreadable"))
     trace.fault = _first_fault(case, problem) if run.finding else None
     trace.is_wrong = bool(trace.fault or (run.finding and not is_unread))

@@ -48,7 +48,14 @@ class Run:
             self.events.setdefault(event.function, []).append(event)
 
     def saw_all_of(self, function: str) -> bool:
-        return not self.failure and function not in self.unfinished
+        return (not self.failure or self.has_exited) and function not in self.unfinished
+
+    @property
+    def has_exited(self) -> bool:
+        """Whether its function called `exit()`, which is one way to stop at a solution."""
+        return bool(
+            self.failure and self.finding and self.finding.text in ("SystemExit", "SystemExit: 0", "SystemExit: None")
+        )
 
     @cached_property
     def finding(self) -> Finding | None:

@@ -85,7 +85,7 @@ def _introduction(case: Case) -> str:
 
 def _conclusion(case: Case) -> str:
     if case.is_whole:
-        return "The solver returns."
+        return "The solver exits." if case.run.has_exited else "The solver returns."
     if case.reading.slip:
         return f"The replay stops here, as `{case.reading.holder}` no longer shows the search."
     if case.function in case.run.unfinished:
