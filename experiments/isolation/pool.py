@@ -79,6 +79,11 @@ class Pool:
         with self._slot(backend, None, Limits()):
             return self._descriptions[backend.label]
 
+    def warm_up(self, backend: Backend, like: Problem) -> None:
+        """Do now what its first run on such a problem would do first."""
+        with self._slot(backend, like, Limits()):
+            pass
+
     def run(
         self, backend: Backend, job: Job, limits: Limits, like: Problem | None, in_server: bool = False
     ) -> Iterator[Any]:

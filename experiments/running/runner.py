@@ -18,6 +18,7 @@ from experiments.running.auditor import Auditor
 from experiments.running.contraster import Contraster
 from experiments.running.site import Site, ThisMachine
 from experiments.running.timing import measure
+from experiments.running.warming import warm_up
 from experiments.storage.environment import environment
 from experiments.storage.store import Store
 from experiments.tasks import task_named
@@ -38,6 +39,10 @@ class _Cell(NamedTuple):
     @property
     def name(self) -> str:
         return cell_name(self.backend.label, self.formulation)
+
+
+def _cells_of(group: Group, instance: Instance) -> list[_Cell]:
+    return [_Cell(backend, *model) for model in instance.problems.items() for backend in group.backends]
 
 
 class Runner:
@@ -68,6 +73,9 @@ class Runner:
             for instance in group.instances:
                 self._cases.case_for(group, instance)
         self._begin()
+        if isinstance(self._site, ThisMachine):
+            self._doing("importing and compiling the backends")
+            warm_up(self._pool, self._first_needs())
         waiting: dict[int, list[Case | None]] = {}
         turn = 0
         for lane, case in in_threads(self._lane, enumerate(self._lanes()), self._site.slots, self._site.close):
@@ -78,6 +86,16 @@ class Runner:
                 else:
                     turn += 1
         self.store.finish()
+
+    def _first_needs(self) -> Iterator[tuple[Backend, Problem]]:
+        """Each built-in backend, with the first problem of each group, if it has yet to run on that."""
+        for group in self.plan.groups:
+            for instance in group.instances[:1]:
+                case = self._cases.case_for(group, instance)
+                for cell in _cells_of(group, instance):
+                    is_wanted = cell.backend.capabilities.trusted and self._is_due(case, cell, 0)
+                    if is_wanted and not cell.backend.refusal(cell.problem, task_named(case.task).ability):
+                        yield cell.backend, cell.problem
 
     def _lanes(self) -> Iterator[tuple[Group, list[Instance]]]:
         """Lanes are independent, so several can run at once; the growing sizes within one cannot."""
@@ -125,7 +143,7 @@ class Runner:
         for instance in chain(instances, group.more or ()):
             streaks.move_to(instance.size)
             case = self._cases.case_for(group, instance)
-            cells = [_Cell(backend, *model) for model in instance.problems.items() for backend in group.backends]
+            cells = _cells_of(group, instance)
             with self._case_locks.setdefault(case.key, Lock()):  # two groups may share an instance
                 self._measure(case, cells, streaks)
                 self._audit(group, case, instance)
@@ -148,8 +166,9 @@ class Runner:
     def _audit(self, group: Group, case: Case, instance: Instance) -> None:
         """Formulations are also held to those that earlier groups had for the instance."""
         models = {**self._models.get(case.key, {}), **instance.formulations}
+        site = self._site.for_audits(group.backends)
         auditors = {
-            name: Auditor(self.plan, self.store, self._site, group, case, problem, name, self._doing)
+            name: Auditor(self.plan, self.store, site, group, case, problem, name, self._doing)
             for name, problem in (instance.problems | models).items()
         }
         for name in instance.problems:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from experiments.isolation.backend import Backend
 from experiments.isolation.pool import Pool
+from solvers.search.cores import available_cores
 from solvers.search.threads import in_threads
 
 Item = TypeVar("Item")
@@ -34,6 +35,10 @@ class Site(ABC):
         with self._free:
             return self._perform(function, backend, *arguments)
 
+    def for_audits(self, backends: Sequence[Backend]) -> "Site":
+        """Where the untimed passes of these backends go."""
+        return self
+
     def for_each(self, items: Sequence[Item], work: Callable[[Item], None]) -> None:
         """Start the work in this order, side by side as far as there are slots."""
 
@@ -53,6 +58,16 @@ class ThisMachine(Site):
 
     def _perform(self, function: Callable[..., Result], backend: Backend, *arguments: Any) -> Result:
         return function(self._pool, backend, *arguments)
+
+    def for_audits(self, backends: Sequence[Backend]) -> Site:
+        """With one slot, nothing is timed during audits, so a second core may share them.
+
+        Not for outside code, which may not expect company, nor for options that would need a second worker.
+        """
+        families = {backend.family for backend in backends if backend.capabilities.trusted}
+        if self.slots == 1 and len(families) == len(backends) and available_cores() > 1:
+            return ThisMachine(self._pool, 2)
+        return self
 
     def close(self) -> None:
         self._pool.close()
