@@ -14,7 +14,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: experiments experiments-full reference benchmark install test soak lint
 
-experiments: install  ## the standard suite, with 1 s for each run
+experiments: install  ## the standard suite, with 0.4 s for each run
 	@$(call run_suite,standard)
 
 experiments-full: install  ## the same, with 10 s for each run and more repetitions

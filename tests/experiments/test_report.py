@@ -181,3 +181,5 @@ def test_the_shipped_suites_are_valid(name, installed, root, write):
     assert all(group.instances and group.backends for group in plan.groups)
     if name == "standard":
         assert set(plan.backends) >= set(installed)
+        assert all(group.grows for group in plan.groups)
+        assert {group.task_of(group.instances[0]).name for group in plan.groups} == {"count", "solve", "optimize"}
