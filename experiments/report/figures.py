@@ -59,7 +59,8 @@ def times(axes: Any, series: Series, styles: Styles) -> Legend:
         entries.append(_TIMED_OUT)
     log_scale(axes, "y" if sized else "x", _TIME, format_seconds, span)
     for limit in limits:
-        limit_line(axes, limit, upright=not sized)
+        is_crowded = any(cell.status == "timeout" for cell in series.rows[0].cells.values())
+        limit_line(axes, limit, upright=not sized, is_crowded=is_crowded)
     if limits:
         _end_scale_at(axes.yaxis if sized else axes.xaxis, max(limits))
     if sized:

@@ -40,7 +40,7 @@ _COLOURS = [
     "#44aa99",
     "#aa4499",
     "#777777",
-    "#117733",
+    "#a6611a",
     "#cc6677",
     "#661100",
     "#6699cc",
@@ -136,15 +136,21 @@ def _log_ticks(decades: float, space: int) -> ticker.Locator:
     return ticker.LogLocator(numticks=room + 1)
 
 
-def limit_line(axes: Any, seconds: float, upright: bool = False) -> None:
-    """The time limit, with its label. It is `upright` where time runs along the bottom."""
+def limit_line(axes: Any, seconds: float, upright: bool = False, is_crowded: bool = False) -> None:
+    """The time limit, with its label. It is `upright` where time runs along the bottom.
+
+    If the left end of a level line `is_crowded`, the label goes in the margin at the other.
+    """
     text = f"limit, {seconds:g} s"
     look = {"textcoords": "offset points", "color": GUIDE, "fontsize": "small", "annotation_clip": False}
     if upright:
         axes.axvline(seconds, color=GUIDE, linewidth=0.8, zorder=1)
         axes.annotate(text, (seconds, 1), (0, 2), xycoords=("data", "axes fraction"), ha="right", **look)
+        return
+    axes.axhline(seconds, color=GUIDE, linewidth=0.8, zorder=1)
+    if is_crowded:
+        axes.annotate(text.replace(" ", "\n", 1), (1, seconds), (3, 0), xycoords=("axes fraction", "data"), va="center", **look)
     else:
-        axes.axhline(seconds, color=GUIDE, linewidth=0.8, zorder=1)
         axes.annotate(text, (0, seconds), (3, 3), xycoords=("axes fraction", "data"), **look)
 
 

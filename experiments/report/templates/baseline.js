@@ -53,7 +53,7 @@ function show(table, choice, note) {
   }
   note.textContent = column < 0
     ? "A darker cell is further behind the least time in its row."
-    : `Each median as a multiple of that of ${choice.value}: under 1× is faster.`;
+    : `Each time as a multiple of that of ${choice.value}: under 1× is faster.`;
   table.dispatchEvent(new Event("values-changed"));
 }
 
