@@ -149,7 +149,9 @@ def limit_line(axes: Any, seconds: float, upright: bool = False, is_crowded: boo
         return
     axes.axhline(seconds, color=GUIDE, linewidth=0.8, zorder=1)
     if is_crowded:
-        axes.annotate(text.replace(" ", "\n", 1), (1, seconds), (3, 0), xycoords=("axes fraction", "data"), va="center", **look)
+        axes.annotate(
+            text.replace(" ", "\n", 1), (1, seconds), (3, 0), xycoords=("axes fraction", "data"), va="center", **look
+        )
     else:
         axes.annotate(text, (0, seconds), (3, 3), xycoords=("axes fraction", "data"), **look)
 

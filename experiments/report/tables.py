@@ -179,13 +179,20 @@ def counters_table(series: Series, row: Row, name: str) -> Table | None:
         [
             Entry(backend),
             number(cell.seconds, format_seconds),
-            *(number(cell.median_of(key)) for key in names),
+            *(_counter(cell, key) for key in names),
         ]
         for backend, cell in cells.items()
         if names.keys() & cell.runs[0].statistics
     ]
     caption = f"Time beside each backend's own counters, on {name_of(row.case)}."
-    return Table(f"{name}-counters", caption, ["Backend", "Time", *map(str.capitalize, names)], body) if body else None
+    header = ["Backend", "Time", *(key.replace("_", " ").capitalize() for key in names)]
+    return Table(f"{name}-counters", caption, header, body) if body else None
+
+
+def _counter(cell: Cell, key: str) -> Entry:
+    if key.endswith("_seconds"):
+        return number(cell.median_of(key), format_seconds)
+    return number(cell.median_of(key))
 
 
 def growth_table(series: Series, name: str) -> Table | None:
