@@ -98,16 +98,17 @@ def _details(series: Series, name: str) -> Table:
         fastest = fastest_cell(row)
         for formulation, part in row.parts.items():
             blame = row.verdict.blame_of_formulation(formulation)
+            answer = part.result if series.optimises else f"solutions: {part.result}"
+            detail = f"{answer}; {blame}" if blame else answer
             labels = [
                 Entry(row.case.instance, row.case.size),
-                Entry(formulation_in_words(part)),
-                Entry(part.result, style="bad" if blame else "", detail=blame or ""),
+                Entry(formulation_in_words(part), style="bad" if blame else "", detail=detail),
             ]
             cells = [part.cells.get(backend) for backend in series.backends]
             body.append([*labels, *(time_entry(cell, cell is fastest) for cell in cells)])
     caption = f"Each formulation's answer on {series.title}, and the median times, {spread_of(series)}.{cut}"
-    header = ["Instance", "Formulation", "Objective" if series.optimises else "Solutions", *series.backends]
-    return Table(f"{name}-formulation-times", caption, header, body, (0, 1), labels=3, holds_times=True)
+    header = ["Instance", "Formulation", *series.backends]
+    return Table(f"{name}-formulation-times", caption, header, body, (0, 1), labels=2, holds_times=True)
 
 
 def formulation_plot(series: Series, name: str, styles: Styles) -> Iterator[Figure]:

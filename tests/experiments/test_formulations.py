@@ -262,6 +262,7 @@ def test_the_report_sets_formulation_against_backend(judged):
         "dual": ("", seconds["dual"]),
         "half": ("breaks symmetry", seconds["half"]),
     }
+    assert blocks["model-formulation-times"].rows[0][1].detail == "solutions: 4; wrong"
     assert "loses" not in str(blocks["best-pairs"].rows)
     canvas = Canvas()
     plot.draw(canvas.add_subplot())
