@@ -15,9 +15,7 @@ from experiments.benchmarks.instances import instances
 from experiments.benchmarks.side_by_side import backend, program, race, report, timed
 from experiments.benchmarks.sudoku import sudoku, sudoku_file
 from experiments.isolation.usage import peak_memory
-from experiments.planning.suite import read_suite
 from experiments.storage.environment import machine
-from experiments.tasks import Count
 from experiments.units import format_bytes, format_seconds
 from solvers import KnightsTour, Queens, get_solver
 from solvers.backends.halves.counter import SplitCounter
@@ -78,14 +76,10 @@ def libraries(options: Namespace) -> None:
         contenders = {spec: backend(spec, Queens(n)), "its tutorial's way": timed(partial(tutorial, n))}
         report(f"{n}-queens", race(contenders, options.rounds), {"its tutorial's way": target})
     print("These take milliseconds, so each time is the best of three times as many runs.")
-    for group in read_suite("standard", {}, print).groups:
-        for label, problem, *_ in group.instances if group.task == Count() and not group.more else ():
-            contenders = {spec: backend(spec, problem) for spec in ("cpsat", "cpsat:tuned=false")}
-            report(
-                f"{problem.name} {label}",
-                race(contenders, 3 * options.rounds, summary=min),
-                {"cpsat:tuned=false": 0.83},
-            )
+    for problem in (Queens(6), Queens(8), Queens(12, placed=["a2", "c5", "f1"]), KnightsTour(3, 4)):
+        contenders = {spec: backend(spec, problem) for spec in ("cpsat", "cpsat:tuned=false")}
+        times = race(contenders, 3 * options.rounds, summary=min)
+        report(f"{problem.name} {problem.label}", times, {"cpsat:tuned=false": 0.83})
 
 
 def commands(options: Namespace) -> None:

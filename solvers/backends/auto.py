@@ -3,12 +3,15 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
+from math import log2
 from typing import TypeVar
 
 from solvers.backends.construct.theorems import is_ruled_out
 from solvers.errors import GaveUp, Unsupported
 from solvers.formats.source import source_of
 from solvers.interface import Search, Solver, TaskName, lack_of, prepare_to_list, taking
+from solvers.modelling import Cumulative, NoOverlap
+from solvers.modelling.model import Model
 from solvers.problem import Problem, Solution
 from solvers.problems.knights_tour import KnightsTour
 from solvers.problems.queens import Queens
@@ -21,16 +24,19 @@ Item = TypeVar("Item")
 
 CLAUSE_LEARNING = "sat:engine=cadical,amo=product"
 _SMALL_FORMULA = 64  # variables; here a plain search visits solutions faster than clauses can rule them out
+_FEW_SOLUTIONS = 100
+_TINY_MODEL = 16  # bits in the number of assignments; such a model is not worth compiling bitset for
 _SMALL_BOARD = 11  # plain Python is done with these queens before Numba has been imported
 
 
 def candidates(problem: Problem, task: TaskName, limit: int | None = None, sharded: bool = False) -> tuple[str, ...]:
-    """The backends to try, in order. Only one that may give up has another after it."""
+    """The backends to try, in order. Only one that may give up, or refuse late, has another after it."""
     names: list[str] = []
     for name in _preferred(problem, task, limit, sharded):
         if not lack_of(_solver(name)) and _solver(name).supports(problem):
             names.append(name)
-            if "count" in _solver(name).tasks:
+            # bitset finds out only while it translates that a model's numbers are too large.
+            if "count" in _solver(name).tasks and (name != "bitset" or sharded):
                 break
     return tuple(names)
 
@@ -43,9 +49,12 @@ def _preferred(problem: Problem, task: TaskName, limit: int | None, sharded: boo
     if isinstance(problem, Sudoku):
         yield "compiled" if problem.size <= 16 else CLAUSE_LEARNING
     elif source_of(problem, "dimacs"):
-        if task == "count" and limit is None and problem.model_size <= 2 * _SMALL_FORMULA:
-            yield "ortools-cp"
+        if sharded or (task == "count" and limit is None and problem.model_size <= 2 * _SMALL_FORMULA):
+            yield "bitset"
         yield CLAUSE_LEARNING
+    elif isinstance(problem, Model):
+        if sharded or _suits_bitset(problem, task, limit):
+            yield "bitset"
     elif isinstance(problem, WordSearch):
         yield "compiled"
     elif isinstance(problem, KnightsTour):
@@ -64,6 +73,15 @@ def _preferred(problem: Problem, task: TaskName, limit: int | None, sharded: boo
         if problem.plain and task == "count" and limit is None:
             return  # a board too wide for the kernels could never be counted
     yield "cpsat"
+
+
+def _suits_bitset(model: Model, task: TaskName, limit: int | None) -> bool:
+    """It wins where many solutions are wanted. Learning wins at finding the first few, and at scheduling."""
+    if task == "solve" or (limit is not None and limit <= _FEW_SOLUTIONS):
+        return False
+    if any(isinstance(constraint, Cumulative | NoOverlap) for constraint in model.constraints):
+        return False
+    return sum(log2(len(variable.values) or 1) for variable in model.variables) > _TINY_MODEL
 
 
 def _for_queens(problem: Queens, task: TaskName, limit: int | None, sharded: bool) -> Iterator[str]:
@@ -122,7 +140,9 @@ class Auto(Solver):
         return _solver(_at_least_one(problem, "optimize")[0]).prepare_to_optimize(problem)
 
     def warm_up(self, problem: Problem) -> None:
-        for name in {*candidates(problem, "count"), *candidates(problem, "solve"), "compiled"}:
+        # A miniature may stand in for the problem, and auto would give that to another backend.
+        compiled = "bitset" if isinstance(problem, Model) else "compiled"
+        for name in {*candidates(problem, "count"), *candidates(problem, "solve"), compiled}:
             _solver(name).warm_up(problem)
 
 
@@ -140,7 +160,10 @@ class _AutoSearch(Search):
         return search
 
     def count(self, limit: int | None = None) -> int:
-        return self._search_on(_at_least_one(self._problem, "count", limit)[0]).count(limit)
+        def attempt(name: str) -> Iterator[int]:
+            yield self._search_on(name).count(limit)
+
+        return next(in_turn(_at_least_one(self._problem, "count", limit), attempt))
 
     def solutions(self) -> Iterator[Solution]:
         """A quick method's one solution first, if there is such a method; then a search for the rest."""

@@ -164,7 +164,7 @@ class _Walk:
             case Sum():
                 return Form.total(zip(expression.coefficients, operands, strict=True), expression.constant)
             case Product():
-                return functions.multiply(builder, *operands)
+                return functions.multiply(builder, operands[0], operands[1])
             case Division():
                 divisor = self._safe_divisor(operands[1], guards)
                 quotient, remainder = functions.divide(builder, operands[0], divisor, expression.truncates)

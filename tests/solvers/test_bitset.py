@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from solvers import Model, Queens, Unsupported, element, get_solver, implies, maximum, minimum
+from solvers.backends.auto import candidates
 from solvers.backends.bitset.core.depth_first import depth_first
 from solvers.backends.bitset.routines import load_routines
 from solvers.library import all_interval, golomb, grid_colouring, langford
@@ -209,3 +210,29 @@ def test_a_checkpoint_resumes_on_a_model(cpbench, tmp_path):
     (tmp_path / "count.ck").write_text("".join(lines[:50]))
     record = cpbench(*command).record
     assert (record["count"], record["statistics"]["resumed_shards"]) == (300, 49)
+
+
+def test_auto_counts_with_it_and_leaves_the_rest_to_cpsat():
+    assert candidates(langford.model(8), "count")[0] == "bitset"
+    assert candidates(langford.model(3), "count", sharded=True) == ("bitset",)
+    schedule = Model()
+    schedule.no_overlap(schedule.int_vars("start", 9, range(30)), [3] * 9)
+    jobs = [
+        (langford.model(3), "count"),
+        (langford.model(8), "solve"),
+        (golomb.model(8), "optimize"),
+        (schedule, "count"),
+    ]
+    assert {candidates(model, task) for model, task in jobs} == {("cpsat",)}
+
+
+def test_auto_goes_on_to_cpsat_past_its_integers(cpbench, write):
+    text = """
+        from solvers import Model
+        model = Model()
+        x, y = model.int_vars("x", 2, [1, 2**31 - 1])
+        model.add(x * y != 1)
+        model.int_var("free", range(10**6))
+        """
+    record = cpbench("count", "model", write("large.py", text), "--json").record
+    assert (record["backend"], record["count"]) == ("cpsat", 3 * 10**6)
