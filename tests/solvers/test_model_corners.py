@@ -1,6 +1,6 @@
 """Faults that random models brought to light."""
 
-from solvers import Model
+from solvers import Model, element
 from solvers.backends.backtracking import Backtracking
 from solvers.backends.cpsat import CpSat
 from solvers.modelling import Regular
@@ -40,3 +40,11 @@ def test_a_quotient_times_its_divisor_is_no_larger_than_the_dividend():
     x = m.int_var("x", range(-(2**31) + 1, 2**31))
     m.add(x * x // x >= -1, x >= -2, x <= 1)
     assert CpSat().count(m) == 2
+
+
+def test_cpsat_takes_an_element_whose_entries_depend_on_its_result_and_index():
+    m = Model()
+    x, y, z = m.int_vars("x", 3, range(3))
+    moves = [(0, 1, 1), (1, 0, 0), (2, 0, 1), (0, 3, 0), (1, 3, 2), (0, 0, 1), (0, 1, 0), (1, 1, 0)]
+    m.add(Regular([y, z], moves, 0, [1]), element([6 - 3 * x, 0, 6 - 3 * x, z + z], z) == x)
+    assert CpSat().count(m) == Backtracking().count(m) == 1

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from ortools.sat.python import cp_model
 
 import solvers.flat as flat
 from solvers.errors import Unsupported, unknown_kind
+from solvers.flat.components import components_of
 from solvers.flat.constraints import Constraint
 from solvers.modelling.domain import Domain, Span
 from solvers.problem import Solution
@@ -26,6 +28,7 @@ class Encoding:
 
     def __init__(self, model: flat.FlatModel, booleans: bool, hinted: bool) -> None:
         self.model = cp_model.CpModel()
+        self._flat = model
         self._domains = model.domains
         # With larger numbers its presolve can lose solutions, and then says that there are none.
         is_modest = all(max(-domain.low, domain.high) < 2**31 for domain in model.domains)
@@ -125,6 +128,10 @@ class Encoding:
                 model.add_max_equality(self._integer(result), self._each(operands))
             case flat.Minimum(result, operands):
                 model.add_min_equality(self._integer(result), self._each(operands))
+            case flat.Element(result, index, entries) if self._is_tangled(constraint):
+                for value in self._domains[index]:
+                    is_chosen = self._literal(index, value)
+                    model.add(self._integer(result) == self._integer(entries[value])).only_enforce_if(is_chosen)
             case flat.Element(result, index, entries):
                 model.add_element(self._integer(index), list(map(self._term, entries)), self._integer(result))
             case flat.AllDifferent():
@@ -146,6 +153,22 @@ class Encoding:
                 raise Unsupported("has no constraint for dictionary order, which must be decomposed")
             case _:
                 raise unknown_kind(constraint)
+
+    def _is_tangled(self, element: flat.Element) -> bool:
+        """Whether its result or index is tied to an entry. Presolve then gets CP-SAT's own element wrong."""
+        ends = {self._ties[element.result], self._ties[element.index]}
+        return len(ends) == 1 or any(self._ties[entry] in ends for entry in element.entries)
+
+    @cached_property
+    def _ties(self) -> dict[int, int]:
+        """A number for each variable, which those share that equations of two terms join."""
+        equations = [c for c in self._flat.constraints if isinstance(c, flat.Linear) and c.relation == "=="]
+        pairs: list[Constraint] = [equation for equation in equations if len(equation.variables) == 2]
+        joined = replace(self._flat, constraints=pairs, declared=len(self._domains))
+        ties = {variable: variable for variable in range(len(self._domains))}
+        for part in components_of(joined)[1]:
+            ties.update(dict.fromkeys(part.variables, part.variables[0]))
+        return ties
 
     def _linear(self, linear: flat.Linear) -> cp_model.Constraint:
         _require_in_range([linear.bound])
