@@ -115,3 +115,9 @@ def test_every_problem_keeps_its_fingerprint(tmp_path):
     problems = runpy.run_path(tmp_path / "problems.py")["PROBLEMS"]
     stored = json.loads((tmp_path / "fingerprints.json").read_text())
     assert {name: fingerprint(problem) for name, problem in problems.items()} == stored
+
+
+def test_a_checkpoint_of_a_model_resumes(cpbench, root, tmp_path):
+    shutil.copy(root / "tests/stored/bitset-langford-8.jsonl", tmp_path / "count.jsonl")
+    record = cpbench("count", "model", "langford", "--param", "n=8", "--checkpoint", "count.jsonl", "--json").record
+    assert (record["backend"], record["count"], record["statistics"]["resumed_shards"]) == ("bitset", 300, 150)

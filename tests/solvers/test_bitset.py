@@ -115,6 +115,13 @@ def test_wide_variables_are_counted_by_their_intervals():
     assert get_solver("bitset").count(m) == (10**7 + 10**8 - 1) * 10**9
 
 
+def test_free_variables_are_multiplied():
+    m = Model()
+    m.int_vars("x", 5000, range(3))
+    m.int_vars("wide", 3, range(-(2**31) + 1, 2**31))
+    assert get_solver("bitset").count(m) == 3**5000 * (2**32 - 1) ** 3
+
+
 def test_a_long_chain_needs_no_dense_table():
     m = Model()
     m.add(left != right for left, right in pairwise(m.int_vars("x", 20_000, range(3))))
@@ -150,7 +157,7 @@ def test_the_shards_add_up(problem, count):
 def test_threads_share_a_long_count():
     search = get_solver("bitset:threads=2").prepare(Queens(13))
     assert search.count() == 73_712
-    assert len(search.inner._drivers) > 2
+    assert search._shards_done == search.shard_count > 100
 
 
 def test_a_number_past_its_integers_is_refused():
@@ -201,15 +208,6 @@ def test_it_says_when_it_must_compile(monkeypatch, tmp_path, caplog):
     monkeypatch.setattr(depth_first._compiled._cache._cache_file, "_folder", tmp_path)
     load_routines.__wrapped__()
     assert caplog.messages == ["compiling bitset, once for all models; it takes up to a minute"]
-
-
-def test_a_checkpoint_resumes_on_a_model(cpbench, tmp_path):
-    command = ["count", "model", "langford", "--param", "n=8", "-b", "bitset", "--checkpoint", "count.ck", "--json"]
-    assert cpbench(*command).record["count"] == 300
-    lines = (tmp_path / "count.ck").read_text().splitlines(keepends=True)
-    (tmp_path / "count.ck").write_text("".join(lines[:50]))
-    record = cpbench(*command).record
-    assert (record["count"], record["statistics"]["resumed_shards"]) == (300, 49)
 
 
 def test_auto_counts_with_it_and_leaves_the_rest_to_cpsat():

@@ -22,7 +22,7 @@ FEW = 10**7  # solutions. Up to such a limit they are visited, since a count of 
 
 
 class BitsetSearch(Search):
-    """With `optimize`, each solution costs less than the last. `cache` is in bytes, for each thread that counts."""
+    """With `optimize`, each solution costs less than the last. `cache` is in bytes, over all threads."""
 
     projects = True
 
@@ -56,8 +56,10 @@ class BitsetSearch(Search):
         """The values of all the variables, for the solutions in a box."""
         if self.model.impossible:
             return
+        if not hasattr(self._of_thread, "solver"):
+            self._of_thread.solver = self._solver()
         with self.recording():
-            yield from map(tuple, self._solver().solutions(box, restarts=not self.stages.hinted))
+            yield from map(tuple, self._of_thread.solver.solutions(box, restarts=not self.stages.hinted))
 
     def _solutions_by_hidden_hint(self) -> Iterator[Solution]:
         """To branch on hidden variables first, list all the assignments and drop the repeats."""
@@ -93,25 +95,25 @@ class BitsetSearch(Search):
         """A driver that has begun to count the whole model, in the better order. None if there is no solution."""
         if self.model.impossible:
             return None
-        steady = self._counter(is_weighted=False)
-        counter: Driver | None = steady
         if self.stages.are_all_hinted:
-            steady.begin_count({})
-        else:
-            counter = race(steady, self._counter(is_weighted=True), self._solver())
-        self._is_weighted = counter is not steady
-        for driver in self._drivers:
-            if driver is not counter:
-                driver.release_cache()
-        self._whole = counter
-        return counter
+            self._whole = self._counter(self.cache, is_weighted=False)
+            self._whole.begin_count({})
+            return self._whole
+        weighted_cache = self.cache // 8  # it wins only where a cache does little
+        steady = self._counter(self.cache - weighted_cache, is_weighted=False)
+        weighted = self._counter(weighted_cache, is_weighted=True)
+        self._whole = race(steady, weighted, self._solver())
+        self._is_weighted = self._whole is weighted
+        loser = steady if self._is_weighted else weighted
+        loser.release_cache()
+        return self._whole
 
-    def steps_within(self, box: Box) -> Generator[None, None, int]:
-        """Yields between bursts, and returns the count in a box. Any thread may call it."""
+    def steps_within(self, box: Box, threads: int) -> Generator[None, None, int]:
+        """Yields between bursts, and returns the count in a box. Each of so many threads may call it."""
         if self.model.impossible:
             return 0
         if not hasattr(self._of_thread, "counter"):
-            self._of_thread.counter = self._counter(self._is_weighted)
+            self._of_thread.counter = self._counter(self.cache // threads, self._is_weighted)
             if self._whole:
                 self._of_thread.counter.engine.weights[:] = self._whole.engine.weights
         counter: Driver = self._of_thread.counter
@@ -124,8 +126,8 @@ class BitsetSearch(Search):
     def progress(self) -> float | None:
         return self._whole.progress() if self._whole else None
 
-    def _counter(self, is_weighted: bool) -> Driver:
-        return self._driver(self._blueprint.engine_to_count(self.cache // 8, is_weighted))
+    def _counter(self, cache: int, is_weighted: bool) -> Driver:
+        return self._driver(self._blueprint.engine_to_count(cache // 8, is_weighted))
 
     def _solver(self) -> Driver:
         return self._driver(self._blueprint.engine_to_solve(self._cost))

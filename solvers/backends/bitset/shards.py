@@ -83,7 +83,7 @@ class ModelShards(DecodedSearch, ShardedSearch):
 
     def steps(self, shard: int) -> Iterator[tuple[int, int] | None]:
         if not self._problem.drops_solutions:
-            yield shard, (yield from self.inner.steps_within(self._box(shard)))
+            yield shard, (yield from self.inner.steps_within(self._box(shard), self.threads))
             return
         kept = 0
         with taking(self.inner.solutions_within(self._box(shard))) as assignments:
@@ -99,7 +99,6 @@ class ModelShards(DecodedSearch, ShardedSearch):
             counter = self.inner.begin_count()
             if counter and _is_worth_threads(counter):
                 counter.release_cache()
-                self.inner.cache //= self.threads
                 return ShardedSearch.count(self, limit)
             total = counter.total() if counter else 0
         return total if limit is None else min(total, limit)

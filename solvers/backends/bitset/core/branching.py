@@ -27,6 +27,7 @@ def choose_variable(engine: Engine) -> int:
     cursor = engine.cursor
     while cursor < engine.candidate_count and is_fixed(engine, engine.candidates[cursor]):
         cursor += 1
+    engine.work += (cursor - engine.cursor) // 2
     engine.cursor = cursor
     if cursor == engine.candidate_count:
         return -1

@@ -34,6 +34,7 @@ BY_VALUES = ENTAILED + 2
 _FREE = -1  # the part of a variable that nothing joins
 _LONG = 200  # variables. Counting a long, thin part from one end would take the square of its length
 _THIN = 6
+_HALF_A_WORD = 2**31
 
 
 @called
@@ -47,6 +48,7 @@ def split(engine: Engine, start: int) -> int:
         x = engine.candidates[index]
         engine.unseen[x >> LANE_BITS] |= 1 << (x % LANES)
     push(engine, 1)
+    ways = 1  # gathered in one word first, since a long number is slow to multiply
     end = start
     for index in range(engine.candidate_count):
         x = engine.candidates[index]
@@ -57,8 +59,13 @@ def split(engine: Engine, start: int) -> int:
             engine.parts[part + MEMBERS + engine.parts[part + LENGTH]] = x
             engine.parts[part + LENGTH] += 1
         elif x < engine.outputs:
-            push(engine, size(engine, x))
-            multiply(engine)
+            if max(ways, size(engine, x)) >= _HALF_A_WORD:
+                push(engine, ways)
+                multiply(engine)
+                ways = 1
+            ways *= size(engine, x)
+    push(engine, ways)
+    multiply(engine)
     return end
 
 
