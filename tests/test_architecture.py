@@ -43,6 +43,7 @@ LAYERS = [
 ]
 GENERAL = [
     *(f"backends/{name}" for name in ("backtracking", "cpsat", "sat", "python_constraint")),
+    *(f"backends/{name}" for name in ("bitset", "ortools_cp", "choco", "flatzinc")),
     "modelling",
     "flat",
     "search",

@@ -34,7 +34,7 @@ def check(options: Namespace) -> Exit:
         **{name: getattr(options, name) or value for name, value in _DEFAULT_LIMITS.items()}
     ).limits
     sheet = options.csv and Path(options.csv)
-    if sheet and (sheet.suffix == ".py" or not sheet.parent.is_dir()):
+    if sheet and (sheet.suffix in (".py", ".js", ".mjs", ".cjs") or not sheet.parent.is_dir()):
         raise InputError(f"cannot write the marks to {sheet}: name a .csv file in a folder that exists")
     if sheet:
         check_output(sheet)

@@ -23,7 +23,7 @@ def backends(options: Namespace) -> Exit:
             else:
                 _show(entry)
     if not options.json:
-        show("Also: auto, FILE.py[:NAME[:key=value]] and 'cmd:PROGRAM {n}'. An option's default is first.")
+        show("Also: auto, FILE.py[:NAME[:key=value]], FILE.js and 'cmd:PROGRAM {n}'. An option's default is first.")
         show("Outside solvers: 'fzn:PROGRAM', 'xcsp3:PROGRAM {file}' and 'dimacs:PROGRAM {file}'.")
     return Exit.DONE
 

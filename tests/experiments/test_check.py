@@ -121,6 +121,7 @@ def test_a_class_is_marked_row_by_row(cpbench, student, write, tmp_path):
         assert row["status"] == status
         assert reason in row["reason"]
     assert cpbench("check", "--csv", *files).is_refusal(".csv")
+    assert cpbench("check", "--csv", "first.js", *files).is_refusal(".csv")
 
 
 def test_solver_classes_and_built_in_backends(cpbench, plant):

@@ -10,7 +10,7 @@ search.py     the tasks, on one flat model
 shards.py     a count for threads, a checkpoint or a cluster
 """
 
-from solvers import flat
+import solvers.flat as flat
 from solvers.flat.flatten import flatten
 from solvers.interface import Search
 from solvers.problem import Problem

@@ -1,6 +1,6 @@
 """Which propagator each flat constraint gets."""
 
-from solvers import flat
+import solvers.flat as flat
 from solvers.backends.bitset.building.layout import Layout, bits_of
 from solvers.backends.bitset.building.pairs import Pairs
 from solvers.backends.bitset.building.supports import Binary, bits_where, supports_of
