@@ -73,7 +73,7 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "-b": {
         "action": "append",
         "metavar": "SPEC",
-        "help": f"NAME[:key=value,...], FILE.py[:NAME], or a program: {_PROGRAMS}",
+        "help": f"NAME[:key=value,...], FILE.py[:NAME], FILE.js[:NAME], or a program: {_PROGRAMS}",
     },
     "--all": {"action": "store_true", "help": "show every solution"},
     "--limit": {"type": int, "metavar": "K", "help": "stop at K solutions"},
