@@ -44,10 +44,9 @@ def bitset(options: Namespace) -> None:
     larger = {"bitset": backend(_BITSET, _shipped("grid-colouring", 11))}
     report("grid-colouring 11 (target: under a minute)", race(larger, options.rounds), {})
 
-    for name, n in (("queens", 14), ("costas", 11)):
-        model = _hinted(name, n)
-        threads = {"two threads": backend("bitset:threads=2", model), "one thread": backend(_BITSET, model)}
-        report(f"{name} {n}", race(threads, options.rounds), {"one thread": 1.7})
+    costas = _shipped("costas", 12)
+    threads = {"two threads": backend("bitset:threads=2", costas), "one thread": backend(_BITSET, costas)}
+    report("costas 12", race(threads, options.rounds), {"one thread": 1.7})
 
 
 def _shipped(name: str, n: int) -> Model:

@@ -1,9 +1,10 @@
 """Changes to a flat model that suit the engine, and leave its solutions as they are."""
 
 from collections import Counter
-from itertools import product
+from itertools import combinations, product
 
-from solvers.flat import AllDifferent, FlatModel, Linear, Product, Table
+from solvers.backends.bitset.building.layout import NARROW
+from solvers.flat import Absolute, AllDifferent, FlatModel, ForbiddenTable, Linear, Product, Table
 from solvers.flat.components import scope_of
 from solvers.flat.constraints import Constraint
 from solvers.modelling.domain import Domain
@@ -25,6 +26,8 @@ def simplified(model: FlatModel) -> FlatModel:
             for place, x in enumerate(constraint.variables):
                 model.domains[x] &= Domain.of([row[place] for row in constraint.rows])
     model.impossible = not all(model.domains)
+    if not model.impossible:
+        model.constraints += _through_absolutes(model)
     return model
 
 
@@ -77,6 +80,20 @@ def _unfolded(copies: dict[int, Linear], x: int, offset: int) -> tuple[int, int]
     if x in copies:
         return copies[x].variables[0], offset - copies[x].bound
     return x, offset
+
+
+def _through_absolutes(model: FlatModel) -> list[Constraint]:
+    """If abs(x) and abs(y) differ, say so of x and y too. Fixing x then narrows y at once, however hasty the search."""
+    operands = {c.result: c.operand for c in model.constraints if isinstance(c, Absolute)}
+    implied: list[Constraint] = []
+    for constraint in model.constraints if operands else ():
+        if isinstance(constraint, AllDifferent) and not any(constraint.offsets):
+            signed = {operands[x] for x in constraint.variables if x in operands}
+            narrow = sorted(x for x in signed if model.domains[x].high - model.domains[x].low < NARROW)
+            for x, y in combinations(narrow[:NARROW], 2):  # no more can all differ
+                rows = [(value, sign * value) for value in model.domains[x] for sign in (1, -1)]
+                implied.append(ForbiddenTable((x, y), tuple(rows)))
+    return implied
 
 
 def _listed(model: FlatModel, constraint: Constraint) -> Constraint:
