@@ -22,7 +22,7 @@ experiments-full: install  ## the same, with 10 s for each run and more repetiti
 
 reference: install  ## measure the committed report afresh, and the README's headline table with it
 	rm -rf results/reference.new
-	$(BIN)/cpbench run standard --repeats 7 --out results/reference.new
+	$(BIN)/cpbench run standard --repeats 5 --out results/reference.new
 	rm -rf results/reference results/reference.new/.lock
 	mv results/reference.new results/reference
 	$(BIN)/python -m experiments.report.headline results/reference README.md
@@ -35,6 +35,7 @@ benchmark: install  ## the speed targets, as ratios; choose sections with ARGS="
 install: $(VENV)/.installed
 
 test: $(VENV)/.installed-dev
+	$(BIN)/python tests/warm_up.py
 	$(BIN)/pytest -n 2 --dist worksteal
 
 soak: $(VENV)/.installed-dev  ## random models against brute force: SOAK="--models 100000" or "--seconds 600"

@@ -124,6 +124,7 @@ def test_a_class_is_marked_row_by_row(cpbench, student, write, tmp_path):
     assert cpbench("check", "--csv", "first.js", *files).is_refusal(".csv")
 
 
+@pytest.mark.slow
 def test_solver_classes_and_built_in_backends(cpbench, plant):
     result = cpbench(
         "check",

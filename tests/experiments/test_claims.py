@@ -48,6 +48,7 @@ def test_each_problem_gets_its_own_rows_in_order(task, found):
     assert list(frame.found) == found
 
 
+@pytest.mark.slow
 def test_labels_hold_across_kinds_tasks_and_visits(tmp_path):
     problems = [Queens(5), Sudoku([[0] * 4] * 4), Queens(4), Queens(5)]
     for task, tag in [("solve", ""), ("count", " (count)"), ("solve", ""), ("count", " (count)")]:
@@ -56,6 +57,7 @@ def test_labels_hold_across_kinds_tasks_and_visits(tmp_path):
     assert len(load(tmp_path)) == 8
 
 
+@pytest.mark.slow
 def test_the_small_print(cpbench, write, tmp_path):
     write("stuck.py", "def solve(n):\n    while n > 6: pass\n    return 0")
     first = cpbench("compare", "queens", "7..9", "-b", "stuck.py", "--timeout", 0.3, "--out", "out")

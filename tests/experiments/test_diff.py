@@ -1,6 +1,8 @@
 import json
 import shutil
 
+import pytest
+
 from experiments.isolation.pool import Pool
 from experiments.planning.backends import named_backends
 from experiments.planning.plan import Group, Plan
@@ -18,6 +20,7 @@ def solve(n):
 """
 
 
+@pytest.mark.slow
 def test_the_same_code_a_slowdown_and_a_changed_answer(cpbench, write, tmp_path):
     def measure(name, seconds, answer="get_solver('sets').solutions(Queens(n))", repeats=3):
         write("mine.py", SOLVER.format(seconds=seconds, answer=answer))

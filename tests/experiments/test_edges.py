@@ -43,6 +43,7 @@ def test_ctrl_c_that_lands_in_a_finaliser_is_not_lost(processes, write):
     assert result == (130, "", "cpbench: interrupted\n")
 
 
+@pytest.mark.slow
 def test_exactly_200_000_instances_pass_however_many_notes_there_are():
     instance = Instance("4", Queens(4))
     most = [Note("first"), Note("second"), *[instance] * 200_000, Note("last")]

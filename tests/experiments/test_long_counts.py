@@ -25,6 +25,7 @@ def shards_in(path):
     return [json.loads(line)["shard"] for line in path.read_text().splitlines()[1:]]
 
 
+@pytest.mark.slow
 def test_a_killed_count_resumes_with_each_shard_once(processes, cpbench, tmp_path):
     path, size = tmp_path / "q.ckpt", 200
     for sent in (signal.SIGKILL, signal.SIGINT):
@@ -41,6 +42,7 @@ def test_a_killed_count_resumes_with_each_shard_once(processes, cpbench, tmp_pat
     assert sorted(shards_in(path)) == list(range(record["statistics"]["shards"]))
 
 
+@pytest.mark.slow
 def test_the_wrong_checkpoint_is_refused_and_left_alone(cpbench, write, tmp_path):
     def count(*arguments, file="q.ckpt"):
         return cpbench("count", "queens", *arguments, "--checkpoint", file)
@@ -86,6 +88,7 @@ def cluster(processes, tmp_path):
     return address, add_workers
 
 
+@pytest.mark.slow
 def test_a_cluster(cluster, processes, cpbench, write, tmp_path):
     address, add_workers = cluster
     victim, _ = add_workers(2)
@@ -128,6 +131,7 @@ def test_a_cluster(cluster, processes, cpbench, write, tmp_path):
     assert processes.all_end()
 
 
+@pytest.mark.slow
 def test_a_workers_own_faults_and_a_lost_scheduler(cluster, processes, cpbench, write, tmp_path):
     address, add_workers = cluster
     [scheduler] = processes.started

@@ -153,6 +153,7 @@ def test_what_makes_no_sense_is_refused(cpbench, write):
         ("time.sleep(0.5); hoard = b'x' * 2**28; time.sleep(60)", ("--timeout", 30, "--memory", "200MB"), "memory"),
     ],
 )
+@pytest.mark.slow
 def test_a_killed_run_keeps_its_best_and_its_latest_bound(cpbench, claim, ending, limits, status):
     backend = claim("slow.py", f"self.proved = 9; yield (1,); yield (4,); self.proved = 6; {ending}")
     solved = cpbench("solve", "model", "up.py", "-b", backend, *limits, "--json")
@@ -181,6 +182,7 @@ LIES = {
 
 
 @pytest.mark.parametrize("model", ["up.py", "down.py"])
+@pytest.mark.slow
 def test_false_claims_are_refuted_by_a_backend_that_timed_out(cpbench, claim, model):
     honest = claim("honest.py", "yield (5,); time.sleep(60)")
     liars = [word for name, (body, _) in LIES.items() for word in ("-b", claim(name, body))]
@@ -268,6 +270,7 @@ def test_from_python():
     ]
 
 
+@pytest.mark.slow
 def test_the_report_and_diff_show_objective_bound_and_gap(cpbench, claim, tmp_path):
     for folder, best in (("old", 2), ("new", 4)):
         backend = claim("slow.py", f"self.proved = 5; yield ({best},); time.sleep(60)")

@@ -72,6 +72,7 @@ def right_edge(locator):
 
 
 @pytest.mark.parametrize("width", [1300, 390])
+@pytest.mark.slow
 def test_the_page_fits_the_screen_and_opens_with_the_winners(folder, open_page, width):
     page = open_page(folder / "report.html", width)
     winners = table_of(page, "winners")

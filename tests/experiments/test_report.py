@@ -46,6 +46,7 @@ def folder(tmp_path_factory):
     return home / "out"
 
 
+@pytest.mark.slow
 def test_trouble_comes_first_and_everything_is_there(folder):
     text = (folder / "report.md").read_text()
     in_order = [
@@ -113,6 +114,7 @@ def test_latex_compiles_alone_and_in_a_paper(folder, program, tmp_path, document
 
 
 @pytest.mark.parametrize("width", [1300, 360])
+@pytest.mark.slow
 def test_the_page_in_a_browser(folder, open_page, width):
     page = open_page(folder / "report.html", width)
     assert page.inner_text("h1") == TITLE
@@ -153,6 +155,7 @@ def test_each_built_in_backend_has_a_marker_and_a_colour_of_its_own():
     assert len({style["marker"] for style in styles}) == len({style["color"] for style in styles}) == len(BUILT_IN)
 
 
+@pytest.mark.slow
 def test_the_coursework_sections(cpbench, write, tmp_path):
     suite = """
         repeats = 1

@@ -50,6 +50,7 @@ def each_once(sizes, backends=("sets", "scan"), repeats=2):
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.slow
 def test_kills_at_any_moment(processes, suite, journal, jobs):
     suite(sizes="4..8", repeats=8)
     chance, kept = random.Random(jobs), b""
@@ -108,6 +109,7 @@ def test_a_second_writer_is_refused(processes, cpbench, suite, plant, tmp_path):
     assert cpbench(*RUN).is_refusal("another cpbench")
 
 
+@pytest.mark.slow
 def test_changed_conditions_are_not_mixed_unasked(cpbench, write, plant, journal):
     backend = plant("mine.py", "pass")
     write("q.param", "letting n = 5")
@@ -138,6 +140,7 @@ def test_someone_elses_files_are_not_overwritten(cpbench, write, suite):
     assert mine.read_text() == "my notes"
 
 
+@pytest.mark.slow
 def test_a_suite_finds_its_files_beside_itself(cpbench, write):
     write("s/data/a.txt", "1234341221434...\n")
     write("s/data/b.txt", "................\n")
@@ -172,6 +175,7 @@ def test_a_suite_finds_its_files_beside_itself(cpbench, write):
     ]
 
 
+@pytest.mark.slow
 def test_what_was_not_installed_is_tried_again(processes, write, tmp_path):
     hidden = write("hidden/pycosat.py", "raise ImportError('No module named pycosat')").parent
     write("needy.py", "import pycosat\ndef solve(n):\n    return 10")

@@ -117,6 +117,7 @@ def test_agreement_and_bad_usage(cpbench):
     assert cpbench("shrink", "queens", 5, "--instance", 9, "-b", "sat", "-b", "sets").is_refusal("unknown instance")
 
 
+@pytest.mark.slow
 def test_check_catches_a_solver_that_ignores_sums(cpbench, faulty):
     result = cpbench("check", faulty("ignores sums"), "--sizes", "1..4", "--json")
     assert (result.code, result.record["status"], result.record["problem"]) == (1, "wrong", "model")

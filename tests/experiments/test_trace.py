@@ -107,6 +107,7 @@ def test_the_page_by_keyboard_and_mouse(cpbench, open_page, tmp_path):
     assert page.inner_text("#columns") == "{0}"
 
 
+@pytest.mark.slow
 def test_the_page_draws_every_puzzle(cpbench, open_page, write, tmp_path):
     write("mine.py", MODEL)
     for name, arguments in PUZZLES.items():

@@ -36,6 +36,7 @@ def narration(page, position):
     return page.inner_text("#narration")
 
 
+@pytest.mark.slow
 def test_inference_is_marked_and_listed(show):
     page = show("queens", 6, "-b", "backtracking:inference=forward")
     removed = {(2, 1), (2, 3), (3, 2), (3, 4), (4, 2), (4, 5), (5, 2)}

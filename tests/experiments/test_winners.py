@@ -148,6 +148,7 @@ def test_twins_seldom_get_a_winner(design):
 
 
 @pytest.mark.parametrize(("instances", "repeats", "least"), [(3, 7, 950), (4, 3, 950), (3, 3, 900)])
+@pytest.mark.slow
 def test_a_backend_half_as_fast_again_is_named(instances, repeats, least):
     winners = winners_of_1000(1.5, instances, repeats)
     assert winners["a"] >= least

@@ -39,6 +39,7 @@ def test_larger_boards(rows):
         assert tour is None if rows == 4 or rows * columns % 2 else closed.is_solution(tour)
 
 
+@pytest.mark.slow
 def test_the_command_names_what_it_used(cpbench):
     def solve(*arguments):
         record = cpbench(*arguments, "--json").record

@@ -45,6 +45,7 @@ def by_search(n, top, middle, ranks, outer_rows):
         (24, [0, 1, 2, 3, 5, 6, 7, 8, 11, 12, 15, 17], 0),
     ],
 )
+@pytest.mark.slow
 def test_wide_keys_against_an_independent_search(n, top, middle):
     layout = layout_for(n)
     split = np.array([sum(1 << column for column in top) | middle << 24], np.int32)
@@ -74,6 +75,7 @@ def test_auto_uses_it_where_it_is_fastest():
     assert candidates(Queens(16, ["a1"]), "count") == candidates(Queens(16), "count", limit=5) == ("compiled",)
 
 
+@pytest.mark.slow
 def test_every_kernel_on_a_generic_cpu_with_bounds_checks(processes, tmp_path):
     script = """
 from solvers import *

@@ -26,6 +26,7 @@ def files_in(folder):
     return [path for path in folder.rglob("*") if path.is_file()]
 
 
+@pytest.mark.slow
 def test_a_failed_write_or_a_damaged_file_costs_only_a_compilation(processes, settings, tmp_path):
     compiled = (0, f"{TERM} compiled\n", "")
     assert processes.run("-c", SCRIPT, "full", **settings()) == compiled
@@ -37,6 +38,7 @@ def test_a_failed_write_or_a_damaged_file_costs_only_a_compilation(processes, se
     assert processes.run("-c", SCRIPT, **settings()).out == f"{TERM} loaded\n"
 
 
+@pytest.mark.slow
 def test_unlike_processors_that_write_at_once_each_keep_their_own_file(processes, settings, tmp_path):
     generic = settings(NUMBA_CPU_NAME="generic")
     writers = [processes.start("-c", SCRIPT, "wait", stdin=-1, **each) for each in (settings(), generic, generic)]

@@ -77,6 +77,7 @@ def sign(number):
 
 @settings(max_examples=150, derandomize=True, deadline=None, database=None, suppress_health_check=["too_slow"])
 @given(models())
+@pytest.mark.slow
 def test_every_backend_matches_brute_force(drawn):
     model, everything, expected = drawn
     assert sorted(filter(model.is_solution, everything)) == expected
@@ -86,6 +87,7 @@ def test_every_backend_matches_brute_force(drawn):
 
 
 @pytest.mark.parametrize("backend", ["backtracking", "cpsat", "sat", "python-constraint"])
+@pytest.mark.slow
 def test_the_shipped_examples(cpbench, root, backend):
     def answers(name, *flags):
         path = root / "experiments/suites/models" / name

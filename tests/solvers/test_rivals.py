@@ -161,6 +161,7 @@ def test_the_report_says_that_ganak_is_probabilistic(solver_for, cpbench, tmp_pa
         ("ortools-cp", "ortools.constraint_solver.pywrapcp", 'pip install "ortools>=9.15,<10"'),
     ],
 )
+@pytest.mark.slow
 def test_a_backend_that_is_not_installed(cpbench, monkeypatch, name, module, advice):
     from experiments.isolation.backend import Backend
     from experiments.isolation.loading import describe
