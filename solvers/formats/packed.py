@@ -26,6 +26,8 @@ def plain_suffix(path: Path) -> str:
     """The suffix that says what a file holds, in lower case: ".xml" for both a.xml and a.XML.gz."""
     if path.suffix.lower() in _OPENERS:
         path = path.with_suffix("")
+    if path.name.lower().endswith(".fzn.json"):
+        return ".fzn.json"
     return path.suffix.lower()
 
 

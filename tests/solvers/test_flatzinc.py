@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+import re
 from fractions import Fraction
 from itertools import permutations, product
 
@@ -121,6 +122,46 @@ MEANINGS = {
     "fzn_disjunctive([x, 0], [y, 2])": "y == 0 or (y > 0 and (x + y <= 0 or x >= 2))",
     "fzn_disjunctive_strict([x, 0], [y, 2])": "y >= 0 and (x + y <= 0 or x >= 2)",
     "fzn_cumulative([x, 0], [1, 2], [1, 1], y)": "y >= 1 + (0 <= x < 2)",
+    "set_in(x, 1..infinity)": "x >= 1",
+    "set_in(x, -infinity..+infinity)": "True",
+    "set_in(x, -infinity..-2 union {0} union {} union 3..infinity)": "x in (-2, 0, 3)",
+    "gecode_int_element(x, -1, [y, 1], z)": "(x, z) in [(-1, y), (0, 1)]",
+    "gecode_bool_element(x, 2, [q, false], p)": "(x, p) in [(2, q), (3, 0)]",
+    "gecode_int_element2d(x, y, [0, 1, 2, 3, 0, 1], 0..1, -1..1, z)": (
+        "x in (0, 1) and abs(y) <= 1 and z == (3 * x + y + 1) % 4"
+    ),
+    "gecode_bool_element2d(x, y, [q, true], 1..2, 3..3, p)": "y == 3 and (x, p) in [(1, q), (2, 1)]",
+    "gecode_int_pow(x, 2, y)": "x * x == y",
+    "gecode_maximum_arg_int_offset([x, 1, y], 0, z)": "z == [x, 1, y].index(max(x, 1, y))",
+    "gecode_minimum_arg_bool_offset([p, q], -1, z)": "z == (q < p) - 1",
+    "fzn_all_equal_int([x, y, z])": "x == y == z",
+    "fzn_increasing_int([x, y, 2])": "x <= y <= 2",
+    "decreasing_bool([p, q])": "p >= q",
+    "fzn_sort([x, 1, y], [0, z, 1])": "sorted([x, 1, y]) == [0, z, 1]",
+    "gecode_precede([x, y, z], 2, 0)": "[x, y, z, 2].index(2) <= [x, y, z, 0].index(0)",
+    "gecode_member_int([x, 1], y)": "y in (x, 1)",
+    "fzn_count_eq([x, 1], y, z)": "[x, 1].count(y) == z",
+    "fzn_at_least_int(2, [x, y, z], 1)": "[x, y, z].count(1) >= 2",
+    "fzn_at_most_int(1, [x, y, z], 1)": "[x, y, z].count(1) <= 1",
+    "fzn_among(x, [y, z], 1..infinity)": "x == (y > 0) + (z > 0)",
+    "gecode_among_seq_int([x, y, z], {0, 2}, 2, 1, 1)": "(x in (0, 2)) != (y in (0, 2)) != (z in (0, 2))",
+    "gecode_among_seq_bool([p, q, true], false, 2, 0, 1)": "p or q",
+    "fzn_nvalue(x, [y, z, 1])": "x == len({y, z, 1})",
+    "gecode_global_cardinality([x, y], [1, 3], [z, 0])": "[x, y].count(1) == z and 3 not in (x, y)",
+    "gecode_global_cardinality_closed([x, y], [1, 3], [z, 1])": "{x, y} == {1, 3} and z == 1",
+    "fzn_global_cardinality_low_up([x, y], [1, 3], [1, 0], [1, 2])": "[x, y].count(1) == 1",
+    "fzn_global_cardinality_low_up_closed([x, y], [1, 3], [1, 0], [1, 2])": "{x, y} == {1, 3}",
+    "gecode_bin_packing_load([z, 1], [x, y], [1, 2], -1)": "(x, y, z) == (0, -1, 2)",
+    "gecode_nooverlap([x, 0], [z, 2], [y, 0], [1, 1])": "z >= 0 and (x + z <= 0 or x >= 2 or y != 0)",
+    "gecode_schedule_unary_optional([x, 0, y], [0, 2, 1], [p, q, true])": (
+        "not q or (y not in (0, 1) and (x, p) != (1, 1))"
+    ),
+    "gecode_schedule_cumulative_optional([x, 0], [1, 2], [2, 1], [p, q], 2)": "not (p and q and 0 <= x < 2)",
+    "gecode_cumulatives([x, 0], [1, 2], [1, 1], y)": "y >= 1 + (0 <= x < 2)",
+    "gecode_cumulatives([x, 0], [1, 2], [1, 1], [y, 0], [1, 1], true)": "y == 1 or (y == 0 and x not in (0, 1))",
+    "gecode_cumulatives([x, 0], [y, 2], [1, 1], [0, 0], [2], false)": "(x, y) == (0, 2)",
+    "gecode_circuit_cost([0, 1, 2, 0], [x, y], z)": "(x, y, z) == (1, 0, 3)",
+    "gecode_circuit_cost_array([0, 1, 2, 0], [x, 0], [1, y], z)": "(x, y, z) == (1, 2, 3)",
 }
 LINKS = {"": lambda holds, r: holds, "_reif": lambda holds, r: holds == r, "_imp": lambda holds, r: holds or not r}
 
@@ -128,7 +169,7 @@ LINKS = {"": lambda holds, r: holds, "_reif": lambda holds, r: holds == r, "_imp
 @pytest.mark.parametrize(("call", "meaning"), MEANINGS.items())
 def test_each_constraint_plain_reified_and_half_reified(read, call, meaning):
     name, arguments = call[:-1].split("(")
-    used = [letter for letter in "xyzpq" if letter in arguments] + ["r"]
+    used = [letter for letter in "xyzpq" if re.search(rf"\b{letter}\b", arguments)] + ["r"]
     domains = [range(-2, 4) if letter in "xyz" else range(2) for letter in used]
     head = "".join(f"var {'-2..3' if letter in 'xyz' else 'bool'}: {letter} :: output_var;" for letter in used)
     holds = eval(f"lambda {', '.join(used)}: bool({meaning})")
@@ -167,6 +208,30 @@ def test_outputs_assignments_and_inferred_bounds(read, items, expected):
     assert solutions(read(items + "solve satisfy;")) == [(value,) for value in expected]
 
 
+@pytest.mark.parametrize(
+    ("domain", "constraint", "values"),
+    [
+        ("1..infinity", "int_le(x, 2)", [1, 2]),
+        ("-infinity..-1 union 2..infinity", "int_abs(x, 1)", [-1]),
+        ("-infinity..3", "set_in(x, 2..infinity)", [2, 3]),
+        ("int", "gecode_int_element(x, -3, [5, 6, 5], 5)", [-3, -1]),
+        ("int", "gecode_int_element2d(1, i, [9, -4], 1..1, 0..1, x)", [-4, 9]),
+        ("int", "gecode_int_pow(i, 2, x)", [0, 1]),
+        ("int", "fzn_count_eq([i, 1], 1, x)", [1, 2]),
+        ("int", "fzn_nvalue(x, [i, 1])", [1, 2]),
+        ("int", "gecode_bin_packing_load([x, 4], [i, 1], [3, 4], 0)", [3]),
+        ("int", "gecode_circuit_cost([0, 5, 7, 0], [1, i], x)", [12]),
+    ],
+)
+def test_a_variable_with_no_end_is_bounded_by_its_constraints(read, domain, constraint, values):
+    model = read(f"var 0..1: i; var {domain}: x :: output_var; constraint {constraint}; solve satisfy;")
+    assert [x for (x,) in solutions(model)] == values
+
+
+def test_a_program_is_not_given_an_infinite_range(read):
+    assert read("var 0..1: x; constraint set_in(x, 1..infinity); solve satisfy;").source is None
+
+
 def test_a_hidden_variable_may_pass_32_bits(read):
     model = read("""
         var -3..2: x :: output_var; var int: square; var int: wide;
@@ -195,7 +260,13 @@ def test_no_outputs_and_a_constant_objective(read):
         ("var 0.5..1e3: f;", "f is a float"),
         ("array [1..1] of float: f = [1.0];", "f is a float"),
         ("var set of 1..3: s;", "s is a set variable"),
-        ("constraint gecode_nooverlap(x);", "the constraint gecode_nooverlap is not supported"),
+        ("constraint gecode_blackbox(x);", "the constraint gecode_blackbox is not supported"),
+        ("constraint gecode_nooverlap([x], [1], [x], []);", "arrays of 0 and of 1 entries"),
+        ("constraint gecode_int_element2d(x, x, [1], 1..1, 1..2, x);", "do not fill a range of rows"),
+        ("constraint int_le(x, -infinity);", "only as the end of a range"),
+        ("var 1..infinity: y :: output_var;", "y has no upper bound, and"),
+        ("var 0..infinity: y; var 0..infinity: z; constraint int_lin_le([1099511627776, -1], [y, z], 0);", "y has no"),
+        ("constraint set_in(x, " + "{1..2 union " * 5000 + ";", "nested more than 64"),
         ("constraint int_le(x, 1.5);", "floats are not supported"),
         ("constraint int_le(x, y);", "y is not declared"),
         ("constraint int_le(x);", "int_le takes 2 arguments, not 1"),

@@ -12,7 +12,7 @@ from solvers.errors import InputError
 from solvers.formats.flatzinc.parser import Document
 from solvers.formats.flatzinc.predicates import FUNCTIONS
 from solvers.formats.flatzinc.signatures import Checked, Conditions
-from solvers.formats.flatzinc.syntax import LineError, Unknown
+from solvers.formats.flatzinc.syntax import INFINITY, LineError, Unknown
 from solvers.formats.flatzinc.wide import LARGEST_WIDE
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import LARGEST_SUM
@@ -58,7 +58,15 @@ def _declared(value: Value) -> tuple[float, float]:
         return value, value
     if value.domain is None:
         return -inf, inf
-    return (value.domain.low, value.domain.high) if value.domain else (1, 0)
+    return _ends(value.domain)
+
+
+def _ends(domain: Domain) -> tuple[float, float]:
+    if not domain:
+        return 1, 0
+    low = -inf if domain.low == -INFINITY else domain.low
+    high = inf if domain.high == INFINITY else domain.high
+    return low, high
 
 
 def _fits(low: float, high: float, limit: int = LARGEST_NUMBER) -> bool:
@@ -120,6 +128,7 @@ class _Bounds:
         if constraint.name in FUNCTIONS:
             yield from self._of_result(constraint)
         yield from self._of_operands(constraint)
+        yield from self._of_gecode(constraint)
 
     def _from_sum(self, parts: Parts) -> Iterator[Bound]:
         """The sum is at most 0, so each part is at most what the least of the others leave."""
@@ -155,7 +164,7 @@ class _Bounds:
     def _of_operands(self, constraint: Checked) -> Iterator[Bound]:
         match constraint.name, constraint.arguments:
             case "set_in", [value, allowed]:
-                yield (value, allowed.low, allowed.high) if allowed else (value, 1, 0)
+                yield value, *_ends(allowed)
             case "int_times", [left, right, result]:
                 for factor, other in ((left, right), (right, left)):
                     if factor is other:
@@ -169,7 +178,7 @@ class _Bounds:
             case "int_mod", [dividend, divisor, remainder]:
                 most = min(self._size(dividend), self._size(divisor))
                 yield remainder, -most, most
-            case "int_pow" | "int_pow_fixed", [base, exponent, result]:
+            case "int_pow" | "int_pow_fixed" | "gecode_int_pow", [base, exponent, result]:
                 if (times := self.span(exponent)[1]) <= _LARGEST_EXPONENT:
                     most = max(1, self._size(base)) ** max(0, times)
                     yield result, 0 if self.span(base)[0] >= 0 else -most, most
@@ -187,6 +196,41 @@ class _Bounds:
             case name, [terms, _, alphabet, *_] if "regular" in name and alphabet:
                 low, high = (1, alphabet) if isinstance(alphabet, int) else (alphabet.low, alphabet.high)
                 yield from ((term, low, high) for term in terms)
+
+    def _of_gecode(self, constraint: Checked) -> Iterator[Bound]:
+        match constraint.name.removeprefix("gecode_").removeprefix("fzn_"), constraint.arguments:
+            case "int_element" | "bool_element", [index, first, entries, result]:
+                yield index, first, first + len(entries) - 1
+                yield result, *self._hull(entries)
+            case "int_element2d" | "bool_element2d", [row, column, entries, rows, columns, result]:
+                yield row, *_ends(rows)
+                yield column, *_ends(columns)
+                yield result, *self._hull(entries)
+            case name, [terms, first, index] if name.endswith("_offset"):
+                yield index, first, first + len(terms) - 1
+            case "member_int", [terms, value]:
+                yield value, *self._hull(terms)
+            case "sort", [terms, ordered]:
+                low, high = self._hull(terms)
+                yield from ((term, low, high) for term in ordered)
+            case ("count" | "count_eq", [terms, _, count]) | ("among" | "nvalue", [count, terms, *_]):
+                yield count, 0, len(terms)
+            case "global_cardinality" | "global_cardinality_closed", [terms, _, counts]:
+                yield from ((count, 0, len(terms)) for count in counts)
+            case "bin_packing_load", [loads, bins, weights, first]:
+                most = sum(map(abs, weights))
+                yield from ((load, -most, most) for load in loads)
+                yield from ((chosen, first, first + len(loads) - 1) for chosen in bins)
+            case "circuit_cost" | "circuit_cost_array", [costs, successors, *steps, total]:
+                low, high = self._hull(costs)
+                yield from _indexes(successors, 0)
+                yield from ((step, low, high) for step in _unknowns_in(steps))
+                yield total, low * len(successors), high * len(successors)
+
+    def _hull(self, values: Sequence[Value]) -> tuple[float, float]:
+        """The least and the greatest that any of them can be."""
+        spans = list(map(self.span, values))
+        return min((low for low, _ in spans), default=1), max((high for _, high in spans), default=0)
 
     def _size(self, value: Value) -> float:
         return max(map(abs, self.span(value)))

@@ -205,6 +205,8 @@ def misfit(value: Any, what: str, wanted: str) -> InputError:
     """The error for a value of the wrong type."""
     if isinstance(value, float):
         return InputError(f"{what} has a float, and floats are not supported")
+    if isinstance(value, str) and value.lstrip("+-") == "infinity":
+        return InputError(f"{what} has infinity, which is supported only as the end of a range")
     if isinstance(value, str) and not value.startswith('"'):
         return InputError(f"{value[:60]} is not declared")
     return InputError(f"{what} must be {wanted}")

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from solvers.errors import InputError
 from solvers.modelling.arithmetic import Quotient, Remainder, Sum
+from solvers.modelling.domain import Domain
 from solvers.modelling.expression import Expression
 from solvers.modelling.logic import And, Comparison, Condition, Not, Or, Relation, Within
 from solvers.modelling.selection import element, maximum, minimum
@@ -75,6 +76,11 @@ def _clause(positive: Sequence[Condition], negative: Sequence[Condition]) -> Con
     return Or([*positive, *map(Not, negative)])
 
 
+def is_in(term: Expression, values: Domain) -> Condition:
+    """A set may have no end, so only its part within the term's reach is kept."""
+    return Within(term, values.within(*term.span))
+
+
 def _is_odd(terms: Sequence[Expression]) -> Condition:
     return Sum((1, term) for term in terms) % 2 == 1
 
@@ -123,7 +129,7 @@ BUILTINS = {
     },
     "int_pow": Predicate("vvv", _power),
     "int_pow_fixed": Predicate("vvv", _power),
-    "set_in": Predicate("vs", Within),
+    "set_in": Predicate("vs", is_in),
     "bool_not": Predicate("vv", partial(_compare, "!=")),
     "bool_xor": Predicate("vv", partial(_compare, "!=")),
     "bool_and": Predicate("bb", lambda a, b: a & b),

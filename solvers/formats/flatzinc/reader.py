@@ -2,6 +2,7 @@
 
 import codecs
 import gc
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -10,13 +11,14 @@ from pathlib import Path
 from solvers.errors import InputError
 from solvers.formats.flatzinc.bounds import bound_all
 from solvers.formats.flatzinc.hints import add_hints
+from solvers.formats.flatzinc.json_form import as_lines
 from solvers.formats.flatzinc.parser import Document, parse
 from solvers.formats.flatzinc.signatures import Checked, Conditions, checked
 from solvers.formats.flatzinc.syntax import LineError, Unknown
 from solvers.formats.flatzinc.wide import declare
 from solvers.formats.instance import Instance, Note
 from solvers.formats.models.request import Request
-from solvers.formats.packed import read_bytes
+from solvers.formats.packed import plain_suffix, read_bytes
 from solvers.formats.source import ReadModel, Source
 from solvers.modelling import drawing
 from solvers.modelling.domain import Domain
@@ -51,10 +53,28 @@ def read(request: Request) -> Iterator[Instance | Note]:
 
 def read_model(path: Path) -> FlatZincModel:
     data = _as_utf8(read_bytes(path))
+    if plain_suffix(path) == ".fzn.json" or re.match(rb'\s*\{\s*"', data):  # MiniZinc names both forms .fzn
+        return _model_of_json(data, path)
     try:
-        return model_of(data, Source("flatzinc", data))
+        return model_of(data, _for_programs(data))
     except LineError as error:
         raise InputError(f"{path}:{error.line}: {error}") from None
+
+
+def _model_of_json(data: bytes, path: Path) -> FlatZincModel:
+    lines = as_lines(data, str(path))
+    text = "".join(f"{line.text}\n" for line in lines).encode()
+    try:
+        return model_of(text, _for_programs(text))
+    except LineError as error:
+        raise InputError(f"{path}: {lines[error.line - 1].place}: {error}") from None
+
+
+def _for_programs(text: bytes) -> Source | None:
+    """Infinite ranges and unions are not in FlatZinc's grammar, so a program gets such a model written anew."""
+    if re.search(rb"infinity\.\.|\.\.\+?infinity|[0-9}] union [-0-9{]", text):
+        return None
+    return Source("flatzinc", text)
 
 
 def _as_utf8(data: bytes) -> bytes:
@@ -66,11 +86,17 @@ def _as_utf8(data: bytes) -> bytes:
 
 def model_of(data: bytes, source: Source | None = None) -> FlatZincModel:
     """Raises LineError."""
-    with _no_collection():
-        document = parse(data)
+    model = FlatZincModel(source)
+    with no_collection():
+        state(parse(data), model)
+    return model
+
+
+def state(document: Document, model: FlatZincModel) -> None:
+    """Add all that the document says to an empty model. Raises LineError."""
+    with no_collection():
         constraints = list(_checked(document))
         bound_all(document, constraints)
-        model = FlatZincModel(source)
         variables = _variables_of(model, document, constraints)
         conditions = Conditions(variables)
         for call, constraint in zip(document.constraints, constraints, strict=True):
@@ -84,11 +110,10 @@ def model_of(data: bytes, source: Source | None = None) -> FlatZincModel:
         aim = model.minimize if goal.sense == "minimize" else model.maximize
         aim(conditions.term(goal.objective))
         model.goal_offsets = goal.start, goal.end
-    return model
 
 
 @contextmanager
-def _no_collection() -> Iterator[None]:
+def no_collection() -> Iterator[None]:
     """Reading makes millions of objects and no garbage, which Python would search for again and again."""
     was_enabled = gc.isenabled()
     gc.disable()

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
 from solvers.errors import InputError
+from solvers.formats.flatzinc.gecode import GECODE
 from solvers.formats.flatzinc.parser import misfit
 from solvers.formats.flatzinc.predicates import BUILTINS, REIFIED_BY_LENGTH
 from solvers.formats.flatzinc.syntax import Call, Unknown
@@ -13,7 +14,7 @@ from solvers.modelling.expression import Expression
 from solvers.modelling.logic import And, Comparison, Condition, Not, Or, implies
 from solvers.modelling.variables import Constant
 
-PREDICATES = BUILTINS | GLOBALS
+PREDICATES = GECODE | BUILTINS | GLOBALS
 
 _TYPES: dict[str, set[type]] = {"v": {Unknown, int}, "b": {Unknown, int}, "i": {int}, "s": {Domain}}
 _IN_WORDS = {"v": "integer variable", "b": "Boolean variable", "i": "whole number", "s": "set of whole numbers"}
@@ -34,6 +35,8 @@ def checked(call: Call) -> Checked:
     if name.endswith(("_reif", "_imp")):
         link = "reif" if name.endswith("_reif") else "imp"
         name = name.removesuffix(f"_{link}")
+    if (overload := f"{name}/{len(call.arguments) - bool(link)}") in PREDICATES:
+        name = overload
     if name not in PREDICATES:
         raise InputError(f"the constraint {call.name[:80]} is not supported")
     signature = PREDICATES[name].signature

@@ -11,13 +11,17 @@ from solvers.modelling.domain import Domain
 from solvers.modelling.expression import LARGEST_SUM
 
 _STRING_OR_COMMENT = re.compile(r'"[^"\\\n]*(?:\\.[^"\\\n]*)*("?)|%[^\r\n]*')
-_TOKEN = re.compile(r'[A-Za-z_]\w*|[,()\[\]]|::|\.\.|-?\d\w*(?:\.\d\w*)?(?:(?<=[eE])[-+]\d+)?|" *"|\S', re.ASCII)
+_TOKEN = re.compile(
+    r'[A-Za-z_]\w*|[,()\[\]]|::|\.\.|-?\d\w*(?:\.\d\w*)?(?:(?<=[eE])[-+]\d+)?|[-+]infinity\b|" *"|\S', re.ASCII
+)
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _INTEGER = re.compile(r"-?(?:(\d+)|0x[0-9A-Fa-f]+|0o[0-7]+)", re.ASCII)
 _FLOAT = re.compile(r"-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?", re.ASCII)
 _LONGEST_NUMBER = 40  # characters
 
 END = ";"
+INFINITY = LARGEST_SUM  # stands for it at the end of a range: no variable comes near
+_INFINITE_ENDS = {"infinity": INFINITY, "+infinity": INFINITY, "-infinity": -INFINITY}
 
 
 @dataclass(eq=False, slots=True)
@@ -143,7 +147,7 @@ class Tokens:
         if token == "[":
             return self.values("]", depth + 1)
         if token == "{":
-            return _set_of(self.values("}", depth + 1))
+            return self._united(_set_of(self.values("}", depth + 1)), depth)
         value = self._names.get(token)
         if value is None:
             value = self._new_word(token)
@@ -155,11 +159,33 @@ class Tokens:
             return Call(token, self.values(")", depth + 1), self.line)
         if following == "[":
             return _entry(token, value, self.values("]", depth + 1))
-        last = self._left.pop()
-        return _range(value, self._names[last] if last in self._names else self._new_word(last))
+        return self._united(_range(_INFINITE_ENDS.get(token, value), self._range_end()), depth)
+
+    def _range_end(self) -> Any:
+        token = self._left.pop()
+        if token in self._names:
+            return self._names[token]
+        return _INFINITE_ENDS.get(token) or self._new_word(token)
+
+    def _united(self, first: Domain | float, depth: int) -> Domain | float:
+        """The set, with the ranges that `union` joins to it. That is how a set with gaps and no end is written."""
+        if self.peek() != "union":
+            return first
+        parts = [first]
+        while self.accept("union"):
+            if self.accept("{"):
+                parts.append(_set_of(self.values("}", depth + 1)))
+            else:
+                low = self._range_end()
+                self.expect("..")
+                parts.append(_range(low, self._range_end()))
+        sets = [part for part in parts if isinstance(part, Domain)]
+        if len(sets) < len(parts):
+            return 0.0
+        return Domain.covering(span for part in sets for span in part.intervals)
 
     def _new_word(self, token: str) -> int | float | str:
-        if _NAME.match(token) or (token.startswith('"') and len(token) > 1):
+        if _NAME.match(token) or token in _INFINITE_ENDS or (token.startswith('"') and len(token) > 1):
             return token
         if whole := _INTEGER.fullmatch(token):
             if len(token) > _LONGEST_NUMBER or abs(number := int(token, 10 if whole[1] else 0)) > LARGEST_SUM:
