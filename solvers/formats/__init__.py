@@ -73,7 +73,7 @@ FORMATS = {
     ),
     "model": Format(
         "solvers.formats.models",
-        "model files (.py, .xml, .fzn, .mzn, .cnf), folders of them, or names from `cpbench models`",
+        "model files (.py, .xml, .fzn, .fzn.json, .mzn, .cnf), folders of them, or names from `cpbench models`",
         (
             Flag("param", "such as n=4..9, k=3,5 or p=0.1..0.9:0.1", "NAME=VALUES", repeatable=True, kind="parameters"),
             Flag("data", "a file for the model to read; each makes an instance", "FILE", repeatable=True, kind="paths"),

@@ -1,5 +1,7 @@
 """Model files through the command: parameters, data, several inputs, and mistakes."""
 
+import gzip
+
 import pytest
 
 from solvers import InputError, formats
@@ -134,6 +136,30 @@ def test_each_data_file_is_an_instance_and_a_broken_one_spares_the_rest(cpbench,
     result = cpbench("count", "model", "m.py", *data, "-b", "backtracking", "--json")
     assert counts(result) == {"m.py:a/x.txt": 1, "m.py:b/x.txt": 2, "m.py:y.txt": 3}
     assert result.is_refusal("gone.txt")
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("a.opb", "OPB .* is not supported"),
+        ("a.WCNF.gz", "WCNF .* is not supported"),
+        ("a.col", "colouring --data"),
+        ("a.dzn", "MiniZinc model; .* --data"),
+        ("a.json", "--data .* .fzn.json"),
+        ("a.txt", "a model file ends in .py"),
+        ("a.py.bak", "a model file ends in .py"),
+        ("a.gz", "a model file ends in .py"),
+    ],
+)
+def test_only_a_python_file_is_run(write, name, words):
+    code = b"open(__file__ + '.ran', 'w')\nfrom solvers import Model\nmodel = Model()\n"
+    folder = write(name, gzip.compress(code) if name.endswith(".gz") else code).parent
+    write("plain", code)
+    refusal, instance = formats.read("model", [name, "plain"], {}, folder)
+    with pytest.raises(InputError, match=f"^{name}: .*{words}"):
+        raise refusal
+    assert instance.label == "plain"
+    assert [path.name for path in folder.glob("*.ran")] == ["plain.ran"]
 
 
 def test_several_files(cpbench, write):

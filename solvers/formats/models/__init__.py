@@ -11,6 +11,7 @@ from solvers.errors import InputError, unknown
 from solvers.formats.instance import Instance, Note, Recipe, Recipes
 from solvers.formats.models import shipped
 from solvers.formats.models.folders import files_in
+from solvers.formats.models.refusals import why_refused
 from solvers.formats.models.request import Request
 from solvers.formats.models.sweep import Sweep
 from solvers.formats.packed import plain_suffix
@@ -31,10 +32,10 @@ READERS = {
     ".cnf": Reader("solvers.formats.dimacs.reader"),
     ".dimacs": Reader("solvers.formats.dimacs.reader"),
     ".fzn": Reader("solvers.formats.flatzinc.reader"),
+    ".fzn.json": Reader("solvers.formats.flatzinc.reader"),
     ".mzn": Reader("solvers.formats.flatzinc.minizinc", ("data",)),
     ".xml": Reader("solvers.formats.xcsp3.reader"),
 }
-_ANY_OTHER_FILE = READERS[".py"]
 _SHIPPED = Reader("solvers.formats.models.shipped", _PYTHON_FLAGS)
 
 
@@ -63,17 +64,21 @@ def read(
     readers = {text: _reader_for(text, folder) for text in inputs}
     for text, reader in readers.items():
         for flag, is_given in given.items():
-            if is_given and flag not in reader.flags:
+            if reader and is_given and flag not in reader.flags:
                 raise InputError(f"--{flag} does not apply to {text}")
 
     data_names = _short_names(data)
     for text, name in _short_names(inputs).items():
+        reader = readers[text]
+        if reader is None:
+            yield Recipes(_refused(text))
+            continue
         rises = only_source and sweep.rises
         requests = [Request(text, folder / text, name, rises=rises, formulations=formulations, compares=compares)]
         if data:
             requests = [requests[0].with_data(path, folder, data_name) for path, data_name in data_names.items()]
         for request in requests:
-            yield Recipes(_recipes(readers[text], request, sweep))
+            yield Recipes(_recipes(reader, request, sweep))
 
 
 def _without_folders(inputs: Sequence[str], folder: Path) -> tuple[list[str], list[Note]]:
@@ -95,7 +100,7 @@ def _without_folders(inputs: Sequence[str], folder: Path) -> tuple[list[str], li
     return files, notes
 
 
-def _reader_for(text: str, folder: Path) -> Reader:
+def _reader_for(text: str, folder: Path) -> Reader | None:
     """A file wins over a shipped model of its name. A folder does not: it may well hold that model's data."""
     exists = is_file(text, folder)
     if text in shipped.names() and (not exists or (folder / text).is_dir()):
@@ -103,7 +108,15 @@ def _reader_for(text: str, folder: Path) -> Reader:
     path = Path(text)
     if not exists and not path.suffix and path.name == text:
         raise unknown("model", text, shipped.names())
-    return READERS.get(plain_suffix(path), _ANY_OTHER_FILE)
+    if not path.suffix:
+        return READERS[".py"]
+    return READERS.get(plain_suffix(path))
+
+
+def _refused(text: str) -> Iterator[Recipe]:
+    """It raises only when its turn comes, so that the other inputs are still read."""
+    yield from ()
+    raise InputError(why_refused(text, READERS))
 
 
 def _short_names(paths: Sequence[str]) -> dict[str, str]:
