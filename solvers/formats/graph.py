@@ -1,5 +1,6 @@
 """Graphs in the DIMACS format of .col files."""
 
+import warnings
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,11 +20,15 @@ class Graph(NamedTuple):
 
 
 def read_graph(path: Path) -> Graph:
-    """The file has `c` comments, one line `p edge VERTICES EDGES`, and then `e FROM TO` lines that count from 1."""
+    """The file has `c` comments, one line `p edge VERTICES EDGES`, and then `e FROM TO` lines that count from 1.
+
+    An edge from a vertex to itself is left out, with a warning: published colourings of such graphs ignore it.
+    """
     file = TextFile(str(path), Path())
     vertices = None
     promised = 0
     listed = []
+    loops = []  # the numbers of their lines
     number = 1
     for number, line in file.lines():
         words = line.lower().split()
@@ -32,18 +37,26 @@ def read_graph(path: Path) -> Graph:
         try:
             if vertices is None:
                 vertices, promised = _header(words)
-            else:
-                listed.append(_edge(words, vertices))
+                continue
+            one, other = _edge(words, vertices)
         except InputError as error:
             raise file.error(number, error) from None
+        if one == other:
+            loops.append(number)
+        else:
+            listed.append((one, other))
     if vertices is None:
         raise file.error(number, "the file ends with no line such as 'p edge 25 160'")
     edges = sorted(set(listed))
-    each_is_listed_twice = len(edges) == promised and len(listed) == 2 * promised
-    if len(listed) < promised:
-        raise file.error(number, f"the file ends after {len(listed):,} of its {promised:,} edges")
-    if len(listed) > promised and not each_is_listed_twice:
-        raise file.error(number, f"the file has {len(listed):,} edges, but its p line says {promised:,}")
+    lines = len(listed) + len(loops)
+    fewest = len(edges) if len(listed) == 2 * len(edges) else len(listed)  # edges listed twice may count once
+    if lines < promised:
+        raise file.error(number, f"the file ends after {lines:,} of its {promised:,} edges")
+    if not any(count <= promised <= count + len(loops) for count in (fewest, len(listed))):
+        raise file.error(number, f"the file has {lines:,} edges, but its p line says {promised:,}")
+    if loops:
+        note = f"self-loops are left out, since no colouring could have one: {len(loops):,}, from this line on"
+        warnings.warn_explicit(note, UserWarning, file.name, loops[0])
     return Graph(vertices, edges)
 
 
@@ -63,6 +76,4 @@ def _edge(words: list[str], vertices: int) -> tuple[int, int]:
     for end in ends:
         if not 1 <= end <= vertices:
             raise InputError(f"there is no vertex {end}: they are 1 to {vertices}")
-    if ends[0] == ends[1]:
-        raise InputError(f"the edge joins vertex {ends[0]} to itself, so no colouring could exist; remove the line")
     return min(ends) - 1, max(ends) - 1

@@ -10,7 +10,7 @@ from solvers.formats.jobs import read_jobs
 def model(data: Path) -> Model:
     """Finish all the jobs soonest, when each takes its steps in order and a machine does one at a time.
 
-    The data is an OR-Library file. A solution is the time at which each step starts, job by job.
+    The data is in OR-Library's layout or Taillard's. A solution is the time at which each step starts, job by job.
     """
     jobs = read_jobs(data)
     horizon = sum(step.duration for job in jobs for step in job)  # enough to do one step at a time

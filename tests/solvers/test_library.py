@@ -145,6 +145,23 @@ def test_job_shop(write):
     assert CPSAT.optimize(shipped("job-shop", write("shop.txt", SHOP))).objective == least
 
 
+@pytest.mark.parametrize(
+    "layout",
+    ["Nb of jobs, Nb of Machines, seeds and bounds\n 3 2 84 39 10 9\nTimes\n{}\nMachines\n{}\n", "3\t2\n{}\n{}"],
+)
+def test_taillards_layout(write, layout):
+    text = layout.format("3 2\n4 1\n2 3", "1 2\n2 1\n1 2")
+    assert read_jobs(write("tai.txt", text)) == read_jobs(write("shop.txt", SHOP))
+
+
+@pytest.mark.parametrize("edges", [1, 2, 4])
+def test_self_loops_are_left_out_with_a_note(cpbench, write, edges):
+    graph = write("g.col", f"p edge 2 {edges}\ne 1 2\ne 2 2\ne 2 2\ne 2 1")
+    result = cpbench("solve", "model", "colouring", "--data", graph, "-b", "backtracking", "--json")
+    assert result.records[0]["objective"] == 2
+    assert result.err.count("g.col:3: self-loops are left out") == 1
+
+
 @pytest.mark.parametrize("header", ["p edge 4 4", "p col 4 2"])
 def test_edges_may_be_listed_twice(write, header):
     assert read_graph(write("g.col", f"c\r\n{header}\r\n\r\ne 2 1\r\ne 1 2\ne\t2 3\ne 3 2")) == (4, [(0, 1), (1, 2)])
@@ -165,7 +182,7 @@ def test_edges_may_be_listed_twice(write, header):
         (read_graph, "p edge 3 1\np edge 3 1", "bad:2: expected a comment"),
         (read_graph, "p edge 3 1\ne 0 1", "bad:2: there is no vertex 0"),
         (read_graph, "p edge 3 1\ne 1 4", "bad:2: there is no vertex 4"),
-        (read_graph, "p edge 3 1\ne 2 2", "bad:2: the edge joins vertex 2 to itself"),
+        (read_graph, "p edge 3 2\ne 2 2", "bad:2: the file ends after 1 of its 2 edges"),
         (read_graph, "p edge 3 1\ne 1 1_0", "bad:2: expected a whole number"),
         (read_jobs, "# only\nwords", "bad:2: the file ends with no line"),
         (read_jobs, "2 2 1", "bad:1: expected the numbers of jobs and machines"),
@@ -174,7 +191,11 @@ def test_edges_may_be_listed_twice(write, header):
         (read_jobs, "1 2\n0 1 1", "bad:2: a job is 4 numbers"),
         (read_jobs, "1 2\n1 1 2 1", "bad:2: there is no machine 2"),
         (read_jobs, "1 1\n0 -1", "bad:2: expected a whole number"),
-        (read_jobs, "1 1\nTimes\n0 1", "bad:2: expected a whole number"),
+        (read_jobs, "1 1\nSteps\n0 1", "bad:2: expected a whole number"),
+        (read_jobs, "1 1\nTimes\n0 1", "bad:3: in Taillard's layout a line has as many"),
+        (read_jobs, "1 2\n5 6\n0 1", "bad:3: there is no machine 0: they are 1 to 2"),
+        (read_jobs, "2 1\nTimes\n5\nMachines\n1\n1", "bad:4: expected a whole number"),
+        (read_jobs, "2 2\n5 6\n7 8\n1 2", "bad:4: the file ends after 1 of its 2 lines of machines"),
         (read_jobs, SHOP + SHOP, "bad:14: there is more after job 3"),
     ],
 )

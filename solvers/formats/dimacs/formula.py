@@ -12,6 +12,18 @@ MOST_VARIABLES = 5_000_000
 _NUMBER = re.compile(rb"-?[0-9]{1,30}")
 _NOT_IN_A_CLAUSE = re.compile(rb"[^-0-9\s]")
 _LONE_CARRIAGE_RETURN = re.compile(rb"\r(?!\n)")
+# Arjun simplifies a formula and leaves a factor for its count in a comment. Its first versions misspelt the verb.
+_FACTOR = re.compile(rb"c (?:o )?must mul?tiply by ?(\S*)", re.IGNORECASE)
+_FACTORS_OF_ONE = (b"1", b"1/1", b"2**0")
+_DECIMAL = re.compile(rb"-?[0-9.]+(?:[eE][-+]?[0-9]+)?")
+_MEANINGFUL_COMMENTS = {  # when only numbers follow
+    b"c weights": "weighted counting",
+    b"c weight": "weighted counting",
+    b"c w": "weighted counting",
+    b"cw": "weighted counting",
+    b"c max": "maximum model counting",
+    b"cr": "a projection that is not written c p show",
+}
 _OTHER_HEADERS = {
     b"wcnf": "weighted MaxSAT",
     b"pwcnf": "weighted MaxSAT",
@@ -62,6 +74,7 @@ class _Parser:
         self.formula = Formula()
         self.line = 1
         self._promised: int | None = None  # clauses, by the header
+        self._projected: tuple[int, int] | None = None  # the header's line, and its third number
         self._open: list[int] = []  # a clause that has not ended yet
         self._mentions: list[tuple[int, list[int]]] = []  # literals in comments, which may come before the header
         self._has_ended = False
@@ -86,6 +99,9 @@ class _Parser:
             self._literals(words)
         elif first == b"p":
             self._header(words)
+        elif first == b"vp":  # a projection, as the counting competition of 2020 wrote it
+            self._show(words[1:])
+            self.formula.is_standard = False
         elif words == [b"%"]:
             self._has_ended = True
             self.formula.is_standard = False
@@ -99,9 +115,13 @@ class _Parser:
             raise InputError("there is a second header")
         if len(words) > 1 and words[1] in _OTHER_HEADERS:
             raise InputError(f"p {words[1].decode()}, {_OTHER_HEADERS[words[1]]}, is not supported")
-        if len(words) != 4 or words[1] != b"cnf" or min(sizes := _numbers(words[2:])) < 0:
+        if len(words) not in (4, 5) or words[1] not in (b"cnf", b"pcnf") or min(sizes := _numbers(words[2:])) < 0:
             raise InputError(f"the header must be p cnf VARIABLES CLAUSES, not {_shown(b' '.join(words[:6]))}")
-        self.formula.variables, self._promised = sizes
+        self.formula.variables, self._promised, *more = sizes
+        if more:
+            self._projected = self.line, more[0]
+        if more or words[1] == b"pcnf":
+            self.formula.is_standard = False
         if self.formula.variables > MOST_VARIABLES:
             raise InputError(f"it has {self.formula.variables:,} variables, and the limit is {MOST_VARIABLES:,}")
 
@@ -138,6 +158,8 @@ class _Parser:
                 raise InputError("weighted counting is not supported")
             case [b"c", b"cpbench", b"minimize" | b"maximize" | b"term" | b"defined" as keyword, *rest]:
                 self._objective(keyword, _numbers(rest))
+            case _:
+                _refuse_if_meaningful(words)
 
     def _show(self, words: list[bytes]) -> None:
         variables = _numbers(words)
@@ -173,6 +195,24 @@ class _Parser:
         for line, literals in self._mentions:
             self.line = line
             self._require_declared(literals)
+        if self._projected:
+            self.line, promised = self._projected
+            if (found := len(set(self.formula.shown or ()))) != promised:
+                cause = f"the header's third number says that {promised:,} variables are projected"
+                raise InputError(f"{cause}, but the file shows {found:,}")
+
+
+def _refuse_if_meaningful(words: list[bytes]) -> None:
+    """Some programs take these comments to change the answer, so none is passed over."""
+    comment = b" ".join(words)
+    if (factor := _FACTOR.match(comment)) and factor[1] not in _FACTORS_OF_ONE:
+        cause = f"a factor for the count, here {_shown(factor[1])}, is not supported"
+        raise InputError(f"{cause}; remove the line, and multiply the count yourself")
+    for start, meaning in _MEANINGFUL_COMMENTS.items():
+        if comment.startswith(start + b" "):
+            rest = comment.removeprefix(start).split()
+            if len(rest) > 1 and all(map(_DECIMAL.fullmatch, rest)):
+                raise InputError(f"{meaning} is not supported; if the line is a mere comment, remove it")
 
 
 def _numbers(words: list[bytes]) -> list[int]:

@@ -18,7 +18,7 @@ from solvers.modelling.model import Model
 
 
 def read(request: Request) -> Iterator[Instance | Note]:
-    with _warnings_as_notes() as warned:
+    with warnings_as_notes() as warned:
         with _running(request.path):
             module = load_file(request.path)
         instance, notes = Definitions(module, request).read(partial(_build, request))
@@ -85,7 +85,7 @@ def _running(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _warnings_as_notes() -> Iterator[dict[str, Note]]:
+def warnings_as_notes() -> Iterator[dict[str, Note]]:
     """One note for each line that warns, however often a loop passes it."""
     notes: dict[str, Note] = {}
 

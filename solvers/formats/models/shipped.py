@@ -13,6 +13,7 @@ from solvers.formats.instance import Instance, Note, Shipped
 from solvers.formats.jobs import read_jobs
 from solvers.formats.models.arguments import Arguments
 from solvers.formats.models.formulations import Built, Definitions
+from solvers.formats.models.python import warnings_as_notes
 from solvers.formats.models.request import Request
 from solvers.modelling.model import Model
 from solvers.sources import source_files
@@ -31,9 +32,12 @@ def module_of(name: str) -> ModuleType:
 
 
 def read(request: Request) -> Iterator[Instance | Note]:
-    instance, notes = Definitions(module_of(request.text), request).read(partial(_build, request))
+    with warnings_as_notes() as warned:
+        instance, notes = Definitions(module_of(request.text), request).read(partial(_build, request))
+        shipped = Shipped(request.text, _data_hash(request))
+    yield from warned.values()
     yield from notes
-    yield instance._replace(shipped=Shipped(request.text, _data_hash(request)))
+    yield instance._replace(shipped=shipped)
 
 
 def _build(request: Request, name: str | None, function: Callable[..., Model]) -> Built:

@@ -40,6 +40,39 @@ def test_a_circuit_of_six_with_loops_has_every_cycle_once(read):
     assert get_solver("cpsat").count(model) == 15 * 1 + 20 * 2 + 15 * 6 + 6 * 24 + 120
 
 
+@pytest.mark.parametrize("on_list", ["", 'startIndex="1"'])
+def test_a_circuit_may_state_its_own_first_index(read, on_list):
+    circuit = f'<circuit startIndex="1"><list {on_list}> x[] </list><size> 3 </size></circuit>'
+    assert solutions(read(instance(circuit, '<array id="x" size="[3]"> 1..3 </array>'))) == [(2, 3, 1), (3, 1, 2)]
+
+
+HYBRID = {
+    "(0,≠1,*)(1,≥1,≤-1)": lambda a, b, c: (a == 0 and b != 1) or (a == 1 and b >= 1 and c == -1),
+    "(﹤1,﹥0,=2)(&lt;0,&gt;1,1)(2,2,2)": lambda a, b, c: (
+        (a < 1 and b > 0 and c == 2) or (a, b, c) in [(-1, 2, 1), (2, 2, 2)]
+    ),
+    "(∁0..1,∁{-1,2},{0,2})": lambda a, b, c: a in (-1, 2) and b in (0, 1) and c in (0, 2),
+    "(*,c0,≠c1)(c2+1,0,*)": lambda a, b, c: a == b != c or (a == c + 1 and b == 0),
+    "(≥c1+c2,﹤c2-1,*)(=c1-c2,*,1-c1)": lambda a, b, c: (a >= b + c and b < c - 1) or (a == b - c and c == 1 - b),
+}
+
+
+@pytest.mark.parametrize("kind", ["supports", "conflicts"])
+@pytest.mark.parametrize("rows", HYBRID)
+def test_hybrid_tables(read, rows, kind):
+    table = tag("extension", 'type="hybrid-2"', list="x[]", **{kind: rows})
+    model = read(instance(table, '<array id="x" size="[3]"> -1..2 </array>'))
+    assert solutions(model) == [x for x in product(range(-1, 3), repeat=3) if HYBRID[rows](*x) == (kind == "supports")]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"), [("(c2,0)", "no column c2"), ("(≠,0)", "not a number"), ("(c0*2,0)", "a sum")]
+)
+def test_a_hybrid_entry_that_means_nothing_is_refused(read, row, cause):
+    with pytest.raises(InputError, match=cause):
+        read(instance(tag("extension", 'type="hybrid-2"', list="x[0..1]", supports=row)))
+
+
 def test_a_variable_in_no_constraint_is_not_counted(read):
     model = read(instance(formula("lt(x[2],x[0])"), rest="<annotations><decision> x[1..2] </decision></annotations>"))
     assert [variable.name for variable in model.variables] == ["x[0]", "x[2]"]

@@ -105,6 +105,10 @@ def channel(parts: Parts) -> Iterator[Condition]:
 
 def circuit(parts: Parts) -> Iterator[Condition]:
     start = parts.start("list")
+    if parts.node.attribute("startIndex"):  # where pycsp3 writes it
+        if start not in (0, parts.start(parts.node)):
+            raise InputError("<circuit> and its <list> differ in their startIndex")
+        start = parts.start(parts.node)
     successors = [term - start for term in parts.terms()]
     may_skip = any(node in values_of(successor) for node, successor in enumerate(successors))
     yield Subcircuit(successors) if may_skip or not successors else Circuit(successors)

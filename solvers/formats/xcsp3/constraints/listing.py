@@ -3,19 +3,50 @@
 import re
 from collections.abc import Iterator, Sequence
 from copy import copy
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from solvers.errors import InputError
 from solvers.formats.xcsp3 import words
 from solvers.formats.xcsp3.expressions import truth
 from solvers.formats.xcsp3.parts import Parts
 from solvers.modelling import ForbiddenTable, Regular, Table
+from solvers.modelling.arithmetic import Sum
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import Expression
-from solvers.modelling.logic import And, Condition, Or, Within
+from solvers.modelling.logic import And, Comparison, Condition, Not, Or, Relation, Within
 
-_Entry: TypeAlias = int | Domain | None  # None is a star
 _PLAIN_ROW = re.compile(r"[-0-9,]*")
+
+# In a hybrid table, an entry may compare its column with a number or with other columns, as ≠1 and ≥c0+2 do.
+_SIGNS: dict[str, Relation] = {
+    "=": "==",
+    "≠": "!=",
+    "≤": "<=",
+    "≥": ">=",
+    "<": "<",
+    ">": ">",
+    "\N{SMALL LESS-THAN SIGN}": "<",
+    "\N{SMALL GREATER-THAN SIGN}": ">",
+}
+_COMPLEMENT = "\N{COMPLEMENT}"
+_OPERAND = re.compile(r"([+-]?c?[0-9]+)(?:([+-])(-?c?[0-9]+))?")
+
+
+class _Outside(NamedTuple):
+    """An entry that allows any value but these."""
+
+    values: Domain
+
+
+class _Compared(NamedTuple):
+    """An entry that compares its column with a constant plus other columns, each with its sign."""
+
+    relation: Relation
+    constant: int
+    columns: list[tuple[int, int]]
+
+
+_Entry: TypeAlias = int | Domain | _Outside | _Compared | None  # None is a star
 
 
 def intension(parts: Parts) -> Iterator[Condition]:
@@ -36,11 +67,13 @@ def instantiation(parts: Parts) -> Iterator[Condition]:
 
 
 def extension(parts: Parts) -> Iterator[Condition]:
-    parts.node.attribute("type", "hybrid-1", ["hybrid-1"])  # as a table with ranges or sets is marked
+    parts.node.attribute("type", "hybrid-1", ["hybrid-1", "hybrid-2"])  # the entries themselves show which it is
     terms = parts.terms(symbolic=True)
     forbids = parts.has("conflicts")
     text = parts.text("conflicts" if forbids else "supports")
     symbolic = tuple(map(parts.names.is_symbolic, terms))
+    if len(terms) == 1 and not text.startswith("(") and not text.isascii() and not symbolic[0]:
+        text = "".join(f"({word})" for word in text.split())
     if len(terms) == 1 and not text.startswith("("):
         values = Domain.of(map(parts.names.symbol, text.split())) if symbolic[0] else words.value_set(text)
         yield ~Within(terms[0], values) if forbids else Within(terms[0], values)
@@ -57,7 +90,7 @@ def extension(parts: Parts) -> Iterator[Condition]:
 
 
 def _table(parts: Parts, text: str, symbolic: Sequence[bool], forbids: bool) -> tuple[Condition, list[list[_Entry]]]:
-    """A table of the rows that have values and stars, over no variables yet; and the rows that have ranges."""
+    """A table of the rows that have values and stars, over no variables yet; and the hybrid rows."""
     plain: list[Any] = []
     ranged = []
     has_symbols = any(symbolic)
@@ -68,8 +101,8 @@ def _table(parts: Parts, text: str, symbolic: Sequence[bool], forbids: bool) -> 
         if not has_symbols and (numbers := _plain_numbers(row_text, entries)):
             plain.append(numbers)
             continue
-        row = [_entry(parts, *pair) for pair in zip(entries, symbolic, strict=True)]
-        if any(isinstance(entry, Domain) for entry in row):
+        row = [_entry(parts, word, place, symbolic) for place, word in enumerate(entries)]
+        if not all(isinstance(entry, int | None) for entry in row):
             ranged.append(row)
         else:
             plain.append(row)
@@ -85,20 +118,51 @@ def _plain_numbers(text: str, entries: list[str]) -> tuple[int, ...] | None:
         return None
 
 
-def _entry(parts: Parts, word: str, is_symbolic: bool) -> _Entry:
+def _entry(parts: Parts, word: str, place: int, symbolic: Sequence[bool]) -> _Entry:
     if word == "*":
         return None
-    if is_symbolic:
+    if symbolic[place]:
         return parts.names.symbol(word)
+    if word.startswith(_COMPLEMENT):
+        return _Outside(words.value_set(word[1:]))
+    if word[:1] in _SIGNS:
+        return _compared(_SIGNS[word[0]], word[1:], symbolic)
+    if "c" in word:
+        return _compared("==", word, symbolic)
     if ".." in word or word.startswith("{"):
         return words.value_set(word)
     return words.number(word)
 
 
+def _compared(relation: Relation, text: str, symbolic: Sequence[bool]) -> _Compared:
+    operand = _OPERAND.fullmatch(text)
+    if not operand:
+        raise InputError(f"{words.quoted(text)} is not a number, a column such as c0, or a sum or difference of two")
+    first, operator, second = operand.groups()
+    constant = 0
+    columns = []
+    for sign, word in [(1, first), (-1 if operator == "-" else 1, second or "0")]:
+        if not word.startswith("c"):
+            constant += sign * words.number(word)
+            continue
+        column = words.number(word[1:])
+        if column >= len(symbolic) or symbolic[column]:
+            raise InputError(f"the table has no column {word} of numbers; its columns count from c0")
+        columns.append((sign, column))
+    return _Compared(relation, constant, columns)
+
+
 def _matches(terms: Sequence[Expression], row: Sequence[_Entry]) -> Iterator[Condition]:
     for term, entry in zip(terms, row, strict=True):
-        if entry is not None:
-            yield Within(term, entry) if isinstance(entry, Domain) else term == entry
+        match entry:
+            case int():
+                yield term == entry
+            case Domain():
+                yield Within(term, entry)
+            case _Outside(values):
+                yield Not(Within(term, values))
+            case _Compared(relation, constant, columns):
+                yield Comparison(term, relation, Sum([(sign, terms[column]) for sign, column in columns], constant))
 
 
 def _over(constraint: Condition, terms: Sequence[Expression]) -> Condition:
