@@ -65,6 +65,9 @@ class Case(Record):
     fingerprint: str = ""
     formulations: dict[str, dict[str, Any]] = field(default_factory=dict)  # each `fingerprint` and `breaks_symmetry`
     source: str | None = None  # a hash of its input and data, for two cases with no formulation in common
+    read_as: str | None = None  # "puzzle", "model", or the format of its file; older folders do not say
+    compiler: str | None = None  # the MiniZinc that compiled it, with its version
+    is_passed_on: bool = False  # whether a program that reads its format is given the file as it is
     published: int | None = None
     published_objective: int | None = None
     published_in: str | None = None
@@ -167,6 +170,25 @@ class Audit(Record):
 
 
 @dataclass(kw_only=True)
+class Recheck(Record):
+    """What MiniZinc made of solutions of a .mzn that were given back to it. A later record replaces an earlier one."""
+
+    compiler: str  # with its version
+    accepted: int = 0  # solutions
+    rejected: str | None = None  # a solution, drawn
+    objective: int | None = None  # when optimising: of that solution, or else of the best
+    message: str | None = None  # why a solution could not be checked
+
+    @property
+    def accusation(self) -> str:
+        scored = "" if self.objective is None else f", with the objective {self.objective:,},"
+        return (
+            f"{self.compiler} miscompiles this model: its FlatZinc allows a solution{scored} "
+            "that MiniZinc itself rejects when it is given back as data"
+        )
+
+
+@dataclass(kw_only=True)
 class Exhibit:
     """One solution, and what the rules of each formulation make of it. No backend has a part in that."""
 
@@ -198,6 +220,7 @@ class Results:
     runs: dict[Key, dict[str, list[Run]]] = field(default_factory=dict)  # this and the next by `cell_name`
     audits: dict[Key, dict[str, Audit]] = field(default_factory=dict)
     contrasts: dict[Key, dict[frozenset[str], Contrast]] = field(default_factory=dict)
+    rechecks: dict[Key, Recheck] = field(default_factory=dict)
 
     @property
     def conditions(self) -> dict[str, Any]:
@@ -213,7 +236,7 @@ class Results:
             return []
         return [{key: self.manifest.get(key) for key in ("title", "command", "suite")}]
 
-    def add(self, record: Case | Run | Audit | Contrast) -> None:
+    def add(self, record: Case | Run | Audit | Contrast | Recheck) -> None:
         if isinstance(record, Case):
             self.cases[record.key] = record
         elif isinstance(record, Run):
@@ -223,6 +246,8 @@ class Results:
             cell.append(record)
         elif isinstance(record, Audit):
             self.audits.setdefault(record.key, {})[cell_name(record.backend, record.formulation)] = record
+        elif isinstance(record, Recheck):
+            self.rechecks[record.key] = record
         else:
             self.contrasts.setdefault(record.key, {})[frozenset(record.formulations)] = record
 

@@ -4,8 +4,9 @@ import inspect
 import sys
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property
 from itertools import islice
 from reprlib import repr as brief
@@ -19,11 +20,15 @@ from solvers.validation import integer
 Item = TypeVar("Item")
 TaskName: TypeAlias = Literal["count", "solve", "enumerate", "optimize"]  # "solve" finds one solution
 
+# How many solutions a count keeps, to be checked afterwards. A timed comparison keeps none, which costs nothing.
+SAMPLE_SIZE = ContextVar("sample_size", default=0)
+
 
 class Search:
     """One prepared search, used once. Write `solutions`, and `count` too if it can be done faster."""
 
     projects = False  # whether it gives each assignment of a model's outputs once, however the rest can be filled in
+    first_counted: Sequence[Solution] = ()  # up to SAMPLE_SIZE of the solutions that `count` came across
 
     @cached_property
     def statistics(self) -> dict[str, int | float]:
@@ -37,7 +42,8 @@ class Search:
     def count(self, limit: int | None = None) -> int:
         """The number of solutions or `limit`, whichever is less."""
         with taking(self.solutions(), limit) as solutions:
-            return sum(1 for _ in solutions)
+            self.first_counted = list(islice(solutions, SAMPLE_SIZE.get()))
+            return len(self.first_counted) + sum(1 for _ in solutions)
 
     def progress(self) -> float | None:
         """The share of the work done, from 0 to 1, if known. Another thread asks, while `count` runs."""

@@ -123,6 +123,11 @@ def get_solver(spec: str) -> Solver:
     return backend(**parsed.arguments(backend))
 
 
+def choice_counter(name: str) -> str:
+    """The counter by which `auto` says that it chose this built-in backend."""
+    return "chose_" + name.replace("-", "_")
+
+
 def registered() -> list[str]:
     """The name of every backend that needs no path or command line."""
     return [*BUILT_IN, *installed()]

@@ -28,7 +28,8 @@ def shrink_command(results: Results, case: Case, verdict: Verdict, formulation: 
 
     rivals = [backend for backend in general if answers(backend) and backend not in blamed]
     rivals += [backend for backend in blamed if answers(backend) - answers(suspect)]
-    fastest = min(rivals, key=lambda backend: cells[backend][0].seconds, default=_REFERENCE)
+    others = [backend for backend in rivals if verdict.voters.votes([suspect, backend]) > 1]  # no variants of it
+    fastest = min(others or rivals, key=lambda backend: cells[backend][0].seconds, default=_REFERENCE)
     chosen = [f"--formulation={formulation}"] if formulation else []
     flags = shlex.join([*chosen, "--task", case.task, "-b", suspect, "-b", fastest])
     where = "  # in the suite's folder" if results.manifest.get("suite") else ""

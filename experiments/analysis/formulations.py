@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from experiments.analysis.conflicts import Conflict, Position, as_text, conflicts_between
-from experiments.analysis.verdict import Finding, Verdict, judge, votes_of
+from experiments.analysis.verdict import Finding, Verdict, judge
+from experiments.analysis.voters import votes_among
 from experiments.records import Case, Exhibit, Results, Run
 from experiments.tasks import Task, task_named
 from experiments.tasks.task import Settled
@@ -76,7 +77,7 @@ def _position(results: Results, case: Case, name: str, part: Verdict) -> Positio
         backends,
         run=finished[0] if finished else None,
         digest=next((audit.digest for audit in audits if audit.digest and task.compares_sets), None),
-        is_confirmed=votes_of(backends) > 1 or not finished,
+        is_confirmed=part.voters.votes(backends) > 1 or not finished,
     )
 
 
@@ -153,7 +154,7 @@ def _settle(verdict: Verdict, positions: Sequence[Position], task: Task) -> None
     if len(positions) == 1:
         exact = answered
     backends = [backend for position in answered for backend in position.backends]
-    verdict.independent = votes_of(backends) + verdict.published > 1
+    verdict.independent = _votes(verdict, answered) + verdict.published > 1
     witnesses = len(backends) + verdict.published
     checks = [verdict.parts[position.name].compared for position in exact]
     if "solutions" in checks or sum(bool(position.digest) for position in exact) > 1:
@@ -175,15 +176,19 @@ def _settle(verdict: Verdict, positions: Sequence[Position], task: Task) -> None
             verdict.count = part.count
 
 
+def _votes(verdict: Verdict, positions: Sequence[Position]) -> int:
+    """`auto` may have chosen another backend on each formulation."""
+    return votes_among(verdict.parts[each.name].voters.of(backend) for each in positions for backend in each.backends)
+
+
 def _upheld(verdict: Verdict, positions: Sequence[Position], task: Task) -> Settled | None:
     """The answer that is left without all that is wrong, if it has two independent witnesses and no dispute."""
     if verdict.disputed or verdict.disputed_formulations or verdict.unexplained:
         return None
     standing = [position for position in positions if position.name not in verdict.wrong_formulations]
     answers = {task.answer_of(position.run) for position in standing if position.run}
-    backends = [backend for position in standing for backend in position.backends]
     parts = [verdict.parts[position.name] for position in standing]
     is_open = any(part.disagreements and not part.wrong for part in parts)  # such as against a published answer
-    if len(answers) != 1 or votes_of(backends) < 2 or is_open:
+    if len(answers) != 1 or _votes(verdict, standing) < 2 or is_open:
         return None
     return task.settle(answers.pop())

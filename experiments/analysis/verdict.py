@@ -1,16 +1,15 @@
 """Whether the witnesses on an instance agree, and if not, who is wrong and how we know."""
 
 import json
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from experiments.analysis.voters import Voters
 from experiments.records import Audit, Case, Results, Run
 from experiments.tasks import Task, task_named
 from experiments.tasks.task import Claim, Settled
 from experiments.units import in_words
-from solvers.registry import BUILT_IN, PROTOCOLS
 
 Blame: TypeAlias = Literal["wrong", "disputed"]
 Sides: TypeAlias = dict[Claim, list[str]]  # each answer, with the backends that gave it
@@ -47,9 +46,11 @@ class Verdict:
     solvable: bool | None = None
     upheld: Settled | None = None  # in a disagreement: what the witnesses with nothing against them agree on
     compared: str = "nothing"  # the strongest check that two witnesses passed through
-    independent: bool = False  # whether there are two witnesses that are not options of one backend
+    independent: bool = False  # whether there are two witnesses that are not variants of one backend
+    voters: Voters = field(default_factory=Voters)
     wrong: set[str] = field(default_factory=set)  # there is evidence against these
     disputed: set[str] = field(default_factory=set)  # these differ, and nothing shows which is right
+    miscompiled_by: str | None = None  # a MiniZinc that rejects a solution of its own FlatZinc
     disagreements: list[Finding] = field(default_factory=list)
     crashes: list[Finding] = field(default_factory=list)
     parts: dict[str, "Verdict"] = field(default_factory=dict)  # on the backends, within each formulation
@@ -84,7 +85,7 @@ def judge(
     task = task_named(case.task)
     cells = dict(sorted(results.cells_of(case.key, formulation).items()))
     audits = results.audits_of(case.key, formulation)
-    verdict = Verdict()
+    verdict = Verdict(voters=Voters.on(results, cells))
     sides: Sides = {}
     for backend, runs in cells.items():
         answers = {task.answer_of(run) for run in runs if run.finished}
@@ -112,15 +113,23 @@ def judge(
         verdict.wrong |= _all_but(published, sides)
     digests = {backend: audit.digest for backend, audit in audits.items() if audit.digest and task.compares_sets}
     _compare_sets(verdict, digests)
+    recheck = results.rechecks.get(case.key)
+    if recheck and recheck.rejected is not None:
+        verdict.miscompiled_by = recheck.compiler
+        verdict.disagreements.insert(0, Finding(recheck.accusation, recheck.rejected))
 
     finished = {backend for backends in sides.values() for backend in backends}
     witnesses = len(finished) + (published is not None)
-    verdict.independent = votes_of(finished) + (published is not None) > 1
+    verdict.independent = verdict.voters.votes(finished) + (published is not None) > 1
     if witnesses > 1:
         verdict.compared = "solutions" if len(digests) > 1 else task.compared
     if verdict.disagreements:
         verdict.verdict = "disagree"
-        if not objection and (standing := _upheld(verdict, sides, published)) is not None:
+        if (
+            not objection
+            and not verdict.miscompiled_by
+            and (standing := _upheld(verdict, sides, published)) is not None
+        ):
             verdict.upheld = task.settle(standing)
     elif sides:
         [answer] = sides
@@ -175,11 +184,12 @@ def _sides_in_words(task: Task, case: Case, sides: Sides) -> str:
 def _vote(verdict: Verdict, sides: Sides) -> None:
     """Among the backends with nothing against them, a majority decides. Without one, all are disputed."""
     standing = {answer: set(backends) - verdict.wrong for answer, backends in sides.items()}
-    votes = {answer: votes_of(backends) for answer, backends in standing.items() if backends}
+    votes = {answer: verdict.voters.votes(backends) for answer, backends in standing.items() if backends}
     if len(votes) < 2:
         return
     leader = max(votes, key=votes.__getitem__)
-    if 2 * votes[leader] > sum(votes.values()):
+    opponents = [backend for answer, backends in standing.items() if answer != leader for backend in backends]
+    if votes[leader] > verdict.voters.votes(opponents):
         verdict.wrong |= _all_but(leader, sides)
     else:
         verdict.disputed.update(*standing.values())
@@ -192,7 +202,7 @@ def _upheld(verdict: Verdict, sides: Sides, published: Claim | None) -> Claim | 
     if verdict.disputed or len(answers) != 1:
         return None
     [answer] = answers
-    witnesses = votes_of(standing[answer]) + (answer == published)
+    witnesses = verdict.voters.votes(standing[answer]) + (answer == published)
     return answer if witnesses > 1 else None
 
 
@@ -206,19 +216,3 @@ def _compare_sets(verdict: Verdict, digests: Mapping[str, str]) -> None:
 
 def _all_but(truth: Claim, sides: Sides) -> set[str]:
     return {backend for answer, backends in sides.items() if answer != truth for backend in backends}
-
-
-def votes_of(backends: Iterable[str]) -> int:
-    """Options of one backend are one vote."""
-    return len(set(map(without_options, backends)))
-
-
-def without_options(label: str) -> str:
-    """The backend that a label names. Its options share its code, and so its mistakes."""
-    if label.partition(":")[0] in PROTOCOLS:
-        return label
-    name = re.sub(r":\w[\w-]*\s*=.*| #\d+$", "", label)
-    for registered, path in BUILT_IN.items():
-        if path.endswith(f":{name}"):  # a Solver object is labelled by its class
-            return registered
-    return name

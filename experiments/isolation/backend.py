@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
@@ -56,6 +57,17 @@ class Backend:
     def family(self) -> str:
         """Backends of one family share a worker."""
         return self.spec.name if self.spec and self.capabilities.trusted else self.label
+
+    def command(self) -> list[str]:
+        """The words that start its outside program, or none."""
+        if self.spec is None:
+            return list(self.load().programs)
+        if self.spec.origin is Origin.PROGRAM:
+            with suppress(ValueError):  # loading the backend says what is wrong with it
+                return shlex.split(self.spec.member)
+        if self.spec.is_javascript:
+            return ["node", self.spec.name]
+        return list(self.load().programs) if self.capabilities.trusted else []
 
     def digest(self) -> str | None:
         """A hash of the user's file, or of the files that a command line names."""

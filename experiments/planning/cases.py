@@ -10,7 +10,12 @@ from experiments.analysis.published import published_about
 from experiments.planning.plan import Group
 from experiments.records import Case, Key
 from experiments.storage.identity import fingerprint, was_stored_as
+from solvers.formats.flatzinc import minizinc
+from solvers.formats.flatzinc.reader import FlatZincModel
 from solvers.formats.instance import Instance
+from solvers.formats.source import ReadModel
+from solvers.modelling.model import Model
+from solvers.problem import Problem
 
 _MOST_ARGUMENTS = 40  # each instance stores them, so a long list of words or files is left out
 
@@ -92,10 +97,25 @@ def _unlabelled(group: Group, instance: Instance) -> Case:
         fingerprint=fingerprint(instance.problem),
         formulations=formulations,
         source=instance.source,
+        read_as=_read_as(instance.problem),
+        is_passed_on=isinstance(instance.problem, ReadModel) and instance.problem.source is not None,
+        compiler=_compiler_of(instance.problem),
         published=published.solutions,
         published_objective=published.objective,
         published_in=published.source,
     )
+
+
+def _read_as(problem: Problem) -> str:
+    if isinstance(problem, FlatZincModel):
+        return "flatzinc"
+    if isinstance(problem, ReadModel) and problem.source:
+        return problem.source.format
+    return "model" if isinstance(problem, Model) else "puzzle"
+
+
+def _compiler_of(problem: Problem) -> str | None:
+    return f"MiniZinc {minizinc.version()}" if isinstance(problem, minizinc.MiniZincModel) else None
 
 
 def _joined(case: Case, earlier: Case | None) -> Case:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from experiments.analysis.summary import Row, backends_of, options_of
-from experiments.records import Results
+from experiments.records import Recheck, Results
 from experiments.report.document import Block, Bullets, Entry, Heading, Paragraph, Table, Verbatim, folded
 from experiments.report.sentences import name_of
 from experiments.units import format_bytes, in_words, plural
@@ -46,7 +46,17 @@ def caveats(results: Results) -> Iterator[Block]:
     if programs := [label for label, facts in backends.items() if facts["program"]]:
         texts.append(f"The times of {in_words(programs)} include starting the program; the others' leave start-up out.")
     texts += [f"{label} {facts['caveat']}." for label, facts in backends.items() if facts.get("caveat")]
+    texts += _rechecks_in_words(list(results.rechecks.values()))
     return (Paragraph(text, "note") for text in texts)
+
+
+def _rechecks_in_words(rechecks: list[Recheck]) -> Iterator[str]:
+    if passed := [recheck for recheck in rechecks if recheck.accepted and recheck.rejected is None]:
+        solutions = plural(sum(recheck.accepted for recheck in passed), "solution")
+        yield f"MiniZinc was given back {solutions} of {plural(len(passed), 'instance')} as data, and accepted them."
+    for recheck in rechecks:
+        if recheck.message:
+            yield f"MiniZinc could not check a solution of {name_of(recheck)}: {recheck.message}."
 
 
 def _machines(row: Row) -> set[str]:
@@ -59,6 +69,8 @@ def conditions(results: Results, rows: list[Row]) -> Iterator[Block]:
     history = results.manifest.get("conditions")
     if history:
         yield from _runs_in_words(results, history)
+    if compilers := sorted({row.case.compiler for row in rows if row.case.compiler}):
+        yield Paragraph(f"The MiniZinc models were compiled by {in_words(compilers)}.")
     if rows:
         yield from folded("Options and libraries", [_backends_table(results, rows)])
     yield from folded("The machine", _machine(results))
@@ -99,9 +111,16 @@ def _backends_table(results: Results, rows: list[Row]) -> Table:
     for backend in backends_of(results):
         versions = facts.get(backend, {}).get("versions", {})
         libraries = ", ".join(f"{package} {version}" for package, version in versions.items())
+        programs = map(_program_in_words, facts.get(backend, {}).get("programs", []))
+        libraries = "; ".join(filter(None, [libraries, *programs]))
         body.append([Entry(backend), Entry(options_of(rows, backend)), Entry(libraries)])
     caption = "What each name stands for: the options that it ran with, defaults included."
-    return Table("backends", caption, ["Backend", "Options", "Libraries"], body, range(3))
+    return Table("backends", caption, ["Backend", "Options", "Libraries and programs"], body, range(3))
+
+
+def _program_in_words(program: dict[str, Any]) -> str:
+    name = " ".join(filter(None, [program["name"], program["version"]]))
+    return f"{name} (SHA-256 {program['sha256'][:12]})"
 
 
 def _environment_table(history: list[dict[str, Any]]) -> Table:

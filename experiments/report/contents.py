@@ -11,7 +11,7 @@ from experiments.analysis.verdict import Finding
 from experiments.records import Results
 from experiments.report import figures, tables
 from experiments.report.across import across_problems
-from experiments.report.backends import general_among, introductions
+from experiments.report.backends import common_ground, general_among, introductions
 from experiments.report.conditions import cautions, caveats, conditions
 from experiments.report.document import Block, Bullets, Figure, Heading, Paragraph, Verbatim, folded
 from experiments.report.effort import effort
@@ -46,6 +46,7 @@ def contents(results: Results) -> list[Block]:
         Heading(1, _title(results)),
         _summary(every),
         *_findings(rows),
+        *common_ground(results, rows),
         *cautions(results, rows),
         *winners(every, general),
         *best_pairs(every),

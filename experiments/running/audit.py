@@ -1,6 +1,7 @@
 """The untimed pass: list a backend's solutions, check each by the rules, and digest the set."""
 
 import gc
+import signal
 import tracemalloc
 from collections.abc import Sequence
 from contextlib import suppress
@@ -17,6 +18,7 @@ from experiments.isolation.pool import Pool
 from experiments.isolation.worker import Limits
 from experiments.records import MOST_AUDITED, Audit
 from experiments.tasks import Count, Task
+from solvers.errors import BadAnswer
 from solvers.interface import Search
 from solvers.modelling.rules import Witnessed
 from solvers.problem import Problem, Solution
@@ -26,6 +28,7 @@ LEAST_AUDIT_SECONDS = 10.0
 AUDIT_TIME_FACTOR = 3
 LONGEST_KEPT = 2000  # entries in a solution that is stored as an example
 SAMPLE_SECONDS = 1.0  # for the first solutions of a listing that is known to be too long
+_LONGEST_SAMPLE_CHECK = 3.0  # seconds
 _PROGRESS_STEP = 100  # solutions
 
 
@@ -127,6 +130,31 @@ def audit(pool: Pool, backend: Backend, job: AuditJob, limits: Limits) -> tuple[
         if record.listed is None:
             return replace(record, status="skipped", message=failure.message), solutions
     return record, solutions
+
+
+def check_sample(problem: Problem, sample: Sequence[Solution]) -> None:
+    """Raise BadAnswer if a count has taken in an invalid solution, or one twice. It runs in a job's main thread.
+
+    To check a solution that shows only its outputs takes a search, so an alarm ends a check that takes too long.
+    """
+
+    def give_up(*_: object) -> None:
+        raise TimeoutError
+
+    signal.signal(signal.SIGALRM, give_up)
+    signal.setitimer(signal.ITIMER_REAL, _LONGEST_SAMPLE_CHECK)
+    seen = set()
+    try:
+        with suppress(TimeoutError):
+            for given in sample:
+                solution = canonical(given)
+                if reason := problem.violation(given):
+                    raise BadAnswer(f"it counted an invalid solution, {brief(solution)}: {reason}")
+                if solution in seen:
+                    raise BadAnswer(f"it counted the solution {brief(solution)} twice")
+                seen.add(solution)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
 
 
 def canonical(solution: Any) -> Any:

@@ -11,14 +11,15 @@ from experiments.isolation.backend import Backend, plain_data
 from experiments.isolation.channel import Channel
 from experiments.isolation.usage import peak_memory
 from experiments.isolation.worker import Limits
-from experiments.running.audit import portable
+from experiments.running.audit import check_sample, portable
 from experiments.running.improvements import Follower
 from experiments.running.long_count import LongCount
 from experiments.tasks import Task
-from solvers.interface import Search
+from solvers.interface import SAMPLE_SIZE, Search
 from solvers.problem import Problem, Solution
 
 _PROGRESS_SECONDS = 0.1
+_CHECKED_OF_A_COUNT = 20  # solutions, of those that an outside program prints
 
 
 @dataclass(frozen=True)
@@ -55,12 +56,14 @@ class Chunk:
     problems: list[Problem]
     request: Request
     _watched: Callable[[], float | None] | None = None
+    _search: Search | None = None
 
     def __call__(self, channel: Channel) -> None:
         task = self.request.task
         limits = self.request.limits
         trusted = self.backend.capabilities.trusted
         solver, options = self.backend.create(**self.request.settings)
+        SAMPLE_SIZE.set(_CHECKED_OF_A_COUNT if self.backend.capabilities.starts_program else 0)
         channel.send(options, "start")
         if self.request.progress and not task.shows_solutions:
             Thread(target=self._report_progress, args=(channel,), daemon=True).start()
@@ -80,6 +83,9 @@ class Chunk:
             limits.enforce(outcome.seconds, peak_memory() if limits.memory else 0)
             if follower:
                 channel.send(follower.log)
+            elif SAMPLE_SIZE.get() and self._search:
+                channel.send(clock="stop")
+                check_sample(problem, self._search.first_counted)
             if not trusted:
                 outcome = outcome._replace(statistics=plain_data(outcome.statistics))
             channel.send(outcome, "start")
@@ -88,6 +94,7 @@ class Chunk:
         if self.request.long_count:
             search = self.request.long_count.wrap(search, self.backend, problem, self.request.limits)
         self._watched = search.progress
+        self._search = search
         return search
 
     def _report_progress(self, channel: Channel) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 
 from experiments.analysis.formulations import judge_together
-from experiments.analysis.verdict import without_options
+from experiments.analysis.voters import voter_of, votes_among
 from experiments.isolation.backend import Backend
 from experiments.planning.plan import Plan
 from experiments.records import Case, Contrast, Run
@@ -80,8 +80,8 @@ class Contraster:
 
     def _second_opinion(self, name: str) -> Run | None:
         """An untimed run, if one backend alone has answered for this formulation."""
-        answered = {without_options(run.backend) for run in self._runs(name) if run.finished}
-        if len(answered) != 1:
+        answered = {voter_of(self.store.results, run) for run in self._runs(name) if run.finished}
+        if votes_among(answered) != 1:
             return None
         backend = Backend.of(next(spec for spec in _SECOND_OPINIONS if spec not in answered))
         limits = untimed_limits(self.plan.settings.limits)

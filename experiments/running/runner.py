@@ -10,6 +10,7 @@ from typing import NamedTuple
 from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Failure
 from experiments.isolation.pool import Pool
+from experiments.isolation.programs import facts_of
 from experiments.planning.cases import Cases
 from experiments.planning.plan import Group, Plan
 from experiments.planning.streaks import Streaks
@@ -124,6 +125,7 @@ class Runner:
                 "versions": description.get("versions", {}),
                 "digest": "".join(filter(None, [backend.digest(), description.get("code")])) or None,
             }
+            backends[label] |= facts_of(backend)
             if caveat := description.get("caveat"):
                 backends[label]["caveat"] = caveat
         manifest = {"title": self.plan.title, "command": self.plan.command, "suite": self.plan.suite}

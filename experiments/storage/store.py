@@ -10,7 +10,7 @@ from threading import Lock
 from types import NoneType
 from typing import Any, get_args
 
-from experiments.records import Audit, Case, Contrast, Exhibit, Results, Run, Status
+from experiments.records import Audit, Case, Contrast, Exhibit, Recheck, Results, Run, Status
 from experiments.storage.environment import differences, software
 from experiments.storage.files import acquire_lock, write_whole
 from experiments.storage.journal import Journal, check_version
@@ -19,7 +19,13 @@ from solvers.problem import Sense
 
 FORMAT = 2
 MANIFEST = "experiment.json"
-_JOURNALS = {Case: "instances.jsonl", Run: "runs.jsonl", Audit: "audits.jsonl", Contrast: "contrasts.jsonl"}
+_JOURNALS = {
+    Case: "instances.jsonl",
+    Run: "runs.jsonl",
+    Audit: "audits.jsonl",
+    Contrast: "contrasts.jsonl",
+    Recheck: "rechecks.jsonl",
+}
 _HARMLESS = ("revision", "kernel", "started", "repeats", "jobs")  # may change between visits to a folder
 
 _STATUSES = frozenset(get_args(Status))
@@ -106,6 +112,10 @@ def _read_manifest(path: Path) -> dict[str, Any]:
     return manifest
 
 
+def _program_hashes(backend: dict[str, Any]) -> list[str]:
+    return [program["sha256"] for program in backend.get("programs", [])]
+
+
 class Store:
     """Results that grow, in memory and, if there is a folder, on disk first."""
 
@@ -115,7 +125,7 @@ class Store:
         self._journals = {kind: Journal(folder / name, FORMAT) for kind, name in _JOURNALS.items() if folder}
         self._lock = Lock()
 
-    def add(self, record: Case | Run | Audit | Contrast) -> None:
+    def add(self, record: Case | Run | Audit | Contrast | Recheck) -> None:
         with self._lock:
             if self._journals:
                 entry = asdict(record) if isinstance(record, Contrast) else vars(record)
@@ -140,6 +150,8 @@ class Store:
                     backend.get("versions"),
                 ):
                     changed.append(f"the backend {label} has changed")
+                elif "programs" in stored and _program_hashes(stored) != _program_hashes(backend):
+                    changed.append(f"the program of the backend {label} has changed")
             if changed and not allow:
                 raise InputError(
                     f"{self.folder} was measured under other conditions: {'; '.join(changed[:6])}. "

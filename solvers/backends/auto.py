@@ -17,7 +17,7 @@ from solvers.problems.knights_tour import KnightsTour
 from solvers.problems.queens import Queens
 from solvers.problems.sudoku import Sudoku
 from solvers.problems.word_search import WordSearch
-from solvers.registry import get_solver
+from solvers.registry import choice_counter, get_solver
 
 Choice = TypeVar("Choice")
 Item = TypeVar("Item")
@@ -124,6 +124,12 @@ def _solver(spec: str) -> Solver:
     return get_solver(spec)
 
 
+def _marked(search: Search, spec: str) -> Search:
+    """A counter such as chose_cpsat tells the cross-check whose answer this is."""
+    search.statistics[choice_counter(spec.partition(":")[0])] = True
+    return search
+
+
 class Auto(Solver):
     """Chooses the fastest backend for each job."""
 
@@ -137,7 +143,8 @@ class Auto(Solver):
         return _AutoSearch(problem)
 
     def prepare_to_optimize(self, problem: Problem) -> Search:
-        return _solver(_at_least_one(problem, "optimize")[0]).prepare_to_optimize(problem)
+        name = _at_least_one(problem, "optimize")[0]
+        return _marked(_solver(name).prepare_to_optimize(problem), name)
 
     def warm_up(self, problem: Problem) -> None:
         # A miniature may stand in for the problem, and auto would give that to another backend.
@@ -155,7 +162,7 @@ class _AutoSearch(Search):
         self._problem = problem
 
     def _search_on(self, name: str) -> Search:
-        search = prepare_to_list(_solver(name), self._problem)
+        search = _marked(prepare_to_list(_solver(name), self._problem), name)
         self.statistics = search.statistics
         return search
 

@@ -1,6 +1,7 @@
 """Counting a model that falls into independent parts, as the product of their counts."""
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from math import log2, prod
 
@@ -25,6 +26,7 @@ class FactoredSearch(Search):
         self._free = free
         self._parts = parts
         self._search_of = search_of
+        self._samples: dict[int, Sequence[Solution]] = {}  # of each part, by its first variable
 
     @cached_property
     def whole(self) -> Search:
@@ -46,13 +48,29 @@ class FactoredSearch(Search):
         # A long count would be wasted if a later part had no solution.
         if limit is None and not all(self._count(part, 1) for part in large[1:]):
             return 0
-        total = prod(len(model.domains[variable]) for variable in set(self._free).intersection(model.outputs))
+        sizes = Counter(len(model.domains[variable]) for variable in set(self._free).intersection(model.outputs))
+        total = prod(size**times for size, times in sizes.items())  # one factor at a time would take quadratic time
         for part in parts:
             still_wanted = None if limit is None else -(-limit // total)
             total *= self._count(part, still_wanted)
             if total == 0:
                 return 0
+        self.first_counted = self._joined_sample()
         return total if limit is None else min(total, limit)
+
+    def _joined_sample(self) -> list[Solution]:
+        """Solutions of the whole model, which between them hold each solution that was kept of each part."""
+        samples = [self._samples[part.variables[0]] for part in self._parts]
+        if not samples or not all(samples):
+            return []
+        joined = []
+        for position in range(max(map(len, samples))):
+            values = [domain.low for domain in self._model.domains]
+            for part, sample in zip(self._parts, samples, strict=True):
+                for variable, value in zip(sorted(part.variables), sample[position % len(sample)], strict=False):
+                    values[variable] = value
+            joined.append(tuple(values))
+        return joined
 
     def _bits(self, part: Component) -> float:
         return sum(log2(len(self._model.domains[v])) for v in part.variables if v < self._model.declared)
@@ -60,5 +78,6 @@ class FactoredSearch(Search):
     def _count(self, part: Component, limit: int | None) -> int:
         search = self._search_of(part.as_model(self._model))
         count = search.count(limit)
+        self._samples[part.variables[0]] = search.first_counted
         add_counters(self, search)
         return count

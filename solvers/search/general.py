@@ -120,7 +120,22 @@ class DecodedSearch(Search):
                     yield solution
 
     def count(self, limit: int | None = None) -> int:
-        return super().count(limit) if self._problem.drops_solutions else self.inner.count(limit)
+        if self._problem.drops_solutions:
+            return super().count(limit)
+        count = self.inner.count(limit)
+        self.first_counted = self._decoded_sample()
+        return count
+
+    def _decoded_sample(self) -> list[Solution]:
+        """A program that counts may leave out the values of hidden variables, which are then None."""
+        solutions = []
+        for values in self.inner.first_counted:
+            declared = tuple(values[: self.model.declared])
+            if None in declared:
+                solutions.append(tuple([declared[output.index] for output in self._problem.to_model().outputs]))
+            elif (solution := self._problem.decode(declared)) is not None:
+                solutions.append(solution)
+        return solutions
 
     def progress(self) -> float | None:
         return self.inner.progress()

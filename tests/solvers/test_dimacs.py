@@ -26,6 +26,9 @@ COUNTS = {
     "c t pmc\nc p show 1 0\np cnf 4 1\n1 2 0\nc p show 4 1 0\n": 4,
     "c ind 1 2 0\np cnf 3 2\n1 3 0\n2 -3 0\n": 3,
     "p cnf 2 1\nc p show 0\n1 2 0\n": 1,
+    "p cnf 5 2 2\nc t pmc\nc p show 2 4 0\n-2 -4 0\n1 2 5 0\n": 3,
+    "p pcnf 3 1 2\nvp 1 2 0\n-1 -2 0\n": 3,
+    "p cnf 2 1\nc max width 3\nc weights are not used\n1 2 0\nc MUST MULTIPLY BY 2**0\n": 3,
 }
 COUNTER = """
     import sys, pyganak
@@ -85,6 +88,12 @@ def test_counts(cnf, monkeypatch, most_apart, text, count):
         ("p wcnf 2 1 9\n", "1: .*weighted MaxSAT"),
         ("h 1 2 0\n", "1: .*weighted MaxSAT"),
         ("p cnf 2 0\nc p weight 1 0.5 0\n", "2: weighted counting"),
+        ("p cnf 2 0\nc weights 0.5 0.5 1e-3 .9\n", "2: weighted counting"),
+        ("p cnf 2 0\nc max 1 0\nc ind 2 0\n", "2: maximum model counting"),
+        ("p cnf 2 1\n1 2 0\nc MUST MULTIPLY BY 1024 0\n", "3: a factor for the count, here '1024'"),
+        ("c MUST MUTIPLY BY 2**10\np cnf 2 0\n", "1: a factor for the count"),
+        ("p cnf 2 1 9\n1 2 0\n", "1: .*9 variables are projected, but the file shows 0"),
+        ("p cnf 3 0 2\nc p show 1 0\n", "1: .*2 variables are projected, but the file shows 1"),
         ("p cnf 2 1\nx1 2 0\n", "2: an XOR"),
         ("p cnf 2 1\na 1 0\n", "2: .*QDIMACS"),
         ("p cnf 2 0\nc cpbench term 1 1\n", "2: one objective"),
@@ -187,7 +196,8 @@ def test_a_real_counter(solver_for, write, cnf, cpbench):
 @pytest.mark.parametrize(
     ("printed", "code", "outcome"),
     [
-        ("s mc 7", 0, 7),
+        ("s mc 2", 0, 2),
+        ("s mc 7", 0, BadAnswer),  # the one variable that is shown has two values
         ("", 20, 0),
         ("s SATISFIABLE\nc s approx arb int 2", 0, Unsupported),
         ("c [appmc] Number of solutions is: 2*2**0\ns mc 2", 0, Unsupported),

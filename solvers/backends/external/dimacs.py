@@ -4,12 +4,12 @@ Which of the two a program is shows in its first answer. A SAT solver lists and 
 more clauses.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from itertools import chain
 from typing import Any
 
 from solvers.backends.external.dimacs_output import Answer, answer_of
-from solvers.backends.external.process import ProgramRun, command_words
+from solvers.backends.external.process import ProgramRun, command_words, possible_count
 from solvers.backends.sat.encoding import TAKES, Encoding
 from solvers.backends.sat.engines import Session
 from solvers.backends.sat.numbers import Truths
@@ -49,7 +49,7 @@ def dimacs_backend(command: str) -> type[Solver]:
             outputs = encoding.variables_of(model.outputs)
             program = _Program(words, encoding.cnf.variables, outputs if model.hides_choices else None)
             program.add(encoding.cnf.clauses)
-            return _ProgramSearch(program, encoding.decode, outputs)
+            return _ProgramSearch(program, encoding.decode, outputs, [model.domains[each] for each in model.outputs])
 
         def translate_to_optimize(self, model: FlatModel) -> Search:
             encoding = Encoding(model, "pairwise")
@@ -101,6 +101,8 @@ class _Program(Session):
         if answer.literals[-1:] != [0]:
             raise BadAnswer("it found the formula satisfiable, but printed no v lines that end with 0")
         given = set(answer.literals)
+        if any(-literal in given for literal in given if literal):
+            raise BadAnswer("it printed a variable as both true and false")
         variables = max([self.variables, *map(abs, assumptions)])
         truths = [variable if variable in given else -variable for variable in range(1, variables + 1)]
         true = set(truths)
@@ -117,18 +119,26 @@ def _written(clauses: Iterable[Sequence[int]]) -> bytes:
 
 
 class _ProgramSearch(Search):
-    """Solutions differ on the `deciding` variables: by default, those that the formula shows."""
+    """Solutions differ on the `deciding` variables: by default, those that the formula shows.
+
+    `domains` are those of the model's outputs, if the formula encodes a model.
+    """
 
     projects = True
 
     def __init__(
-        self, program: _Program, decode: Callable[[Truths], Solution], deciding: Sequence[int] | None = None
+        self,
+        program: _Program,
+        decode: Callable[[Truths], Solution],
+        deciding: Sequence[int] | None = None,
+        domains: Sequence[Sized] = (),
     ) -> None:
         self._program = program
         self._decode = decode
         if deciding is None:
             deciding = range(1, program.variables + 1) if program.shown is None else program.shown
         self._deciding = deciding
+        self._domains = domains or [(False, True)] * len(deciding)
         self.statistics.update(variables=program.variables, clauses=len(program.clauses))
 
     def solutions(self) -> Iterator[Solution]:
@@ -140,10 +150,12 @@ class _ProgramSearch(Search):
         hides_variables = program.shown is not None and len(program.shown) < program.variables
         if first.count is None:
             count = self._count_by_listing(first, limit)
-        elif first.count and first.is_unprojected and hides_variables:
+        elif first.count > 0 and first.is_unprojected and hides_variables:
             raise Unsupported("counted all the variables, and not just the outputs: it cannot project")
         else:
-            count = first.count
+            count = possible_count(first.count, self._domains)
+            if first.literals:
+                program.model_in(first)  # a counter need not print a solution, but one that it prints must be right
         return count if limit is None else min(count, limit)
 
     def _count_by_listing(self, first: Answer, limit: int | None) -> int:

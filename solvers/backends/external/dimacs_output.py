@@ -9,10 +9,14 @@ from solvers.errors import GaveUp, Unsupported
 
 _EXIT_CODES = {0: None, 10: True, 20: False}  # whether each says that the formula is satisfiable
 _STATUSES = {"s SATISFIABLE": True, "s UNSATISFIABLE": False}
-_EXACT = re.compile(r"c s exact arb int\s+([0-9]+)")
-_PLAIN_COUNT = re.compile(r"s p?mc\s+([0-9]+)")
-# ApproxMC gives its estimate on an "s mc" line, after one that names it.
-_INEXACT = re.compile(r"c s (approx|exact)\b|s p?mc\b|c (o )?\[appmc\] Number of solutions")
+_EXACT = re.compile(r"c s exact arb int (-?[0-9]+)")
+_PLAIN_COUNT = re.compile(r"s p?mc (-?[0-9]+)")
+# An estimate, or a count in floating point. ApproxMC gives its estimate on an "s mc" line, after one that names it.
+_INEXACT = re.compile(
+    r"c s approx\b.*|c (o )?\[appmc\] Number of solutions.*"
+    r"|(c s exact (?!arb int)[a-z -]+|s p?mc) [0-9]+([./][0-9]+)?([eE][-+]?[0-9]+)?"
+)
+_ANSWER = re.compile(r"(s|v|c s exact)( |$)")  # how a line begins that must be understood
 _VALUES = re.compile(r"v(\s+-?[0-9]{1,10})*")
 _SECONDS = re.compile(
     r"c (?:o )?(?:total process time since initialization|process-time|CPU time|Total time[^:]*)"
@@ -38,21 +42,22 @@ def answer_of(run: ProgramRun) -> Answer:
     exact: set[int] = set()
     plain: set[int] = set()
     is_inexact = has_given_up = False
-    for line in run.lines():
+    for printed in run.lines():
+        line = " ".join(printed.split())
         if line in _STATUSES:
             claims.add(_STATUSES[line])
         elif line in ("s UNKNOWN", "s INDETERMINATE"):
             has_given_up = True
-        elif line.split()[0] == "v":
-            if not _VALUES.fullmatch(line):
-                raise run.failure(f"printed a damaged line of values, {line[:60]!r}")
+        elif _VALUES.fullmatch(line):
             answer.literals += map(int, line.split()[1:])
         elif found := _EXACT.fullmatch(line):
             exact.add(int(Decimal(found[1])))  # int() alone refuses more than 4,300 digits
         elif found := _PLAIN_COUNT.fullmatch(line):
             plain.add(int(Decimal(found[1])))
-        elif _INEXACT.match(line):
+        elif _INEXACT.fullmatch(line):
             is_inexact = True
+        elif _ANSWER.match(line):
+            raise run.unreadable(line)
         elif line == "c s type mc":
             answer.is_unprojected = True
         elif found := _SECONDS.fullmatch(line):
@@ -68,9 +73,9 @@ def answer_of(run: ProgramRun) -> Answer:
     if is_inexact and not exact:
         raise Unsupported("gives an approximate count, which is no count")
     counts = exact if is_inexact else exact | plain
-    claims.update([_EXIT_CODES[code]], (count > 0 for count in counts))
+    claims.update([_EXIT_CODES[code]], (count != 0 for count in counts))
     claims.discard(None)
-    if len(claims) > 1 or len(counts) > 1:
+    if len(claims) > 1 or len(counts) > 1 or (False in claims and any(answer.literals)):
         raise run.failure("contradicted itself, in its lines or its exit code")
     if not claims:
         raise run.failure("printed no answer: neither an s line nor a count")

@@ -1,11 +1,17 @@
-"""Running someone else's program: with no shell, reading its output as it comes, and leaving nothing behind."""
+"""Running someone else's program, with no shell and reading its output as it comes; and what no answer may claim."""
 
 import os
+import re
+import select
 import shlex
 import shutil
 import subprocess
-from collections.abc import Iterable, Iterator, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import ExitStack, suppress
+from decimal import Decimal
+from itertools import pairwise
+from pathlib import PurePath
 from tempfile import NamedTemporaryFile, TemporaryFile
 from typing import IO, Self
 
@@ -14,6 +20,17 @@ import psutil
 from solvers.errors import BadAnswer, InputError
 
 _ERROR_TAIL = 2000  # bytes of a failed program's standard error that are shown
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_BLOCK = 2**16  # bytes, which is what a pipe usually holds
+_LARGEST_PIPE = 2**20  # bytes
+_WATCH_MILLISECONDS = 20  # how often a silent program is looked at, to see whether it has ended
+_RELAY_SECONDS = 0.05  # after a program has ended, a child such as tee has this long to pass its output on
+# Interpreters, and the commands that start another program.
+_LAUNCHERS = re.compile(
+    r"(python|pypy|java|node|nodejs|deno|perl|ruby|julia|lua|php|swipl|Rscript|dotnet|mono|uv|uvx|npx|(ba|da|k|z)?sh"
+    r"|env|exec|time|timeout|nice|ionice|nohup|setsid|stdbuf|taskset|numactl|prlimit|mpirun|mpiexec)[0-9.]*"
+)
+_NO_PROGRAM = re.compile(r"-.*|[0-9.,-]+[smhd]?|\w+=.*|.*\{\w+\}.*|run|", re.DOTALL)  # a launcher's own arguments
 _PLACEHOLDERS = {"{file}": "the instance file's name"}
 
 
@@ -32,8 +49,53 @@ def command_words(command: str, placeholder: str | None = None) -> list[str]:
     return words
 
 
+def program_in(words: Sequence[str], is_file: Callable[[str], bool] = lambda word: False) -> str | None:
+    """The word of a command line that names the solver: in `timeout 5 java -jar A.jar -s=all`, it is A.jar.
+
+    That is the first file after any launchers. If no word is known to be a file, it is the first that could be.
+    """
+    candidates: list[str] = []
+    launcher = ""
+    for before, word in pairwise(["", *words]):
+        if _LAUNCHERS.fullmatch(PurePath(word).name):
+            launcher = word
+        elif not launcher or (before == "-m" and "py" in launcher):
+            return word
+        elif launcher.endswith("sh") and re.fullmatch("-[a-z]*c", before):
+            with suppress(ValueError):
+                return program_in(shlex.split(word), is_file) or word
+        elif before in ("-cp", "-classpath"):
+            if is_file(jar := word.split(os.pathsep)[0]):
+                return jar
+        elif not _NO_PROGRAM.fullmatch(word):
+            if is_file(word):
+                return word
+            candidates.append(word)
+    return candidates[0] if candidates else None
+
+
+def possible_count(count: int, domains: Iterable[Sized]) -> int:
+    """The count that a program claims. Raises BadAnswer if variables with these domains cannot have so many."""
+    if count < 0:
+        raise BadAnswer("its count is negative")
+    assignments = 1
+    for size in sorted(map(len, domains)):
+        assignments *= size
+        if assignments >= count:
+            break
+    if count > assignments:
+        raise BadAnswer(f"its count is {_briefly(count)}, but there are only {_briefly(assignments)} assignments")
+    return count
+
+
+def _briefly(number: int) -> str:
+    if number < 10**30:
+        return f"{number:,}"
+    return f"about {Decimal(number):.3e}"
+
+
 class ProgramRun:
-    """One run of a program. Leaving the `with` block ends it, and all that it started.
+    """One run of a program. Leaving the `with` block ends it if it still runs, with all that it started.
 
     With `instance`, its bytes or its lines are written to a temporary file, whose name takes the place of {file}.
     Its standard input is `stdin`, or else empty.
@@ -72,17 +134,48 @@ class ProgramRun:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
-    @property
-    def output(self) -> IO[bytes]:
-        """Its standard output, for a reader that takes it in blocks."""
-        assert self._process.stdout
-        return self._process.stdout
+    def text(self) -> str:
+        """All its standard output."""
+        return b"".join(self._blocks()).decode(errors="replace")
 
     def lines(self) -> Iterator[str]:
-        """Each line of its standard output that is not empty, stripped."""
-        for line in self.output:
-            if text := line.decode(errors="replace").strip():
-                yield text
+        """Each line of its standard output that is not empty, stripped and without colours."""
+        for block in self.runs_of_lines():
+            for line in _COLOUR.sub("", block.decode(errors="replace")).split("\n"):
+                if text := line.strip():
+                    yield text
+
+    def runs_of_lines(self, pause: float = 0.0) -> Iterator[bytes]:
+        """Its standard output, as many whole lines at a time as have come. It waits `pause` seconds after few."""
+        partial = bytearray()
+        for block in self._blocks():
+            lines, newline, rest = block.rpartition(b"\n")
+            if newline:
+                yield bytes(partial) + lines
+                partial.clear()
+            partial += rest
+            if pause and len(block) < _BLOCK // 4:
+                time.sleep(pause)
+        yield bytes(partial)
+
+    def _blocks(self) -> Iterator[bytes]:
+        """The output ends when the program does, even if a child of it keeps the pipe open."""
+        assert self._process.stdout
+        pipe = self._process.stdout.fileno()
+        poller = select.poll()
+        poller.register(pipe, select.POLLIN)
+        deadline = None
+        while deadline is None or time.monotonic() < deadline:
+            if poller.poll(_WATCH_MILLISECONDS):
+                block = os.read(pipe, _BLOCK)
+                if not block:
+                    return
+                yield block
+            if deadline is None and self._process.poll() is not None:
+                deadline = time.monotonic() + _RELAY_SECONDS
+        # If our caller was slow, the end of what the program wrote is still in the pipe.
+        if poller.poll(0):
+            yield os.read(pipe, _LARGEST_PIPE)
 
     def exit_code(self) -> int:
         """Wait for it to end. Call this once its output has been read."""
@@ -101,6 +194,10 @@ class ProgramRun:
         self._errors.seek(max(0, self._errors.seek(0, 2) - _ERROR_TAIL))
         said = self._errors.read().decode(errors="replace").strip()
         return BadAnswer(f"{said}\n{shlex.join(self.words)} {what}".lstrip())
+
+    def unreadable(self, line: str) -> BadAnswer:
+        """The error to raise for a line that should hold an answer. To skip it could make the answer wrong."""
+        return self.failure(f"printed a line that cannot be read, {line[:80]!r}")
 
     def _kill(self) -> None:
         if self._process.poll() is not None:

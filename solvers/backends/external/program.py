@@ -6,13 +6,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from solvers.backends.external.process import ProgramRun, command_words
+from solvers.backends.external.process import ProgramRun, command_words, possible_count
 from solvers.backends.external.submission.backend import Submission
 from solvers.backends.external.submission.calling import Caller, Question, Reply
 from solvers.backends.external.submission.choosing import NoEntry
 from solvers.backends.external.submission.printed import last_line, says_none
 from solvers.backends.external.submission.puzzles import PUZZLES
+from solvers.backends.external.submission.puzzles.base import Answer
 from solvers.interface import Solver
+from solvers.problem import Problem
+from solvers.search.general import LARGEST_MODEL
 
 _PLACEHOLDER = re.compile(r"\{(?:n|grid|word)\}")
 _NEEDED = {"queens": {"{n}"}, "sudoku": {"{grid}"}, "word-search": {"{grid}", "{word}"}, "knights-tour": {"{n}"}}
@@ -37,6 +40,12 @@ def program_backend(command: str) -> type[Solver]:
                 raise NoEntry(f"for {puzzle}, the command needs {needed} and no other placeholder, or none at all")
             return ProgramCaller(words)
 
+        def answer_to(self, problem: Problem) -> Answer:
+            answer = super().answer_to(problem)
+            if answer.kind == "count" and answer.count and problem.model_size <= LARGEST_MODEL:
+                possible_count(answer.count, [variable.values for variable in problem.to_model().variables])
+            return answer
+
     return Program
 
 
@@ -55,7 +64,7 @@ class ProgramCaller:
         words = [_PLACEHOLDER.sub(lambda match: question.words[match[0]], word) for word in self._words]
         text = question.text.encode()
         with ProgramRun(words, text if self._names_file else None, stdin=text if self._feeds else None) as program:
-            printed = program.output.read().decode(errors="replace")
+            printed = program.text()
             code = program.exit_code()
             if code and not (code == 1 and says_none(last_line(printed)) and not program.has_complained()):
                 raise program.failure(f"ended with code {code}")

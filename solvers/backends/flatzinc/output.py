@@ -1,11 +1,8 @@
 """One run of a FlatZinc solver. Its output is cut up in blocks, so that a count makes no call for each solution."""
 
 import re
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from io import BufferedReader
-from typing import cast
 
 from solvers.backends.external.process import ProgramRun
 from solvers.errors import BadAnswer, GaveUp
@@ -24,7 +21,7 @@ _COUNTERS = {
     b"propagations": "propagations",
     b"restarts": "restarts",
 }
-_BLOCK = 2**16  # bytes, which is what a pipe holds
+_DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
 _PAUSE = 0.0005  # seconds. A solver writes each solution by itself, and waking for each one would slow it
 
 
@@ -45,7 +42,7 @@ class Printout:
         found = 0
         unfinished = bytearray()
         with self._run as run:
-            for lines in self._whole_lines():
+            for lines in run.runs_of_lines(_PAUSE):
                 text = self._solutions_in(lines)
                 solutions, separator, rest = text.rpartition(SEPARATOR)
                 if separator:
@@ -58,6 +55,8 @@ class Printout:
             if code := run.exit_code():
                 raise run.failure(f"ended with code {code}")
             self._check_ending(found, enough)
+            if b";" in unfinished or b"---" in unfinished:
+                raise run.failure(f"printed a solution with no {SEPARATOR.decode()} after it")
 
     def _check_ending(self, found: int, enough: int | None) -> None:
         if self._status not in (None, "UNKNOWN", *_COMPLETE):
@@ -70,19 +69,6 @@ class Printout:
             raise self._run.failure("printed neither a solution nor a status")
         raise GaveUp(f"the program stopped after {found:,} solutions, and did not declare its search complete")
 
-    def _whole_lines(self) -> Iterator[bytes]:
-        output = cast("BufferedReader", self._run.output)
-        partial = bytearray()
-        while block := output.read1(_BLOCK):
-            lines, newline, rest = block.rpartition(b"\n")
-            if newline:
-                yield bytes(partial) + lines
-                partial.clear()
-            partial += rest
-            if len(block) < _BLOCK // 4:
-                time.sleep(_PAUSE)
-        yield bytes(partial)
-
     def _solutions_in(self, lines: bytes) -> bytes:
         """Takes note of the statistics and the status, and returns the rest."""
         if b"%" in lines:
@@ -93,14 +79,18 @@ class Printout:
             lines = _COMMENT.sub(b"", lines)
         if b"=====" in lines:
             for status in _STATUS.findall(lines):
-                self._status = status.decode()
+                if self._status in (None, "UNKNOWN", ""):  # no later line takes back an error, or that there is none
+                    self._status = status.decode()
             lines = _STATUS.sub(b"", lines)
         return lines.translate(None, b" \t\r\n")
 
 
 def values_in(solution: bytes, wanted: Iterable[tuple[str, int]]) -> tuple[int, ...]:
     """The values of the wanted outputs, each given by its name and its size."""
-    printed = dict(_ASSIGNMENT.findall(solution))
+    assignments = _ASSIGNMENT.findall(solution)
+    printed = dict(assignments)
+    if len(printed) < len(assignments):
+        raise BadAnswer(f"it printed a solution with two values for one variable: {_shown(solution)}")
     values: list[int] = []
     for name, size in wanted:
         entries = printed.get(name.encode(), b"").replace(b"true", b"1").replace(b"false", b"0")
@@ -109,7 +99,18 @@ def values_in(solution: bytes, wanted: Iterable[tuple[str, int]]) -> tuple[int, 
         except ValueError:
             own = []
         if len(own) != size:
-            shown = solution[:80].decode(errors="replace")
-            raise BadAnswer(f"it printed a solution without {size} whole numbers for {name}: {shown!r}")
+            raise BadAnswer(f"it printed a solution without {size} whole numbers for {name}: {_shown(solution)}")
         values += own
     return tuple(values)
+
+
+def _shown(solution: bytes) -> str:
+    return repr(solution[:80].decode(errors="replace"))
+
+
+def layouts_in(block: bytes) -> list[bytes]:
+    """Each solution with its values as 0. If one can be read, so can any other that has the same layout."""
+    layouts = block.translate(_DIGITS_AS_ZERO).replace(b"true", b"0").replace(b"false", b"0")
+    while b"00" in layouts:
+        layouts = layouts.replace(b"00", b"0")
+    return layouts.replace(b",-0", b",0").replace(b"=-0", b"=0").split(SEPARATOR)[:-1]

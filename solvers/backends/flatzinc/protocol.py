@@ -85,6 +85,7 @@ class _OnOutputs(Search):
         try:
             return self._whole.count(limit)
         finally:
+            self.first_counted = self._whole.first_counted
             add_counters(self, self._whole)
 
     def solutions(self) -> Iterator[Solution]:

@@ -1,18 +1,21 @@
 """Counting, listing and optimising with a FlatZinc program, by the standard flags: -a for all, -s for statistics."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 
-from solvers.backends.flatzinc.output import SEPARATOR, Printout, values_in
+from solvers.backends.external.process import possible_count
+from solvers.backends.flatzinc.output import SEPARATOR, Printout, layouts_in, values_in
 from solvers.flat.model import Hint
 from solvers.formats.flatzinc.reader import FlatZincModel
 from solvers.formats.flatzinc.translation import SHOWN, Translation
-from solvers.interface import Search, taking
+from solvers.interface import SAMPLE_SIZE, Search, taking
 from solvers.problem import Solution
 
 
 class ProgramSearch(Search):
     """A subclass says which file the program gets, and what it prints of a solution."""
+
+    domains: Sequence[Sized]  # of the outputs
 
     def __init__(self, words: Sequence[str], printed: Sequence[tuple[str, int]], optimizes: bool) -> None:
         self._words = words
@@ -30,12 +33,27 @@ class ProgramSearch(Search):
 
     def count(self, limit: int | None = None) -> int:
         distinct: set[bytes] = set()
+        readable: set[bytes] = set()  # layouts; to read every solution would take longer than to find it
+        first: dict[bytes, None] = {}  # a set that keeps its order
         with taking(self.printout(self.file_to_count(), "-a").blocks()) as blocks:
             for block in blocks:
-                distinct.update(block.split(SEPARATOR)[:-1])
+                solutions = block.split(SEPARATOR)[:-1]
+                for layout, solution in dict(zip(layouts_in(block), solutions, strict=True)).items():
+                    if layout not in readable:
+                        self.counted_values(solution)
+                        readable.add(layout)
+                if len(first) < SAMPLE_SIZE.get():
+                    first.update(dict.fromkeys(solutions[: SAMPLE_SIZE.get()]))
+                distinct.update(solutions)
                 if limit is not None and len(distinct) >= limit:
-                    return limit
-        return len(distinct)
+                    break
+        self.first_counted = list(map(self.counted_values, first))
+        count = possible_count(len(distinct), self.domains)
+        return count if limit is None else min(count, limit)
+
+    def counted_values(self, solution: bytes) -> Solution:
+        """A solution as the program prints it for `file_to_count`."""
+        return values_in(solution, self._printed)
 
     def solutions(self) -> Iterator[Solution]:
         if self._optimizes:
@@ -74,6 +92,7 @@ class FileSearch(ProgramSearch):
             start, end = model.goal_offsets
             data = data[:start] + b"satisfy" + data[end:]
         self._data = data
+        self.domains = [variable.values for variable in model.outputs]
         if model.hints:
             self.statistics["hint_followed"] = follows_hints(words)
 
@@ -88,6 +107,7 @@ class TranslatedSearch(ProgramSearch):
         self.translation = translation
         self.model = translation.model
         super().__init__(words, [(SHOWN, self.model.declared)], self.model.cost is not None)
+        self.domains = [self.model.domains[output] for output in self.model.outputs]
         if self.model.hints:
             self.statistics["hint_followed"] = follows_hints(words)
 
@@ -96,6 +116,15 @@ class TranslatedSearch(ProgramSearch):
 
     def file_to_count(self) -> Iterable[str]:
         return self._file(self.model.outputs)
+
+    def counted_values(self, solution: bytes) -> Solution:
+        """Only the outputs are printed. A hidden variable has None, unless it has just one value."""
+        outputs = self.model.outputs
+        known = dict(zip(outputs, values_in(solution, [(SHOWN, len(outputs))]), strict=True))
+        for variable, domain in enumerate(self.model.domains[: self.model.declared]):
+            if len(domain) == 1:
+                known.setdefault(variable, domain.low)
+        return tuple(map(known.get, range(self.model.declared)))
 
     def _file(self, shown: Sequence[int]) -> Iterable[str]:
         return self.translation.lines(shown, self.stages(self.model.hints, shown), as_one_array=True)

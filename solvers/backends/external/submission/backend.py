@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import ClassVar
 
 from solvers.backends.external.submission.calling import Caller, Question, Reply, Unclear
@@ -11,7 +12,7 @@ from solvers.backends.external.submission.puzzles import PUZZLES
 from solvers.backends.external.submission.puzzles.base import Answer, Kind
 from solvers.backends.external.submission.puzzles.sudoku import nearly_solved
 from solvers.errors import BadAnswer, Unshown, Unsupported
-from solvers.interface import Search, Solver, taking
+from solvers.interface import SAMPLE_SIZE, Search, Solver, taking
 from solvers.problem import Problem, Solution
 from solvers.problems.knights_tour import KnightsTour
 from solvers.problems.sudoku import Sudoku
@@ -128,9 +129,10 @@ class Submission(Solver):
         return f"takes no input, and its output does not show which instance it solves: {advice}"
 
     def prepare(self, problem: Problem) -> Search:
-        return _OneCall(lambda: self._answer_to(problem))
+        return _OneCall(lambda: self.answer_to(problem))
 
-    def _answer_to(self, problem: Problem) -> Answer:
+    def answer_to(self, problem: Problem) -> Answer:
+        """One call, which must answer this very instance."""
         answered, answer = self.answer(problem)
         if answered != problem:
             raise Unsupported(f"solves only the instance that is fixed in it, {answered.name} {answered.label}")
@@ -173,13 +175,16 @@ class _OneCall(Search):
     def count(self, limit: int | None = None) -> int:
         answer = self._ask()
         if answer.count is not None:
+            if SAMPLE_SIZE.get():  # just one, since it may print the same example twice
+                self.first_counted = list(islice(answer.solutions(), 1))
             return answer.count if limit is None else min(answer.count, limit)
         if answer.kind in ("one", "exists"):
             if limit == 1:
                 return 1
             raise Unsupported(_FINDS_ONE)
         with taking(iter(answer.boards), limit) as boards:
-            return sum(1 for _ in boards)
+            self.first_counted = list(map(answer.convert, islice(boards, SAMPLE_SIZE.get())))
+            return len(self.first_counted) + sum(1 for _ in boards)
 
     def solutions(self) -> Iterator[Solution]:
         answer = self._ask()

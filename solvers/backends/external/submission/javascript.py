@@ -56,7 +56,7 @@ class _FunctionCaller:
         fields = {"source": self._source, "target": target, "arguments": arguments}
         request = json.dumps(fields, default=lambda array: array.tolist())
         with ProgramRun(["node", str(_RUNNER), self._path, "{file}"], request.encode()) as program:
-            printed, mark, ending = program.output.read().decode(errors="replace").partition("\0")
+            printed, mark, ending = program.text().partition("\0")
             code = program.exit_code()
             if not mark:
                 raise program.failure(f"ended with code {code} before {function.name} returned")

@@ -30,7 +30,10 @@ _NONE = re.compile(
     r"|^\s*(\[\s*\]|0|-1)\s*$",
     re.IGNORECASE | re.MULTILINE,
 )
-_NUMBER = r"(\d{1,3}(?:,\d{3})+|\d+)"
+_MARK = "[,'\u00a0\u202f]"  # between groups of three digits
+_NUMBER = (
+    rf"(?<!(?<!\S)-)(\d{{1,3}}(?:{_MARK}\d{{3}})+|(?!(?<=\d )0\d)\d+)"  # never a negative one, nor the end of 5 040
+)
 _COUNTS = (
     rf"(?<![\w.#])(?<!first )(?<!=)(?<!= ){_NUMBER} (?:(?:distinct|different|possible|valid|total) )*(?:solution|way)",
     rf"(?:solutions|solution\(s\)|ways|count|total|answer)\b.*?(?:[:=]|\bis|\bare|\bfound|->)\s*{_NUMBER}\s*[.!]?$",
@@ -139,4 +142,4 @@ def _counts_in(text: str) -> Iterator[int]:
         if not match and not _OTHER_FIGURE.search(line):
             match = next(filter(None, (re.search(pattern, line) for pattern in after)), None)
         if match:
-            yield int(match[1].replace(",", ""))
+            yield int(re.sub(_MARK, "", match[1]))

@@ -48,7 +48,7 @@ class Instance:
 
     def count(self, instantiation: str) -> int:
         """How many assignments it stands for."""
-        return prod(map(len, self._all_options(instantiation))) if "*" in instantiation else 1
+        return prod(map(len, self._all_options(instantiation)))
 
     def _all_options(self, instantiation: str) -> list[Sequence[int]]:
         try:

@@ -7,10 +7,17 @@ from collections.abc import Iterator
 from solvers.backends.external.process import ProgramRun
 from solvers.errors import GaveUp, Unsupported
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-_DIAGNOSTIC = re.compile(r"([A-Z][A-Z_ ]*?) +([0-9]{1,400})(?: .*)?")  # such as WRONG DECISIONS 12
+# ACE groups digits in threes by its locale: with a comma, a point, an apostrophe or some kind of space.
+_MARKS = ",.'\u2019\u066c\u00a0\u2009\u202f"
+_DIRECTIONS = "\u061c\u200e"  # in a script that runs from the right, one of these comes before a minus
+_NUMBER = rf"[{_DIRECTIONS}]?[-+\u2212]?(?:\d{{1,3}}(?:[{_MARKS}]\d{{3}}){{1,133}}|\d{{1,400}})"
+_LEADING_NUMBER = re.compile(rf"({_NUMBER})(?:[ \t].*)?")  # the time often follows an objective
+_COUNT = re.compile(rf"({_NUMBER}|\d{{1,3}}(?: \d{{3}}){{1,133}})(?:[ \t]+\(.*)?")
+_FOUND = re.compile(r"FOUND[\s_]*SOLUTIONS?\s*(.*)", re.IGNORECASE)
+_BOUND = re.compile(r"BOUND\b\s*(.*)")
+_DIAGNOSTIC = re.compile(rf"([A-Z][A-Z_ ]*?) +({_NUMBER})(?: .*)?")  # such as WRONG DECISIONS 12
+_STATUSES = ("SATISFIABLE", "UNSATISFIABLE", "OPTIMUM FOUND", "UNKNOWN", "UNSUPPORTED")
 _ACE_CLOCK = re.compile(r"wck:([0-9]+\.[0-9]+) +cpu:.*")  # the last one is since its search began
-_OBJECTIVE = re.compile(r"-?[0-9]{1,40}\b")
 _GOOD_EXITS = (0, 10, 20, 30)
 _END = "</instantiation>"
 
@@ -56,9 +63,9 @@ class Output:
 
     def _note(self, kind: str, rest: str) -> None:
         if kind == "s":
-            self.status = rest
-        elif kind == "o" and (objective := _OBJECTIVE.match(rest)):
-            self.objective = int(objective[0])
+            self._note_status(rest)
+        elif kind == "o":
+            self.objective = self._number(_LEADING_NUMBER, rest, f"o {rest}")
         elif kind == "d":
             self._note_diagnostic(rest)
         elif clock := _ACE_CLOCK.fullmatch(f"{kind} {rest}"):
@@ -66,16 +73,29 @@ class Output:
         elif kind:
             self._remarks.append(f"{kind} {rest}"[:200].strip())
 
+    def _note_status(self, status: str) -> None:
+        if status not in _STATUSES:
+            raise self._run.failure(f"printed the unknown status {status[:40]!r}")
+        both = {self.status, status}
+        if "UNSATISFIABLE" in both and not both.isdisjoint(["SATISFIABLE", "OPTIMUM FOUND"]):
+            raise self._run.failure(f"said {self.status}, and then {status}")
+        self.status = status
+
     def _note_diagnostic(self, text: str) -> None:
         if text == "COMPLETE EXPLORATION":
             self._is_explored = True
-        elif counter := _DIAGNOSTIC.fullmatch(text):
-            if counter[1] == "FOUND SOLUTIONS":
-                self.found = int(counter[2])
-            elif counter[1] == "BOUND":
-                self.objective = int(counter[2])
-            elif not counter[1].startswith("WCK"):
-                self._statistics["_".join(counter[1].lower().split())] = int(counter[2])
+        elif found := _FOUND.fullmatch(text):
+            self.found = self._number(_COUNT, found[1], f"d {text}")
+        elif bound := _BOUND.fullmatch(text):
+            self.objective = self._number(_LEADING_NUMBER, bound[1], f"d {text}")
+        elif (counter := _DIAGNOSTIC.fullmatch(text)) and not counter[1].startswith(("WCK", "CPU")):
+            self._statistics["_".join(counter[1].lower().split())] = _ungrouped(counter[2])
+
+    def _number(self, pattern: re.Pattern[str], text: str, line: str) -> int:
+        number = pattern.fullmatch(text)
+        if not number:
+            raise self._run.unreadable(line)
+        return _ungrouped(number[1])
 
     def _require_an_answer(self) -> None:
         code = self._run.exit_code()
@@ -88,13 +108,13 @@ class Output:
         if not self.status:
             said = f"; its output ends: {' / '.join(self._remarks)}" if self._remarks else ""
             raise self._run.failure(f"printed no status line, such as s SATISFIABLE{said}")
-        if self.status not in ("SATISFIABLE", "UNSATISFIABLE", "OPTIMUM FOUND"):
-            raise self._run.failure(f"printed the unknown status {self.status[:40]!r}")
+
+
+def _ungrouped(number: str) -> int:
+    return int(re.sub(f"[{_MARKS}{_DIRECTIONS} ]", "", number).replace("\u2212", "-"))
 
 
 def _kind_and_rest(line: str) -> tuple[str, str]:
-    if "\x1b" in line:
-        line = _COLOUR.sub("", line)
     kind, rest, *_ = [*line.split(maxsplit=1), "", ""]
     return kind, rest.strip()
 

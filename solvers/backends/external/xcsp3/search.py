@@ -1,12 +1,13 @@
 """One run of a program on an instance, as a Search."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 
-from solvers.backends.external.process import ProgramRun
+from solvers.backends.external.process import ProgramRun, possible_count
 from solvers.backends.external.xcsp3.instances import Instance
 from solvers.backends.external.xcsp3.output import Output
 from solvers.errors import BadAnswer, GaveUp, Unsupported
-from solvers.interface import Search
+from solvers.interface import SAMPLE_SIZE, Search
 from solvers.problem import Solution
 
 LARGEST_NUMBER = 2**31 - 1  # the solvers of the competition are written with 32 bits
@@ -24,8 +25,11 @@ class ProgramSearch(Search):
         self.output = Output(self.run, self.statistics)
         self.instance = instance
         self.decode = decode
+        self.domains = [variable.values for variable in instance.wanted]
 
     def require_consistent_status(self, printed: int) -> None:
+        if self.output.found is not None:
+            possible_count(self.output.found, self.domains)
         if self.output.status == "UNSATISFIABLE" and (printed or self.output.found):
             raise self.run.failure("found a solution, and then said UNSATISFIABLE")
         if self.output.status != "UNSATISFIABLE" and not printed and self.output.found == 0:
@@ -50,17 +54,25 @@ class Listing(ProgramSearch):
 
     def count(self, limit: int | None = None) -> int:
         listed = 0
+        printed = 0
+        sample: list[Solution] = []
+        self.first_counted = sample
         with self.run:
             for text in self.output.instantiations():
+                printed += 1
                 listed += self.instance.count(text)
+                if len(sample) < SAMPLE_SIZE.get():
+                    sample += map(self.decode, islice(self.instance.assignments(text), SAMPLE_SIZE.get() - len(sample)))
                 if limit is not None and listed >= limit:
                     return limit
             self.require_consistent_status(listed)
+            if self.output.found is not None and self.output.found < printed:
+                raise self.run.failure(f"counted {self.output.found:,}, and yet printed {printed:,} solutions")
         if limit is not None and max(self.output.found or 0, self.output.status != "UNSATISFIABLE") >= limit:
             return limit
         if not self.output.is_complete:
             raise Unsupported(_NOT_COMPLETE)
-        return self._number_found(listed)
+        return possible_count(self._number_found(listed), self.domains)
 
     def _number_found(self, listed: int) -> int:
         """By its own word; or if it gave none, as many as it printed."""
