@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import log10
 from reprlib import repr as brief
 from time import perf_counter
 from typing import Any
@@ -11,9 +12,11 @@ from experiments.tasks.solve import Solve
 from experiments.tasks.tally import Tally
 from experiments.tasks.task import Claim, Settled, Task
 from experiments.units import plural
-from solvers.errors import BadAnswer
+from solvers.errors import BadAnswer, Unsupported
 from solvers.interface import Search
 from solvers.problem import Solution
+
+_MOST_DIGITS = 2_000_000  # what the commands print
 
 
 @dataclass(frozen=True)
@@ -56,4 +59,11 @@ class Count(Tally):
 def _whole_number(count: Any) -> int:
     if isinstance(count, bool) or not hasattr(count, "__index__") or count < 0:
         raise BadAnswer(f"its count is {brief(count)}, not a whole number")
+    _require_printable(int(count))
     return int(count)
+
+
+def _require_printable(count: int) -> None:
+    """Here, before it is sent or stored. Turning so long a number into text takes many seconds, and then fails."""
+    if count and (digits := int(log10(count)) + 1) > _MOST_DIGITS:
+        raise Unsupported(f"has a count of {digits:,} digits, and the limit is {_MOST_DIGITS:,}; use --limit")

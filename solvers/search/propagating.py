@@ -1,11 +1,10 @@
 """What the backends on propagation libraries share: machine integers, and the order of branching."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
 from typing import ClassVar
 
 from solvers.errors import Unsupported
-from solvers.flat import AllDifferent, Cumulative, FlatModel, Linear, NoOverlap, Product, Reified
+from solvers.flat import FlatModel
 from solvers.flat.model import Hint
 from solvers.interface import Search
 from solvers.modelling.domain import Domain
@@ -38,33 +37,9 @@ class PropagatingSolver(GeneralSolver):
         return self.search_of(model, optimize=True)
 
     def _require_in_range(self, model: FlatModel) -> None:
-        largest = max(_magnitudes(model))
+        largest = model.largest_number()
         if largest >= 2**self.bits:
             raise Unsupported(f"cannot take this model: a part of it can reach {largest:,}, past its 2**{self.bits}")
-
-
-def _magnitudes(model: FlatModel) -> Iterator[int]:
-    """How large each number can get that a library must hold, partial sums included."""
-    sizes = [max(-domain.low, domain.high, 1) for domain in model.domains]
-
-    def weighted(variables: tuple[int, ...], coefficients: tuple[int, ...]) -> int:
-        return sum(abs(factor) * sizes[variable] for variable, factor in zip(variables, coefficients, strict=True))
-
-    yield from sizes
-    if model.cost:
-        yield weighted(model.cost.variables, model.cost.coefficients)
-    for constraint in model.constraints:
-        match constraint:
-            case (Linear() as linear) | Reified(_, linear):
-                yield max(weighted(linear.variables, linear.coefficients), abs(linear.bound))
-            case Product(_, left, right):
-                yield sizes[left] * sizes[right]
-            case AllDifferent(variables, offsets):
-                yield max(sizes[variable] for variable in variables) + max(map(abs, offsets))
-            case NoOverlap(starts, durations) | Cumulative(starts, durations):
-                yield max(sizes[start] for start in starts) + sum(sizes[duration] for duration in durations)
-        if isinstance(constraint, Cumulative):
-            yield sum(sizes[demand] for demand in constraint.demands)
 
 
 def is_wide(domain: Domain) -> bool:

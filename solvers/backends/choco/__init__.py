@@ -1,8 +1,15 @@
 """Choco, through pychoco: encoding.py translates, branching.py orders the search, and search.py runs it."""
 
+import sys
+
+import psutil
+
 import solvers.flat as flat
+from solvers.errors import Unsupported
 from solvers.interface import Search
 from solvers.search.propagating import PropagatingSolver
+
+_RESERVED = 33 * 2**30  # bytes of address space: 32 GiB for its heap, and room for its code and threads
 
 
 class Choco(PropagatingSolver):
@@ -31,7 +38,22 @@ class Choco(PropagatingSolver):
         self.hint = hint
 
     def search_of(self, model: flat.FlatModel, optimize: bool) -> Search:
+        _require_address_space()
         from solvers.backends.choco.search import ChocoOptimum, ChocoSearch
 
         kind = ChocoOptimum if optimize else ChocoSearch
         return kind(model, self.hint)
+
+
+def _require_address_space() -> None:
+    """Importing pychoco ends the whole process if it cannot reserve its heap."""
+    if "pychoco" in sys.modules or not hasattr(psutil, "RLIMIT_AS"):
+        return
+    process = psutil.Process()
+    limit, _ = process.rlimit(psutil.RLIMIT_AS)
+    needed = process.memory_info().vms + _RESERVED
+    if limit != psutil.RLIM_INFINITY and limit < needed:
+        raise Unsupported(
+            f"needs {needed / 2**30:.1f} GiB of address space to start, though it uses little of that, "
+            f"and ulimit -v allows {limit / 2**30:.1f} GiB; raise that limit, or use another backend"
+        )

@@ -14,6 +14,9 @@ from solvers.modelling.domain import Domain, Span
 from solvers.problem import Solution
 
 _LARGEST = 2**62 - 1
+# Parts of CP-SAT's presolve add coefficients in 32 bits, and lose solutions when that overflows (google/or-tools#5293).
+_TOO_LARGE_TO_PRESOLVE = 2**30  # not 2**31, since it rewrites a variable that is -n or n as 2n times a Boolean
+_TOO_LARGE_TO_MULTIPLY = 2**15
 _ORDERS = {
     "input": cp_model.CHOOSE_FIRST,
     "first-fail": cp_model.CHOOSE_MIN_DOMAIN_SIZE,
@@ -30,9 +33,7 @@ class Encoding:
         self.model = cp_model.CpModel()
         self._flat = model
         self._domains = model.domains
-        # With larger numbers its presolve can lose solutions, and then says that there are none.
-        is_modest = all(max(-domain.low, domain.high) < 2**31 for domain in model.domains)
-        self.needed_parameters = {} if is_modest else {"cp_model_presolve": False}
+        self.needed_parameters = _safe_presolve(model.largest_number())
         self._booleans = booleans
         self._open = [variable for variable in range(model.declared) if len(model.domains[variable]) > 1]
         self._integers: dict[int, cp_model.IntVar] = {}
@@ -217,6 +218,16 @@ class Encoding:
         for choices in takers.values():
             if len(choices) > 1 or (each_taken and len(self._domains[choices[0][0]]) > 1):
                 add([self._literal(variable, value) for variable, value in choices])
+
+
+def _safe_presolve(largest_number: int) -> dict[str, int]:
+    """The parameters that keep presolve from overflowing on a model whose numbers can be this large."""
+    if largest_number >= _TOO_LARGE_TO_PRESOLVE:
+        return {"cp_model_presolve": False}
+    if largest_number >= _TOO_LARGE_TO_MULTIPLY:
+        # Putting one sum into another multiplies their coefficients, so the step that is known to overflow is left out.
+        return {"presolve_inclusion_work_limit": 0}
+    return {}
 
 
 def _require_in_range(numbers: Iterable[int]) -> None:

@@ -1,0 +1,66 @@
+"""Sums past 32 bits, counts too long to print, and libraries that need more than they may have."""
+
+import sys
+
+import pytest
+
+from solvers import Model, Unsupported, get_solver, implies
+
+GENERAL = ["backtracking", "python-constraint", "sat", "bitset", "ortools-cp"]
+CP_SAT = ["cpsat", "cpsat:threads=2", "cpsat:split=1", "cpsat:tuned=false"]
+
+
+def budget(prices, most, binds_when, values=(0, 1)):
+    model = Model()
+    buy = model.int_vars("buy", len(prices), values)
+    plan = model.int_vars("plan", 3, range(2))
+    model.add(sum(plan) == 1)
+    spent = sum(price * bought for price, bought in zip(prices, buy, strict=True))
+    model.add(implies(plan[0] == binds_when, spent <= most))
+    return model, buy, plan
+
+
+@pytest.mark.parametrize("spec", ["auto", *CP_SAT, *GENERAL])
+def test_the_best_budget_past_32_bits(solver_for, spec):
+    model, buy, plan = budget([1_400_000_003, 1_000_000_002, 700_000_003, 2_000_000_001], 3_000_000_000, 0)
+    model.add(buy[0] + buy[3] + plan[2] <= 2)
+    model.maximize(sum(gain * chosen for gain, chosen in zip([5, 8, 8, 4, 9, 7, 10], buy + plan, strict=True)))
+    assert solver_for(spec).optimize(model).objective == 34
+
+
+@pytest.mark.parametrize("spec", [*CP_SAT, *GENERAL])
+def test_the_count_of_budgets_past_32_bits(solver_for, spec):
+    model, _, _ = budget([900_000_007, 1_700_000_001, 800_000_009, 800_000_006], 1_949_103_478, 1)
+    assert solver_for(spec).count(model) == len(set(solver_for(spec).solutions(model))) == 40
+
+
+def test_cpsat_on_a_sum_that_passes_32_bits_only_once_it_is_on_booleans():
+    """Under plan 0, at most two of the four are 1, which is 11 ways; under each other plan there are 16."""
+    model, _, _ = budget([400_000_007, 400_000_001, 400_000_009, 400_000_006], 1000, 1, values=(-1, 1))
+    assert get_solver("cpsat").count(model) == 11 + 2 * 16
+
+
+def test_choco_refuses_a_budget_past_its_integers(solver_for):
+    model, _, _ = budget([900_000_007, 1_700_000_001], 1_949_103_478, 1)
+    with pytest.raises(Unsupported, match=r"past its 2\*\*30"):
+        solver_for("choco").count(model)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["backtracking", "python-constraint"])
+def test_a_count_too_long_to_print_is_refused(cpbench, write, name):
+    path = write("long.py", "from solvers import Model\nmodel = Model()\nmodel.int_vars('x', 230_000, range(10**9))\n")
+    assert cpbench("count", "model", path, "-b", name).is_refusal("digits", "2,000,000", "--limit")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces this limit")
+def test_choco_is_refused_where_it_could_not_reserve_its_heap(solver_for, processes):
+    import resource
+
+    solver_for("choco")
+
+    def limit_address_space():
+        resource.setrlimit(resource.RLIMIT_AS, (8 * 2**30, 8 * 2**30))
+
+    result = processes.run("count", "queens", "6", "-b", "choco", preexec_fn=limit_address_space)
+    assert result.is_refusal("choco", "ulimit -v allows 8.0 GiB")
