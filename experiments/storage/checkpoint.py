@@ -72,6 +72,11 @@ def _mismatch(path: Path, stored: Any, header: dict[str, Any]) -> str:
     if not isinstance(stored, dict):
         return f"{path} is not a checkpoint; name a new file"
     if stored.get("fingerprint") != header["fingerprint"]:
+        if stored.get("instance") == header["instance"]:
+            return (
+                f"{path} is the checkpoint of a problem with the same name but other variables, constraints or data; "
+                "give the problem as it was when that count began, or name a new file"
+            )
         return f"{path} is the checkpoint of another board: {stored.get('instance')}, not {header['instance']}"
     return f"{path} has another shard plan: {stored.get('plan')}, not {header['plan']}"
 
