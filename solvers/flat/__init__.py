@@ -5,7 +5,8 @@ model.py        a FlatModel
 builder.py      linear forms and literals, as constraints
 functions.py    products, division, extremes and elements
 whole.py        the global constraints that a backend takes whole
-flatten.py      the walk over a stated model, which calls those three
+tested.py       expressions on a few variables, as Python functions
+flatten.py      the walk over a stated model, which calls those four
 components.py   the independent parts of a flat model
 tighten.py      the last pass, over domains and what they settle
 """

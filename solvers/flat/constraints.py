@@ -4,7 +4,7 @@ Every general backend takes the five basic kinds. It gets any of the others only
 No variable is in one constraint twice, except among the operands of Product, Maximum, Minimum and Element.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -218,6 +218,14 @@ class Cumulative:
     capacity: int
 
 
+@dataclass(frozen=True)
+class Tested:
+    """`test`, called with the variables' values, is true. There may be just one variable."""
+
+    variables: tuple[int, ...]
+    test: Callable[..., object]
+
+
 Constraint: TypeAlias = (
     Basic
     | AllDifferent
@@ -232,4 +240,5 @@ Constraint: TypeAlias = (
     | Regular
     | NoOverlap
     | Cumulative
+    | Tested
 )

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from solvers.errors import Unsupported
 from solvers.flat import constraints as flat
-from solvers.flat import functions
+from solvers.flat import functions, tested
 from solvers.flat.builder import Builder, Impossible
 from solvers.flat.forms import FALSE, TRUE, Form, Literal
 from solvers.flat.model import Cost, FlatModel, Hint
@@ -74,6 +74,15 @@ class _Walk:
             case And():
                 for operand in condition.operands:
                     self.require(operand)
+            case Global() | Within() if all(map(tested.is_linear, condition.operands)):
+                self._require_in_parts(condition)
+            case _:
+                if not tested.require_tested(builder, condition):
+                    self._require_in_parts(condition)
+
+    def _require_in_parts(self, condition: Expression) -> None:
+        builder = self.builder
+        match condition:
             case Or():
                 builder.require_any([self.literal(operand) for operand in condition.operands])
             case Comparison():
@@ -86,7 +95,7 @@ class _Walk:
                 builder.require_clauses(variables, condition.clauses)
             case Global():
                 operands = [self.form(operand, None) for operand in condition.operands]
-                if not require_whole(builder, condition, operands):
+                if not (require_whole(builder, condition, operands) or tested.require_tested(builder, condition)):
                     for part in self._decomposed(condition, operands):
                         self.require(part)
             case _:
@@ -105,6 +114,8 @@ class _Walk:
 
     def _literal(self, condition: Condition, guards: list[Literal]) -> Literal:
         builder = self.builder
+        if scope := tested.scope_to_test(builder, condition):
+            return tested.tested_literal(builder, condition, scope)
         match condition:
             case Not():
                 return ~self.literal(condition.operands[0])
@@ -159,6 +170,12 @@ class _Walk:
         builder = self.builder
         if isinstance(expression, Condition):
             return self.literal(expression).form
+        scope = tested.scope_to_test(builder, expression)
+        if scope and (made := tested.tested_form(builder, expression, scope)):
+            form, needed = made
+            for literal in needed:
+                self._guard(literal, guards)
+            return form
         operands = [self.form(operand, guards) for operand in expression.operands]
         match expression:
             case Sum():

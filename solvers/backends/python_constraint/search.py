@@ -9,11 +9,11 @@ import constraint as library
 from solvers.backends.python_constraint.constraints import AnyWanted, NoSubtour, OffsetsDiffer, SumFlagged, SumWithin
 from solvers.errors import unknown_kind
 from solvers.flat import AllDifferent, Circuit, Clause, FlatModel, ForbiddenTable, Linear, Product, Reified, Table
-from solvers.flat.constraints import Basic
+from solvers.flat.constraints import Basic, Tested
 from solvers.interface import Search
 from solvers.problem import Solution
 
-Taken: TypeAlias = Basic | AllDifferent | Circuit | ForbiddenTable
+Taken: TypeAlias = Basic | AllDifferent | Circuit | ForbiddenTable | Tested
 
 
 class LibrarySearch(Search):
@@ -54,6 +54,8 @@ def _translate(constraint: Taken, tuned: bool) -> Iterator[tuple[Any, Sequence[i
         case Table(variables, rows):
             allowed = frozenset(rows)
             yield (lambda *values: values in allowed), variables
+        case Tested(variables, test):
+            yield test, variables
         case Linear(variables):
             yield SumWithin(constraint), variables
         case Reified():
