@@ -1,4 +1,4 @@
-"""Holds every general backend to brute force on random models. `make soak` runs this file."""
+"""Holds every general backend to brute force, or to a transfer matrix, on random models. `make soak` runs this file."""
 
 import argparse
 import re
@@ -19,11 +19,15 @@ import ortools.sat.python.cp_model  # noqa: F401
 import pycosat
 import pytest
 
-from experiments.check.random_models import random_mirror, stated
+from experiments.check.random_models import budget_mirror, random_lattice, random_mirror, stated
 from solvers.backends.backtracking import Backtracking
 from solvers.backends.bitset import Bitset
 from solvers.backends.bitset.routines import load_routines
+from solvers.backends.choco import Choco
 from solvers.backends.cpsat import CpSat
+from solvers.backends.flatzinc.gecode import Gecode
+from solvers.backends.ganak import Ganak
+from solvers.backends.ortools_cp import OrToolsCp
 from solvers.backends.python_constraint import PythonConstraint
 from solvers.backends.sat import Sat
 from solvers.backends.sat.at_most_one import AtMostOne
@@ -31,6 +35,7 @@ from solvers.backends.sat.dimacs import dimacs
 from solvers.backends.sat.engines import Engine
 from solvers.errors import Unsupported
 from solvers.flat import LexLess, Table
+from solvers.interface import lack_of
 from solvers.search.general import GeneralSolver
 
 # Small models reach the code for large ones only if these are lowered.
@@ -52,6 +57,8 @@ THRESHOLDS = {
     "solvers.search.splitting._WIDE": (1, 3),
     "solvers.search.splitting._SLICES": (2, 3),
     "solvers.search.projection._REPEATS_ALLOWED": (0, 1),
+    "solvers.search.propagating._WIDE": (3,),
+    "solvers.flat.tested._MOST_TRIED": (0, 8, 20),
     "solvers.flat.tighten._MODEST": (0, 3),
     "solvers.flat.tighten._MOST_ROUNDS": (1, 2),
     "solvers.flat.whole._MOST_EXPANDED": (0, 3),
@@ -75,6 +82,9 @@ MOST_LISTED = 2000  # values; a backend that lists them all is made to refuse mo
 GIVE_UP_AFTER = 0.4
 STUCK_AFTER = 60
 
+# How a backend that lists no domain says that a model's numbers are past its own.
+OUT_OF_RANGE = r"overflow|2\*\*(30|6[12])|32 bits|2,147,483,64"
+
 
 class OutOfTime(Exception):
     pass
@@ -84,9 +94,10 @@ class OutOfTime(Exception):
 def cpu_limit(seconds):
     """An alarm looks at the clock, since a signal for CPU time would go to a library's thread and wake nobody."""
     deadline = time.process_time() + seconds
+    latest = time.monotonic() + 20 * seconds  # for an outside program, whose CPU time is not ours
 
     def look(*_):
-        if time.process_time() > deadline:
+        if time.process_time() > deadline or time.monotonic() > latest:
             signal.setitimer(signal.ITIMER_REAL, 5)  # time to stop, before it is told again
             raise OutOfTime(f"no answer in {seconds} s of CPU")
 
@@ -135,6 +146,18 @@ def everything():
     return names["Everything"]()
 
 
+def installed_rivals(random, is_hard=False):
+    choice = random.choice
+    rivals = [
+        OrToolsCp(hint=choice((True, False)), bounds=choice((True, False))),
+        Choco(hint=choice((True, False))),
+        Gecode(propagation=choice(("value", "bounds", "domain")), order=choice(("weighted", "first-fail"))),
+    ]
+    if not is_hard:  # nothing can stop Ganak
+        rivals.append(Ganak(amo=choice(get_args(AtMostOne)), seed=random.randrange(100)))
+    return [solver for solver in rivals if not lack_of(solver)]
+
+
 def backends(random, mirror):
     choice = random.choice
     splits = ("auto",) * 6 + (0, 1)
@@ -165,9 +188,9 @@ def backends(random, mirror):
     yield Bitset(hint=choice((True, False)), cache=choice((0, 1, 1, 1)), threads=choice((1, 2)))
 
 
-def require_equal(what, found, expected):
+def require_equal(what, found, expected, reference="brute force"):
     if found != expected:
-        raise AssertionError(f"{what}: {found}, but brute force gives {expected}")
+        raise AssertionError(f"{what}: {found}, but {reference} gives {expected}")
 
 
 def check_rules(random, mirror, model):
@@ -188,11 +211,14 @@ def check_rules(random, mirror, model):
 
 
 def check_backend(random, mirror, model, solver):
+    if "solve" not in solver.tasks:
+        require_equal("the count", solver.count(model), len(mirror.solutions))
+        return
     solutions = list(solver.solutions(model))
     require_equal("the solutions", sorted(map(tuple, solutions)), sorted(mirror.solutions))
     for solution in solutions[-1:]:
         require_equal(f"the fault in {solution}", model.violation(solution), None)
-    if random.random() < 0.15 or isinstance(solver, Bitset):  # which counts in a way of its own
+    if random.random() < 0.15 or isinstance(solver, Bitset | Choco | Gecode | OrToolsCp):  # they count unlisted
         require_equal("the count", solver.count(model), len(mirror.solutions))
     if random.random() < 0.03:
         require_equal("the count up to 3", solver.count(model, 3), min(3, len(mirror.solutions)))
@@ -217,7 +243,7 @@ def attempt(random, mirror, model, solver):
             raise
         return "too slow for"
     except Unsupported as refusal:
-        if not re.search("lists every value|has at most" if lists_domains else r"overflow|2\*\*6[12]", str(refusal)):
+        if not re.search("lists every value|has at most" if lists_domains else OUT_OF_RANGE, str(refusal)):
             raise
         if not (lists_domains or mirror.is_wide):
             raise
@@ -236,10 +262,10 @@ def check_dimacs(random, mirror, model):
     require_equal("the formula's projected count", len(projected), len(mirror.solutions))
 
 
-def check(seed, only=None):
+def check(seed, only=None, draw=random_mirror, rivals=False):
     """Returns what to tally. An error gets notes with the seed, the model and what was being checked."""
     random = Random(f"options {seed}")
-    mirror = random_mirror(seed)
+    mirror = draw(seed)
     share = random.choice((0, 0.3, 0.7))
     lowered = {name: random.choice(values) for name, values in THRESHOLDS.items() if random.random() < share}
     tally = Counter(models=1, wide=mirror.is_wide, optimised=bool(mirror.objective))
@@ -253,7 +279,10 @@ def check(seed, only=None):
                 patch.setattr(name, value)
             model = stated(mirror)
             check_rules(random, mirror, model)
-            for solver in backends(random, mirror):
+            solvers = list(backends(random, mirror))
+            if rivals:
+                solvers += installed_rivals(random, is_hard=mirror.is_wide and draw is random_mirror)
+            for solver in solvers:
                 if only not in (None, type(solver).__name__):
                     continue
                 stage = f"{type(solver).__name__} {solver.options}"
@@ -266,6 +295,47 @@ def check(seed, only=None):
         error.add_note(f"Seed {seed}, checking {stage}, with {lowered or 'the usual thresholds'}:\n{mirror}")
         raise
     return tally
+
+
+def check_lattice(seed, only=None):
+    """The count and the optimum of a chain or a grid, on every general backend."""
+    random = Random(f"options {seed}")
+    lattice = random_lattice(seed)
+    solutions, optimum = lattice.answers()
+    model = lattice.stated()
+    tally = Counter(models=1, lattices=1)
+    load_routines()
+    bitset = Bitset(cache=random.choice((0, 1, 1)), threads=random.choice((1, 2)))
+    ours = [Backtracking(inference="mac"), PythonConstraint(), Sat(engine="cadical"), CpSat(), bitset]
+    for solver in [*ours, *installed_rivals(random)]:
+        name = type(solver).__name__
+        if only not in (None, name):
+            continue
+        may_be_slow = isinstance(solver, Backtracking | PythonConstraint)  # they learn nothing from a failure
+        try:
+            with cpu_limit(GIVE_UP_AFTER if may_be_slow else STUCK_AFTER):
+                require_equal("the count", solver.count(model), solutions, "the transfer matrix")
+                if "optimize" in solver.tasks:
+                    best = solver.optimize(model)
+                    require_equal("the optimum", best and best.objective, optimum, "the transfer matrix")
+        except BaseException as error:
+            if isinstance(error, OutOfTime) and may_be_slow:
+                tally[f"too slow for {name}"] += 1
+            elif isinstance(error, Unsupported) and lattice.is_wide and re.search(OUT_OF_RANGE, str(error)):
+                tally[f"too large for {name}"] += 1
+            else:
+                error.add_note(f"Seed {seed}, checking {name} {solver.options}:\n{lattice}")
+                raise
+    return tally
+
+
+def check_any_kind(seed, only=None):
+    """Of every ten seeds one is a chain or a grid, two are budgets, and the rest have every kind of expression."""
+    if seed % 10 == 0:
+        return check_lattice(seed, only)
+    if seed % 10 in (1, 2):
+        return check(seed, only, budget_mirror, rivals=True) + Counter(budgets=1)
+    return check(seed, only, rivals=True)
 
 
 def main():
@@ -289,7 +359,7 @@ def main():
             if is_late or (arguments.models is not None and tally["models"] >= arguments.models):
                 break
             try:
-                tally.update(check(seed, arguments.only))
+                tally.update(check_any_kind(seed, arguments.only))
             except Exception:
                 traceback.print_exc(file=sys.stdout)
                 tally.update(models=1, failed=1)

@@ -1,11 +1,12 @@
 import re
 from collections import Counter
 from importlib.util import module_from_spec, spec_from_file_location
+from itertools import product
 from pathlib import Path
 
 import pytest
 
-from experiments.check.random_models import random_mirror
+from experiments.check.random_models import budget_mirror, random_lattice, random_mirror
 from experiments.check.random_models.meaning import CONDITIONS, NUMBERS
 
 # Loaded by its path, since a library installs a package named tests.
@@ -40,3 +41,34 @@ def test_a_wrong_backend_is_caught_with_its_seed_and_model(monkeypatch):
     [note] = failure.value.__notes__
     assert re.match(r"Seed \d+, checking (Backtracking|Decomposing)", note)
     assert "x0 in " in note
+
+
+@pytest.mark.slow
+def test_every_installed_backend_agrees_on_budgets_and_lattices():
+    tally = sum(map(soak.check_any_kind, [0, 1, 2, 10, 11, 12]), Counter())
+    assert (tally["lattices"], tally["budgets"]) == (2, 4)
+
+
+def test_cpsat_needs_its_guard_on_budgets(monkeypatch):
+    """If this fails to fail, OR-Tools has mended its presolve, and the guard can go."""
+
+    def check_budgets():
+        for seed in range(20):
+            soak.check(seed, "CpSat", budget_mirror)
+
+    check_budgets()
+    monkeypatch.setattr("solvers.backends.cpsat.encoding._safe_presolve", lambda largest_number: {})
+    with pytest.raises(AssertionError, match="but brute force gives"):
+        check_budgets()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_transfer_matrix_agrees_with_brute_force_on_the_first_rows(seed):
+    lattice = random_lattice(seed)
+    lattice.height = 6 // lattice.width
+    lattice.gains = {cell: gain for cell, gain in lattice.gains.items() if cell[0] < lattice.height}
+    lattice.rules = {edge: rules for edge, rules in lattice.rules.items() if edge[1] in lattice.gains}
+    model = lattice.stated()
+    assignments = product(range(lattice.values), repeat=6)
+    gains = [model.objective.value(values) for values in assignments if all(c.value(values) for c in model.constraints)]
+    assert lattice.answers() == (len(gains), max(gains))

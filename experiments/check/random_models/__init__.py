@@ -4,11 +4,15 @@ mirror.py   a model as plain data, and its answers
 meaning.py  what each kind of expression means, in plain Python
 parts.py    draws expressions and conditions
 drawing.py  draws a whole mirror from a seed
+budgets.py  draws a mirror with large coefficients in conditional sums
+lattices.py draws larger chains and grids, whose answers come from a transfer matrix
 stating.py  states a mirror as a Model
 """
 
+from experiments.check.random_models.budgets import budget_mirror
 from experiments.check.random_models.drawing import random_mirror
+from experiments.check.random_models.lattices import random_lattice
 from experiments.check.random_models.mirror import Mirror
 from experiments.check.random_models.stating import stated
 
-__all__ = ["Mirror", "random_mirror", "stated"]
+__all__ = ["Mirror", "budget_mirror", "random_lattice", "random_mirror", "stated"]
