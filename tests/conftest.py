@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -167,6 +168,16 @@ def program():
         return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
 
     return find
+
+
+@pytest.fixture(params=["first", "second"])
+def minizinc(request, program, monkeypatch):
+    """The MiniZinc on the PATH, and then another version, from the folder that SECOND_MINIZINC names."""
+    if request.param == "second":
+        folder = os.environ.get("SECOND_MINIZINC") or pytest.skip("SECOND_MINIZINC is not set")
+        monkeypatch.setenv("PATH", folder, prepend=os.pathsep)
+    said = subprocess.run([program("minizinc"), "--version"], capture_output=True, text=True, check=True).stdout
+    return tuple(map(int, re.search(r"version (\d+)\.(\d+)", said).groups()))
 
 
 @pytest.fixture(scope="session")

@@ -138,6 +138,8 @@ class Row:
     @cached_property
     def best_run(self) -> Run | None:
         """The run with the best valid solution, when optimising."""
+        if self.verdict.miscompiled_by:
+            return None
         return best_run([run for cell in self._cells_of_the_problem for run in cell.runs])
 
     @property
@@ -152,7 +154,7 @@ class Row:
     @property
     def bound(self) -> int | None:
         """The tightest from a backend that is blamed nowhere."""
-        if self.verdict.objective is not None or self.verdict.solvable is False:
+        if self.verdict.objective is not None or self.verdict.solvable is False or self.verdict.miscompiled_by:
             return self.verdict.objective
         tightest = None
         for run in (run for cell in self._cells_of_the_problem if not cell.blame_anywhere for run in cell.runs):

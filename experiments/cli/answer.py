@@ -4,6 +4,7 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
@@ -19,17 +20,21 @@ from experiments.planning.choosing import choose
 from experiments.planning.reading import Unbuilt, read
 from experiments.planning.settings import Settings
 from experiments.records import Answer
+from experiments.running.audit import untimed_limits
 from experiments.running.batch import Batch, Event, Work
 from experiments.running.bundles import Answers, takes_bundles
 from experiments.running.chunk import Found, Progress, Request
 from experiments.running.improvements import Improvement
 from experiments.running.long_count import LongCount
+from experiments.running.recheck import FIRST_SOLUTIONS, rechecked
 from experiments.tasks import Count, Solve, Task, ignored_objective, task_for, task_named
 from solvers import formats
+from solvers.backends.auto import candidates
 from solvers.errors import InputError
 from solvers.formats.bundle import Bundle, BundledReading
 from solvers.formats.instance import Instance, Note
 from solvers.formats.sizes import is_sizes
+from solvers.problem import Solution
 from solvers.registry import AUTO
 from solvers.search.cores import available_cores
 from solvers.validation import integer
@@ -86,9 +91,21 @@ class _Command:
         with Pool("everything", warm_outsiders=False, timeout=self._request.limits.seconds) as pool, self._bar:
             for task, work in groupby(self._work(reading), lambda job: self._task_for(job[0])):
                 self._printer.task = task
-                if not self._show(Batch(pool, replace(self._request, task=task)).answers(work)):
+                events = Batch(pool, replace(self._request, task=task)).answers(work)
+                if not self._show(rechecked(events, partial(self._first_solutions, pool), note)):
                     break
         return self._printer.exit_code
+
+    def _first_solutions(self, pool: Pool, instance: Instance, counted: Answer) -> list[Solution]:
+        """Some of those that were counted, from the same backend if it can list them."""
+        task = Solve(FIRST_SOLUTIONS)
+        limits = untimed_limits(replace(self._request.limits, seconds=counted.seconds))
+        backends = [Backend.of(counted.backend), *map(Backend.of, candidates(instance.problem, task.ability))]
+        able = [backend for backend in backends if not backend.refusal(instance.problem, task.ability)]
+        if not able:
+            return []
+        events = Batch(pool, Request(task, limits, self._request.settings)).answers([(instance, able)])
+        return [item[1].solution for item in events if not isinstance(item, Answers) and isinstance(item[1], Found)]
 
     def _show(self, events: Iterator[Event | Answers]) -> bool:
         """Whether to go on afterwards."""

@@ -7,6 +7,7 @@ from experiments.cli.progress import Bar
 from experiments.cli.terminal import Exit, note, say, show, show_json, worst
 from experiments.records import Answer
 from experiments.running.bundles import Answers
+from experiments.running.recheck import Rejected
 from experiments.tasks import Task
 from experiments.units import best_in_words, format_seconds
 from solvers.formats.instance import Instance
@@ -53,6 +54,8 @@ class Printer:
             self._show_json(answer)
         if answer.status == "unsupported":
             say(f"cpbench: {answer.backend} {answer.message}")
+        elif isinstance(answer, Rejected):
+            say(f"{name}: {answer.message}")
         elif not answer.finished:
             say(f"{name}: {answer.backend} {_FAILURES.get(answer.status, 'did not finish')}: {answer.message}")
             if not self._as_json and (answer.objective, answer.bound) != (None, None):

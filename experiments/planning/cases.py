@@ -115,7 +115,7 @@ def _read_as(problem: Problem) -> str:
 
 
 def _compiler_of(problem: Problem) -> str | None:
-    return f"MiniZinc {minizinc.version()}" if isinstance(problem, minizinc.MiniZincModel) else None
+    return problem.compiler if isinstance(problem, minizinc.MiniZincModel) else None
 
 
 def _joined(case: Case, earlier: Case | None) -> Case:

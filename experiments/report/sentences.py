@@ -32,6 +32,9 @@ def accusations(rows: list[Row]) -> list[str]:
     if in_dispute := [row for row in rows if row.verdict.disputed]:
         disputed = sorted({backend for row in in_dispute for backend in row.verdict.disputed})
         sentences.append(f"{in_words(disputed)} are disputed on {_where(in_dispute)}: nothing shows who is right.")
+    if miscompiled := [row for row in rows if row.verdict.miscompiled_by]:
+        compiler = miscompiled[0].verdict.miscompiled_by
+        sentences.append(f"{compiler} miscompiles {_where(miscompiled)}, so no backend was given the right model.")
     return sentences + _against_formulations(rows)
 
 

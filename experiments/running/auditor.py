@@ -7,6 +7,7 @@ from experiments.isolation.backend import Backend
 from experiments.planning.plan import Group, Plan
 from experiments.records import MOST_AUDITED, Audit, Case, Run, cell_name
 from experiments.running.audit import AuditJob, audit, canonical, with_example
+from experiments.running.recheck import is_minizinc, recheck, sample_of
 from experiments.running.site import Site
 from experiments.storage.store import Store
 from experiments.tasks import Task, task_named
@@ -36,6 +37,7 @@ class Auditor:
         if len({record.digest for record in self._stored.values() if record.digest}) > 1:
             self._find_missing()
         self._draw_best()
+        self._recheck()
 
     def valid_solutions(self) -> set[Solution]:
         """Those that any backend has given, as far as they can be had again."""
@@ -71,6 +73,23 @@ class Auditor:
             record = replace(self._blank(best.backend), status="skipped")
             self.store.add(with_example(record, self.problem, canonical(best.solutions[0])))
 
+    def _recheck(self) -> None:
+        """Give MiniZinc the runs' best solutions, the best first, or else a sample of those that were listed."""
+        if not is_minizinc(self.problem):
+            return
+        best = best_run(self._runs())
+        stored = self.store.results.rechecks.get(self.case.key)
+        if stored and (stored.rejected is not None or stored.objective == (best.objective if best else None)):
+            return
+        if best:
+            runs = [best, *self._runs()]
+            sample = list({tuple(run.solutions[0]): run.objective for run in runs if run.solutions}.items())
+        else:
+            sample = sample_of(self.valid_solutions())
+        if sample:
+            self.doing(f"{self.case.problem} {self.case.instance}: giving solutions back to MiniZinc")
+            self.store.add(recheck(self.problem, self.case.instance, sample))
+
     def _first_run(self, backend: Backend) -> Run:
         return self.store.results.cell(self.case.key, backend.label, self.formulation)[0]
 
@@ -95,8 +114,9 @@ class Auditor:
         return all((run.count or 0) > MOST_AUDITED for runs in cells for run in runs if run.finished)
 
     def _audit(self, backend: Backend) -> None:
-        """The solutions are kept if other formulations will be held to them."""
-        self.store.add(self._list(backend, return_set=len(self.case.formulations) > 1))
+        """The solutions are kept if other formulations will be held to them, or MiniZinc will check them."""
+        are_needed = len(self.case.formulations) > 1 or is_minizinc(self.problem)
+        self.store.add(self._list(backend, return_set=are_needed))
 
     def _recall_sets(self) -> None:
         """Only digests are stored, so each different set is listed again."""

@@ -47,9 +47,16 @@ def joined(parts: Sequence[str]) -> str:
     return between.join(parts) or "(no variables)"
 
 
-def draw_array(array: Array, values: Sequence[int]) -> str:
+def draw_array(array: Array, values: Sequence[int | str]) -> str:
     if len(array.shape) != 2:
-        return f"{array.name} = {nested(values, array.shape)}"
+        return f"{array.name} = {_in_brackets(nested(values, array.shape))}"
     width = max(len(str(value)) for value in values)
     rows = [" ".join(str(value).rjust(width) for value in row) for row in nested(values, array.shape)]
     return "\n  ".join([f"{array.name} =", *rows])
+
+
+def _in_brackets(item: object) -> str:
+    """As Python shows a list, but with no quotes around text."""
+    if isinstance(item, list):
+        return "[" + ", ".join(map(_in_brackets, item)) + "]"
+    return str(item)

@@ -9,8 +9,7 @@ from solvers.formats.flatzinc.minizinc import read_model
 
 
 @pytest.fixture
-def read(program, write):
-    program("minizinc")
+def read(minizinc, write):
     return lambda text: read_model(write("a.mzn", text))
 
 
@@ -46,10 +45,52 @@ def test_global_constraints_stay_whole(read):
         ("var opt 0..1: x; var set of 1..3: s; constraint card(s) = 2;", 9),
         ("var opt bool: b; array[1..2] of var opt bool: a; var opt bool: c; constraint absent(c);", 27),
         ("var 1..3: x; constraint x > 5;", 0),
+        ("var 1..3: x; var 1..3: y; var int: total :: add_to_output = x + y;", 5),
+        ("var 1..3: x :: add_to_output; float: half :: add_to_output = 0.5;", 3),
     ],
 )
 def test_counts(read, text, expected):
     assert count(read(text)) == expected
+
+
+def test_a_solution_is_the_values_of_the_outputs(read):
+    model = read("""
+        enum Colour = {Red, 'Sea green'};
+        array[Colour, 0..1] of var Colour: grid;
+        var 0..9: fixed; var 0..9: free; var 0..9: alias;
+        var int: defined :: output = free * 2;
+        var set of Colour: chosen;
+        array[1..2] of var opt 1..3: maybe;
+        var bool: 'is on';
+        constraint forall(colour in Colour, side in 0..1)(grid[colour, side] = colour);
+        constraint fixed = 2 /\\ free + fixed = 5 /\\ alias = free /\\ 'is on';
+        constraint chosen = {'Sea green'} /\\ absent(maybe[1]) /\\ maybe[2] = 3;
+    """)
+    [solution] = get_solver("backtracking").solutions(model)
+    assert solution == (1, 1, 2, 2, 2, 3, 3, 6, 1, 0, 0, 1, 3, 1)
+    assert [" ".join(line.split()) for line in model.draw(solution).splitlines()] == [
+        *("grid =", "Red Red", "'Sea green' 'Sea green'", "fixed = 2", "free = 3", "alias = 3", "defined = 6"),
+        *("chosen = {'Sea green'}", "maybe = [<>, 3]", "is on = true"),
+    ]
+    assert model.is_accepted(solution)
+    assert not model.is_accepted((*solution[:7], 4, *solution[8:]))
+
+
+def test_records_and_tuples(read, minizinc):
+    if minizinc < (2, 7):
+        pytest.skip("this MiniZinc has no records")
+    model = read("record(var opt bool: b, tuple(var opt 1..2, array[2..3] of var bool): t): r;")
+    solutions = list(get_solver("backtracking").solutions(model))
+    assert len(solutions) == 3 * 3 * 4
+    assert model.draw(min(solutions)) == "r = (b: <>, t: (<>, array1d(2..3, [false, false])))"
+    assert model.is_accepted(max(solutions))
+
+
+def test_minizinc_checks_the_objective_and_the_hidden_variables(read):
+    model = read("var 1..5: x :: add_to_output; var 1..2: y; constraint x = 2 * y; solve maximize x + y;")
+    assert model.is_accepted((4,), objective=6)
+    assert not model.is_accepted((4,), objective=7)
+    assert not model.is_accepted((3,))
 
 
 @pytest.mark.parametrize(

@@ -1,112 +1,150 @@
-"""MiniZinc models, which the program `minizinc` compiles to FlatZinc."""
+"""MiniZinc models, which the program `minizinc` compiles to FlatZinc, and which it can check a solution of."""
 
 import json
 import re
-import shutil
-import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from solvers.errors import InputError
-from solvers.formats.flatzinc.reader import FlatZincModel, model_of
+from solvers.formats.flatzinc import outputs
+from solvers.formats.flatzinc.compiler import PROGRAM, Compiler, compiler_for, version
+from solvers.formats.flatzinc.outputs import Declared, Shape, identifier
+from solvers.formats.flatzinc.parser import Document, Output, parse
+from solvers.formats.flatzinc.reader import FlatZincModel, no_collection, state
 from solvers.formats.flatzinc.syntax import LineError
 from solvers.formats.instance import Instance, Note
 from solvers.formats.models.request import Request
 from solvers.formats.packed import plain_suffix, read_bytes
+from solvers.modelling import drawing
+from solvers.problem import Solution
 
-PROGRAM = "minizinc"
-_CONFIGURATION = Path(__file__).with_name("cpbench.msc")
-_PLACE = re.compile(r"^\s*(\S.*\.(?:mzn|dzn|json)):(\d+)[-.\d]*:?$", re.MULTILINE)
-_ERROR = re.compile(r"^(?:\w+: )?(?:Error: |(?=[\w ]*error:))(.*(?:\n(?!\s*\S.*:\d+[-.\d]*:?$).+)*)", re.MULTILINE)
-_LONGEST_CAUSE = 400  # characters
-_HAS_PARTS_AS_OUTPUTS = re.compile(rb"^var bool: X_INTRODUCED\w+[\w :]*output_var", re.MULTILINE)
+# The outputs are those that the mode dzn prints, whatever the model's output item shows.
+_OUR_LIBRARY = ("--solver", str(Path(__file__).with_name("cpbench.msc")), "--output-mode", "dzn")
+# The standard library evaluates a global constraint whose variables are all fixed. Ours would pass it on.
+# With -O0 the compiler does not simplify what the solution leaves open, which is where its known faults are.
+_CHECKING = ("--solver", "gecode", "-G", "std", "-O0", "--output-mode", "dzn", "--allow-multiple-assignments")
+_ENUM = re.compile(r"^cpbench-enum (\d+) (.*)$", re.MULTILINE)
+
+
+class MiniZincModel(FlatZincModel):
+    """A solution is the values of the model's own outputs, in the order that it declares them.
+
+    It has no source to pass on: its global constraints are those of our library, which no other program has.
+    """
+
+    def __init__(self, files: Sequence[Path]) -> None:
+        super().__init__()
+        self.files = tuple(files)
+        self.shapes: dict[str, Shape] = {}
+
+    @property
+    def compiler(self) -> str:
+        """Such as MiniZinc 2.6.4."""
+        return f"MiniZinc {version()}"
+
+    def draw(self, solution: Solution) -> str:
+        values = iter(solution)
+        parts = []
+        for name, shape in self.shapes.items():
+            if isinstance(shape, outputs.Array) and shape.entries:
+                array = drawing.Array(name, tuple(map(len, shape.indexes)))
+                parts.append(drawing.draw_array(array, [entry.text(values) for entry in shape.entries]))
+            else:
+                parts.append(f"{name} = {shape.text(values)}")
+        return drawing.joined(parts)
+
+    def is_accepted(self, solution: Solution, objective: int | None = None, timeout: float | None = None) -> bool:
+        """Whether MiniZinc finds that the solution satisfies the model, and has the objective if one is given.
+
+        The solution is given to it as data, as in the MiniZinc Challenge. It then evaluates the constraints and does
+        not rewrite them, so this shares nothing with the compilation that was solved. Gecode, which comes with
+        MiniZinc, searches for any variables that the solution does not show.
+
+        Raises InputError if MiniZinc cannot say, and TimeoutExpired after `timeout` seconds.
+        """
+        values = iter(solution)
+        items = [f"{identifier(name)} = {shape.text(values)};\n" for name, shape in self.shapes.items()]
+        if objective is not None:
+            items.append(f"constraint _objective = {objective};\n")
+        with compiler_for(self.files) as compiler:
+            printed = compiler.run(*_CHECKING, compiler.addition("".join(items)), timeout=timeout).stdout.splitlines()
+        if "----------" not in printed and "=====UNSATISFIABLE=====" not in printed:
+            raise InputError(f"{PROGRAM} gave no answer")
+        return "----------" in printed
 
 
 def read(request: Request) -> Iterator[Instance | Note]:
     return request.results(read_model(request.path, request.data))
 
 
-def read_model(path: Path, data: Path | None = None) -> FlatZincModel:
-    """Its outputs are those that `--output-mode dzn` prints, whatever its output item shows."""
+def read_model(path: Path, data: Path | None = None) -> MiniZincModel:
+    """Compile a model with its data. Raises InputError, with the compiler's first error if it has one."""
     if data and plain_suffix(data) not in (".dzn", ".json"):
         raise InputError(f"{data}: the data for a MiniZinc model is a .dzn or a .json file")
-    if not shutil.which(PROGRAM):
-        raise InputError(f"{path}: reading it needs the program {PROGRAM} on the PATH: apt install minizinc")
-    with TemporaryDirectory(prefix="cpbench-") as folder:
-        flatzinc = _Compiler([path, data] if data else [path], Path(folder)).flatzinc()
+    files = [path, data] if data else [path]
+    model = MiniZincModel([file.absolute() for file in files])
+    with compiler_for(files) as compiler:
+        declared = _declared_outputs(compiler, path)
+        flatzinc, enums = _compiled(compiler, declared)
     try:
-        # It has no source: its global constraints are those of our library, which no other program has.
-        return model_of(flatzinc)
+        with no_collection():
+            document = parse(flatzinc)
+            _take_outputs(document, declared, enums, model)
+            state(document, model)
     except LineError as error:
         raise InputError(f"{path}: in line {error.line} of its FlatZinc, {error}") from None
+    return model
 
 
-class _Compiler:
-    def __init__(self, files: Sequence[Path], folder: Path) -> None:
-        self._model = files[0]
-        self._folder = folder
-        self._given = {self._readable(file): file for file in files}
+def _declared_outputs(compiler: Compiler, path: Path) -> dict[str, Declared]:
+    """The name and the type of each output. The compiler prints the interface on one line, and then all the types."""
+    printed = compiler.run(*_OUR_LIBRARY, "--model-interface-only", "--model-types-only").stdout
+    interface, _, types = printed.partition('{"var_types":')
+    try:
+        variables = json.loads('{"var_types":' + types)["var_types"]["vars"]
+        by_name = {identifier(name): declared for name, declared in variables.items()}
+        return {name: by_name[identifier(name)] for name in json.loads(interface)["output"]}
+    except (ValueError, KeyError):
+        raise InputError(f"{path}: {PROGRAM} did not describe the model's outputs") from None
 
-    def _readable(self, file: Path) -> str:
-        """The compiler reads only plain files, and tells their kinds by suffixes in lower case."""
-        content = read_bytes(file)
-        if file.suffix == plain_suffix(file):
-            return str(file.absolute())
-        copy = self._folder / f"unpacked{plain_suffix(file)}"
-        copy.write_bytes(content)
-        return str(copy)
 
-    def flatzinc(self) -> bytes:
-        flatzinc = self._compiled()
-        if _HAS_PARTS_AS_OUTPUTS.search(flatzinc) and (rules := self._one_way_to_be_absent()):
-            extra = self._folder / "absent.mzn"
-            extra.write_text(rules, encoding="utf-8")
-            return self._compiled(str(extra))
-        return flatzinc
+def _compiled(compiler: Compiler, declared: Mapping[str, Declared]) -> tuple[bytes, dict[str, list[str]]]:
+    """The FlatZinc, and the members of each enum that an output uses."""
+    items = []
+    for place, (name, kind) in enumerate(declared.items()):
+        if other := outputs.other_type_in(kind):
+            refusal = json.dumps(f"{name} is a {other}, and {other}s are not supported", ensure_ascii=False)
+            items.append(f"constraint assert(is_fixed({identifier(name)}), {refusal});\n")
+        else:
+            items.append(f"constraint cpbench_output({place}, {outputs.as_numbers(identifier(name), kind)});\n")
+    enums = sorted(set().union(*map(outputs.enums_in, declared.values())))
+    for place, enum in enumerate(enums):
+        members = f"showJSON([showDzn(cpbench_member) | cpbench_member in {identifier(enum)}])"
+        items.append(f'constraint trace("\\ncpbench-enum {place} " ++ {members} ++ "\\n");\n')
+    target = compiler.folder / "model.fzn"
+    flags = ("--compile", "--no-output-ozn", "--fzn", str(target))
+    traced = compiler.run(*_OUR_LIBRARY, *flags, compiler.addition("".join(items))).stderr
+    return read_bytes(target), {enums[int(place)]: json.loads(members) for place, members in _ENUM.findall(traced)}
 
-    def _compiled(self, *more_files: str) -> bytes:
-        target = self._folder / "model.fzn"
-        self._run("--compile", "--no-output-ozn", "--fzn", str(target), *more_files)
-        return read_bytes(target)
 
-    def _one_way_to_be_absent(self) -> str:
-        """An optional Boolean is compiled to two outputs. One is free when it is absent, which would count twice."""
-        try:
-            outputs = json.loads(self._run("--model-interface-only"))["output"]
-        except (ValueError, KeyError):
-            raise InputError(f"{self._model}: {PROGRAM} did not describe the model's outputs") from None
-        rules = []
-        for name, declared in outputs.items():
-            if declared.get("optional") and declared.get("type") == "bool":
-                quoted = "'" + name.strip("'") + "'"
-                entries = f"array1d({quoted})" if declared.get("dim") else f"[{quoted}]"
-                rules.append(f"constraint forall(cpbench_b in {entries})(cpbench_settled(cpbench_b));\n")
-        return "".join(rules)
+def _take_outputs(
+    document: Document, declared: Mapping[str, Declared], enums: Mapping[str, Sequence[str]], model: MiniZincModel
+) -> None:
+    """Turn the document's calls of cpbench_output into its outputs, and give the model their shapes."""
+    calls = {call.arguments[0]: call for call in document.constraints if call.name == "cpbench_output"}
+    document.constraints = [call for call in document.constraints if call.name != "cpbench_output"]
+    document.outputs = []
+    if _has_failed(document):
+        return
+    for place, (name, kind) in enumerate(declared.items()):
+        if other := outputs.other_type_in(kind):
+            model.notes.append(f"the output {name} is a constant {other}, and is left out of the solutions")
+            continue
+        unpacking = outputs.Unpacking(calls[place].arguments[1], enums)
+        model.shapes[name] = unpacking.shape(kind)
+        document.outputs.append(Output(name, (len(unpacking.values),), unpacking.values, calls[place].line))
 
-    def _run(self, *arguments: str) -> bytes:
-        command = [PROGRAM, "--solver", str(_CONFIGURATION), "--output-mode", "dzn"]
-        if str(self._model.absolute()) not in self._given:  # a copy, which must still find what the model includes
-            command += ["-I", str(self._model.absolute().parent)]
-        try:
-            ended = subprocess.run([*command, *arguments, *self._given], stdin=subprocess.DEVNULL, capture_output=True)
-        except OSError as error:
-            raise InputError(f"cannot run {PROGRAM}: {error.strerror}") from None
-        if ended.returncode:
-            raise InputError(self._in_one_line(ended.stderr.decode(errors="replace"), ended.returncode))
-        return ended.stdout
 
-    def _in_one_line(self, said: str, code: int) -> str:
-        """The compiler's first error. Its place comes after it, or for a syntax error before it."""
-        error = _ERROR.search(said)
-        if not error:
-            last = " ".join(said.split())[-_LONGEST_CAUSE:]
-            return f"{self._model}: {PROGRAM} ended with code {code}" + (last and f": {last}")
-        cause = " ".join(error[1].split())[:_LONGEST_CAUSE]
-        places = _PLACE.findall(said, 0, error.start())[-1:]
-        if not cause.startswith("syntax error"):
-            places = _PLACE.findall(said, error.start()) or places
-        if not places:
-            return f"{self._model}: {cause}"
-        file, line = next((place for place in places if place[0] in self._given), places[0])
-        return f"{self._given.get(file, file)}:{line}: {cause}"
+def _has_failed(document: Document) -> bool:
+    """Whether the compiler found that there is no solution. It then stops, and writes `false = true`."""
+    return any(call.name == "bool_eq" and call.arguments in ([0, 1], [1, 0]) for call in document.constraints)

@@ -81,6 +81,7 @@ _BY_NAMES = {
     "fzn_all_different_int all_different_int": Predicate("V", AllDifferent),
     "all_different_offset": Predicate("IV", _all_different_with_offsets),
     "fzn_table_int fzn_table_bool table_int table_bool gecode_table_int gecode_table_bool": Predicate("VI", _table),
+    "cpbench_table_int cpbench_table_bool": Predicate("VI", _table),
     "cpbench_circuit gecode_circuit": Predicate("iV", _circuit),
     "fzn_circuit": Predicate("V", lambda successors: _circuit(1, _from_one(successors))),
     "cpbench_inverse inverse_offsets": Predicate("ViVi", _inverse),
@@ -88,9 +89,9 @@ _BY_NAMES = {
     "fzn_lex_less_int fzn_lex_less_bool array_int_lt array_bool_lt": _LEX_LESS,
     "fzn_lex_lesseq_int fzn_lex_lesseq_bool array_int_lq array_bool_lq": _LEX_AT_MOST,
     "fzn_regular gecode_regular": Predicate("ViiIis", _regular_up_to),
-    "fzn_regular_set": Predicate("VisIis", _regular),
+    "fzn_regular_set cpbench_regular": Predicate("VisIis", _regular),
     "fzn_disjunctive": Predicate("VV", NoOverlap),
     "fzn_disjunctive_strict gecode_schedule_unary": Predicate("VV", _strictly_disjunctive),
-    "fzn_cumulative cumulatives": Predicate("VVVv", Cumulative),
+    "fzn_cumulative": Predicate("VVVv", Cumulative),
 }
 GLOBALS = {name: predicate for names, predicate in _BY_NAMES.items() for name in names.split()}

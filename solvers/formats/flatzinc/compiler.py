@@ -1,0 +1,97 @@
+"""Running the program `minizinc` on a model and its data."""
+
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from solvers.errors import InputError
+from solvers.formats.packed import plain_suffix, read_bytes
+
+PROGRAM = "minizinc"
+_PLACE = re.compile(r"^\s*(\S.*\.(?:mzn|dzn|json)):(\d+)[-.\d]*:?$", re.MULTILINE)
+_ERROR = re.compile(r"^(?:\w+: )?(?:Error: |(?=[\w ]*error:))(.*(?:\n(?!\s*\S.*:\d+[-.\d]*:?$).+)*)", re.MULTILINE)
+_ADDITION = "cpbench-addition.mzn"
+_LONGEST_CAUSE = 400  # characters
+
+
+@cache
+def version() -> str:
+    """The version of the MiniZinc on the PATH, such as 2.6.4."""
+    ended = subprocess.run([PROGRAM, "--version"], stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    number = re.search(r"version ([\w.]+)", ended.stdout)
+    return number[1] if number else "of an unknown version"
+
+
+@contextmanager
+def compiler_for(files: Sequence[Path]) -> Iterator["Compiler"]:
+    """`files` are a model and any data. What is written on the way is removed afterwards."""
+    if not shutil.which(PROGRAM):
+        raise InputError(f"{files[0]}: reading it needs the program {PROGRAM} on the PATH: apt install minizinc")
+    with TemporaryDirectory(prefix="cpbench-") as folder:
+        yield Compiler(files, Path(folder))
+
+
+class Compiler:
+    """MiniZinc, with the files of one instance, and a folder for more."""
+
+    def __init__(self, files: Sequence[Path], folder: Path) -> None:
+        self.folder = folder
+        self._model = files[0]
+        self._given = {self._readable(file): file for file in files}
+
+    def _readable(self, file: Path) -> str:
+        """The compiler reads only plain files, and tells their kinds by suffixes in lower case."""
+        content = read_bytes(file)
+        if file.suffix == plain_suffix(file):
+            return str(file.absolute())
+        copy = self.folder / f"unpacked{plain_suffix(file)}"
+        copy.write_bytes(content)
+        return str(copy)
+
+    def addition(self, items: str) -> str:
+        """The name of a file with more items for the model."""
+        path = self.folder / _ADDITION
+        path.write_text(items, encoding="utf-8")
+        return str(path)
+
+    def run(self, *arguments: str, timeout: float | None = None) -> subprocess.CompletedProcess[str]:
+        """Raises InputError with the compiler's first error, and TimeoutExpired after `timeout` seconds."""
+        command = [PROGRAM, *self._given, *arguments]
+        if str(self._model.absolute()) not in self._given:  # a copy, which must still find what the model includes
+            command += ["-I", str(self._model.absolute().parent)]
+        try:
+            ended = subprocess.run(
+                command,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                timeout=timeout,
+            )
+        except OSError as error:
+            raise InputError(f"cannot run {PROGRAM}: {error.strerror}") from None
+        if ended.returncode:
+            raise InputError(self._in_one_line(ended.stderr, ended.returncode))
+        return ended
+
+    def _in_one_line(self, said: str, code: int) -> str:
+        """The compiler's first error. Its place comes after it, or for a syntax error before it."""
+        error = _ERROR.search(said)
+        if not error:
+            last = " ".join(said.split())[-_LONGEST_CAUSE:]
+            return f"{self._model}: {PROGRAM} ended with code {code}" + (last and f": {last}")
+        cause = " ".join(error[1].split())[:_LONGEST_CAUSE]
+        places = _PLACE.findall(said, 0, error.start())[-1:]
+        if not cause.startswith("syntax error"):
+            places = _PLACE.findall(said, error.start()) or places
+        if any(file.endswith(_ADDITION) for file, _ in places):
+            return f"{self._model}: among its outputs, {cause}"
+        if not places:
+            return f"{self._model}: {cause}"
+        file, line = next((place for place in places if place[0] in self._given), places[0])
+        return f"{self._given.get(file, file)}:{line}: {cause}"
