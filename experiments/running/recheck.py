@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from subprocess import TimeoutExpired
 from time import monotonic
-from typing import TYPE_CHECKING, TypeAlias, TypeGuard
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 from experiments.records import Answer, Recheck
 from experiments.running.batch import Event
@@ -116,5 +116,5 @@ def _judged(model: "MiniZincModel", answer: Answer, solutions: list[Solution], n
     if record.rejected is None:
         return answer
     message = f"{record.accusation}\n{record.rejected}"
-    withdrawn = dict.fromkeys(("count", "found", "objective", "bound", "improvements"))
-    return Rejected(**vars(answer) | withdrawn | {"status": "error", "message": message})
+    withdrawn: dict[str, Any] = dict.fromkeys(("count", "found", "objective", "bound", "improvements"))
+    return Rejected(**vars(replace(answer, status="error", message=message, **withdrawn)))
