@@ -1,6 +1,7 @@
 """Sums past 32 bits, counts too long to print, and libraries that need more than they may have."""
 
 import sys
+from itertools import compress, product
 
 import pytest
 
@@ -64,3 +65,17 @@ def test_choco_is_refused_where_it_could_not_reserve_its_heap(solver_for, proces
 
     result = processes.run("count", "queens", "6", "-b", "choco", preexec_fn=limit_address_space)
     assert result.is_refusal("choco", "ulimit -v allows 8.0 GiB")
+
+
+@pytest.mark.parametrize("spec", ["cpsat", *GENERAL])
+def test_coefficients_of_both_signs_past_32_bits(solver_for, spec):
+    weights = [8_350_923_663, -5_688_395_665, 4_725_864_868, -6_954_306_739, 2_371_775_351]
+    model = Model()
+    chosen = model.int_vars("chosen", len(weights), range(2))
+    total = sum(weight * variable for weight, variable in zip(weights, chosen, strict=True))
+    model.add(total <= 10**9)
+    model.maximize(total)
+    totals = [sum(compress(weights, bits)) for bits in product((0, 1), repeat=len(weights))]
+    allowed = [amount for amount in totals if amount <= 10**9]
+    assert solver_for(spec).count(model) == len(allowed)
+    assert solver_for(spec).optimize(model).objective == max(allowed)

@@ -31,7 +31,17 @@ class Encoding:
         return [self.variables[variable] for variable in variables]
 
     def total(self, variables: Sequence[int], coefficients: Sequence[int]) -> Any:
-        return self.solver.ScalProd(self.each(variables), list(coefficients))
+        """ScalProd cuts some coefficients to 32 bits, so with larger ones each term gets a variable of its own."""
+        if all(abs(coefficient) < 2**31 for coefficient in coefficients):
+            return self.solver.ScalProd(self.each(variables), list(coefficients))
+        return self.solver.Sum(list(map(self._multiple, variables, coefficients)))
+
+    def _multiple(self, variable: int, coefficient: int) -> Any:
+        """A new variable. Given the product itself, Sum would see through it and call ScalProd."""
+        domain = self._domains[variable]
+        multiple = self.solver.IntVar(*sorted([domain.low * coefficient, domain.high * coefficient]))
+        self.solver.Add(multiple == self.variables[variable] * coefficient)
+        return multiple
 
     def _declare(self, domain: Domain) -> Any:
         if len(domain.intervals) > 1 and not is_wide(domain):
