@@ -208,6 +208,8 @@ class _Bounds:
                 yield result, *self._hull(entries)
             case name, [terms, first, index] if name.endswith("_offset"):
                 yield index, first, first + len(terms) - 1
+            case "maximum_arg_int" | "minimum_arg_int", [terms, index]:
+                yield index, 0, len(terms) - 1
             case "member_int", [terms, value]:
                 yield value, *self._hull(terms)
             case "sort", [terms, ordered]:

@@ -6,7 +6,7 @@ from itertools import combinations, pairwise
 
 from solvers.errors import InputError
 from solvers.formats.flatzinc.predicates import BUILTINS, Predicate, is_in
-from solvers.formats.flatzinc.whole import Terms
+from solvers.formats.flatzinc.whole import GLOBALS, Terms
 from solvers.formats.xcsp3.constraints.counting import distinct_values
 from solvers.modelling import Circuit, Cumulative, NoOverlap
 from solvers.modelling.arithmetic import Sum
@@ -61,6 +61,10 @@ def _precede(terms: Terms, earlier: int, later: int) -> Condition:
     return And(
         implies(term == later, Or(before == earlier for before in terms[:place])) for place, term in enumerate(terms)
     )
+
+
+def _precede_in_turn(terms: Terms, values: Sequence[int]) -> Condition:
+    return And(_precede(terms, earlier, later) for earlier, later in pairwise(values))
 
 
 # Counting
@@ -182,7 +186,11 @@ def _tour_with_steps(costs: Sequence[int], successors: Terms, steps: Terms, tota
     return And([Circuit(successors), *each, total == Sum((1, step) for step in steps)])
 
 
+_WHOLE = "all_different_int inverse_offsets array_int_lt array_int_lq array_bool_lt array_bool_lq"
+
+# Where two constraints share a name, one has its number of arguments after a slash.
 _BY_NAMES = {
+    **{name: GLOBALS[name] for name in _WHOLE.split()},
     "int_element bool_element": Predicate("viVv", _element),
     "int_element2d bool_element2d": Predicate("vvVssv", _matrix_element),
     "int_pow": BUILTINS["int_pow"],
@@ -193,6 +201,7 @@ _BY_NAMES = {
     "decreasing_int decreasing_bool": Predicate("V", partial(_chain, ">=")),
     "sort": Predicate("VV", _sort),
     "precede": Predicate("Vii", _precede),
+    "precede/2": Predicate("VI", _precede_in_turn),
     "member_int member_bool": Predicate("Vv", lambda terms, value: Or(term == value for term in terms)),
     "count count_eq": Predicate("Vvv", lambda terms, value, times: _count(terms, value) == times),
     "at_least_int": Predicate("iVi", lambda times, terms, value: _count(terms, value) >= times),
@@ -210,14 +219,19 @@ _BY_NAMES = {
     "schedule_unary_optional": Predicate("VVV", _optional_unary),
     "schedule_cumulative_optional": Predicate("VVVVi", _optional_cumulative),
     "cumulatives": Predicate("VVVv", Cumulative),
-    "cumulatives/6": Predicate("VVVVIi", _machines),  # one name for two constraints, told apart by their arguments
+    "cumulatives/6": Predicate("VVVVIi", _machines),
     "circuit_cost": Predicate("IVv", _tour),
     "circuit_cost_array": Predicate("IVVv", _tour_with_steps),
 }
-# Gecode knows each of its constraints with these prefixes, and its versions differ in which they write.
+# Gecode's versions, and the one that is built into MiniZinc, differ in the prefix that they write.
 GECODE = {
     prefix + name: predicate
     for names, predicate in _BY_NAMES.items()
     for name in names.split()
     for prefix in ("", "fzn_", "gecode_")
+}
+# These count from 0. With another prefix they would count from the array's first index, which the file has lost.
+GECODE |= {
+    "gecode_maximum_arg_int": Predicate("Vv", lambda terms, index: _place_of(maximum, terms, 0, index)),
+    "gecode_minimum_arg_int": Predicate("Vv", lambda terms, index: _place_of(minimum, terms, 0, index)),
 }

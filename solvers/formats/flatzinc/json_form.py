@@ -14,7 +14,7 @@ _BARE_INFINITY = re.compile(r"\binfinity(?=\s*[],])")  # as MiniZinc writes it, 
 _LONGEST_SET = 100_000  # values; a larger set with gaps is written as a union of ranges
 _TYPES = ("bool", "int", "float", "set of int")
 _MARKS = {"introduced": "var_is_introduced", "defined": "is_defined_var"}
-_IN_WORDS = {dict: "an object", list: "a list"}
+_IN_WORDS: dict[type, str] = {dict: "an object", list: "a list"}
 
 
 class Line(NamedTuple):
