@@ -19,7 +19,7 @@ import ortools.sat.python.cp_model  # noqa: F401
 import pycosat
 import pytest
 
-from experiments.check.random_models import budget_mirror, random_lattice, random_mirror, stated
+from experiments.check.random_models import budget_mirror, large_mirror, random_lattice, random_mirror, stated
 from solvers.backends.backtracking import Backtracking
 from solvers.backends.bitset import Bitset
 from solvers.backends.bitset.routines import load_routines
@@ -33,7 +33,7 @@ from solvers.backends.sat import Sat
 from solvers.backends.sat.at_most_one import AtMostOne
 from solvers.backends.sat.dimacs import dimacs
 from solvers.backends.sat.engines import Engine
-from solvers.errors import Unsupported
+from solvers.errors import BadAnswer, Unsupported
 from solvers.flat import LexLess, Table
 from solvers.interface import lack_of
 from solvers.search.general import GeneralSolver
@@ -248,6 +248,11 @@ def attempt(random, mirror, model, solver):
         if not (lists_domains or mirror.is_wide):
             raise
         return "too large for"
+    except BadAnswer as error:
+        # Gecode adds Booleans in 32 bits, and says so itself where that is too few.
+        if not (mirror.is_wide and "Int::linear: Number out of limits" in str(error)):
+            raise
+        return "too large for"
     return None
 
 
@@ -281,7 +286,7 @@ def check(seed, only=None, draw=random_mirror, rivals=False):
             check_rules(random, mirror, model)
             solvers = list(backends(random, mirror))
             if rivals:
-                solvers += installed_rivals(random, is_hard=mirror.is_wide and draw is random_mirror)
+                solvers += installed_rivals(random, is_hard=mirror.is_wide and draw is not budget_mirror)
             for solver in solvers:
                 if only not in (None, type(solver).__name__):
                     continue
@@ -330,11 +335,13 @@ def check_lattice(seed, only=None):
 
 
 def check_any_kind(seed, only=None):
-    """Of every ten seeds one is a chain or a grid, two are budgets, and the rest have every kind of expression."""
+    """Of every ten seeds one is a chain or a grid, two are budgets, and one has large numbers anywhere."""
     if seed % 10 == 0:
         return check_lattice(seed, only)
     if seed % 10 in (1, 2):
         return check(seed, only, budget_mirror, rivals=True) + Counter(budgets=1)
+    if seed % 10 == 3:
+        return check(seed, only, large_mirror, rivals=True) + Counter(large=1)
     return check(seed, only, rivals=True)
 
 

@@ -57,7 +57,7 @@ def test_cpsat_needs_its_guard_on_budgets(monkeypatch):
             soak.check(seed, "CpSat", budget_mirror)
 
     check_budgets()
-    monkeypatch.setattr("solvers.backends.cpsat.encoding._safe_presolve", lambda largest_number: {})
+    monkeypatch.setattr("solvers.backends.cpsat.encoding._safe_parameters", lambda largest_number: {})
     with pytest.raises(AssertionError, match="but brute force gives"):
         check_budgets()
 

@@ -79,3 +79,14 @@ def test_coefficients_of_both_signs_past_32_bits(solver_for, spec):
     allowed = [amount for amount in totals if amount <= 10**9]
     assert solver_for(spec).count(model) == len(allowed)
     assert solver_for(spec).optimize(model).objective == max(allowed)
+
+
+@pytest.mark.parametrize("spec", CP_SAT)
+@pytest.mark.parametrize("price", [3_100_000_000, 7_430_525_954])
+def test_cpsat_on_a_large_product_in_a_condition(spec, price):
+    """The fee is never 0, so it is paid in full exactly when `paid` is 1. That leaves `bought` free."""
+    model = Model()
+    bought, paid, waived = model.int_vars("x", 3, range(2))
+    fee = -price * bought - 12
+    model.add((fee == fee * paid) | (waived == 1))
+    assert get_solver(spec).count(model) == 6

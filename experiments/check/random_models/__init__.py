@@ -10,9 +10,9 @@ stating.py  states a mirror as a Model
 """
 
 from experiments.check.random_models.budgets import budget_mirror
-from experiments.check.random_models.drawing import random_mirror
+from experiments.check.random_models.drawing import large_mirror, random_mirror
 from experiments.check.random_models.lattices import random_lattice
 from experiments.check.random_models.mirror import Mirror
 from experiments.check.random_models.stating import stated
 
-__all__ = ["Mirror", "budget_mirror", "random_lattice", "random_mirror", "stated"]
+__all__ = ["Mirror", "budget_mirror", "large_mirror", "random_lattice", "random_mirror", "stated"]

@@ -1,5 +1,6 @@
 """Draws a whole mirror from a seed. Most have some solutions, and most rule some assignments out."""
 
+import re
 from collections.abc import Sequence
 from math import prod
 from random import Random
@@ -23,6 +24,17 @@ def random_mirror(seed: int) -> Mirror:
             return mirror
 
 
+def large_mirror(seed: int) -> Mirror:
+    """As `random_mirror`, with coefficients near or past 32 bits."""
+    random = Random(f"large {seed}")
+    while True:
+        mirror = _variables(random)
+        mirror.is_wide = True
+        _constrain(random, mirror, scale=random.choice((2**29, 2**31, 2**33, 2**40)))
+        if not _overflows(mirror) and re.search(r"\d{9}", str(mirror)):
+            return mirror
+
+
 def _overflows(mirror: Mirror) -> bool:
     try:
         if mirror.is_wide:
@@ -43,13 +55,17 @@ def _draw(random: Random) -> Mirror:
         for variable in range(len(mirror.domains)):
             if random.random() < 0.4 and mirror.domains[variable]:
                 _widen(random, mirror, variable)
+    _constrain(random, mirror, scale)
+    return mirror
+
+
+def _constrain(random: Random, mirror: Mirror, scale: int) -> None:
     parts = Parts(random, mirror.domains, _any_assignment(random, mirror), scale)
     kinds = [*GLOBALS, "compare", "compare", "compare", "within", "not", "not", "or", "xor", "implies", "and", "any"]
     for kind in random.choices(kinds, k=random.choice((1, 1, 2, 2, 3))):
         mirror.constraints.append(_constraint(parts, mirror, kind))
     random.shuffle(mirror.constraints)
     _ask(parts, mirror)
-    return mirror
 
 
 def _draw_permutation(random: Random) -> Mirror:

@@ -33,7 +33,7 @@ class Encoding:
         self.model = cp_model.CpModel()
         self._flat = model
         self._domains = model.domains
-        self.needed_parameters = _safe_presolve(model.largest_number())
+        self.needed_parameters = _safe_parameters(model.largest_number())
         self._booleans = booleans
         self._open = [variable for variable in range(model.declared) if len(model.domains[variable]) > 1]
         self._integers: dict[int, cp_model.IntVar] = {}
@@ -220,10 +220,11 @@ class Encoding:
                 add([self._literal(variable, value) for variable, value in choices])
 
 
-def _safe_presolve(largest_number: int) -> dict[str, int]:
-    """The parameters that keep presolve from overflowing on a model whose numbers can be this large."""
+def _safe_parameters(largest_number: int) -> dict[str, int]:
+    """The parameters that keep CP-SAT from overflowing on a model whose numbers can be this large."""
     if largest_number >= _TOO_LARGE_TO_PRESOLVE:
-        return {"cp_model_presolve": False}
+        # The second is no part of presolve, but it too loses solutions, on conditional sums with such coefficients.
+        return {"cp_model_presolve": False, "auto_detect_greater_than_at_least_one_of": False}
     if largest_number >= _TOO_LARGE_TO_MULTIPLY:
         # Putting one sum into another multiplies their coefficients, so the step that is known to overflow is left out.
         return {"presolve_inclusion_work_limit": 0}
