@@ -220,7 +220,10 @@ class Cumulative:
 
 @dataclass(frozen=True)
 class Tested:
-    """`test`, called with the variables' values, is true. There may be just one variable."""
+    """`test`, called with the variables' values, is true. There may be just one variable.
+
+    Only a backend that searches in Python can take it. It is not in Constraint, so no other needs a case for it.
+    """
 
     variables: tuple[int, ...]
     test: Callable[..., object]
@@ -240,5 +243,4 @@ Constraint: TypeAlias = (
     | Regular
     | NoOverlap
     | Cumulative
-    | Tested
 )

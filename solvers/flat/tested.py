@@ -8,9 +8,10 @@ from collections.abc import Callable
 from functools import lru_cache
 from itertools import product
 from math import prod
+from typing import cast
 
 from solvers.flat.builder import Builder
-from solvers.flat.constraints import Tested
+from solvers.flat.constraints import Constraint, Tested
 from solvers.flat.forms import Form, Literal
 from solvers.modelling.arithmetic import Absolute, Product, Sum
 from solvers.modelling.constraints.linear import Linear
@@ -68,7 +69,7 @@ def require_tested(builder: Builder, condition: Expression) -> bool:
     """Make the condition a fact. False if it must be decomposed."""
     scope = scope_to_test(builder, condition)
     if scope:
-        builder.model.constraints.append(Tested(scope, _function_of(condition, scope)))
+        _require(builder, Tested(scope, _function_of(condition, scope)))
     return bool(scope)
 
 
@@ -104,8 +105,12 @@ def tested_form(builder: Builder, expression: Expression, scope: tuple[int, ...]
 def _result_of(builder: Builder, function: Callable[..., int | None], scope: tuple[int, ...], results: Domain) -> int:
     """A new variable that equals the function of the scope."""
     result = builder.new_variable(results)
-    builder.model.constraints.append(Tested((result, *scope), lambda value, *values: value == function(*values)))
+    _require(builder, Tested((result, *scope), lambda value, *values: value == function(*values)))
     return result
+
+
+def _require(builder: Builder, tested: Tested) -> None:
+    builder.model.constraints.append(cast("Constraint", tested))
 
 
 def _function_of(expression: Expression, scope: tuple[int, ...]) -> Callable[..., int | None]:
