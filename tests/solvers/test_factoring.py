@@ -6,8 +6,9 @@ import pytest
 
 from experiments.check.random_models import random_mirror, stated
 from solvers import Model, get_solver
+from solvers.flat import constraints
 from solvers.flat.components import VARIABLE_FIELDS
-from solvers.flat.constraints import Constraint, Reified, Tested
+from solvers.flat.constraints import Constraint, Reified
 
 
 @pytest.mark.parametrize("name", ["backtracking", "python-constraint", "sat", "cpsat", "ortools-cp"])
@@ -39,4 +40,4 @@ def test_a_free_variable_multiplies_the_count_of_any_model():
 
 
 def test_every_kind_of_constraint_can_be_renumbered():
-    assert {*VARIABLE_FIELDS, Reified} == {*get_args(Constraint), Tested}
+    assert {*VARIABLE_FIELDS, Reified} == {*get_args(Constraint), constraints.Tested}
