@@ -15,8 +15,7 @@ from experiments.units import plural
 from solvers.errors import BadAnswer, Unsupported
 from solvers.interface import Search
 from solvers.problem import Solution
-
-_MOST_DIGITS = 2_000_000  # what the commands print
+from solvers.search.general import MOST_DIGITS
 
 
 @dataclass(frozen=True)
@@ -65,5 +64,5 @@ def _whole_number(count: Any) -> int:
 
 def _require_printable(count: int) -> None:
     """Here, before it is sent or stored. Turning so long a number into text takes many seconds, and then fails."""
-    if count and (digits := int(log10(count)) + 1) > _MOST_DIGITS:
-        raise Unsupported(f"has a count of {digits:,} digits, and the limit is {_MOST_DIGITS:,}; use --limit")
+    if count and (digits := int(log10(count)) + 1) > MOST_DIGITS:
+        raise Unsupported(f"has a count of {digits:,} digits, and the limit is {MOST_DIGITS:,}; use --limit")

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Collection, Iterator
+from math import log10
 from typing import ClassVar
 
 from solvers.errors import Unsupported
@@ -16,6 +17,7 @@ from solvers.search.improving import Restarts
 from solvers.search.projection import ProjectedSearch
 
 LARGEST_MODEL = 4_000_000  # values, over all domains: queens up to N=2,000
+MOST_DIGITS = 2_000_000  # in a count that the commands print
 
 
 class GeneralSolver(Solver):
@@ -80,8 +82,10 @@ def _size(model: FlatModel) -> int:
 
 
 def _constrained_size(model: FlatModel) -> int:
-    """A count lists no variable that is in no constraint."""
+    """A count lists no variable that is in no constraint. That is no help if they make it too long to print."""
     free = [] if model.impossible else components_of(model)[0]
+    if sum(log10(len(model.domains[variable])) for variable in set(free).intersection(model.outputs)) > MOST_DIGITS:
+        return _size(model)
     return _size(model) - sum(len(model.domains[variable]) for variable in free)
 
 

@@ -48,10 +48,13 @@ def test_choco_refuses_a_budget_past_its_integers(solver_for):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["backtracking", "python-constraint"])
-def test_a_count_too_long_to_print_is_refused(cpbench, write, name):
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("backtracking", "4,000,000 values"), ("python-constraint", "4,000,000 values"), ("sat", "limit is 2,000,000")],
+)
+def test_a_count_too_long_to_print_is_refused(cpbench, write, name, cause):
     path = write("long.py", "from solvers import Model\nmodel = Model()\nmodel.int_vars('x', 230_000, range(10**9))\n")
-    assert cpbench("count", "model", path, "-b", name).is_refusal("digits", "2,000,000", "--limit")
+    assert cpbench("count", "model", path, "-b", name).is_refusal(cause)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces this limit")
