@@ -32,15 +32,15 @@ BUILT_IN = {
     "ortools-cp": "ortools_cp:OrToolsCp",
     "choco": "choco:Choco",
     "ganak": "ganak:Ganak",
-    "gecode": "flatzinc.gecode:Gecode",
+    "gecode": "programs.flatzinc.gecode:Gecode",
 }
 AUTO = "auto"
 # The specs PREFIX:COMMAND LINE, each with the function that makes a backend of its command line.
 PROTOCOLS = {
-    "cmd": "external.program:program_backend",
-    "dimacs": "external.dimacs:dimacs_backend",
-    "xcsp3": "external.xcsp3:xcsp3_backend",
-    "fzn": "flatzinc.protocol:flatzinc_backend",
+    "cmd": "submissions.program:program_backend",
+    "dimacs": "backends.programs.dimacs:dimacs_backend",
+    "xcsp3": "backends.programs.xcsp3:xcsp3_backend",
+    "fzn": "backends.programs.flatzinc.protocol:flatzinc_backend",
 }
 ENTRY_POINT_GROUP = "cpbench.solvers"
 
@@ -93,15 +93,15 @@ class Spec:
         """The backend's class. For a file or an installed package, this runs its code."""
         match self.origin:
             case Origin.CPBENCH:
-                backend = _member(BUILT_IN.get(self.name, "auto:Auto"))
+                backend = _member("backends." + BUILT_IN.get(self.name, "auto:Auto"))
             case Origin.PROGRAM:
                 backend = _member(PROTOCOLS[self.name])(self.member)
             case Origin.FILE if self.is_javascript:
-                backend = _member("external.submission.javascript:javascript_backend")(self.name, self.member)
+                backend = _member("submissions.javascript:javascript_backend")(self.name, self.member)
             case Origin.FILE:
-                backend = _member("external.python:file_backend")(self.name, self.member)
+                backend = _member("submissions.python:file_backend")(self.name, self.member)
             case Origin.PACKAGE:
-                backend = _member("external.python:as_backend")(installed()[self.name].load(), self.name)
+                backend = _member("submissions.python:as_backend")(installed()[self.name].load(), self.name)
         return cast("type[Solver]", backend)
 
     def arguments(self, backend: type[Solver], **offered: Any) -> dict[str, Any]:
@@ -111,9 +111,9 @@ class Spec:
 
 
 def _member(place: str) -> Any:
-    """What "module:name" names within solvers.backends. Each is imported only when it is needed."""
+    """What "module:name" names within solvers. Each is imported only when it is needed."""
     module, _, name = place.partition(":")
-    return getattr(import_module(f"solvers.backends.{module}"), name)
+    return getattr(import_module(f"solvers.{module}"), name)
 
 
 def get_solver(spec: str) -> Solver:

@@ -19,15 +19,15 @@ import ortools.sat.python.cp_model  # noqa: F401
 import pycosat
 import pytest
 
-from experiments.check.random_models import budget_mirror, large_mirror, random_lattice, random_mirror, stated
+from experiments.fuzzing.random_models import budget_mirror, large_mirror, random_lattice, random_mirror, stated
 from solvers.backends.backtracking import Backtracking
 from solvers.backends.bitset import Bitset
 from solvers.backends.bitset.routines import load_routines
 from solvers.backends.choco import Choco
 from solvers.backends.cpsat import CpSat
-from solvers.backends.flatzinc.gecode import Gecode
 from solvers.backends.ganak import Ganak
 from solvers.backends.ortools_cp import OrToolsCp
+from solvers.backends.programs.flatzinc.gecode import Gecode
 from solvers.backends.python_constraint import PythonConstraint
 from solvers.backends.sat import Sat
 from solvers.backends.sat.at_most_one import AtMostOne

@@ -22,9 +22,11 @@ LAYERS = [
     "solvers.problems",
     "solvers.formats",
     "solvers.library",
+    "solvers.loading",
     "solvers.search",
     "solvers.kernels",
     "solvers.backends",
+    "solvers.submissions",
     "experiments",
     "experiments.storage",
     "experiments.tasks",
@@ -34,16 +36,15 @@ LAYERS = [
     "experiments.isolation",
     "experiments.planning",
     "experiments.running",
-    "experiments.shrink",
-    "experiments.check",
-    "experiments.trace",
+    "experiments.fuzzing",
+    "experiments.teaching",
     "experiments.benchmarks",
     "experiments.api",
     "experiments.cli",
 ]
 GENERAL = [
     *(f"backends/{name}" for name in ("backtracking", "cpsat", "sat", "python_constraint")),
-    *(f"backends/{name}" for name in ("bitset", "ortools_cp", "choco", "flatzinc")),
+    *(f"backends/{name}" for name in ("bitset", "ortools_cp", "choco", "programs/flatzinc")),
     "modelling",
     "flat",
     "search",
@@ -87,7 +88,7 @@ def test_every_file_that_can_change_a_measurement_is_hashed():
     folders = ["solvers", *(f"experiments/{name}" for name in ("tasks", "isolation", "planning", "running"))]
     assert {path for folder in folders for path in ROOT.glob(f"{folder}/**/*.py")} <= set(measuring_files())
     assert ROOT / "experiments/report/tables.py" not in measuring_files()
-    minizinc = {*ROOT.glob("solvers/formats/flatzinc/library/*"), ROOT / "solvers/formats/flatzinc/cpbench.msc"}
+    minizinc = {*ROOT.glob("solvers/formats/minizinc/library/*"), ROOT / "solvers/formats/minizinc/cpbench.msc"}
     assert len(minizinc) > 10
     assert minizinc <= set(measuring_files())
 

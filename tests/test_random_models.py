@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from experiments.check.random_models import budget_mirror, random_lattice, random_mirror
-from experiments.check.random_models.meaning import CONDITIONS, NUMBERS
+from experiments.fuzzing.random_models import budget_mirror, random_lattice, random_mirror
+from experiments.fuzzing.random_models.meaning import CONDITIONS, NUMBERS
 
 # Loaded by its path, since a library installs a package named tests.
 spec = spec_from_file_location("soak", Path(__file__).with_name("soak.py"))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from experiments.records import Results, Run
-from solvers.backends.external.process import program_in
+from solvers.backends.programs.process import program_in
 from solvers.registry import AUTO, BUILT_IN, PROTOCOLS, Spec, choice_counter
 
 

@@ -11,7 +11,7 @@ from time import perf_counter
 from experiments.benchmarks.side_by_side import Contender, backend, race, report, timed
 from experiments.units import three_figures
 from solvers import Model, Queens, get_solver
-from solvers.backends.flatzinc.gecode import PROGRAM, Gecode, Propagation
+from solvers.backends.programs.flatzinc.gecode import PROGRAM, Gecode, Propagation
 from solvers.flat.flatten import flatten
 from solvers.interface import lack_of
 

@@ -28,7 +28,7 @@ from experiments.running.improvements import Improvement
 from experiments.running.long_count import LongCount
 from experiments.running.recheck import FIRST_SOLUTIONS, rechecked
 from experiments.tasks import Count, Solve, Task, ignored_objective, task_for, task_named
-from solvers import formats
+from solvers import loading
 from solvers.backends.auto import candidates
 from solvers.errors import InputError
 from solvers.formats.bundle import Bundle, BundledReading
@@ -76,7 +76,7 @@ class _Command:
         self._remarks: set[str] = set()
         self._options = options
         self._backend = Backend.of(one_spec(options, AUTO))
-        self._endless = formats.is_endless(options.problem, options.inputs, options.flags)
+        self._endless = loading.is_endless(options.problem, options.inputs, options.flags)
         self._bar = Bar()
         self._printer = Printer(task, options.json, self._bar)
         given = Settings.checked(
@@ -133,8 +133,8 @@ class _Command:
 
     def _read(self) -> BundledReading:
         options = self._options
-        if formats.format_of(options.problem).reads_bundles:
-            return formats.read_bundles(options.problem, options.inputs, options.flags)
+        if loading.format_of(options.problem).reads_bundles:
+            return loading.read_bundles(options.problem, options.inputs, options.flags)
         return read(options.problem, options.inputs, options.flags, Path(), self._request.limits)
 
     def _checked_reading(self) -> BundledReading:

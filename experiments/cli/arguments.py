@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, NoReturn
 
 from experiments.tasks import TASKS
 from solvers.errors import InputError, unknown
-from solvers.formats import FORMATS, Flag
 from solvers.formats.writing import WRITERS
+from solvers.loading import FORMATS, Flag
 
 
 class Command(NamedTuple):

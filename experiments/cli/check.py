@@ -5,11 +5,6 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from experiments.check.checking import mark_of
-from experiments.check.diagnosis import LARGEST_SIZE
-from experiments.check.marking import Mark
-from experiments.check.slips import NOT_UNDERSTOOD
-from experiments.check.trials import Assignment, Trial
 from experiments.cli.progress import Bar
 from experiments.cli.terminal import Exit, indented, note, say, show, show_json, show_table, worst
 from experiments.isolation.backend import Backend
@@ -19,6 +14,11 @@ from experiments.planning.reading import instances_in, read
 from experiments.planning.settings import Settings
 from experiments.storage.files import check_output, write_whole
 from experiments.table import csv_text
+from experiments.teaching.check.checking import mark_of
+from experiments.teaching.check.diagnosis import LARGEST_SIZE
+from experiments.teaching.check.marking import Mark
+from experiments.teaching.check.slips import NOT_UNDERSTOOD
+from experiments.teaching.check.trials import Assignment, Trial
 from experiments.units import format_seconds, plural, three_figures
 from solvers.errors import InputError
 from solvers.formats.sizes import parse_sizes

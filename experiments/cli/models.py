@@ -5,8 +5,8 @@ from argparse import Namespace
 from typing import Any
 
 from experiments.cli.terminal import Exit, show, show_json
-from solvers.formats.models import shipped
-from solvers.formats.models.arguments import DATA
+from solvers.loading import shipped
+from solvers.loading.arguments import DATA
 from solvers.modelling.naming import spelt
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 from experiments.cli.inputs import one_instance
 from experiments.cli.progress import Bar
 from experiments.cli.terminal import Exit, note, say, show
+from experiments.fuzzing.shrink.dispute import Dispute, disagree
+from experiments.fuzzing.shrink.replies import questions_for
 from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Failure
 from experiments.isolation.pool import Pool
@@ -13,8 +15,6 @@ from experiments.isolation.worker import Limits
 from experiments.planning.backends import named_backends
 from experiments.planning.reading import MOST_INSTANCES, read
 from experiments.planning.settings import Settings
-from experiments.shrink.dispute import Dispute, disagree
-from experiments.shrink.replies import questions_for
 from experiments.tasks import task_for, task_named
 from experiments.units import in_words, plural
 from solvers.errors import InputError, Unsupported, unknown

@@ -10,14 +10,14 @@ from experiments.cli.terminal import Exit, indented, note, say, show, show_json
 from experiments.isolation.backend import Backend
 from experiments.planning.settings import Settings
 from experiments.storage.files import check_output, write_whole
-from experiments.trace.following import follow
-from experiments.trace.narrator import Narrator
-from experiments.trace.own.running import run_watched
-from experiments.trace.own.tracing import own_trace
-from experiments.trace.page import check_drawable, page
-from experiments.trace.puzzles import narrator_for
-from experiments.trace.steps import Step, Trace
-from experiments.trace.text import chain_lines, details_of, line_of, step_json, summary_of
+from experiments.teaching.trace.following import follow
+from experiments.teaching.trace.narrator import Narrator
+from experiments.teaching.trace.own.running import run_watched
+from experiments.teaching.trace.own.tracing import own_trace
+from experiments.teaching.trace.page import check_drawable, page
+from experiments.teaching.trace.puzzles import narrator_for
+from experiments.teaching.trace.steps import Step, Trace
+from experiments.teaching.trace.text import chain_lines, details_of, line_of, step_json, summary_of
 from solvers import Queens
 from solvers.errors import InputError
 from solvers.validation import integer

@@ -12,7 +12,7 @@ from tempfile import TemporaryFile
 from typing import Any
 
 from experiments.isolation.backend import Backend
-from solvers.backends.external.process import program_in
+from solvers.backends.programs.process import program_in
 
 _SECONDS = 2  # that a program has, to give its version
 _LONGEST_ANSWER = 4096  # bytes of it that are read

@@ -21,7 +21,7 @@ import psutil
 
 from experiments.isolation.channel import Channel, Failure
 from solvers.errors import BadAnswer, GaveUp, InputError, Unsupported
-from solvers.formats.user_code import users_traceback
+from solvers.loading.user_code import users_traceback
 
 IN_SERVER = b"s"
 FORK = b"f"

@@ -10,9 +10,9 @@ from experiments.analysis.published import published_about
 from experiments.planning.plan import Group
 from experiments.records import Case, Key
 from experiments.storage.identity import fingerprint, was_stored_as
-from solvers.formats.flatzinc import minizinc
 from solvers.formats.flatzinc.reader import FlatZincModel
 from solvers.formats.instance import Instance
+from solvers.formats.minizinc.reader import MiniZincModel
 from solvers.formats.source import ReadModel
 from solvers.modelling.model import Model
 from solvers.problem import Problem
@@ -115,7 +115,7 @@ def _read_as(problem: Problem) -> str:
 
 
 def _compiler_of(problem: Problem) -> str | None:
-    return problem.compiler if isinstance(problem, minizinc.MiniZincModel) else None
+    return problem.compiler if isinstance(problem, MiniZincModel) else None
 
 
 def _joined(case: Case, earlier: Case | None) -> Case:

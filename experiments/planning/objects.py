@@ -8,8 +8,8 @@ from experiments.planning.plan import Group
 from experiments.tasks import Task
 from solvers.errors import InputError, unknown
 from solvers.formats.instance import Instance
-from solvers.formats.models.formulations import fault_in_comparing, fault_in_name
-from solvers.formats.models.sweep import SEED
+from solvers.loading.formulations import fault_in_comparing, fault_in_name
+from solvers.loading.sweep import SEED
 from solvers.modelling.model import Model
 from solvers.modelling.naming import Naming
 from solvers.problem import Problem

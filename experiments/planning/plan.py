@@ -11,7 +11,7 @@ from experiments.isolation.worker import Limits
 from experiments.planning.reading import check_instance_count, instances_in, read
 from experiments.planning.settings import Settings
 from experiments.tasks import Task, ignored_objective, task_for
-from solvers import formats
+from solvers import loading
 from solvers.errors import InputError
 from solvers.formats.instance import Instance
 from solvers.problem import Problem
@@ -65,7 +65,7 @@ class Group:
     def add_input(
         self,
         problem: str,
-        inputs: formats.Inputs,
+        inputs: loading.Inputs,
         flags: Mapping[str, Any],
         folder: Path,
         limits: Limits,
@@ -73,13 +73,13 @@ class Group:
     ) -> None:
         if self.more:
             raise InputError("a range with no end must be the last input")
-        check_instance_count(formats.instances_named(problem, inputs, flags))
-        typed = formats.as_arguments(inputs, flags)
+        check_instance_count(loading.instances_named(problem, inputs, flags))
+        typed = loading.as_arguments(inputs, flags)
         instances = (
             instance._replace(arguments=instance.arguments or (*typed, f"--instance={instance.label}"))
             for instance in instances_in(read(problem, inputs, flags, folder, limits, compares=True), note)
         )
-        if formats.is_endless(problem, inputs, flags):
+        if loading.is_endless(problem, inputs, flags):
             self.instances += islice(instances, 1)
             self.more = instances
         else:

@@ -9,7 +9,7 @@ from typing import Any
 from experiments.isolation.channel import Channel, Failure
 from experiments.isolation.server import FORK
 from experiments.isolation.worker import Limits, Worker
-from solvers import formats
+from solvers import loading
 from solvers.errors import InputError
 from solvers.formats.instance import Instance, Note, Reading, Recipe
 
@@ -28,11 +28,11 @@ class Unbuilt(InputError):
 
 
 def read(
-    problem: str, inputs: formats.Inputs, flags: Mapping[str, Any], folder: Path, limits: Limits, compares: bool = False
+    problem: str, inputs: loading.Inputs, flags: Mapping[str, Any], folder: Path, limits: Limits, compares: bool = False
 ) -> Reading:
-    """As `formats.read`, with each recipe followed in a worker."""
+    """As `loading.read`, with each recipe followed in a worker."""
     builder = _Builder(problem, limits)
-    return builder.closing_after(formats.read(problem, inputs, flags, folder, builder.follow, compares))
+    return builder.closing_after(loading.read(problem, inputs, flags, folder, builder.follow, compares))
 
 
 @dataclass

@@ -15,7 +15,7 @@ from experiments.planning.plan import Group, Plan
 from experiments.planning.settings import Settings
 from experiments.storage.journal import check_version
 from experiments.tasks import task_named
-from solvers import formats
+from solvers import loading
 from solvers.errors import InputError, unknown
 from solvers.formats.text import TextFile, is_file
 from solvers.validation import boolean
@@ -68,10 +68,10 @@ def _group(
     entry: dict[str, Any], shared: list[Backend] | None, folder: Path, limits: Limits, note: Callable[[str], None]
 ) -> Group:
     if "problem" not in entry:
-        _only(entry, [*_GROUP_KEYS, *(flag.name for f in formats.FORMATS.values() for flag in f.flags)])
+        _only(entry, [*_GROUP_KEYS, *(flag.name for f in loading.FORMATS.values() for flag in f.flags)])
         raise InputError("the key 'problem' is missing")
     problem = _text(entry["problem"], "problem")
-    own_flags = formats.format_of(problem).flags
+    own_flags = loading.format_of(problem).flags
     _only(entry, [*_GROUP_KEYS, *(flag.name for flag in own_flags)])
     if not (inputs := _texts(entry.get("input", []), "input")):
         raise InputError("the key 'input' is missing or empty")
@@ -95,7 +95,7 @@ def _group(
     return group
 
 
-def _flag_value(flag: formats.Flag, value: Any, folder: Path) -> bool | str | list[str]:
+def _flag_value(flag: loading.Flag, value: Any, folder: Path) -> bool | str | list[str]:
     """A key's value, as the command line would have given it."""
     if flag.metavar is None:
         return boolean(value, flag.name)

@@ -21,7 +21,7 @@ from solvers.formats.source import ReadModel
 from solvers.problem import Problem, Solution
 
 if TYPE_CHECKING:
-    from solvers.formats.flatzinc.minizinc import MiniZincModel
+    from solvers.formats.minizinc.reader import MiniZincModel
 
 FIRST_SOLUTIONS = 100  # a command takes its sample from these
 _MOST_SAMPLED = 12  # each costs a run of the compiler
@@ -38,7 +38,7 @@ class Rejected(Answer):
 def is_minizinc(problem: Problem) -> TypeGuard["MiniZincModel"]:
     if not isinstance(problem, ReadModel):  # so that a puzzle does not wait for the reader to be imported
         return False
-    from solvers.formats.flatzinc.minizinc import MiniZincModel
+    from solvers.formats.minizinc.reader import MiniZincModel
 
     return isinstance(problem, MiniZincModel)
 

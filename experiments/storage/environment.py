@@ -17,7 +17,7 @@ from typing import Any
 from solvers.sources import PACKAGES, ROOT, source_files
 
 # Listing what is left out, and not what is hashed, means that a new or moved file is hashed.
-_NOT_MEASURING = ("analysis", "benchmarks", "check", "cli", "report", "shrink", "trace")
+_NOT_MEASURING = ("analysis", "benchmarks", "cli", "fuzzing", "report", "teaching")
 _CODE_SUFFIXES = (".py", ".mzn", ".msc")  # the MiniZinc library decides which constraints a backend is given
 _DISTRIBUTIONS = (
     "cpbench",

@@ -1,12 +1,10 @@
 """A DIMACS CNF file as a model, whose variables are x1, x2 and so on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from solvers.errors import InputError
 from solvers.formats.dimacs.formula import Formula, parse
-from solvers.formats.instance import Instance, Note
-from solvers.formats.models.request import Request
 from solvers.formats.packed import read_bytes
 from solvers.formats.source import ReadModel, Source
 from solvers.modelling.arithmetic import Sum
@@ -17,10 +15,6 @@ from solvers.modelling.logic import And
 from solvers.modelling.variables import Variable
 
 MOST_APART = 20_000  # clauses that are each a constraint, which a message can name and `shrink` can drop
-
-
-def read(request: Request) -> Iterator[Instance | Note]:
-    return request.results(read_model(request.path))
 
 
 def read_model(path: Path) -> ReadModel:

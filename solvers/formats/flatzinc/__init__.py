@@ -1,4 +1,4 @@
-"""FlatZinc, read and written, and MiniZinc by way of its compiler. See docs/instance-files.md.
+"""FlatZinc, read and written. See docs/instance-files.md.
 
 syntax.py       text to items, and an item's tokens to values
 json_form.py    the JSON form, rewritten as text
@@ -11,9 +11,6 @@ bounds.py       bounds for the variables that are declared without any
 wide.py         a variable beyond 32 bits, as two
 hints.py        search annotations
 reader.py       a Document to a Model
-compiler.py     runs the program minizinc
-outputs.py      a MiniZinc model's outputs, as whole numbers
-minizinc.py     compiles a model, with library/ to keep the global constraints whole, and checks its solutions
 translation.py  flat constraints in the standard builtins
 writer.py       a problem as a whole file
 """

@@ -16,8 +16,6 @@ from solvers.formats.flatzinc.parser import Document, parse
 from solvers.formats.flatzinc.signatures import Checked, Conditions, checked
 from solvers.formats.flatzinc.syntax import LineError, Unknown
 from solvers.formats.flatzinc.wide import declare
-from solvers.formats.instance import Instance, Note
-from solvers.formats.models.request import Request
 from solvers.formats.packed import plain_suffix, read_bytes
 from solvers.formats.source import ReadModel, Source
 from solvers.modelling import drawing
@@ -45,10 +43,6 @@ class FlatZincModel(ReadModel):
             else:
                 parts.append(f"{array.name} = {own[0] if own else own}")
         return drawing.joined(parts)
-
-
-def read(request: Request) -> Iterator[Instance | Note]:
-    return request.results(read_model(request.path))
 
 
 def read_model(path: Path) -> FlatZincModel:

@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from solvers.errors import InputError
-from solvers.formats.instance import Instance, Note
-from solvers.formats.models.request import Request
 from solvers.formats.packed import DEEPEST_NESTING, read_bytes
 from solvers.formats.source import Source
 from solvers.formats.xcsp3 import words
@@ -25,10 +23,6 @@ from solvers.modelling.selection import Maximum, Minimum
 
 _OBJECTIVES = ["expression", "sum", "product", "minimum", "maximum", "nValues", "lex"]
 _ADVICE = ["varHeuristic", "valHeuristic", "filtering", "prepro", "search", "restarts"]  # these change no answer
-
-
-def read(request: Request) -> Iterator[Instance | Note]:
-    return request.results(read_model(request.path))
 
 
 def read_model(path: Path) -> Xcsp3Model:

@@ -1,0 +1,100 @@
+"""States a mirror as a Model, with the operators and methods that a user would write."""
+
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from experiments.fuzzing.random_models.meaning import RELATIONS
+from experiments.fuzzing.random_models.mirror import Mirror, Node
+from solvers import modelling
+from solvers.modelling.arithmetic import Quotient, Remainder
+from solvers.modelling.expression import Expression
+from solvers.modelling.logic import And, Or, Within, as_condition, implies
+from solvers.modelling.model import Model
+from solvers.modelling.selection import element, maximum, minimum
+from solvers.modelling.variables import as_expression
+
+
+def _weights(terms: Sequence[Expression], coefficients: Sequence[int]) -> dict[Expression, int]:
+    weights: dict[Expression, int] = {}
+    for term, coefficient in zip(terms, coefficients, strict=True):
+        weights[term] = weights.get(term, 0) + coefficient
+    return weights
+
+
+def _table(terms: Sequence[Expression], rows: Any, forbidden: bool) -> Expression:
+    kind = modelling.ForbiddenTable if forbidden else modelling.Table
+    return kind(terms, rows)
+
+
+_MAKERS: dict[str, Callable[..., Any]] = {
+    "constant": int,
+    "add": operator.add,
+    "subtract": operator.sub,
+    "multiply": operator.mul,
+    "floordiv": operator.floordiv,
+    "modulo": operator.mod,
+    "div": lambda dividend, divisor: Quotient(dividend, divisor, truncates=True),
+    "mod": lambda dividend, divisor: Remainder(dividend, divisor, truncates=True),
+    "power": operator.pow,
+    "abs": abs,
+    "negate": operator.neg,
+    "sum": sum,
+    "element": element,
+    "minimum": minimum,
+    "maximum": maximum,
+    "compare": lambda left, relation, right: RELATIONS[relation](left, right),
+    "within": Within,
+    "is_one": as_condition,
+    "not": operator.invert,
+    "and": operator.and_,
+    "or": operator.or_,
+    "xor": operator.xor,
+    "implies": implies,
+    "all": And,
+    "any": Or,
+    "all_different": modelling.AllDifferent,
+    "linear": lambda terms, factors, *rest: modelling.Linear(_weights(terms, factors), *rest),
+    "table": _table,
+    "circuit": modelling.Circuit,
+    "inverse": modelling.Inverse,
+    "lex_less": modelling.LexLess,
+    "regular": modelling.Regular,
+    "no_overlap": modelling.NoOverlap,
+    "cumulative": modelling.Cumulative,
+}
+
+
+def stated(mirror: Mirror) -> Model:
+    """A Node that the mirror uses twice becomes one expression object, used twice."""
+    model = Model()
+    variables = [model.int_var(f"x{index}", domain) for index, domain in enumerate(mirror.domains)]
+    made: dict[Node, Expression] = {}
+
+    def expression(node: Node) -> Expression:
+        if node.kind == "variable":
+            return variables[int(node.arguments[0])]
+        if node not in made:
+            made[node] = as_expression(_MAKERS[node.kind](*arguments(node)))
+        return made[node]
+
+    def arguments(node: Node) -> list[Any]:
+        given = [list(map(expression, item)) if isinstance(item, list) else item for item in node.arguments]
+        return [expression(item) if isinstance(item, Node) else item for item in given]
+
+    for constraint in mirror.constraints:
+        if constraint in made or not hasattr(model, constraint.kind):
+            model.add(expression(constraint))
+        elif constraint.kind == "linear":
+            terms, factors, relation, bound = arguments(constraint)
+            model.linear(_weights(terms, factors), relation, bound)
+        else:
+            getattr(model, constraint.kind)(*arguments(constraint))
+        made[constraint] = model.constraints[-1]
+    if mirror.outputs is not None:
+        model.output(variables[output] for output in mirror.outputs)
+    for searched, order, values in mirror.hints:
+        model.search([variables[index] for index in searched], order, values)  # type: ignore[arg-type]
+    if mirror.sense and mirror.objective:
+        getattr(model, mirror.sense)(expression(mirror.objective))
+    return model

@@ -1,0 +1,1 @@
+"""For a course: check/ marks a solver, and trace/ replays a search."""

@@ -1,0 +1,185 @@
+"""One solver through all its tests, smallest first."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeAlias
+
+from experiments.analysis.verdict import Finding
+from experiments.isolation.backend import Backend
+from experiments.isolation.channel import Failure
+from experiments.isolation.pool import Pool
+from experiments.isolation.worker import Limits
+from experiments.records import Run
+from experiments.running.timing import measure
+from experiments.teaching.check import slips
+from experiments.teaching.check.attempt import Attempt, Attempts
+from experiments.teaching.check.diagnosis import LARGEST_SIZE, fault_in
+from experiments.teaching.check.growth import Growth
+from experiments.teaching.check.trials import Assignment, Trial
+from solvers import Problem, Queens
+from solvers.interface import TaskName
+from solvers.submissions.puzzles.base import Kind
+
+Result: TypeAlias = Literal["pass", "wrong", "error", "timeout", "memory"]
+
+TIMED_SIZES = 3  # the largest
+REPEATED_TRIALS = 6  # the first, which are run again in one process
+_QUICK_SECONDS = 0.02  # on the largest board. A solver that is slower is searching
+
+
+@dataclass
+class Mark:
+    """How one solver did. These are the fields of `check --json`."""
+
+    backend: str
+    status: Result = "pass"
+    problem: str | None = None  # with `instance`, the smallest input that fails
+    instance: str | None = None
+    reason: str | None = None
+    evidence: str | None = None  # a board or a traceback
+    hints: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    random_models: int = 0  # how many it passed, if it takes models
+    timings: list[dict[str, float]] = field(default_factory=list)
+    function: str | None = None  # the one that was chosen in its file
+    called: str | None = None  # that function, the script or the program, with the kind of answer that it gives
+    checked: list[str] = field(default_factory=list)  # what a pass covers
+
+
+class Fails(Exception):
+    """Ends the marking at the first trial that the solver fails; with no trial, before any verdict on its logic."""
+
+    def __init__(self, trial: Trial | None, cause: Finding | Failure, *hints: str) -> None:
+        self.trial = trial
+        self.cause = cause
+        self.hints = list(hints)
+        self.finding = cause if isinstance(cause, Finding) else Finding.of_message("", cause.message)
+
+    def write_in(self, mark: Mark) -> None:
+        """Fill in the fields that tell of a failure."""
+        mark.status = "wrong" if isinstance(self.cause, Finding) else "error"
+        if isinstance(self.cause, Failure) and self.cause.status in ("timeout", "memory"):
+            mark.status = self.cause.status
+        mark.reason = self.finding.text
+        mark.evidence = self.finding.evidence
+        mark.hints = self.hints
+        mark.checked = []
+        if self.trial:
+            mark.problem = self.trial.problem.name
+            mark.instance = self.trial.label
+
+
+class Marker:
+    """The tests that every solver gets. A subclass says in `run` which of them, and on what."""
+
+    def __init__(self, pool: Pool, backend: Backend, limits: Limits, assignment: Assignment) -> None:
+        self.pool = pool
+        self.backend = backend
+        self.limits = limits
+        self.assignment = assignment
+        self.mark = Mark(backend.label)
+        self.expected: Kind | None = None
+
+    def run(self) -> None:
+        """Fill in `mark`, or raise Fails."""
+        raise NotImplementedError
+
+    def attempts(self, problems: list[Problem], seconds: float | None = None) -> Iterator[Attempt]:
+        """Its answers, from one process that starts from a fresh copy of its state."""
+        limits = replace(self.limits, seconds=seconds or self.limits.seconds)
+        return self.pool.run(self.backend, Attempts(self.backend, problems, self.expected), limits, problems[0])
+
+    def judge(self, trial: Trial, attempt: Attempt) -> None:
+        """Raise Fails, with the hints that fit, unless the answer is right."""
+        problem = trial.problem
+        is_tally = attempt.kind == "all" or attempt.count is not None
+        if is_tally and isinstance(problem, Queens) and problem.n > LARGEST_SIZE:
+            raise Fails(None, Failure("error", f"a count can be checked up to N={LARGEST_SIZE}, not at N={problem.n}"))
+        fault = fault_in(attempt, self.assignment.task)
+        if fault is None:
+            return
+        if attempt.kind in ("silent", "unreadable"):
+            hints = slips.without_answer(attempt, trial)
+            raise Fails(trial, Failure("error", fault.evidence or fault.text), *hints)
+        if fault_in(attempt) is None:  # right, but not what the task asks for
+            raise Fails(trial, fault)
+        raise Fails(trial, fault, *self._hints(trial, attempt))
+
+    def _hints(self, trial: Trial, attempt: Attempt) -> list[str]:
+        if not isinstance(trial.problem, Queens) or attempt.is_fixed:
+            return slips.in_attempt(attempt, trial)
+        with suppress(Failure):
+            return [hint for probe in self.attempts([slips.PROBE]) for hint in slips.in_probe(probe)]
+        return []
+
+    def keeps_no_state(self, passed: Sequence[Trial]) -> None:
+        """Each passed alone; now the first few go through one process, twice each."""
+        trials = [trial for trial in passed[:REPEATED_TRIALS] if not trial.is_optional for _ in range(2)]
+        if not trials or self.backend.capabilities.starts_program:
+            return
+        done = 0
+        try:
+            for attempt in self.attempts([trial.problem for trial in trials]):
+                if fault := fault_in(attempt, self.assignment.task):
+                    text = f"the first call is right, but after other calls {fault.text}"
+                    raise Fails(trials[done], Finding(text, fault.evidence), slips.LEFT_OVER)
+                done += 1
+        except Failure as failure:
+            raise Fails(trials[min(done, len(trials) - 1)], failure, slips.LEFT_OVER) from None
+
+    def try_empty_board(self) -> None:
+        """Only a wrong answer fails."""
+        convention = "by convention the empty board has 1 solution"
+        try:
+            [attempt] = self.attempts([Queens(0)])
+        except Failure:
+            attempt = Attempt(Queens(0), "silent")
+        if attempt.kind in ("silent", "unreadable"):
+            self.mark.notes.append(f"it does not answer N=0; {convention}")
+        elif not attempt.count and not attempt.solutions:
+            self.mark.notes.append(f"it answers 0 for N=0; {convention}")
+        elif fault := fault_in(attempt):
+            raise Fails(Trial(Queens(0), "0"), fault)
+
+    def time(self, passed: Sequence[Trial], task: TaskName) -> None:
+        """Time it beside `sets` on the largest boards of queens."""
+        boards = [trial.problem for trial in passed if isinstance(trial.problem, Queens) and not trial.is_added]
+        boards = boards[-TIMED_SIZES:]
+        is_quick = False
+        for board in boards:
+            run = Run(problem=board.name, instance=board.label, backend="", status="skipped", task=task)
+            own = measure(self.pool, self.backend, board, run, self.limits)
+            sets = measure(self.pool, Backend.of("sets"), board, run, self.limits)
+            if own.finished and sets.finished:
+                self.mark.timings.append({"n": board.n, "seconds": own.seconds, "sets_seconds": sets.seconds})
+                is_quick = (own.cpu_seconds or 0) < _QUICK_SECONDS
+        capabilities = self.backend.capabilities
+        if is_quick and not capabilities.trusted and not capabilities.starts_program:  # a start hides these searches
+            self._look_at_growth(boards, task)
+
+    def _look_at_growth(self, boards: Sequence[Problem], task: TaskName) -> None:
+        with suppress(Failure):
+            [is_flat] = self.pool.run(self.backend, Growth(self.backend, boards, task), self.limits, boards[0])
+            if is_flat:
+                self.mark.notes.append("its time does not grow with N: it may look its answers up, or use a formula")
+
+
+def span(trials: Sequence[Trial]) -> str:
+    """The sizes of these boards, as "1..9"."""
+    first = trials[0].label.partition("x")[0]
+    last = trials[-1].label.partition("x")[0]
+    return first if first == last else f"{first}..{last}"
+
+
+def covered(passed: Sequence[Trial]) -> list[str]:
+    """What these trials of one puzzle come to, for the verdict."""
+    own = [trial for trial in passed if not trial.is_added]
+    words = []
+    if own:
+        puzzle = own[0].problem.name
+        sizes = {"queens": f"N = {span(own)}", "knights-tour": f"tours, N = {span(own)}"}
+        words.append(sizes.get(puzzle, f"{puzzle}, {len(own)} instances"))
+    if len(own) < len(passed):
+        words.append(f"{len(passed) - len(own):,} added")
+    return words

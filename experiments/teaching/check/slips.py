@@ -1,0 +1,100 @@
+"""Which of the usual slips would explain a wrong answer."""
+
+from collections.abc import Iterator
+from itertools import permutations, product
+
+from experiments.teaching.check.attempt import Attempt
+from experiments.teaching.check.trials import Trial
+from solvers import Queens, Sudoku
+
+PROBE = Queens(5)  # the smallest board on which the slips can be told apart
+
+LEFT_OVER = (
+    "State is left over between calls: a global, or a default argument such as solutions=[], "
+    "keeps what an earlier call put there. Create it afresh inside the function."
+)
+RUNS_ON_IMPORT = 'Code outside any function runs when the file is loaded. Put it under if __name__ == "__main__":'
+_ALIASED = (
+    "The same list is stored for every solution, and the search goes on changing it. "
+    "Append a copy: board[:], or [row[:] for row in board] for a grid."
+)
+_FROM_ONE = "The columns are counted from 1. Count them from 0: subtract 1 from each."
+ONE_SQUARE = (
+    "It is right on N=5. Below 4, N=1 has one solution, and N=2 and N=3 have none. "
+    "If the task leaves those out, pass --sizes 4..9."
+)
+PYTHON_2 = "It is written for Python 2, and is run by Python 3."
+SLOW_SCRIPT = "Its size is fixed in it, and may be too large for its search. Allow it longer with --timeout."
+PROMISED_A_SOLUTION = "it goes wrong on a grid with no solution, which LeetCode never gives it"
+NOT_UNDERSTOOD = (
+    "If its answer is right, it is in a form that is not understood. Return it, or print each board with a line for "
+    "each row and nothing else on those lines. To choose another function, pass --function."
+)
+_FORGOTTEN = {
+    "row": "The rows are forgotten, or checked in part: a digit must not be anywhere else in its row.",
+    "column": "The columns are forgotten, or checked in part: a digit must not be anywhere else in its column.",
+    "box": "The boxes are forgotten, or misplaced: a cell's box begins at row // 3 * 3 and column // 3 * 3.",
+    "the": "It writes over a given. Fill only the cells that were blank, and blank only those again.",
+}
+
+
+def missing_move(move: tuple[int, int]) -> str:
+    """The hint for a list of moves that lacks this one."""
+    return f"A move is missing: its list lacks {move}. A knight has eight."
+
+
+def without_answer(attempt: Attempt, trial: Trial) -> list[str]:
+    """For an instance that has a solution, on which it gave nothing that could be read."""
+    if attempt.kind == "unreadable":
+        return [NOT_UNDERSTOOD]
+    return [trial.hint] if trial.hint else []
+
+
+def in_attempt(attempt: Attempt, trial: Trial) -> list[str]:
+    """The slip that a Sudoku's grid shows, or else the one that the trial is there to catch."""
+    problem = attempt.problem
+    if isinstance(problem, Sudoku):
+        for grid in attempt.solutions:
+            if not isinstance(grid, str) and all(map(all, grid)):
+                rule = (problem.violation(grid) or "").partition(" ")[0]
+                if rule in _FORGOTTEN:
+                    return [_FORGOTTEN[rule]]
+    return [trial.hint] if trial.hint else []
+
+
+def in_probe(probe: Attempt) -> Iterator[str]:
+    """Judged from the answer on PROBE."""
+    if probe.aliased or (len(probe.solutions) > 2 and len(set(probe.solutions)) == 1):
+        yield _ALIASED
+        return
+    boards = probe.solutions
+    if boards and all(isinstance(board, tuple) and len(board) == PROBE.n for board in boards):
+        numbers = {column for board in boards for column in board}
+        if numbers == set(range(1, PROBE.n + 1)):
+            yield _FROM_ONE
+            boards = [tuple(column - 1 for column in board) for board in boards]
+    lines = range(PROBE.n)
+    rising = "rising diagonals (/), where row + column"
+    falling = "falling diagonals (\\), where row - column"
+    for hint, every, slopes in (
+        (f"A diagonal is forgotten: it does not check the {rising} is the same.", permutations(lines), [-1]),
+        (f"A diagonal is forgotten: it does not check the {falling} is the same.", permutations(lines), [1]),
+        ("Both diagonals are forgotten: it places rooks.", permutations(lines), []),
+        ("The columns are forgotten: it checks only the diagonals.", product(lines, repeat=PROBE.n), [1, -1]),
+    ):
+        let_through = {b for b in every if all(len({r + k * c for r, c in enumerate(b)}) == PROBE.n for k in slopes)}
+        if not boards and probe.count == len(let_through):  # a count cannot show which diagonal it is
+            yield "A diagonal is forgotten: check both row + column and row - column." if len(slopes) == 1 else hint
+            return
+        is_its_first = probe.kind == "one" and boards and _is_first(boards[0], let_through)
+        if boards and (set(boards) == let_through or is_its_first):
+            yield hint
+            return
+
+
+def _is_first(board: tuple[int, ...], boards: set[tuple[int, ...]]) -> bool:
+    """Whether a search by rows, or one by columns, would meet this invalid board first among `boards`."""
+    if PROBE.is_solution(board) or board not in boards:
+        return False
+    queens = set(enumerate(min(boards)))
+    return queens in (set(enumerate(board)), {(column, row) for row, column in enumerate(board)})

@@ -1,0 +1,116 @@
+"""A recorded search as one page that needs no other file and no network."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+from experiments.pages import render_page
+from experiments.teaching.trace.narrator import Narrator
+from experiments.teaching.trace.steps import DeadEnd, Removal, Step, Trace
+from solvers.errors import InputError
+from solvers.problem import Problem
+
+MOST_VALUES = 20_000
+
+
+def _fits_a_page(problem: Problem, view: str) -> bool:
+    if view == "model":
+        return problem.model_size <= MOST_VALUES
+    return problem.picture() is not None
+
+
+def check_drawable(problem: Problem, view: str) -> None:
+    """Raise InputError, before any search, if a page could not show the problem."""
+    if not _fits_a_page(problem, view):
+        raise InputError(
+            f"{problem.name} {problem.label} cannot be drawn: a page takes boards from 1x1 to 40x40, "
+            f"and models of up to {MOST_VALUES:,} values"
+        )
+
+
+def page(trace: Trace, narrator: Narrator, title: str, backend: str, summary: str) -> str:
+    """The HTML that replays a trace."""
+    return render_page(
+        "teaching/trace/templates/trace.html",
+        title=title,
+        backend=backend,
+        summary=summary,
+        cut=trace.ending == "cut",
+        verdict=trace.verdict,
+        is_wrong=trace.is_wrong,
+        fault=trace.fault if trace.fault and trace.fault.step <= len(trace.steps) else None,
+        trace=_Packer(narrator).packed(trace),
+    )
+
+
+class _Packer:
+    """Writes what replay.js reads. The same sentences and removals come up thousands of times, so they are numbered."""
+
+    def __init__(self, narrator: Narrator) -> None:
+        self._narrator = narrator
+        self._texts: dict[str, int] = {}
+        self._removals: dict[Removal, int] = {}
+
+    def packed(self, trace: Trace) -> dict[str, Any]:
+        narrator = self._narrator
+        picture = narrator.problem.picture()
+        steps = list(map(self._step, trace.steps))
+        opening = {"removals": self._numbered(trace.opening)} | self._dead_end(trace.dead_end)
+        removals = list(map(self._removal, self._removals))
+        return {
+            "view": narrator.view,
+            "keeps": trace.keeps,
+            "picture": picture and asdict(picture),
+            "home": getattr(narrator.problem, "first_square", None),
+            "names": [narrator.name(variable) for variable in range(len(trace.domains))],
+            "declared": narrator.model.declared,
+            "domains": trace.domains,
+            "givens": list(trace.givens.items()),
+            "constraints": self._constraints(),
+            "introduction": trace.introduction,
+            "conclusion": trace.conclusion,
+            "fault": trace.fault and trace.fault._asdict(),
+            "opening": opening,
+            "removals": removals,
+            "texts": list(self._texts),
+            "steps": steps,
+        }
+
+    def _text(self, text: str) -> int:
+        return self._texts.setdefault(text, len(self._texts))
+
+    def _numbered(self, removals: Iterable[Removal]) -> list[int]:
+        return [self._removals.setdefault(removal, len(self._removals)) for removal in removals]
+
+    def _step(self, step: Step) -> list[Any]:
+        words = "" if step.kind == "solution" else self._narrator.choice(step.variable, step.value)
+        extras = self._dead_end(step.dead_end)
+        if step.removals:
+            extras["removals"] = self._numbered(step.removals)
+        if step.rival:
+            extras["rival"] = step.rival
+        if step.rule:
+            extras["constraint"] = self._narrator.constraint_of[step.rule]
+        return [step.kind, step.variable, step.value, self._text(words), self._text(step.reason), extras]
+
+    def _dead_end(self, dead_end: DeadEnd | None) -> dict[str, Any]:
+        if dead_end is None:
+            return {}
+        return {
+            "chain": self._numbered(dead_end.chain),
+            "emptied": dead_end.emptied,
+            "constraint": self._narrator.constraint_of[dead_end.rule],
+        }
+
+    def _removal(self, removal: Removal) -> list[Any]:
+        words = self._text(self._narrator.removal(removal))
+        constraint = self._narrator.constraint_of[removal.rule]
+        return [words, removal.source, removal.value, removal.is_direct, constraint, removal.pairs]
+
+    def _constraints(self) -> list[tuple[str, tuple[int, ...]]]:
+        """Each one's text and variables. A puzzle's board shows its rules, so only a model lists them."""
+        narrator = self._narrator
+        if narrator.view != "model":
+            return []
+        scopes = {number: rule.variables for rule, number in narrator.constraint_of.items()}
+        return [(narrator.formulas[number], scopes[number]) for number in sorted(scopes)]

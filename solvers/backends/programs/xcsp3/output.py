@@ -1,0 +1,124 @@
+"""What a solver prints in the XCSP competitions: lines that start with s, v, o or d."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+
+from solvers.backends.programs.process import ProgramRun
+from solvers.errors import GaveUp, Unsupported
+
+# ACE groups digits in threes by its locale: with a comma, a point, an apostrophe or some kind of space.
+_MARKS = ",.'\u2019\u066c\u00a0\u2009\u202f"
+_DIRECTIONS = "\u061c\u200e"  # in a script that runs from the right, one of these comes before a minus
+_NUMBER = rf"[{_DIRECTIONS}]?[-+\u2212]?(?:\d{{1,3}}(?:[{_MARKS}]\d{{3}}){{1,133}}|\d{{1,400}})"
+_LEADING_NUMBER = re.compile(rf"({_NUMBER})(?:[ \t].*)?")  # the time often follows an objective
+_COUNT = re.compile(rf"({_NUMBER}|\d{{1,3}}(?: \d{{3}}){{1,133}})(?:[ \t]+\(.*)?")
+_FOUND = re.compile(r"FOUND[\s_]*SOLUTIONS?\s*(.*)", re.IGNORECASE)
+_BOUND = re.compile(r"BOUND\b\s*(.*)")
+_DIAGNOSTIC = re.compile(rf"([A-Z][A-Z_ ]*?) +({_NUMBER})(?: .*)?")  # such as WRONG DECISIONS 12
+_STATUSES = ("SATISFIABLE", "UNSATISFIABLE", "OPTIMUM FOUND", "UNKNOWN", "UNSUPPORTED")
+_ACE_CLOCK = re.compile(r"wck:([0-9]+\.[0-9]+) +cpu:.*")  # the last one is since its search began
+_GOOD_EXITS = (0, 10, 20, 30)
+_END = "</instantiation>"
+
+
+class Output:
+    """The attributes fill in as `instantiations` is read."""
+
+    def __init__(self, run: ProgramRun, statistics: dict[str, int | float]) -> None:
+        self.status = ""  # such as SATISFIABLE
+        self.found: int | None = None  # how many solutions it says that it has found
+        self.objective: int | None = None  # the last that it has claimed
+        self._is_explored = False
+        self._run = run
+        self._statistics = statistics
+        self._remarks: deque[str] = deque(maxlen=4)  # its last lines of no known kind, which may say why it failed
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether it has declared that there are no more solutions."""
+        return self._is_explored or self.status == "UNSATISFIABLE"
+
+    def instantiations(self) -> Iterator[str]:
+        """The text of each solution, as it comes. It ends only if the program has given an answer."""
+        pieces: list[str] = []
+        last = None  # the last solution before the status, which a solver may repeat after it
+        for line in self._run.lines():
+            kind, rest = _kind_and_rest(line)
+            if kind != "v":
+                self._note(kind, rest)
+                continue
+            pieces.append(rest)
+            if rest.endswith(_END):
+                text = " ".join(pieces)
+                pieces = []
+                if not self.status:
+                    last = text
+                    yield text
+                elif last is None or _content(text) != _content(last):
+                    yield text
+        if any(pieces):
+            raise self._run.failure("printed v lines that are no whole <instantiation>")
+        self._require_an_answer()
+
+    def _note(self, kind: str, rest: str) -> None:
+        if kind == "s":
+            self._note_status(rest)
+        elif kind == "o":
+            self.objective = self._number(_LEADING_NUMBER, rest, f"o {rest}")
+        elif kind == "d":
+            self._note_diagnostic(rest)
+        elif clock := _ACE_CLOCK.fullmatch(f"{kind} {rest}"):
+            self._statistics["own_seconds"] = float(clock[1])
+        elif kind:
+            self._remarks.append(f"{kind} {rest}"[:200].strip())
+
+    def _note_status(self, status: str) -> None:
+        if status not in _STATUSES:
+            raise self._run.failure(f"printed the unknown status {status[:40]!r}")
+        both = {self.status, status}
+        if "UNSATISFIABLE" in both and not both.isdisjoint(["SATISFIABLE", "OPTIMUM FOUND"]):
+            raise self._run.failure(f"said {self.status}, and then {status}")
+        self.status = status
+
+    def _note_diagnostic(self, text: str) -> None:
+        if text == "COMPLETE EXPLORATION":
+            self._is_explored = True
+        elif found := _FOUND.fullmatch(text):
+            self.found = self._number(_COUNT, found[1], f"d {text}")
+        elif bound := _BOUND.fullmatch(text):
+            self.objective = self._number(_LEADING_NUMBER, bound[1], f"d {text}")
+        elif (counter := _DIAGNOSTIC.fullmatch(text)) and not counter[1].startswith(("WCK", "CPU")):
+            self._statistics["_".join(counter[1].lower().split())] = _ungrouped(counter[2])
+
+    def _number(self, pattern: re.Pattern[str], text: str, line: str) -> int:
+        number = pattern.fullmatch(text)
+        if not number:
+            raise self._run.unreadable(line)
+        return _ungrouped(number[1])
+
+    def _require_an_answer(self) -> None:
+        code = self._run.exit_code()
+        if self.status == "UNSUPPORTED":
+            raise Unsupported("says that it does not support this instance")
+        if code not in _GOOD_EXITS:
+            raise self._run.failure(f"ended with code {code}")
+        if self.status == "UNKNOWN":
+            raise GaveUp("it stopped with the status UNKNOWN")
+        if not self.status:
+            said = f"; its output ends: {' / '.join(self._remarks)}" if self._remarks else ""
+            raise self._run.failure(f"printed no status line, such as s SATISFIABLE{said}")
+
+
+def _ungrouped(number: str) -> int:
+    return int(re.sub(f"[{_MARKS}{_DIRECTIONS} ]", "", number).replace("\u2212", "-"))
+
+
+def _kind_and_rest(line: str) -> tuple[str, str]:
+    kind, rest, *_ = [*line.split(maxsplit=1), "", ""]
+    return kind, rest.strip()
+
+
+def _content(instantiation: str) -> list[str]:
+    """Without the attributes, which may differ for the same solution."""
+    return instantiation.partition(">")[2].split()

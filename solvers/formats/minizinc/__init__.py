@@ -1,0 +1,7 @@
+"""MiniZinc, by way of its compiler. See docs/instance-files.md.
+
+compiler.py  runs the program minizinc
+outputs.py   a model's outputs, as whole numbers
+reader.py    compiles a model to FlatZinc and reads that, and gives solutions back to be checked
+library/     what the compiler is told of us: which global constraints to keep whole
+"""

@@ -1,0 +1,144 @@
+"""MiniZinc models, which the program `minizinc` compiles to FlatZinc, and which it can check a solution of."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from solvers.errors import InputError
+from solvers.formats.flatzinc.parser import Document, Output, parse
+from solvers.formats.flatzinc.reader import FlatZincModel, no_collection, state
+from solvers.formats.flatzinc.syntax import LineError
+from solvers.formats.minizinc import outputs
+from solvers.formats.minizinc.compiler import PROGRAM, Compiler, compiler_for, version
+from solvers.formats.minizinc.outputs import Declared, Shape, identifier
+from solvers.formats.packed import plain_suffix, read_bytes
+from solvers.modelling import drawing
+from solvers.problem import Solution
+
+# The outputs are those that the mode dzn prints, whatever the model's output item shows.
+_OUR_LIBRARY = ("--solver", str(Path(__file__).with_name("cpbench.msc")), "--output-mode", "dzn")
+# The standard library evaluates a global constraint whose variables are all fixed. Ours would pass it on.
+# With -O0 the compiler does not simplify what the solution leaves open, which is where its known faults are.
+_CHECKING = ("--solver", "gecode", "-G", "std", "-O0", "--output-mode", "dzn", "--allow-multiple-assignments")
+_ENUM = re.compile(r"^cpbench-enum (\d+) (.*)$", re.MULTILINE)
+
+
+class MiniZincModel(FlatZincModel):
+    """A solution is the values of the model's own outputs, in the order that it declares them.
+
+    It has no source to pass on: its global constraints are those of our library, which no other program has.
+    """
+
+    def __init__(self, files: Sequence[Path]) -> None:
+        super().__init__()
+        self.files = tuple(files)
+        self.shapes: dict[str, Shape] = {}
+
+    @property
+    def compiler(self) -> str:
+        """Such as MiniZinc 2.6.4."""
+        return f"MiniZinc {version()}"
+
+    def draw(self, solution: Solution) -> str:
+        values = iter(solution)
+        parts = []
+        for name, shape in self.shapes.items():
+            if isinstance(shape, outputs.Array) and shape.entries:
+                array = drawing.Array(name, tuple(map(len, shape.indexes)))
+                parts.append(drawing.draw_array(array, [entry.text(values) for entry in shape.entries]))
+            else:
+                parts.append(f"{name} = {shape.text(values)}")
+        return drawing.joined(parts)
+
+    def is_accepted(self, solution: Solution, objective: int | None = None, timeout: float | None = None) -> bool:
+        """Whether MiniZinc finds that the solution satisfies the model, and has the objective if one is given.
+
+        The solution is given to it as data, as in the MiniZinc Challenge. It then evaluates the constraints and does
+        not rewrite them, so this shares nothing with the compilation that was solved. Gecode, which comes with
+        MiniZinc, searches for any variables that the solution does not show.
+
+        Raises InputError if MiniZinc cannot say, and TimeoutExpired after `timeout` seconds.
+        """
+        values = iter(solution)
+        items = [f"{identifier(name)} = {shape.text(values)};\n" for name, shape in self.shapes.items()]
+        if objective is not None:
+            items.append(f"constraint _objective = {objective};\n")
+        with compiler_for(self.files) as compiler:
+            printed = compiler.run(*_CHECKING, compiler.addition("".join(items)), timeout=timeout).stdout.splitlines()
+        if "----------" not in printed and "=====UNSATISFIABLE=====" not in printed:
+            raise InputError(f"{PROGRAM} gave no answer")
+        return "----------" in printed
+
+
+def read_model(path: Path, data: Path | None = None) -> MiniZincModel:
+    """Compile a model with its data. Raises InputError, with the compiler's first error if it has one."""
+    if data and plain_suffix(data) not in (".dzn", ".json"):
+        raise InputError(f"{data}: the data for a MiniZinc model is a .dzn or a .json file")
+    files = [path, data] if data else [path]
+    model = MiniZincModel([file.absolute() for file in files])
+    with compiler_for(files) as compiler:
+        declared = _declared_outputs(compiler, path)
+        flatzinc, enums = _compiled(compiler, declared)
+    try:
+        with no_collection():
+            document = parse(flatzinc)
+            _take_outputs(document, declared, enums, model)
+            state(document, model)
+    except LineError as error:
+        raise InputError(f"{path}: in line {error.line} of its FlatZinc, {error}") from None
+    return model
+
+
+def _declared_outputs(compiler: Compiler, path: Path) -> dict[str, Declared]:
+    """The name and the type of each output. The compiler prints the interface on one line, and then all the types."""
+    printed = compiler.run(*_OUR_LIBRARY, "--model-interface-only", "--model-types-only").stdout
+    interface, _, types = printed.partition('{"var_types":')
+    try:
+        variables = json.loads('{"var_types":' + types)["var_types"]["vars"]
+        by_name = {identifier(name): declared for name, declared in variables.items()}
+        return {name: by_name[identifier(name)] for name in json.loads(interface)["output"]}
+    except (ValueError, KeyError):
+        raise InputError(f"{path}: {PROGRAM} did not describe the model's outputs") from None
+
+
+def _compiled(compiler: Compiler, declared: Mapping[str, Declared]) -> tuple[bytes, dict[str, list[str]]]:
+    """The FlatZinc, and the members of each enum that an output uses."""
+    items = []
+    for place, (name, kind) in enumerate(declared.items()):
+        if other := outputs.other_type_in(kind):
+            refusal = json.dumps(f"{name} is a {other}, and {other}s are not supported", ensure_ascii=False)
+            items.append(f"constraint assert(is_fixed({identifier(name)}), {refusal});\n")
+        else:
+            items.append(f"constraint cpbench_output({place}, {outputs.as_numbers(identifier(name), kind)});\n")
+    enums = sorted(set().union(*map(outputs.enums_in, declared.values())))
+    for place, enum in enumerate(enums):
+        members = f"showJSON([showDzn(cpbench_member) | cpbench_member in {identifier(enum)}])"
+        items.append(f'constraint trace("\\ncpbench-enum {place} " ++ {members} ++ "\\n");\n')
+    target = compiler.folder / "model.fzn"
+    flags = ("--compile", "--no-output-ozn", "--fzn", str(target))
+    traced = compiler.run(*_OUR_LIBRARY, *flags, compiler.addition("".join(items))).stderr
+    return read_bytes(target), {enums[int(place)]: json.loads(members) for place, members in _ENUM.findall(traced)}
+
+
+def _take_outputs(
+    document: Document, declared: Mapping[str, Declared], enums: Mapping[str, Sequence[str]], model: MiniZincModel
+) -> None:
+    """Turn the document's calls of cpbench_output into its outputs, and give the model their shapes."""
+    calls = {call.arguments[0]: call for call in document.constraints if call.name == "cpbench_output"}
+    document.constraints = [call for call in document.constraints if call.name != "cpbench_output"]
+    document.outputs = []
+    if _has_failed(document):
+        return
+    for place, (name, kind) in enumerate(declared.items()):
+        if other := outputs.other_type_in(kind):
+            model.notes.append(f"the output {name} is a constant {other}, and is left out of the solutions")
+            continue
+        unpacking = outputs.Unpacking(calls[place].arguments[1], enums)
+        model.shapes[name] = unpacking.shape(kind)
+        document.outputs.append(Output(name, (len(unpacking.values),), unpacking.values, calls[place].line))
+
+
+def _has_failed(document: Document) -> bool:
+    """Whether the compiler found that there is no solution. It then stops, and writes `false = true`."""
+    return any(call.name == "bool_eq" and call.arguments in ([0, 1], [1, 0]) for call in document.constraints)

@@ -1,0 +1,82 @@
+"""A user's program in any language, which prints its answer to one of the four puzzles."""
+
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from solvers.backends.programs.process import ProgramRun, command_words, possible_count
+from solvers.interface import Solver
+from solvers.problem import Problem
+from solvers.search.general import LARGEST_MODEL
+from solvers.submissions.backend import Submission
+from solvers.submissions.calling import Caller, Question, Reply
+from solvers.submissions.choosing import NoEntry
+from solvers.submissions.printed import last_line, says_none
+from solvers.submissions.puzzles import PUZZLES
+from solvers.submissions.puzzles.base import Answer
+
+_PLACEHOLDER = re.compile(r"\{(?:n|grid|word)\}")
+_NEEDED = {"queens": {"{n}"}, "sudoku": {"{grid}"}, "word-search": {"{grid}", "{word}"}, "knights-tour": {"{n}"}}
+
+
+def program_backend(command: str) -> type[Solver]:
+    """The backend of a `cmd:` spec."""
+    words = command_words(command)
+    placeholders = set(_PLACEHOLDER.findall(command))
+    puzzles = [puzzle for puzzle, needed in _NEEDED.items() if placeholders in (needed, set())]
+
+    class Program(Submission):
+        """A program of the user's."""
+
+        scope = "; ".join(PUZZLES[puzzle].scope for puzzle in puzzles)
+        declared = puzzles[0] if len(puzzles) == 1 else None
+
+        @classmethod
+        def new_caller(cls, puzzle: str) -> Caller:
+            if puzzle not in puzzles:
+                needed = " and ".join(sorted(_NEEDED[puzzle]))
+                raise NoEntry(f"for {puzzle}, the command needs {needed} and no other placeholder, or none at all")
+            return ProgramCaller(words)
+
+        def answer_to(self, problem: Problem) -> Answer:
+            answer = super().answer_to(problem)
+            if answer.kind == "count" and answer.count and problem.model_size <= LARGEST_MODEL:
+                possible_count(answer.count, [variable.values for variable in problem.to_model().variables])
+            return answer
+
+    return Program
+
+
+class ProgramCaller:
+    """Runs a command. One with no placeholder gets the instance on its standard input."""
+
+    name = ""
+
+    def __init__(self, words: Sequence[str], always_feeds: bool = False) -> None:
+        self._words = words
+        self._names_file = any("{file}" in word for word in words)
+        has_placeholder = self._names_file or any(map(_PLACEHOLDER.search, words))
+        self._feeds = always_feeds or not has_placeholder
+
+    def __call__(self, question: Question) -> Reply:
+        words = [_PLACEHOLDER.sub(lambda match: question.words[match[0]], word) for word in self._words]
+        text = question.text.encode()
+        with ProgramRun(words, text if self._names_file else None, stdin=text if self._feeds else None) as program:
+            printed = program.text()
+            code = program.exit_code()
+            if code and not (code == 1 and says_none(last_line(printed)) and not program.has_complained()):
+                raise program.failure(f"ended with code {code}")
+            return Reply(_json_answer(printed), printed, fixed=self._feeds and not program.has_read())
+
+
+def _json_answer(printed: str) -> Any:
+    """A last line that is a JSON list of lists is the whole answer, unless each of the lines before it is one too."""
+    lines = printed.strip().rsplit("\n", 2)[-2:]
+    if lines[-1].strip() == "[]":
+        return []
+    if [bool(re.match(r"\s*\[\s*\[", line)) for line in lines] in ([True], [False, True]):
+        with suppress(ValueError):
+            return json.loads(lines[-1])
+    return None
