@@ -141,6 +141,5 @@ class TestMiniZinc:
     def test_a_checkpoint_resumes(self, cpbench):
         assert_resumes(cpbench, "bitset-row-mzn", "model files/row.mzn --data files/three.dzn", 3)
 
-    @pytest.mark.xfail(strict=True, reason="the order of its outputs has changed, and with it the fingerprint")
     def test_a_checkpoint_resumes_though_the_outputs_moved(self, cpbench):
         assert_resumes(cpbench, "bitset-mixed-mzn", "model files/mixed.mzn", 9)

@@ -8,7 +8,7 @@ from pathlib import Path
 from experiments.isolation.backend import Backend
 from experiments.isolation.worker import Limits
 from experiments.storage.checkpoint import Checkpoint, open_checkpoint
-from experiments.storage.identity import fingerprint
+from experiments.storage.identity import fingerprint, fingerprint_in_release_1_1
 from solvers.errors import InputError
 from solvers.interface import Search, taking
 from solvers.problem import Problem
@@ -45,7 +45,8 @@ class _LongSearch(Search):
         with ExitStack() as stack:
             checkpoint = None
             if self.how.checkpoint:
-                checkpoint = stack.enter_context(open_checkpoint(self.how.checkpoint, self._header()))
+                former = fingerprint_in_release_1_1(self.problem)
+                checkpoint = stack.enter_context(open_checkpoint(self.how.checkpoint, self._header(), former))
             saved = dict(checkpoint.counts) if checkpoint else {}
             self.statistics.update(shards=self.search.shard_count, resumed_shards=len(saved))
             missing = [shard for shard in self.search.order() if shard not in saved]

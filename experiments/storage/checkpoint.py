@@ -18,7 +18,8 @@ _LOCK_SECONDS = 2.0  # the worker of a count that was just killed may take a mom
 class Checkpoint:
     """The shards of one count that are done, by their numbers."""
 
-    def __init__(self, path: Path, header: dict[str, Any]) -> None:
+    def __init__(self, path: Path, header: dict[str, Any], former: str | None = None) -> None:
+        """`former` is a fingerprint that an earlier release gave the same problem."""
         self._journal = Journal(path, FORMAT)
         self.counts: dict[int, int] = {}
         if path.is_dir() or not _starts_like_a_checkpoint(path):
@@ -27,7 +28,7 @@ class Checkpoint:
         _, stored = next(entries, (0, None))
         if stored is None:
             self._journal.append({"checkpoint": header})
-        elif stored != {"checkpoint": header}:
+        elif stored not in ({"checkpoint": header}, {"checkpoint": header | {"fingerprint": former}}):
             raise InputError(_mismatch(path, stored.get("checkpoint"), header))
         for line, entry in entries:
             shard = entry.get("shard", -1)
@@ -45,12 +46,12 @@ class Checkpoint:
 
 
 @contextmanager
-def open_checkpoint(path: Path, header: dict[str, Any]) -> Iterator[Checkpoint]:
+def open_checkpoint(path: Path, header: dict[str, Any], former: str | None = None) -> Iterator[Checkpoint]:
     if not path.parent.is_dir():
         raise InputError(f"cannot write {path}: its folder does not exist")
     lock = acquire_lock(path.with_name(f".{path.name}.lock"), path, _LOCK_SECONDS)
     try:
-        checkpoint = Checkpoint(path, header)
+        checkpoint = Checkpoint(path, header, former)
         try:
             yield checkpoint
         finally:

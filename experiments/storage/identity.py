@@ -7,6 +7,7 @@ folders of any two releases.
 
 import json
 from hashlib import sha256
+from typing import Any
 
 from experiments.storage import identity_1
 from solvers.errors import InputError
@@ -16,7 +17,18 @@ from solvers.problem import Problem
 def fingerprint(problem: Problem) -> str:
     if identity_1.is_reliable(problem) and (text := identity_1.text_of(problem)):
         return _hash(text)
-    return "2:" + _hash(json.dumps([problem.name, problem.identity()], sort_keys=True, default=_listed))
+    return _version_2(problem.name, problem.identity())
+
+
+def fingerprint_in_release_1_1(problem: Problem) -> str | None:
+    """For a MiniZinc model, whose solutions that release wrote in another order. Its counts still hold."""
+    former = getattr(problem, "identity_in_release_1_1", None)
+    identity = former and former()
+    return _version_2(problem.name, identity) if identity else None
+
+
+def _version_2(name: str, identity: dict[str, Any]) -> str:
+    return "2:" + _hash(json.dumps([name, identity], sort_keys=True, default=_listed))
 
 
 def was_stored_as(problem: Problem, stored: str) -> bool:

@@ -1,5 +1,8 @@
 """A model that remembers the file that it was read from."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
 from solvers.modelling.model import Model
@@ -27,3 +30,15 @@ def source_of(problem: Problem, format: str) -> bytes | None:
     if isinstance(problem, ReadModel) and problem.source and problem.source.format == format:
         return problem.source.data
     return None
+
+
+@contextmanager
+def no_collection() -> Iterator[None]:
+    """Reading makes millions of objects and no garbage, which Python would search for again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -1,11 +1,12 @@
 """Bounds for the variables that are declared with none, or with wider ones than a Model takes.
 
-Every bound here follows from the constraints, so no solution is lost. A variable that stays too wide is refused.
+Every bound here follows from the constraints, so no solution is lost. A variable that stays past 32 bits becomes two,
+and one that stays past 61 is refused.
 """
 
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
-from math import inf
+from math import inf, isqrt
 from typing import Any, TypeAlias
 
 from solvers.errors import InputError
@@ -13,10 +14,13 @@ from solvers.formats.flatzinc.parser import Document
 from solvers.formats.flatzinc.predicates import FUNCTIONS
 from solvers.formats.flatzinc.signatures import Checked, Conditions
 from solvers.formats.flatzinc.syntax import INFINITY, LineError, Unknown
-from solvers.formats.flatzinc.wide import LARGEST_WIDE
 from solvers.modelling.domain import Domain
-from solvers.modelling.expression import LARGEST_SUM
+from solvers.modelling.expression import LARGEST_SUM, Expression
+from solvers.modelling.logic import Within
+from solvers.modelling.model import Model
 from solvers.modelling.variables import LARGEST_NUMBER, Variable
+
+LARGEST_WIDE = 2**61
 
 Value: TypeAlias = Unknown | int
 Parts: TypeAlias = list[tuple[int, Value]]  # of a weighted sum
@@ -276,3 +280,16 @@ def _in_relation(parts: Parts, relation: str) -> list[Parts]:
         "gt": [[*opposite, (1, 1)]],
     }
     return sums.get(relation, [])
+
+
+def declare(model: Model, name: str, domain: Domain) -> Expression:
+    """One variable; or if it is too wide for that, the sum of two that are its digits in a large base."""
+    size = max(-domain.low, domain.high) if domain else 0
+    if size <= LARGEST_NUMBER:
+        return model.int_var(name, domain)
+    base = isqrt(size) + 1
+    upper = model.int_var(f"{name} // {base}", range(domain.low // base, domain.high // base + 1))
+    lower = model.int_var(f"{name} % {base}", range(base))
+    whole = base * upper + lower
+    model.add(Within(whole, domain))
+    return whole

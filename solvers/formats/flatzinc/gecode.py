@@ -5,8 +5,8 @@ from functools import partial
 from itertools import combinations, pairwise
 
 from solvers.errors import InputError
+from solvers.formats.flatzinc.globals import GLOBALS, Terms
 from solvers.formats.flatzinc.predicates import BUILTINS, Predicate, is_in
-from solvers.formats.flatzinc.whole import GLOBALS, Terms
 from solvers.formats.xcsp3.constraints.counting import distinct_values
 from solvers.modelling import Circuit, Cumulative, NoOverlap
 from solvers.modelling.arithmetic import Sum

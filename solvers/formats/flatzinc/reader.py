@@ -1,23 +1,20 @@
 """From a FlatZinc file to a Model, whose solutions are the distinct assignments of the file's outputs."""
 
 import codecs
-import gc
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
 from solvers.errors import InputError
-from solvers.formats.flatzinc.bounds import bound_all
+from solvers.formats.flatzinc.bounds import bound_all, declare
 from solvers.formats.flatzinc.hints import add_hints
 from solvers.formats.flatzinc.json_form import as_lines
 from solvers.formats.flatzinc.parser import Document, parse
 from solvers.formats.flatzinc.signatures import Checked, Conditions, checked
 from solvers.formats.flatzinc.syntax import LineError, Unknown
-from solvers.formats.flatzinc.wide import declare
 from solvers.formats.packed import plain_suffix, read_bytes
-from solvers.formats.source import ReadModel, Source
+from solvers.formats.source import ReadModel, Source, no_collection
 from solvers.modelling import drawing
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import Expression
@@ -104,18 +101,6 @@ def state(document: Document, model: FlatZincModel) -> None:
         aim = model.minimize if goal.sense == "minimize" else model.maximize
         aim(conditions.term(goal.objective))
         model.goal_offsets = goal.start, goal.end
-
-
-@contextmanager
-def no_collection() -> Iterator[None]:
-    """Reading makes millions of objects and no garbage, which Python would search for again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _checked(document: Document) -> Iterator[Checked]:

@@ -5,10 +5,10 @@ from typing import Any, Literal, NamedTuple
 
 from solvers.errors import InputError
 from solvers.formats.flatzinc.gecode import GECODE
+from solvers.formats.flatzinc.globals import GLOBALS
 from solvers.formats.flatzinc.parser import misfit
 from solvers.formats.flatzinc.predicates import BUILTINS, REIFIED_BY_LENGTH
 from solvers.formats.flatzinc.syntax import Call, Unknown
-from solvers.formats.flatzinc.whole import GLOBALS
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import Expression
 from solvers.modelling.logic import And, Comparison, Condition, Not, Or, implies

@@ -4,15 +4,17 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from solvers.errors import InputError
 from solvers.formats.flatzinc.parser import Document, Output, parse
-from solvers.formats.flatzinc.reader import FlatZincModel, no_collection, state
+from solvers.formats.flatzinc.reader import FlatZincModel, state
 from solvers.formats.flatzinc.syntax import LineError
 from solvers.formats.minizinc import outputs
 from solvers.formats.minizinc.compiler import PROGRAM, Compiler, compiler_for, version
 from solvers.formats.minizinc.outputs import Declared, Shape, identifier
 from solvers.formats.packed import plain_suffix, read_bytes
+from solvers.formats.source import no_collection
 from solvers.modelling import drawing
 from solvers.problem import Solution
 
@@ -21,6 +23,7 @@ _OUR_LIBRARY = ("--solver", str(Path(__file__).with_name("cpbench.msc")), "--out
 # The standard library evaluates a global constraint whose variables are all fixed. Ours would pass it on.
 # With -O0 the compiler does not simplify what the solution leaves open, which is where its known faults are.
 _CHECKING = ("--solver", "gecode", "-G", "std", "-O0", "--output-mode", "dzn", "--allow-multiple-assignments")
+_NUMBER = re.compile(r"-?[0-9]+")  # as the name of a variable that stands for a fixed output
 _ENUM = re.compile(r"^cpbench-enum (\d+) (.*)$", re.MULTILINE)
 
 
@@ -34,6 +37,7 @@ class MiniZincModel(FlatZincModel):
         super().__init__()
         self.files = tuple(files)
         self.shapes: dict[str, Shape] = {}
+        self.marked: list[str] = []  # the variables and numbers that the FlatZinc itself marks as outputs
 
     @property
     def compiler(self) -> str:
@@ -50,6 +54,18 @@ class MiniZincModel(FlatZincModel):
             else:
                 parts.append(f"{name} = {shape.text(values)}")
         return drawing.joined(parts)
+
+    def identity_in_release_1_1(self) -> dict[str, Any] | None:
+        """That release took the marked variables for the outputs. If they are the same, its checkpoints still hold."""
+        identity = self.identity()
+        variables = [(name, values) for name, values in identity["variables"] if not _NUMBER.fullmatch(name)]
+        unknowns = {name for name, _ in variables}
+        if unknowns.intersection(self.marked) != unknowns.intersection(output.name for output in self.outputs):
+            return None
+        for number in dict.fromkeys(filter(_NUMBER.fullmatch, self.marked)):
+            variables.append((number, [(int(number), int(number))]))
+        places = {name: place for place, (name, _) in enumerate(variables)}
+        return identity | {"variables": variables, "outputs": [places.get(name) for name in self.marked]}
 
     def is_accepted(self, solution: Solution, objective: int | None = None, timeout: float | None = None) -> bool:
         """Whether MiniZinc finds that the solution satisfies the model, and has the objective if one is given.
@@ -127,6 +143,8 @@ def _take_outputs(
     """Turn the document's calls of cpbench_output into its outputs, and give the model their shapes."""
     calls = {call.arguments[0]: call for call in document.constraints if call.name == "cpbench_output"}
     document.constraints = [call for call in document.constraints if call.name != "cpbench_output"]
+    marked = [entry for output in document.outputs for entry in output.entries]
+    model.marked = [str(entry) if isinstance(entry, int) else entry.name for entry in marked]
     document.outputs = []
     if _has_failed(document):
         return

@@ -1,4 +1,4 @@
-"""The functional notation of XCSP3, such as eq(add(x,1),y)."""
+"""The functional notation of XCSP3, such as eq(add(x,1),y), with care for what may be undefined."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -9,15 +9,14 @@ from typing import NamedTuple
 from solvers.errors import InputError
 from solvers.formats.packed import DEEPEST_NESTING
 from solvers.formats.xcsp3 import words
-from solvers.formats.xcsp3.undefined import choice, is_defined
 from solvers.formats.xcsp3.variables import Names
 from solvers.formats.xcsp3.words import quoted
 from solvers.modelling import AllDifferent
-from solvers.modelling.arithmetic import Absolute, Quotient, Remainder, Sum, multiply, power
+from solvers.modelling.arithmetic import Absolute, Division, Quotient, Remainder, Sum, multiply, power
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import Expression
 from solvers.modelling.logic import And, Comparison, Condition, Not, Or, Relation, Within, implies
-from solvers.modelling.selection import Element, Maximum, Minimum
+from solvers.modelling.selection import Element, Extreme, Maximum, Minimum, maximum, minimum
 from solvers.modelling.variables import Constant
 
 RELATIONS: dict[str, Relation] = {"lt": "<", "le": "<=", "eq": "==", "ne": "!=", "ge": ">=", "gt": ">"}
@@ -201,3 +200,34 @@ class _Parser:
             if any(symbolic) and not (all(symbolic) and name in _ON_SYMBOLS):
                 raise InputError(f"symbols can only be compared with symbols, by {', '.join(_ON_SYMBOLS)}")
         return build(*operands)
+
+
+def made_total(expression: Expression) -> Expression:
+    """The same wherever it is defined, and with some value elsewhere."""
+    if not expression.partial:
+        return expression
+    operands = [made_total(operand) for operand in expression.operands]
+    match expression:
+        case Sum():
+            return Sum(zip(expression.coefficients, operands, strict=True), expression.constant)
+        case Division():
+            dividend, divisor = operands
+            return type(expression)(dividend, divisor + (divisor == 0), expression.truncates)
+        case Element():
+            index, *entries = operands
+            return Element(entries, minimum(maximum(index, 0), len(entries) - 1))
+        case Extreme():
+            return type(expression)(operands)
+    return type(expression)(*operands)
+
+
+def is_defined(expression: Expression) -> Condition:
+    return expression == expression if expression.partial else And([])
+
+
+def choice(condition: Condition, if_true: Expression, if_false: Expression) -> Expression:
+    """One of two expressions. The one that is not chosen may be undefined."""
+    if not (if_true.partial or if_false.partial):
+        return Element([if_false, if_true], condition)
+    fails = (condition & ~is_defined(if_true)) | (~condition & ~is_defined(if_false))
+    return Element([made_total(if_false), made_total(if_true)], condition + 2 * fails)

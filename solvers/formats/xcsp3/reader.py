@@ -1,21 +1,18 @@
 """An XCSP3 instance as a Model."""
 
-import gc
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 
 from solvers.errors import InputError
 from solvers.formats.packed import DEEPEST_NESTING, read_bytes
-from solvers.formats.source import Source
+from solvers.formats.source import Source, no_collection
 from solvers.formats.xcsp3 import words
 from solvers.formats.xcsp3.constraints import CONSTRAINTS
 from solvers.formats.xcsp3.constraints.counting import distinct_values, weighted_sum
 from solvers.formats.xcsp3.document import Document, Node
 from solvers.formats.xcsp3.expressions import product
-from solvers.formats.xcsp3.model import Xcsp3Model
 from solvers.formats.xcsp3.parts import Parts
-from solvers.formats.xcsp3.variables import Names
+from solvers.formats.xcsp3.variables import Names, Xcsp3Model
 from solvers.modelling.arithmetic import Sum
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import Expression
@@ -29,22 +26,10 @@ def read_model(path: Path) -> Xcsp3Model:
     data = read_bytes(path)
     document = Document()
     try:
-        with _no_garbage_collection():
+        with no_collection():
             return _Reader(Xcsp3Model(Source("xcsp3", data))).instance(document.parse(data))
     except InputError as error:
         raise InputError(f"{path}:{document.line}: {error}") from None
-
-
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """The collector would walk the growing model again and again, and find nothing."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 class _Reader:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import solvers.flat as flat
 from solvers.flat.constraints import Constraint
 from solvers.flat.model import FlatModel
-from solvers.formats.flatzinc.translation import Translation, array
+from solvers.formats.flatzinc.writer import Translation, array
 from solvers.modelling.domain import Domain
 
 

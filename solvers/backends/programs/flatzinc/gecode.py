@@ -9,7 +9,7 @@ from solvers.backends.programs.flatzinc.protocol import LARGEST_INTEGER, FlatZin
 from solvers.backends.programs.flatzinc.search import TranslatedSearch
 from solvers.errors import unknown
 from solvers.flat.model import FlatModel, Hint
-from solvers.formats.flatzinc.translation import array
+from solvers.formats.flatzinc.writer import array
 from solvers.interface import taking
 
 Propagation: TypeAlias = Literal["value", "bounds", "domain"]

@@ -11,7 +11,7 @@ from solvers.backends.programs.process import command_words
 from solvers.errors import InputError, Unsupported
 from solvers.flat.model import FlatModel
 from solvers.formats.flatzinc.reader import FlatZincModel
-from solvers.formats.flatzinc.translation import Translation
+from solvers.formats.flatzinc.writer import Translation
 from solvers.formats.source import source_of
 from solvers.interface import Search, Solver
 from solvers.problem import Problem, Solution

@@ -7,7 +7,7 @@ from solvers.backends.programs.flatzinc.output import SEPARATOR, Printout, layou
 from solvers.backends.programs.process import possible_count
 from solvers.flat.model import Hint
 from solvers.formats.flatzinc.reader import FlatZincModel
-from solvers.formats.flatzinc.translation import SHOWN, Translation
+from solvers.formats.flatzinc.writer import SHOWN, Translation
 from solvers.interface import SAMPLE_SIZE, Search, taking
 from solvers.problem import Solution
 

@@ -11,8 +11,8 @@ from solvers.backends.programs.process import command_words
 from solvers.backends.programs.xcsp3.instances import as_it_is, written
 from solvers.backends.programs.xcsp3.search import Listing, Optimizing
 from solvers.flat.model import FlatModel
-from solvers.formats.xcsp3.model import Xcsp3Model
-from solvers.formats.xcsp3.writing import TAKES
+from solvers.formats.xcsp3.variables import Xcsp3Model
+from solvers.formats.xcsp3.writer import TAKES
 from solvers.interface import Search, Solver
 from solvers.problem import Problem, Solution
 from solvers.search.general import GeneralSolver

@@ -11,10 +11,10 @@ from lxml import etree
 from solvers.errors import BadAnswer, InputError
 from solvers.flat.model import FlatModel
 from solvers.formats.xcsp3 import words
-from solvers.formats.xcsp3.declaring import spelled
 from solvers.formats.xcsp3.document import parser
-from solvers.formats.xcsp3.model import Xcsp3Model
-from solvers.formats.xcsp3.writing import Writing
+from solvers.formats.xcsp3.scopes import spelled
+from solvers.formats.xcsp3.variables import Xcsp3Model
+from solvers.formats.xcsp3.writer import Writing
 from solvers.modelling.domain import Domain
 from solvers.problem import Solution
 

@@ -1,5 +1,5 @@
 % MiniZinc reads a file in this folder in place of its own of the same name.
-% A predicate with no body reaches the FlatZinc whole, and ../../flatzinc/whole.py gives its meaning.
+% A predicate with no body reaches the FlatZinc as it is, and ../../flatzinc/globals.py gives its meaning.
 
 % A set variable becomes one Boolean for each possible member.
 include "nosets.mzn";

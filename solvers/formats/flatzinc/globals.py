@@ -1,4 +1,4 @@
-"""The global constraints that are kept whole, under MiniZinc's names, those of our library, and Gecode's."""
+"""The global constraints that are not decomposed, under MiniZinc's names, those of our library, and Gecode's."""
 
 from collections.abc import Sequence
 from functools import partial
