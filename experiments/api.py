@@ -40,8 +40,7 @@ def compare(
     from experiments.isolation.pool import Pool
     from experiments.planning.backends import default_backends, named_backends
     from experiments.planning.objects import groups_of
-    from experiments.planning.plan import Plan
-    from experiments.planning.settings import Settings
+    from experiments.planning.plan import Plan, Settings
     from experiments.report.sentences import accusations, name_of
     from experiments.running.runner import Runner
     from experiments.storage.store import open_store

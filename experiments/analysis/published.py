@@ -1,13 +1,15 @@
-"""Published answers: a third witness, read by the cross-check and by no solver.
+"""Published answers for the puzzles and the shipped models. The cross-check reads them, and no solver does.
 
-The puzzles' figures are from the On-Line Encyclopedia of Integer Sequences, https://oeis.org.
+A source such as A008404 is a sequence of the On-Line Encyclopedia of Integer Sequences, https://oeis.org.
+JSPLIB is github.com/tamy0612/JSPLIB, and npbench is github.com/dynaroars/npbench.
+A user's file is never taken for a shipped model, whatever its name.
 """
 
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
-from experiments.analysis import published_models
 from solvers import KnightsTour, Problem, Queens, Sudoku
-from solvers.formats.instance import Instance
+from solvers.formats.instance import Instance, Shipped
 
 # fmt: off
 _QUEENS = (  # from N=0
@@ -43,6 +45,109 @@ _EMPTY_SUDOKU = {
     (2, 4): (29136487207403520, "A291187"),
 }
 
+# The shipped models. Each sequence starts at n=1.
+# fmt: off
+_LANGFORD_UP_TO_REVERSAL = (
+    0, 0, 1, 1, 0, 0, 26, 150, 0, 0, 17792, 108144, 0, 0, 39809640, 326721800, 0, 0, 256814891280, 2636337861200,
+    0, 0, 3799455942515488, 46845158056515936,
+)
+_COSTAS = (
+    1, 2, 4, 12, 40, 116, 200, 444, 760, 2160, 4368, 7852, 12828, 17252, 19612, 21104, 18276, 15096, 10240, 6464,
+    3536, 2052, 872, 200, 88, 56, 204, 712, 164,
+)
+_ALL_INTERVAL = (
+    1, 2, 4, 4, 8, 24, 32, 40, 120, 296, 648, 1328, 3200, 9912, 25592, 55920, 143192, 510696, 1451296, 3497344,
+    10451824, 38570704, 118914992, 315235872,
+)
+_LATIN_SQUARES = (1, 2, 12, 576, 161280, 812851200, 61479419904000, 108776032459082956800)
+_MAGIC_SQUARES = (1, 0, 8 * 1, 8 * 880, 8 * 275305224)  # the source counts a square's eight images once
+_MAGIC_SEQUENCES = (0, 0, 0, 2, 1, 0, 1)  # the source lists them, and proves that each longer length has one
+_GRIDS_WITH_ONE_CELL_FIXED = (
+    1, 6, 82, 2604, 193662, 33865632, 13956665236, 13574876544396, 31191658416342674, 169426507164530254380,
+    2176592549084872196370724, 66158464020552857153017287240, 4759146677426447759184119036493676,
+    810410082813497381147177065840601910384,
+)
+_SHORTEST_RULERS = (
+    None, 1, 3, 6, 11, 17, 25, 34, 44, 55, 72, 85, 106, 127, 151, 177, 199, 216, 246, 283, 333, 356, 372, 425, 480,
+    492, 553, 585,
+)
+# fmt: on
+
+_COUNTS: dict[str, tuple[str, Sequence[int]]] = {
+    "langford": ("A014552", [2 * count for count in _LANGFORD_UP_TO_REVERSAL]),
+    "costas": ("A008404", _COSTAS),
+    "all-interval": ("A006967", _ALL_INTERVAL),
+    "latin-square": ("A002860", _LATIN_SQUARES),
+    "magic-square": ("A006052", _MAGIC_SQUARES),
+}
+
+# By the hash of an instance's content, which solvers/loading/shipped.py takes.
+_FEWEST_COLOURS = {
+    "cb86d32f73d2a3fd": 11,  # huck
+    "d9c0ed20c6f374dd": 10,  # jean
+    "a8c4f724ae43a4ab": 8,  # miles250
+    "73f1b6d071ae576b": 5,  # myciel4
+    "89b546a9fc42dd6e": 5,  # queen5_5
+}
+_LEAST_MAKESPANS = {
+    "ffdb80916ec631d7": 1234,  # abz5
+    "36ec273f24a2e888": 943,  # abz6
+    "8a1d7a470fb68f94": 55,  # ft06
+    "2db7d99ea385d360": 930,  # ft10
+    "51c64cf1c698aabd": 1165,  # ft20
+    "48a6e91e9fe35660": 666,  # la01
+    "56ac5091b6d13392": 655,  # la02
+    "475526a215006ff3": 597,  # la03
+    "df93227496cf0834": 590,  # la04
+    "9149c2b30f424434": 593,  # la05
+    "55cfdd6bbaeb4b7a": 926,  # la06
+    "4fceb7ea7f1954d3": 890,  # la07
+    "900aa678ce81fe52": 863,  # la08
+    "8c68be9b1072f816": 951,  # la09
+    "94e72313b9cca22e": 958,  # la10
+    "0782c5ebb6be9d79": 1222,  # la11
+    "65ce5dc35fc962dc": 1039,  # la12
+    "58962fcd548edea0": 1150,  # la13
+    "18e99aa906da19c4": 1292,  # la14
+    "95d6636e560f51a8": 1207,  # la15
+    "b0dfd7d772366355": 945,  # la16
+    "024a6e0b4812b09d": 784,  # la17
+    "e86ebbe1108baa61": 848,  # la18
+    "10e2388ee1a608d9": 842,  # la19
+    "ebbd9832558db06c": 902,  # la20
+    "5563e7a385f65fd3": 1046,  # la21
+    "26b7e62136886573": 927,  # la22
+    "96b0b6c05ab96514": 1032,  # la23
+    "3de01359b39b6a51": 935,  # la24
+    "b250ba021b474049": 977,  # la25
+    "b0c88b42de98d477": 1218,  # la26
+    "47fd24a7c0099538": 1235,  # la27
+    "79159607046a9ab5": 1216,  # la28
+    "6c01e214a5fae64f": 1152,  # la29
+    "e4838645fa91cc47": 1355,  # la30
+    "f5f7e59ae197ff2a": 1784,  # la31
+    "7be726d1f6866878": 1850,  # la32
+    "52099f0a3fa73a10": 1719,  # la33
+    "6c6d01a4b388166e": 1721,  # la34
+    "d296925e15d351c8": 1888,  # la35
+    "faccbd6a6ebefedc": 1268,  # la36
+    "1acb72931c878c61": 1397,  # la37
+    "0cdc650760c2dd5f": 1196,  # la38
+    "7fed2181c839e0c8": 1233,  # la39
+    "5416303840d2c9cf": 1222,  # la40
+    "da1342622d1aba25": 1059,  # orb01
+    "37dc176e01d4bfe6": 888,  # orb02
+    "5a914dce8cc08b60": 1005,  # orb03
+    "6ddc33cf9b6549dd": 1005,  # orb04
+    "7ee3f2290454702c": 887,  # orb05
+    "ed80341532b6c225": 1010,  # orb06
+    "d84937b8cf931d68": 397,  # orb07
+    "a73992f89e558ca4": 899,  # orb08
+    "c0076c02a1429769": 934,  # orb09
+    "bee8927de76454df": 944,  # orb10
+}
+_OPTIMA_BY_DATA = {"colouring": ("npbench", _FEWEST_COLOURS), "job-shop": ("JSPLIB", _LEAST_MAKESPANS)}
+
 
 class Published(NamedTuple):
     """What is published about one instance, and where."""
@@ -54,9 +159,9 @@ class Published(NamedTuple):
 
 def published_about(instance: Instance) -> Published:
     if instance.shipped:
-        if optimum := published_models.optimum_of(instance.shipped, instance.parameters):
+        if optimum := _shipped_optimum(instance.shipped, instance.parameters):
             return Published(objective=optimum[0], source=optimum[1])
-        count = published_models.count_of(instance.shipped, instance.parameters)
+        count = _shipped_count(instance.shipped, instance.parameters)
     else:
         count = published_count(instance.problem)
     if count is None:
@@ -95,3 +200,31 @@ def _entry(sequence: tuple[str, tuple[int | None, ...]] | None, index: int) -> t
     if sequence is None or not 0 <= index < len(sequence[1]) or (count := sequence[1][index]) is None:
         return None
     return count, sequence[0]
+
+
+def _shipped_count(model: Shipped, parameters: Mapping[str, Any]) -> tuple[int, str] | None:
+    """The number of solutions, and its source."""
+    if model.name in _COUNTS:
+        return _term(*_COUNTS[model.name], parameters["n"])
+    if model.name == "magic-sequence":
+        return _term("A108551", _MAGIC_SEQUENCES, min(parameters["n"], len(_MAGIC_SEQUENCES)))
+    if model.name == "grid-colouring" and parameters["colours"] == 3:
+        return _term("A068253", [3 * count for count in _GRIDS_WITH_ONE_CELL_FIXED], parameters["n"])
+    return None
+
+
+def _shipped_optimum(model: Shipped, parameters: Mapping[str, Any]) -> tuple[int, str] | None:
+    """The best objective, and its source."""
+    if model.name == "golomb":
+        return _term("A003022", _SHORTEST_RULERS, parameters["n"])
+    if model.name in _OPTIMA_BY_DATA:
+        source, optima = _OPTIMA_BY_DATA[model.name]
+        if model.data in optima:
+            return optima[model.data], source
+    return None
+
+
+def _term(source: str, terms: Sequence[int | None], n: int) -> tuple[int, str] | None:
+    if n > len(terms) or (term := terms[n - 1]) is None:
+        return None
+    return term, source

@@ -1,12 +1,118 @@
-"""Backends against each other: solved counts, PAR-2, the virtual best and the order of merit."""
+"""Backends against each other: duels of two, and rankings by solved instances, PAR-2 and the virtual best."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
 
-from experiments.analysis.duel import Duel
+from experiments.analysis.statistics import SpeedUp
 from experiments.analysis.summary import Row
+from experiments.records import is_better
+
+_TIMED = (("finished", "finished"), ("finished", "timeout"), ("timeout", "finished"))  # endings that give a ratio
+
+
+@dataclass
+class Duel:
+    """What can be claimed for `backend` over `rival`. Neither has been blamed for an answer."""
+
+    backend: str
+    rival: str
+    rows: list[Row]
+
+    @classmethod
+    def on(cls, rows: Sequence[Row], backend: str, rival: str) -> "Duel":
+        return cls(backend, rival, [row for row in rows if row.attempted_by(backend) and row.attempted_by(rival)])
+
+    @cached_property
+    def reverse(self) -> "Duel":
+        return Duel(self.rival, self.backend, self.rows)
+
+    @cached_property
+    def solved(self) -> int:
+        return sum(row.solved_by(self.backend) for row in self.rows)
+
+    @cached_property
+    def outdone(self) -> int:
+        """On how many instances its result is better than the rival's, by more than noise could make it."""
+        return sum(map(self._outdoes, self.rows))
+
+    def _outdoes(self, row: Row) -> bool:
+        own = row.cells[self.backend].runs
+        rival = row.cells[self.rival].runs
+        return row.task.outdoes(own, rival, row.memory_limit)
+
+    @cached_property
+    def lead(self) -> int:
+        """By how many instances it is ahead before any time is looked at, or 0. Every doubt goes to the rival."""
+        return max(0, self.outdone - sum(map(self._falls_behind, self.rows)))
+
+    def _falls_behind(self, row: Row) -> bool:
+        return self.reverse._outdoes(row) or (row.solved_by(self.rival) and not row.solved_by(self.backend))
+
+    @cached_property
+    def better_objectives(self) -> int:
+        """On how many instances its best solution is better than the rival's, as measured."""
+        pairs = [(row.cells[self.backend].run, row.cells[self.rival].run) for row in self.rows]
+        tried = [(own, rival) for own, rival in pairs if rival.status != "skipped"]
+        return sum(is_better(own.objective, rival.objective, own.sense) for own, rival in tried)
+
+    @cached_property
+    def objective_lead(self) -> int:
+        """As `lead`, for the best solutions. It is 0 for a backend that solved fewer, since proofs come first."""
+        if self.solved < self.reverse.solved:
+            return 0
+        clear = sum(row.task.gets_closer(row.cells[self.backend].runs, row.cells[self.rival].runs) for row in self.rows)
+        return max(0, clear - self.reverse.better_objectives)
+
+    @cached_property
+    def on_both_solved(self) -> SpeedUp | None:
+        return self._speed_up([row for row in self.rows if row.solved_by(self.backend) and row.solved_by(self.rival)])
+
+    @cached_property
+    def with_time_outs(self) -> SpeedUp | None:
+        """Also over the instances where one finished and the other timed out, which enters as the limit."""
+        return self._speed_up([row for row in self.rows if self._statuses(row) in _TIMED])
+
+    @property
+    def time_outs(self) -> int:
+        """Its own, among the instances of `with_time_outs`."""
+        return sum(self._statuses(row) == ("timeout", "finished") for row in self.rows)
+
+    @property
+    def is_faster(self) -> bool:
+        if not self.with_time_outs or not self.with_time_outs.is_clear:
+            return False
+        if self.time_outs:  # the limit understates its time there, so the claim must also stand without them
+            return bool(self.on_both_solved and self.on_both_solved.is_clear)
+        return True
+
+    @property
+    def is_won(self) -> bool:
+        if self.lead or self.reverse.lead:
+            return self.lead > 0
+        if self.objective_lead:
+            return True
+        return self.is_faster and self.better_objectives >= self.reverse.better_objectives
+
+    @property
+    def is_ahead(self) -> bool:
+        """Whether it did better as measured, even if that could be noise."""
+        if self.lead or self.reverse.lead:
+            return self.lead > 0
+        if self.better_objectives != self.reverse.better_objectives:
+            own = self.solved, self.better_objectives
+            return own > (self.reverse.solved, self.reverse.better_objectives)
+        return bool(self.with_time_outs and self.with_time_outs.value > 1)
+
+    def _statuses(self, row: Row) -> tuple[str, ...]:
+        cells = (row.cells[self.backend], row.cells[self.rival])
+        return tuple("finished" if cell.finished else cell.status for cell in cells)
+
+    def _speed_up(self, rows: Sequence[Row]) -> SpeedUp | None:
+        pairs = [(row.cells[self.backend].times_or_limit, row.cells[self.rival].times_or_limit) for row in rows]
+        return SpeedUp(pairs) if pairs else None
 
 
 class Standing(NamedTuple):

@@ -6,9 +6,8 @@ from functools import cached_property
 from statistics import median
 from typing import Any
 
-from experiments.analysis.follow_up import shrink_command
 from experiments.analysis.formulations import judge_together
-from experiments.analysis.verdict import Blame, Verdict, blame_in, judge
+from experiments.analysis.verdict import Blame, Verdict, blame_in, judge, shrink_command
 from experiments.records import Audit, Case, Results, Run, Status, cell_name, gap_between, is_better
 from experiments.tasks import Task, task_named
 from experiments.tasks.optimize import best_run

@@ -1,15 +1,22 @@
-"""Whether the witnesses on an instance agree, and if not, who is wrong and how we know."""
+"""Whether the answers on an instance agree, and if not, which backend is wrong and how we know.
+
+A valid solution that refutes a claim decides first, then a published answer, and last a vote. Variants of one backend
+or program share its mistakes, so together they have one vote.
+"""
 
 import json
-from collections.abc import Iterable, Mapping
+import re
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal, Self, TypeAlias
 
-from experiments.analysis.voters import Voters
 from experiments.records import Audit, Case, Results, Run
 from experiments.tasks import Task, task_named
 from experiments.tasks.task import Claim, Settled
 from experiments.units import in_words
+from solvers.backends.programs.process import program_in
+from solvers.registry import AUTO, BUILT_IN, PROTOCOLS, Spec, choice_counter
 
 Blame: TypeAlias = Literal["wrong", "disputed"]
 Sides: TypeAlias = dict[Claim, list[str]]  # each answer, with the backends that gave it
@@ -19,6 +26,67 @@ _FAULTS = {
     "repeated": "has a repeated solution,",
     "missing": "is missing the solution",
 }
+
+_REFERENCE = "backtracking"  # for a backend that only a published answer contradicts
+
+
+@dataclass
+class Voters:
+    """The voter behind each backend, on one model of an instance."""
+
+    by_label: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def on(cls, results: Results, cells: Mapping[str, Sequence[Run]]) -> Self:
+        """From each backend's runs."""
+        by_label = {}
+        for label, runs in cells.items():
+            finished = [run for run in runs if run.finished]
+            by_label[label] = voter_of(results, (finished or runs)[0])
+        return cls(by_label)
+
+    def of(self, label: str) -> str:
+        return self.by_label[label]
+
+    def votes(self, labels: Iterable[str]) -> int:
+        return votes_among(map(self.of, labels))
+
+
+def votes_among(voters: Iterable[str]) -> int:
+    """Older runs of `auto` do not say what it chose. That may be any of the others, so it adds no vote to theirs."""
+    distinct = set(voters)
+    return len(distinct - {AUTO}) or len(distinct)
+
+
+def voter_of(results: Results, run: Run) -> str:
+    """A name that is the same for all the variants of one backend or program."""
+    if stored := results.manifest.get("backends", {}).get(run.backend, {}).get("voter"):
+        return str(stored)
+    # An older folder has only labels to go by.
+    name = backend_behind(run)
+    protocol, _, command = name.partition(":")
+    if protocol in PROTOCOLS:
+        try:
+            return program_in(shlex.split(command)) or name
+        except ValueError:
+            return name
+    if name in BUILT_IN and (programs := Spec.parse(name).load().programs):
+        return programs[0]
+    return name
+
+
+def backend_behind(run: Run) -> str:
+    """The run's backend without its options; for `auto`, the backend that it chose."""
+    if run.backend.partition(":")[0] in PROTOCOLS:
+        return run.backend
+    name = re.sub(r":\w[\w-]*\s*=.*| #\d+$|:$", "", run.backend)
+    is_auto = name in (AUTO, "Auto")
+    for registered, path in BUILT_IN.items():
+        if path.endswith(f":{name}"):  # a Solver object is labelled by its class
+            return registered
+        if is_auto and run.statistics.get(choice_counter(registered)):
+            return registered
+    return AUTO if is_auto else name
 
 
 @dataclass(frozen=True)
@@ -216,3 +284,29 @@ def _compare_sets(verdict: Verdict, digests: Mapping[str, str]) -> None:
 
 def _all_but(truth: Claim, sides: Sides) -> set[str]:
     return {backend for answer, backends in sides.items() if answer != truth for backend in backends}
+
+
+def shrink_command(results: Results, case: Case, verdict: Verdict, formulation: str | None = None) -> str | None:
+    """None unless a blamed backend takes models, since those are what is shrunk."""
+    if not verdict.disagreements:
+        return None
+    facts = results.manifest.get("backends", {})
+    cells = results.cells_of(case.key, formulation)
+    general = [backend for backend in cells if facts.get(backend, {}).get("models")]
+    blamed = sorted(filter(verdict.blame_of, general))
+    if not blamed or not case.arguments:
+        return None
+    suspect = blamed[0]
+    task = task_named(case.task)
+
+    def answers(backend: str) -> set[Claim]:
+        return {task.answer_of(run) for run in cells[backend] if run.finished}
+
+    rivals = [backend for backend in general if answers(backend) and backend not in blamed]
+    rivals += [backend for backend in blamed if answers(backend) - answers(suspect)]
+    others = [backend for backend in rivals if verdict.voters.votes([suspect, backend]) > 1]  # no variants of it
+    fastest = min(others or rivals, key=lambda backend: cells[backend][0].seconds, default=_REFERENCE)
+    chosen = [f"--formulation={formulation}"] if formulation else []
+    flags = shlex.join([*chosen, "--task", case.task, "-b", suspect, "-b", fastest])
+    where = "  # in the suite's folder" if results.manifest.get("suite") else ""
+    return f"cpbench shrink {shlex.quote(case.problem)} {case.arguments} {flags}{where}"

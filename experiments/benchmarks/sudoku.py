@@ -13,7 +13,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from experiments.benchmarks.side_by_side import Contender, program, race, report, timed
-from experiments.isolation.usage import cpu_seconds
+from experiments.isolation.worker import cpu_seconds
 from experiments.planning.reading import instances_in
 from experiments.planning.suite import SHIPPED
 from experiments.units import format_seconds, plural, three_figures

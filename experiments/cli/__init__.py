@@ -26,7 +26,7 @@ def main(arguments: "Sequence[str] | None" = None) -> int:
     try:
         sys.unraisablehook = repeat_a_lost_ctrl_c
         sys.set_int_max_str_digits(_MOST_DIGITS)
-        from experiments.cli.dispatch import dispatch
+        from experiments.cli.arguments import dispatch
 
         return dispatch(arguments)
     except BaseException as error:

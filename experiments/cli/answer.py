@@ -11,14 +11,13 @@ from typing import Any
 
 from experiments.cli.inputs import one_instance, one_spec
 from experiments.cli.printer import Printer
-from experiments.cli.progress import Bar
-from experiments.cli.terminal import Exit, note
+from experiments.cli.terminal import Bar, Exit, note
 from experiments.isolation.backend import Backend
 from experiments.isolation.pool import Pool
 from experiments.isolation.worker import Limits
-from experiments.planning.choosing import choose
+from experiments.planning.backends import choose
+from experiments.planning.plan import Settings
 from experiments.planning.reading import Unbuilt, read
-from experiments.planning.settings import Settings
 from experiments.records import Answer
 from experiments.running.audit import untimed_limits
 from experiments.running.batch import Batch, Event, Work

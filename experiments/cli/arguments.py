@@ -1,11 +1,19 @@
-"""The commands and their flags."""
+"""The commands and their flags, and the way from arguments to an exit code.
 
+Each command's module is imported only when that command is run.
+"""
+
+import os
 import re
 import shlex
+import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Sequence
 from contextlib import suppress
+from importlib import import_module
 from typing import Any, NamedTuple, NoReturn
 
+from experiments.cli.terminal import Exit, say
 from experiments.tasks import TASKS
 from solvers.errors import InputError, unknown
 from solvers.formats.writing import WRITERS
@@ -39,7 +47,7 @@ COMMANDS = {
         "standard --out results/mine",
         f"suite --out {_TIMED} --scheduler --json",
     ),
-    "report": Command("report", "rebuild a report from stored runs", "results/latest", "folder --baseline --json"),
+    "report": Command("experiment", "rebuild a report from stored runs", "results/latest", "folder --baseline --json"),
     "diff": Command(
         "diff", "show what became faster, slower or different", "before after", "old new --threshold --json"
     ),
@@ -63,7 +71,7 @@ COMMANDS = {
         "problem -b --task --instance --format --timeout --memory",
     ),
     "backends": Command("listing", "list the backends, what they solve, and their options", "", "--json"),
-    "models": Command("models", "list the shipped models and their parameters", "", "--json"),
+    "models": Command("listing", "list the shipped models and their parameters", "", "--json"),
 }
 
 _PROGRAMS = "'fzn:PROGRAM', 'xcsp3:PROGRAM {file}', 'dimacs:PROGRAM {file}' or 'cmd:PROGRAM {n}'"
@@ -233,3 +241,26 @@ def _how(flag: Flag) -> dict[str, Any]:
     if flag.metavar is None:
         return {"action": "store_true", "help": flag.help}
     return {"action": "append" if flag.repeatable else "store", "metavar": flag.metavar, "help": flag.help}
+
+
+def dispatch(arguments: Sequence[str] | None) -> int:
+    """Run the subcommand, and turn what is wrong with its input or its files into one line."""
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        options = parse(sys.argv[1:] if arguments is None else list(arguments))
+        if not hasattr(os, "fork"):
+            raise InputError("the commands need Linux or macOS; on Windows, use WSL")
+        code: Exit = getattr(import_module(f"experiments.cli.{options.module}"), options.command)(options)
+        sys.stdout.flush()
+    except InputError as error:
+        say(f"cpbench: {error}")
+        return Exit.BAD_INPUT
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again, flushing at exit
+        if isinstance(error, BrokenPipeError):  # the reader has all that it wants, as with `| head`
+            return Exit.DONE
+        say(f"cpbench: {error}")
+        return Exit.BAD_INPUT
+    return code

@@ -1,4 +1,4 @@
-"""`cpbench compare` and `cpbench run`."""
+"""`cpbench compare`, `cpbench run` and `cpbench report`."""
 
 import sys
 from argparse import Namespace
@@ -6,23 +6,21 @@ from contextlib import ExitStack, closing
 from dataclasses import fields
 from pathlib import Path
 
-from experiments.analysis.pairs import fastest_cell, formulation_in_words, paired
-from experiments.analysis.summary import Cell, Row, Series, options_of, row_of, rows_in, summarise
-from experiments.analysis.sweeps import sweeps_of
-from experiments.cli.progress import Bar
-from experiments.cli.terminal import Exit, indented, note, say, show, show_json, show_table, worst
+from experiments.analysis.regrouping import fastest_cell, formulation_in_words, paired, sweeps_of
+from experiments.analysis.summary import Cell, Row, Series, backends_of, options_of, row_of, rows_in, summarise
+from experiments.cli.terminal import Bar, Exit, indented, note, say, show, show_json, show_table, worst
 from experiments.isolation.pool import Pool
 from experiments.planning.backends import default_backends, named_backends, require_support
-from experiments.planning.plan import Group, Plan
-from experiments.planning.settings import Settings
+from experiments.planning.plan import Group, Plan, Settings
 from experiments.planning.suite import read_suite
+from experiments.report import write_report
 from experiments.report.sentences import accusations, agreement, median_in_words, name_of, share_in_words
 from experiments.running.runner import Runner
 from experiments.running.site import Site
-from experiments.storage.store import open_store
+from experiments.storage.store import open_store, read_results
 from experiments.tasks import task_named
 from experiments.units import format_gap
-from solvers.errors import InputError
+from solvers.errors import InputError, unknown
 
 _VERDICT_STYLES = {"agree": "good", "disagree": "bad", "wrong": "bad", "disputed": "bad"}
 
@@ -70,25 +68,23 @@ def _carry_out(plan: Plan, options: Namespace, named: bool) -> Exit:
             row = row_of(store.results, case)
             if options.json:
                 bar.clear()
-                show_json(row_json(row, list(plan.backends)))
+                show_json(_row_json(row, list(plan.backends)))
                 sys.stdout.flush()
             elif options.command == "run":
                 say(f"{case.series}: {case.instance}: {row.verdict.verdict}")
         pool.close()
         if folder:
-            from experiments.report import write_report
-
             bar.update("writing the report")
             write_report(store.results, folder)
     every = summarise(store.results, cases)
     if not options.json:
-        show_series(every)
+        _show_series(every)
     if folder:
         say(f"report: {folder / 'report.html'} and {folder / 'report.md'}")
-    return worst([show_findings(every, options.json), _show_refusals(every, named)])
+    return worst([_show_findings(every, options.json), _show_refusals(every, named)])
 
 
-def row_json(row: Row, order: list[str]) -> dict[str, object]:
+def _row_json(row: Row, order: list[str]) -> dict[str, object]:
     cells = []
     for part in row.parts.values() or [row]:
         cells += [part.cells[backend] for backend in dict.fromkeys([*order, *part.cells]) if backend in part.cells]
@@ -123,7 +119,7 @@ def _formulation_json(row: Row, name: str) -> dict[str, object]:
     }
 
 
-def show_series(every: list[Series]) -> None:
+def _show_series(every: list[Series]) -> None:
     """A table for each series, and the summary: first if it blames a backend, and otherwise last."""
     rows = rows_in(every)
     closing = "Times are medians of build plus search."
@@ -191,7 +187,7 @@ def _styled_time(cell: Cell | None, fastest: bool) -> tuple[str, str | None]:
     return str(cell), "best" if fastest else None
 
 
-def show_findings(every: list[Series], to_errors: bool) -> Exit:
+def _show_findings(every: list[Series], to_errors: bool) -> Exit:
     code = Exit.DONE
     if to_errors:  # where no summary has named them
         for sentence in accusations(rows_in(every)):
@@ -217,3 +213,22 @@ def _show_refusals(every: list[Series], named: bool) -> Exit:
     for run in refusals.values():
         say(f"{'cpbench' if named else 'note'}: {run.backend} {run.message}")
     return Exit.BAD_INPUT if named and refusals else Exit.DONE
+
+
+def report(options: Namespace) -> Exit:
+    """Rebuild the report from stored runs. Nothing is solved."""
+    folder = Path(options.folder)
+    results = read_results(folder)
+    if options.baseline is not None and options.baseline not in backends_of(results):
+        raise unknown("baseline", options.baseline, backends_of(results))
+    write_report(results, folder, options.baseline)
+    every = summarise(results)
+    if options.json:
+        for row in rows_in(every):
+            show_json(_row_json(row, backends_of(results)))
+    else:
+        show(agreement(every))
+    if results.manifest.get("finished") is False:
+        note("this experiment has not finished; repeat its command to go on")
+    say(f"report: {folder / 'report.html'} and {folder / 'report.md'}")
+    return _show_findings(every, options.json)

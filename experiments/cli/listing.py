@@ -1,5 +1,6 @@
-"""`cpbench backends`."""
+"""`cpbench backends` and `cpbench models`."""
 
+import inspect
 from argparse import Namespace
 from typing import Any
 
@@ -8,6 +9,9 @@ from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Failure
 from experiments.isolation.pool import LOAD_SECONDS, Pool
 from experiments.units import in_words
+from solvers.loading import shipped
+from solvers.loading.arguments import DATA
+from solvers.modelling.naming import spelt
 from solvers.registry import registered
 
 # The fields that describe a backend, as they are for one that cannot be loaded.
@@ -15,20 +19,21 @@ _UNKNOWN = {"summary": "", "solves": "", "tasks": [], "general": False, "version
 
 
 def backends(options: Namespace) -> Exit:
+    """List the backends, whether each is available, and their options."""
     with Pool("nothing", timeout=LOAD_SECONDS) as pool:
         for name in registered():
-            entry = _entry(pool, name)
+            entry = _backend_entry(pool, name)
             if options.json:
                 show_json(entry)
             else:
-                _show(entry)
+                _show_backend(entry)
     if not options.json:
         show("Also: auto, FILE.py[:NAME[:key=value]], FILE.js and 'cmd:PROGRAM {n}'. An option's default is first.")
         show("Outside solvers: 'fzn:PROGRAM', 'xcsp3:PROGRAM {file}' and 'dimacs:PROGRAM {file}'.")
     return Exit.DONE
 
 
-def _entry(pool: Pool, name: str) -> dict[str, Any]:
+def _backend_entry(pool: Pool, name: str) -> dict[str, Any]:
     try:
         description = pool.describe(Backend.of(name))
     except Failure as failure:
@@ -38,7 +43,7 @@ def _entry(pool: Pool, name: str) -> dict[str, Any]:
     return {"name": name, "available": not reason, "reason": reason, **{key: description[key] for key in _UNKNOWN}}
 
 
-def _show(entry: dict[str, Any]) -> None:
+def _show_backend(entry: dict[str, Any]) -> None:
     versions = ", ".join(f"{package} {version}" for package, version in entry["versions"].items() if version)
     state = f"not available: {entry['reason']}" if entry["reason"] else versions
     show(entry["name"] + (state and f" ({state})"), "best" if entry["available"] else "bad")
@@ -54,4 +59,48 @@ def _show(entry: dict[str, Any]) -> None:
     ):
         if line:
             show(f"  {line}")
+    show()
+
+
+def models(options: Namespace) -> Exit:
+    """List the shipped models and their parameters."""
+    for entry in map(_model_entry, shipped.names()):
+        if options.json:
+            show_json(entry)
+        else:
+            _show_model(entry)
+    if not options.json:
+        show("A parameter is shown with its default, if it has one. Try: cpbench count model langford --param n=7")
+    return Exit.DONE
+
+
+def _model_entry(name: str) -> dict[str, Any]:
+    module = shipped.module_of(name)
+    function = module.model
+    summary, _, details = (inspect.getdoc(function) or "").partition("\n\n")
+    declared = inspect.signature(function).parameters
+    parameters = {}
+    for parameter in declared.values():
+        if parameter.name != DATA:
+            default = None if parameter.default is parameter.empty else parameter.default
+            parameters[parameter.name] = {"type": parameter.annotation.__name__, "default": default}
+    return {
+        "name": name,
+        "summary": summary,
+        "details": " ".join(details.split()),
+        "parameters": parameters,
+        "data": DATA in declared,
+        "formulations": list(getattr(module, "formulations", ())),
+        "file": inspect.getfile(function),
+    }
+
+
+def _show_model(entry: dict[str, Any]) -> None:
+    takes = ["--data FILE"] if entry["data"] else []
+    for name, parameter in entry["parameters"].items():
+        takes.append(name if parameter["default"] is None else f"{name}={spelt(parameter['default'])}")
+    show(f"{entry['name']} ({', '.join(takes)})", "best")
+    show(f"  {entry['summary']}")
+    if entry["formulations"]:
+        show(f"  Formulations: {', '.join(entry['formulations'])}.")
     show()

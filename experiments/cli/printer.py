@@ -3,8 +3,7 @@
 import sys
 
 from experiments.cli import bundle_text
-from experiments.cli.progress import Bar
-from experiments.cli.terminal import Exit, note, say, show, show_json, worst
+from experiments.cli.terminal import Bar, Exit, note, say, show, show_json, worst
 from experiments.records import Answer
 from experiments.running.bundles import Answers
 from experiments.running.recheck import Rejected

@@ -1,4 +1,4 @@
-"""Exit codes, messages and tables. Colour appears only on a terminal."""
+"""Exit codes, messages, tables and the progress bar. Colour and progress appear only on a terminal."""
 
 import json
 import os
@@ -6,11 +6,16 @@ import re
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
 from enum import IntEnum
-from typing import Any
+from time import monotonic
+from typing import TYPE_CHECKING, Any, Self
 
 _STYLES = {"good": "32", "bad": "1;31", "best": "1", "faint": "2"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 
 class Exit(IntEnum):
@@ -76,3 +81,71 @@ def show_table(header: Sequence[str], rows: Sequence[Sequence[str | tuple[str, s
         for line in lines:
             padded = ((str.ljust if c < left else str.rjust)(printable(line[c][0]), widths[c]) for c in block)
             print("  ".join(styled(text, line[c][1]) for text, c in zip(padded, block, strict=True)).rstrip())
+
+
+def time_left(first: tuple[float, float], latest: tuple[float, float]) -> float | None:
+    """From two readings of (time, share done). The first need not be at zero: a count can be resumed."""
+    elapsed = latest[0] - first[0]
+    gained = latest[1] - first[1]
+    return elapsed * (1 - latest[1]) / gained if gained > 0 else None
+
+
+class Bar:
+    """One line of progress on standard error, which is cleared before anything else is printed."""
+
+    def __init__(self) -> None:
+        self.enabled = sys.stderr.isatty()
+        self._display: Progress | None = None
+        self._since: float | None = None
+        self._first: tuple[float, float] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.clear()
+
+    def update(self, doing: str, share: float | None = None, after: float = 0.0) -> None:
+        if not self.enabled:
+            return
+        now = monotonic()
+        self._since = self._since or now
+        left = None
+        if share is not None:
+            self._first = self._first or (now, share)
+            left = time_left(self._first, (now, share))
+        if now - self._since < after:
+            return
+        display = self._display = self._display or _start()
+        display.update(
+            display.task_ids[0],
+            description=printable(doing),
+            total=None if share is None else 1,
+            completed=share or 0,
+            left="" if left is None else f"{timedelta(seconds=round(min(left, 1e13)))} left",
+        )
+
+    def clear(self) -> None:
+        if self._display:
+            self._display.stop()
+        self._display = self._since = self._first = None
+
+
+def _start() -> "Progress":
+    from rich import progress
+    from rich.console import Console
+
+    display = progress.Progress(
+        progress.BarColumn(20),
+        progress.TaskProgressColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TextColumn("{task.fields[left]}"),
+        progress.TextColumn("{task.description}", markup=False),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=4,
+    )
+    display.add_task("", total=None, left="")
+    display.start()
+    return display

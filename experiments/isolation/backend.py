@@ -9,7 +9,6 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from experiments.isolation.capabilities import Capabilities, capabilities_of
 from solvers.errors import InputError
 from solvers.formats.text import is_file
 from solvers.interface import Solver, TaskName, refusal
@@ -17,6 +16,26 @@ from solvers.problem import Problem
 from solvers.registry import Origin, Spec
 
 _loaded: dict[tuple[str, str], type[Solver]] = {}  # a worker runs a user's file once, and its jobs inherit that
+
+
+@dataclass(frozen=True)
+class Capabilities:
+    """The defaults assume the least, as befits code from outside."""
+
+    trusted: bool = False  # it may be loaded in the command's own process, gives plain data, and remembers no answer
+    fork_safe: bool = False  # it keeps no threads, so a warm worker may be forked without looking for any
+    warms_up: bool = True  # it has imports or compilation to pay for before a run is timed
+    starts_program: bool = False  # each search is a new process: start-up is in its time, and no state outlives it
+
+
+def capabilities_of(spec: Spec | None) -> Capabilities:
+    """`spec` is None for a Solver object of the user's."""
+    if spec and spec.origin is Origin.CPBENCH:
+        declared = spec.load()
+        return Capabilities(trusted=True, fork_safe=not declared.keeps_threads, starts_program=bool(declared.programs))
+    if spec and (spec.origin is Origin.PROGRAM or spec.is_javascript):
+        return Capabilities(fork_safe=True, warms_up=False, starts_program=True)
+    return Capabilities()
 
 
 @dataclass(frozen=True, eq=False)

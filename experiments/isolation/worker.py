@@ -1,7 +1,9 @@
-"""The harness's side of a worker: send it a job, and hold that job to its limits."""
+"""The harness's side of a worker: send it a job, and hold that job to its limits of time and memory."""
 
 import math
 import os
+import re
+import resource
 import signal
 import socket
 import subprocess
@@ -10,7 +12,7 @@ from collections.abc import Callable, Generator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from time import monotonic
+from time import monotonic, process_time
 from typing import Any, TypeAlias
 
 import cloudpickle
@@ -209,3 +211,20 @@ def _death(code: int | None) -> str:
     if code < 0:
         return f"it was killed by signal {-code} ({signal.strsignal(-code)})"
     return f"it exited with code {code} before answering"
+
+
+def cpu_seconds() -> float:
+    """The processor time that this process has used, with any program that it ran."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return process_time() + children.ru_utime + children.ru_stime
+
+
+def peak_memory() -> int:
+    """The most bytes that this process, or a program that it ran, has had resident."""
+    unit = 1 if sys.platform == "darwin" else 1024
+    programs = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit
+    status = Path(f"/proc/{os.getpid()}/status")
+    # ru_maxrss can be inherited from a larger parent; VmHWM cannot.
+    if status.exists() and (peak := re.search(r"VmHWM:\s*(\d+) kB", status.read_text())):
+        return max(programs, int(peak[1]) * 1024)
+    return max(programs, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit)

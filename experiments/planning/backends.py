@@ -1,17 +1,19 @@
-"""Which backends an experiment runs: those that the user named, or else all that can do the job."""
+"""Which backends are run: those that the user named, or else those that can do the job."""
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 from itertools import product
 from pathlib import Path
 
 from experiments.isolation.backend import Backend
 from experiments.planning.plan import Group
 from experiments.tasks import Task, task_for
+from solvers.backends.auto import candidates
 from solvers.errors import InputError
 from solvers.interface import Solver
 from solvers.problem import Problem
-from solvers.registry import PROTOCOLS, registered
+from solvers.registry import AUTO, PROTOCOLS, registered
 
 
 def expand(spec: str) -> list[str]:
@@ -58,3 +60,19 @@ def require_support(group: Group) -> None:
         for backend in group.backends:
             if reason := group.refusal(backend, instance):
                 raise InputError(f"{backend.label} {reason}")
+
+
+def choose(named: Backend, problem: Problem, task: Task, sharded: bool) -> tuple[Backend, ...]:
+    """The backend that was named, or those that `auto` stands for. Raises InputError if none can do the job."""
+    if named.label != AUTO:
+        if reason := named.refusal(problem, task.ability):
+            raise InputError(f"{named.label} {reason}")
+        return (named,)
+    if specs := candidates(problem, task.ability, task.limit, sharded):
+        return _backends(specs)
+    raise InputError(f"no backend can {task.ability} {problem.name} {problem.label}: it is past their limits")
+
+
+@cache
+def _backends(specs: tuple[str, ...]) -> tuple[Backend, ...]:
+    return tuple(map(Backend.of, specs))

@@ -11,7 +11,7 @@ def write_report(results: Results, folder: Path, baseline: str | None = None) ->
     from experiments.report.contents import contents
     from experiments.report.document import Figure, Table, unfolded
     from experiments.report.plotting import save
-    from experiments.report.ratios import with_ratios
+    from experiments.report.tables import with_ratios
     from experiments.storage.files import cannot_write, write_whole
     from experiments.table import runs_csv
 

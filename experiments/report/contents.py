@@ -5,21 +5,18 @@ from collections.abc import Iterator
 from functools import partial
 
 from experiments.analysis.ranking import rank
+from experiments.analysis.regrouping import sweeps_of
 from experiments.analysis.summary import Row, Series, backends_of, rows_in, summarise
-from experiments.analysis.sweeps import sweeps_of
 from experiments.analysis.verdict import Finding
 from experiments.records import Results
 from experiments.report import figures, tables
-from experiments.report.across import across_problems
-from experiments.report.backends import common_ground, general_among, introductions
-from experiments.report.conditions import cautions, caveats, conditions
+from experiments.report.across import across_problems, scatters
+from experiments.report.conditions import cautions, caveats, common_ground, conditions, general_among, introductions
 from experiments.report.document import Block, Bullets, Figure, Heading, Paragraph, Verbatim, folded
 from experiments.report.effort import effort
 from experiments.report.formulations import best_pairs, formulation_evidence, formulation_plot, formulation_tables
 from experiments.report.objectives import objectives
-from experiments.report.panels import plot
-from experiments.report.plotting import Styles, only, styles_for
-from experiments.report.scatter import scatters
+from experiments.report.plotting import Styles, only, plot, styles_for
 from experiments.report.sentences import agreement, name_of
 from experiments.report.sweeps import sweeps
 from experiments.report.winners import evidence, winners

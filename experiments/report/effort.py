@@ -8,8 +8,7 @@ from functools import partial
 from experiments.analysis.summary import Cell, Row, Series
 from experiments.report import figures
 from experiments.report.document import Block, Entry, Figure, Paragraph, Table
-from experiments.report.panels import plot
-from experiments.report.plotting import Styles, only
+from experiments.report.plotting import Styles, only, plot
 from experiments.report.sentences import TIMES, name_of
 from experiments.report.tables import hardest_shared, instance_heading, number
 from experiments.units import format_bytes, format_seconds, three_figures

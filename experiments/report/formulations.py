@@ -4,15 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from experiments.analysis.pairs import fastest_cell, formulation_in_words, on_formulation, paired, standing_of
 from experiments.analysis.ranking import standing
+from experiments.analysis.regrouping import fastest_cell, formulation_in_words, on_formulation, paired, standing_of
 from experiments.analysis.summary import Row, Series
 from experiments.analysis.verdict import Blame
 from experiments.records import cell_name
 from experiments.report import figures
 from experiments.report.document import Block, Entry, Figure, Paragraph, Table, folded
-from experiments.report.panels import Panel, in_panels
-from experiments.report.plotting import Styles
+from experiments.report.plotting import Panel, Styles, in_panels
 from experiments.report.tables import rows_shown, spread_of, time_entry
 from experiments.report.winners import Win, win, win_entries
 from experiments.units import format_seconds, plural

@@ -1,15 +1,30 @@
-"""A report as one page that needs no other file and no network."""
+"""HTML from templates, and a report as one page that needs no other file and no network."""
 
 import re
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
-from experiments.pages import render_page
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
 from experiments.report.document import Block, Heading
 
 _PRINTED_COLUMNS = 7  # that fit across A4, beside the row labels
 _UNBROKEN = 12  # characters in a label
 _PIECE = re.compile(rf"(?s)[^\s,:=_/-]{{1,{_UNBROKEN}}}[,:=_/-]?|.")
+
+
+def render_page(template: str, **values: Any) -> str:
+    """Fill in a template, whose path starts at the package `experiments`. Every value is escaped."""
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parents[1]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template(template).render(values)
 
 
 def render(blocks: Sequence[Block], drawings: Mapping[str, bytes]) -> str:

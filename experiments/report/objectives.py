@@ -7,8 +7,7 @@ from experiments.analysis.ranking import rank
 from experiments.analysis.summary import Cell, Row, Series
 from experiments.report import figures
 from experiments.report.document import Block, Entry, Paragraph, Table, folded
-from experiments.report.panels import plot
-from experiments.report.plotting import Styles, only
+from experiments.report.plotting import Styles, only, plot
 from experiments.report.sentences import name_of
 from experiments.report.tables import number, rows_shown, whole_number
 from experiments.units import format_gap, format_seconds

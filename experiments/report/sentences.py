@@ -4,9 +4,9 @@ import math
 import re
 from collections import Counter
 
+from experiments.analysis.regrouping import Point, Spread
 from experiments.analysis.statistics import Ratio
 from experiments.analysis.summary import Row, Series, rows_in
-from experiments.analysis.sweeps import Point, Spread
 from experiments.analysis.verdict import Verdict
 from experiments.records import Record
 from experiments.units import format_seconds, in_words, plural, three_figures

@@ -8,9 +8,8 @@ from typing import Any
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
-from experiments.analysis.pairs import on_formulation, standing_of
+from experiments.analysis.regrouping import Point, Spread, Sweep, on_formulation, standing_of, sweeps_of
 from experiments.analysis.summary import Series
-from experiments.analysis.sweeps import Point, Spread, Sweep, sweeps_of
 from experiments.report.document import PLOT_SIZE, Block, Entry, Figure, Legend, Table, folded
 from experiments.report.figures import legend_name
 from experiments.report.plotting import GUIDE, Styles, label, limit_line, log_scale, only, whole_numbers

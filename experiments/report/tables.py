@@ -1,12 +1,13 @@
-"""The tables of one series."""
+"""The tables of one series: its answers, its times, and those times as ratios to one backend's."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from experiments.analysis.statistics import FEWEST_FOR_INTERVAL, fit_growth, median_interval
 from experiments.analysis.summary import Cell, Row, Series
 from experiments.analysis.verdict import Verdict
 from experiments.records import MOST_AUDITED
-from experiments.report.document import Entry, Table
+from experiments.report.document import Block, Entry, Fold, Table
 from experiments.report.sentences import DASH, TIMES, kinship, name_of
 from experiments.units import format_bytes, format_gap, format_seconds, in_words, plural, three_figures
 
@@ -212,3 +213,39 @@ def growth_table(series: Series, name: str) -> Table | None:
     return (
         Table(f"{name}-growth", caption, ["Backend", "Time", "Nodes", f"{series.axis} fitted"], body) if body else None
     )
+
+
+def with_ratios(blocks: Iterable[Block], baseline: str) -> Iterator[Block]:
+    """The blocks, with a table of ratios after each table of times that has the baseline.
+
+    The page's baseline.js follows the same rules.
+    """
+    for block in blocks:
+        if isinstance(block, Fold):
+            yield replace(block, blocks=list(with_ratios(block.blocks, baseline)))
+            continue
+        yield block
+        if isinstance(block, Table) and block.holds_times and baseline in block.header[block.labels :]:
+            yield _ratios(block, baseline)
+
+
+def _ratios(times: Table, baseline: str) -> Table:
+    labels = times.labels
+    column = times.header.index(baseline, labels)
+    rows = [[*row[:labels], *(_ratio(entry, row[column]) for entry in row[labels:])] for row in times.rows]
+    caption = (
+        f"The times of the table before, as multiples of those of {baseline}: under 1{TIMES} is faster. "
+        "A time-out gives only a bound, and where there is no ratio the time is shown."
+    )
+    name = times.name.removesuffix("-times") + "-ratios"
+    return replace(times, name=name, caption=caption, rows=rows, holds_times=False)
+
+
+def _ratio(own: Entry, base: Entry) -> Entry:
+    if own.order and base.order:
+        return Entry(three_figures(own.order / base.order) + TIMES, own.order / base.order)
+    if own.exceeds and base.order:
+        return Entry(f"> {three_figures(own.exceeds / base.order)}{TIMES}", style="faint")
+    if own.order and base.exceeds:
+        return Entry(f"< {three_figures(own.order / base.exceeds)}{TIMES}", style="faint")
+    return own._replace(order=None, style="bad" if own.style == "bad" else "faint")

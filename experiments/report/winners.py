@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from experiments.analysis.duel import Duel
-from experiments.analysis.ranking import Ranking, podium, rank
+from experiments.analysis.ranking import Duel, Ranking, podium, rank
 from experiments.analysis.statistics import SpeedUp
 from experiments.analysis.summary import Series
 from experiments.report.document import Block, Entry, Paragraph, Table

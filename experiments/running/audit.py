@@ -1,13 +1,17 @@
-"""The untimed pass: list a backend's solutions, check each by the rules, and digest the set."""
+"""The untimed checks, as jobs for a child process: the audit of a backend, and the contrast of formulations.
+
+Every worker imports this module, so what decides on these checks and stores them is apart, in auditor.py.
+"""
 
 import gc
 import signal
 import tracemalloc
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from hashlib import blake2b
+from itertools import zip_longest
 from reprlib import repr as brief
 from time import monotonic
 from typing import Any
@@ -16,10 +20,11 @@ from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Channel, Failure
 from experiments.isolation.pool import Pool
 from experiments.isolation.worker import Limits
-from experiments.records import MOST_AUDITED, Audit
+from experiments.records import MOST_AUDITED, Audit, Contrast, Exhibit
 from experiments.tasks import Count, Task
 from solvers.errors import BadAnswer
 from solvers.interface import Search
+from solvers.modelling.model import Model
 from solvers.modelling.rules import Witnessed
 from solvers.problem import Problem, Solution
 from solvers.validation import as_integer_rows, as_integers
@@ -31,6 +36,8 @@ SAMPLE_SECONDS = 1.0  # for the first solutions of a listing that is known to be
 _LONGEST_SAMPLE_CHECK = 3.0  # seconds
 _PROGRESS_STEP = 100  # solutions
 
+SAMPLE = 100  # solutions of one kind, where more would probably show nothing new
+
 
 class _Ended(Exception):
     """Ends the listing early: at its first fault, or when it is too long."""
@@ -41,7 +48,7 @@ class _Ended(Exception):
 
 @dataclass
 class AuditJob:
-    """The job. It sends `record` filled in.
+    """Lists a backend's solutions, checks each one, and hashes the set. It sends `record` filled in.
 
     Before that it sends how many solutions have passed, and with `return_set` the solutions too, so that this much
     is known even if it is killed.
@@ -192,3 +199,82 @@ def drawing_of(problem: Problem, solution: Any) -> str | None:
     with suppress(LookupError, TypeError, ValueError):
         return None if isinstance(solution, str) else problem.draw(solution)
     return None
+
+
+@dataclass
+class ContrastJob:
+    """Checks the solutions of each formulation against the constraints of the others.
+
+    It sends each exhibit as it is found, and how many solutions it has checked.
+    """
+
+    models: Mapping[str, Model]
+    listed: Mapping[str, set[Solution]]  # valid solutions of each formulation, from any backend
+    digests: Mapping[str, set[str]]  # of the listings among those that came to their end
+    optimises: bool
+    thorough: bool  # whether a solution may be hiding among those that could not be compared as sets
+
+    def __call__(self, channel: Channel) -> None:
+        channel.send(clock="start")
+        patterns = set()
+        for checked, solution in enumerate(self._candidates(), 1):
+            exhibit = self._exhibit(solution)
+            pattern = tuple(exhibit.allowed.items()), tuple(exhibit.absent_from)
+            if pattern not in patterns:
+                patterns.add(pattern)
+                channel.send(self._drawn(exhibit))
+            channel.send(checked)
+
+    def _candidates(self) -> Iterator[Solution]:
+        """Solutions are of one kind if the same formulations listed them. The kinds take turns."""
+        kinds: dict[frozenset[str], list[Solution]] = {}
+        for solution in sorted(set().union(*self.listed.values())):
+            holders = frozenset(name for name in self.models if solution in self.listed[name])
+            kinds.setdefault(holders, []).append(solution)
+        queues = [solutions[: self._how_many(holders)] for holders, solutions in kinds.items()]
+        for turn in zip_longest(*queues):
+            yield from (solution for solution in turn if solution is not None)
+
+    def _how_many(self, holders: frozenset[str]) -> int | None:
+        """None for all of them."""
+        others = self.models.keys() - holders
+        if not others and not self.optimises:
+            return 0
+        if self.thorough and any(not self.digests[name] and not self.models[name].breaks_symmetry for name in others):
+            return None
+        return SAMPLE
+
+    def _exhibit(self, solution: Solution) -> Exhibit:
+        exhibit = Exhibit(solution=solution, allowed={}, forbidden={}, absent_from=[])
+        for name, model in self.models.items():
+            is_listed = solution in self.listed[name]
+            if not is_listed and (reason := model.violation(solution)):
+                exhibit.forbidden[name] = reason
+            elif not self.optimises:
+                exhibit.allowed[name] = None
+                if not is_listed:
+                    exhibit.absent_from += sorted(self.digests[name])
+            elif (objective := model.objective_of(solution)) is None:
+                exhibit.forbidden[name] = "the objective is undefined for it"
+            else:
+                exhibit.allowed[name] = objective
+        return exhibit
+
+    def _drawn(self, exhibit: Exhibit) -> Exhibit:
+        if len(exhibit.solution) > LONGEST_KEPT:
+            return replace(exhibit, solution=brief(exhibit.solution))
+        owner = next(name for name in self.models if exhibit.solution in self.listed[name])
+        return replace(exhibit, drawing=drawing_of(self.models[owner], exhibit.solution))
+
+
+def contrast(pool: Pool, host: Backend, job: ContrastJob, record: Contrast, limits: Limits) -> Contrast:
+    """`record`, filled in. The job runs in a worker of `host`, but does not use that backend."""
+    try:
+        for message in pool.run(host, job, untimed_limits(limits), None):
+            if isinstance(message, Exhibit):
+                record = replace(record, exhibits=[*record.exhibits, message])
+            else:
+                record = replace(record, checked=message)
+    except Failure as failure:
+        return replace(record, message=failure.message)
+    return record

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from experiments.isolation.backend import Backend, plain_data
 from experiments.isolation.channel import Channel
-from experiments.isolation.usage import peak_memory
-from experiments.isolation.worker import Limits
+from experiments.isolation.worker import Limits, peak_memory
 from experiments.running.audit import check_sample, portable
 from experiments.running.improvements import Follower
 from experiments.running.long_count import LongCount

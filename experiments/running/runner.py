@@ -1,7 +1,9 @@
 """Measure whatever a plan asks for that the store does not have yet."""
 
 import random
-from collections.abc import Callable, Generator, Iterator
+from collections import defaultdict, deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import asdict, replace
 from itertools import chain
 from threading import Lock
@@ -13,13 +15,10 @@ from experiments.isolation.pool import Pool
 from experiments.isolation.programs import facts_of
 from experiments.planning.cases import Cases
 from experiments.planning.plan import Group, Plan
-from experiments.planning.streaks import Streaks
-from experiments.records import Case, Key, Run, cell_name
-from experiments.running.auditor import Auditor
-from experiments.running.contraster import Contraster
+from experiments.records import Case, Key, Run, Status, cell_name
+from experiments.running.auditor import Auditor, Contraster
 from experiments.running.site import Site, ThisMachine
 from experiments.running.timing import measure
-from experiments.running.warming import warm_up
 from experiments.storage.environment import environment
 from experiments.storage.store import Store
 from experiments.tasks import task_named
@@ -27,7 +26,40 @@ from solvers.errors import InputError
 from solvers.formats.instance import Instance
 from solvers.modelling.model import Model
 from solvers.problem import Problem
+from solvers.search.cores import available_cores
 from solvers.search.threads import in_threads
+
+SIZES_IN_A_ROW = 2
+
+_MOST_AT_ONCE = 4  # a compiler takes some hundreds of megabytes
+
+
+class Streaks:
+    """How each cell fared on the last few sizes, which says when to stop trying it on larger ones."""
+
+    def __init__(self) -> None:
+        self._latest: dict[str, deque[Status]] = defaultdict(lambda: deque(maxlen=SIZES_IN_A_ROW))
+        self._size: int | None = None
+
+    def move_to(self, size: int | None) -> None:
+        if size is not None and self._size is not None and size < self._size:  # a new, smaller start
+            for statuses in self._latest.values():
+                statuses.clear()
+        self._size = size
+
+    def record(self, cell: str, status: Status) -> None:
+        self._latest[cell].append(status)
+
+    def is_spent(self, cell: str) -> bool:
+        """Whether it keeps hitting a limit."""
+        return sum(status in ("timeout", "memory", "skipped") for status in self._latest[cell]) == SIZES_IN_A_ROW
+
+    def all_failing(self) -> bool:
+        """Whether no backend finishes any more, for whatever reason. That ends a range with no end."""
+        return all(
+            sum(status not in ("complete", "limit") for status in statuses) == SIZES_IN_A_ROW
+            for statuses in self._latest.values()
+        )
 
 
 class _Cell(NamedTuple):
@@ -214,3 +246,24 @@ class Runner:
             self._doing(f"{case.problem} {case.instance}: {cell.name}, run {repeat + 1}")
             run = self._site.call(measure, cell.backend, cell.problem, run, settings.limits)
         self.store.add(run)
+
+
+def warm_up(pool: Pool, needs: Iterable[tuple[Backend, Problem]]) -> None:
+    """Get each built-in backend ready for its problems. One that fails here fails again in its run, which says why."""
+    families: dict[str, list[tuple[Backend, Problem]]] = {}
+    for backend, problem in sorted(needs, key=lambda need: not _compiles(need[0])):  # the longest first
+        families.setdefault(backend.family, []).append((backend, problem))
+
+    def in_one_worker(family: list[tuple[Backend, Problem]]) -> Iterable[None]:
+        for backend, problem in family:
+            with suppress(Failure):
+                pool.warm_up(backend, problem)
+            yield None
+
+    if len(families) > 1:
+        threads = min(available_cores() + 1, _MOST_AT_ONCE)  # one more, so that no core waits for the last to start
+        list(in_threads(in_one_worker, families.values(), threads, pool.close))
+
+
+def _compiles(backend: Backend) -> bool:
+    return "numba" in backend.load().requires

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 from experiments.isolation.backend import Backend, plain_data
 from experiments.isolation.channel import Channel, Failure
 from experiments.isolation.pool import Pool
-from experiments.isolation.usage import cpu_seconds, peak_memory
-from experiments.isolation.worker import Limits
+from experiments.isolation.worker import Limits, cpu_seconds, peak_memory
 from experiments.records import Run
 from experiments.running.audit import AUDIT_TIME_FACTOR, LEAST_AUDIT_SECONDS
 from experiments.running.improvements import Fault, Follower, Log, checked, invalid

@@ -1,8 +1,7 @@
 """The tasks that a backend can be set. Each is one class, and one entry in TASKS."""
 
-from experiments.tasks.count import Count
+from experiments.tasks.count_and_solve import Count, Solve
 from experiments.tasks.optimize import Optimize
-from experiments.tasks.solve import Solve
 from experiments.tasks.task import Task
 from solvers.errors import unknown
 from solvers.problem import Problem

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from experiments.records import Answer, Audit, Case, Run, is_better
-from experiments.tasks.solve import Solve
+from experiments.tasks.count_and_solve import Solve
 from experiments.tasks.task import WELL_INSIDE_TIME, Cells, Claim, Outcome, Settled, Task
 from solvers.errors import InputError
 from solvers.interface import Search, Solver

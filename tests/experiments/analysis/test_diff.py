@@ -5,8 +5,7 @@ import pytest
 
 from experiments.isolation.pool import Pool
 from experiments.planning.backends import named_backends
-from experiments.planning.plan import Group, Plan
-from experiments.planning.settings import Settings
+from experiments.planning.plan import Group, Plan, Settings
 from experiments.running.runner import Runner
 from experiments.storage.store import open_store
 

@@ -11,8 +11,7 @@ from experiments.analysis.summary import rows_of
 from experiments.isolation.pool import Pool
 from experiments.planning.backends import named_backends
 from experiments.planning.objects import groups_of
-from experiments.planning.plan import Group, Plan
-from experiments.planning.settings import Settings
+from experiments.planning.plan import Group, Plan, Settings
 from experiments.report.contents import contents
 from experiments.report.document import Figure, Table, unfolded
 from experiments.running.runner import Runner

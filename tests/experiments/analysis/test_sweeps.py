@@ -7,8 +7,8 @@ import pytest
 from matplotlib.figure import Figure as Canvas
 
 from experiments import compare
+from experiments.analysis.regrouping import sweeps_of
 from experiments.analysis.summary import rows_of, summarise
-from experiments.analysis.sweeps import sweeps_of
 from experiments.planning.objects import groups_of
 from experiments.records import Case, Results, Run
 from experiments.report.contents import contents

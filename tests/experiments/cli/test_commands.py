@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from experiments.cli.progress import time_left
+from experiments.cli.terminal import time_left
 from solvers.loading import FORMATS, Flag, Format
 from solvers.registry import BUILT_IN, PROTOCOLS
 

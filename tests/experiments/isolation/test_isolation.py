@@ -9,8 +9,7 @@ import pytest
 from experiments.isolation.pool import Pool
 from experiments.planning.backends import named_backends
 from experiments.planning.objects import groups_of
-from experiments.planning.plan import Plan
-from experiments.planning.settings import Settings
+from experiments.planning.plan import Plan, Settings
 from experiments.running.runner import Runner
 from experiments.storage.store import Store
 from experiments.tasks import Count

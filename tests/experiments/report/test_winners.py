@@ -6,8 +6,7 @@ from collections import Counter
 
 import pytest
 
-from experiments.analysis.duel import Duel
-from experiments.analysis.ranking import rank
+from experiments.analysis.ranking import Duel, rank
 from experiments.analysis.summary import summarise
 from experiments.records import Case, Results, Run
 from experiments.report.winners import win

@@ -164,7 +164,7 @@ def test_the_report_says_that_ganak_is_probabilistic(solver_for, cpbench, tmp_pa
 @pytest.mark.slow
 def test_a_backend_that_is_not_installed(cpbench, monkeypatch, name, module, advice):
     from experiments.isolation.backend import Backend
-    from experiments.isolation.loading import describe
+    from experiments.isolation.pool import describe
     from experiments.planning.suite import read_suite
 
     monkeypatch.setitem(sys.modules, module, None)
