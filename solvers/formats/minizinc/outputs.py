@@ -123,17 +123,24 @@ def enums_in(declared: Declared) -> set[str]:
     return enums.union(*map(enums_in, _fields_of(declared).values()))
 
 
-def as_numbers(value: str, declared: Declared, depth: int = 0) -> str:
-    """A MiniZinc expression for the list of whole numbers that stands for `value`."""
+def as_arguments(value: str, declared: Declared) -> str:
+    """The list that stands for `value`, in two parts: numbers, and then Booleans that need no integer made of them."""
+    if declared["type"] != "bool" or declared.get("set") or declared.get("optional"):
+        return f"{_as_numbers(value, declared)}, []"
+    if dimensions := declared.get("dim"):
+        return f"{_extents(value, dimensions)}, array1d({value})"
+    return f"[], [{value}]"
+
+
+def _as_numbers(value: str, declared: Declared, depth: int = 0) -> str:
     each = f"cpbench_{depth}"
     if dimensions := declared.get("dim"):
-        parts = [f"cpbench_extent({_index_set(value, side, dimensions)})" for side in range(dimensions)]
-        entry = as_numbers(each, {**declared, "dim": 0}, depth + 1)
-        parts.append(f"[{each}_number | {each} in array1d({value}), {each}_number in {entry}]")
-        return " ++ ".join(parts)
+        entry = _as_numbers(each, {**declared, "dim": 0}, depth + 1)
+        entries = f"[{each}_number | {each} in array1d({value}), {each}_number in {entry}]"
+        return f"{_extents(value, dimensions)} ++ {entries}"
     if fields := _fields_of(declared):
         names = {key: identifier(key) if isinstance(key, str) else key for key in fields}
-        return " ++ ".join(as_numbers(f"({value}).{names[key]}", fields[key], depth) for key in fields)
+        return " ++ ".join(_as_numbers(f"({value}).{names[key]}", fields[key], depth) for key in fields)
     if declared.get("set"):
         possible = f"{each} in ub({value})"
         members = f"[{_as_integer(each, declared)} | {possible}]"
@@ -147,10 +154,10 @@ def _as_integer(value: str, declared: Declared) -> str:
     return f"bool2int({value})" if declared["type"] == "bool" else f"{value} + 0"  # a sum is no enum
 
 
-def _index_set(array: str, side: int, dimensions: int) -> str:
+def _extents(array: str, dimensions: int) -> str:
     if dimensions == 1:
-        return f"index_set({array})"
-    return f"index_set_{side + 1}of{dimensions}({array})"
+        return f"cpbench_extent(index_set({array}))"
+    return " ++ ".join(f"cpbench_extent(index_set_{side + 1}of{dimensions}({array}))" for side in range(dimensions))
 
 
 def _fields_of(declared: Declared) -> dict[str | int, Declared]:

@@ -126,7 +126,7 @@ def _compiled(compiler: Compiler, declared: Mapping[str, Declared]) -> tuple[byt
             refusal = json.dumps(f"{name} is a {other}, and {other}s are not supported", ensure_ascii=False)
             items.append(f"constraint assert(is_fixed({identifier(name)}), {refusal});\n")
         else:
-            items.append(f"constraint cpbench_output({place}, {outputs.as_numbers(identifier(name), kind)});\n")
+            items.append(f"constraint cpbench_output({place}, {outputs.as_arguments(identifier(name), kind)});\n")
     enums = sorted(set().union(*map(outputs.enums_in, declared.values())))
     for place, enum in enumerate(enums):
         members = f"showJSON([showDzn(cpbench_member) | cpbench_member in {identifier(enum)}])"
@@ -152,7 +152,8 @@ def _take_outputs(
         if other := outputs.other_type_in(kind):
             model.notes.append(f"the output {name} is a constant {other}, and is left out of the solutions")
             continue
-        unpacking = outputs.Unpacking(calls[place].arguments[1], enums)
+        _, numbers, flags = calls[place].arguments
+        unpacking = outputs.Unpacking(numbers + flags, enums)
         model.shapes[name] = unpacking.shape(kind)
         document.outputs.append(Output(name, (len(unpacking.values),), unpacking.values, calls[place].line))
 

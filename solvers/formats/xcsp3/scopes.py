@@ -1,4 +1,4 @@
-"""The variables of an instance that is being written: their names and declarations, and the lists that they stand in."""
+"""The variables of an instance that is being written: their names, their declarations, and lists of them."""
 
 import json
 import re

@@ -17,6 +17,7 @@ LAMP = """
     constraint lamp - bell >= 0 /\\ lamp - bell <= 0 /\\ lamp + fan >= 1;
     solve maximize lamp - fan;
 """
+SOUND_LAMP = LAMP.replace("lamp - bell >= 0 /\\ lamp - bell <= 0", "lamp = bell")
 
 
 @pytest.fixture
@@ -48,8 +49,13 @@ def test_agreement_on_a_miscompiled_model_is_a_finding(gates, cpbench, tmp_path,
     assert set(experiments.load(tmp_path / "out")["verdict"]) == {"disagree"}
 
 
+def test_a_count_is_right_or_withdrawn(minizinc, cpbench, write):
+    outcome = cpbench("count", "model", write("lamp.mzn", LAMP), "-b", "backtracking", "--json")
+    assert (outcome.code, outcome.record["count"]) == ((1, None) if minizinc == (2, 6) else (0, 3))
+
+
 def test_a_model_that_is_compiled_rightly_passes(minizinc, cpbench, write, tmp_path):
-    write("lamp.mzn", LAMP)
+    write("lamp.mzn", SOUND_LAMP)
     assert cpbench("count", "model", "lamp.mzn", "-b", "backtracking", "--json").record["count"] == 3
     flags = ["--repeats", 1, "--timeout", 120, "--out", "out", "--json"]
     outcome = cpbench("compare", "model", "lamp.mzn", "-b", "backtracking", *flags)

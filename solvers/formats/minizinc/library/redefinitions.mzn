@@ -15,7 +15,7 @@ predicate cpbench_regular_reif(array[int] of var int: terms, int: states, set of
                                array[int] of int: moves, int: start, set of int: ends, var bool: holds);
 
 % Carries one of the model's outputs to the reader. See ../outputs.py.
-predicate cpbench_output(int: place, array[int] of var int: entries);
+predicate cpbench_output(int: place, array[int] of var int: numbers, array[int] of var bool: flags);
 
 function array[int] of int: cpbench_extent(set of int: indexes) =
   if card(indexes) = 0 then [1, 0] else [min(indexes), card(indexes)] endif;
