@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-from solvers.modelling.logic import RELATIONS
+from solvers.modelling.expression import RELATIONS
 
 Values: TypeAlias = Sequence[int] | Mapping[int, int]  # by variable
 Relation: TypeAlias = Literal["<=", "==", "!="]

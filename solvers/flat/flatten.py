@@ -13,16 +13,28 @@ from solvers.flat.forms import FALSE, TRUE, Form, Literal
 from solvers.flat.model import Cost, FlatModel, Hint
 from solvers.flat.tighten import tighten
 from solvers.flat.whole import require_whole
-from solvers.modelling.arithmetic import Absolute, Division, Product, Quotient, Sum
 from solvers.modelling.constraints.base import Global
 from solvers.modelling.constraints.clauses import Clauses
 from solvers.modelling.constraints.linear import Linear
 from solvers.modelling.domain import Domain
-from solvers.modelling.expression import Expression
-from solvers.modelling.logic import And, Comparison, Condition, Not, Or, Within
+from solvers.modelling.expression import (
+    Absolute,
+    And,
+    Comparison,
+    Condition,
+    Constant,
+    Division,
+    Expression,
+    Not,
+    Or,
+    Product,
+    Quotient,
+    Sum,
+)
+from solvers.modelling.logic import Within
 from solvers.modelling.model import Model
 from solvers.modelling.selection import Element, Maximum, Minimum
-from solvers.modelling.variables import Constant, Term, Variable
+from solvers.modelling.variables import Term, Variable
 
 # What must be true for an expression to be defined. None within a constraint that must hold: there it is a fact.
 Guards: TypeAlias = list[Literal] | None

@@ -9,8 +9,8 @@ from itertools import product
 from solvers.flat.builder import Builder
 from solvers.flat.constraints import Absolute, Element, Maximum, Minimum, Product, Table
 from solvers.flat.forms import Form
-from solvers.modelling.arithmetic import Quotient, Remainder
 from solvers.modelling.domain import Domain, Span
+from solvers.modelling.expression import Quotient, Remainder
 
 _MOST_LISTED = 2500  # products that are worked out, to spare the result's domain the values between them
 

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from solvers.flat.constraints import AllDifferent, Constraint, Cumulative, Linear, NoOverlap, Product, Reified, Values
 from solvers.flat.forms import Literal
-from solvers.modelling.arithmetic import weighted_span
 from solvers.modelling.domain import Domain, Span
-from solvers.modelling.expression import Expression
+from solvers.modelling.expression import Expression, weighted_span
 from solvers.modelling.model import Order
 from solvers.modelling.model import Values as ValueOrder
 

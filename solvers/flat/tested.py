@@ -13,14 +13,23 @@ from typing import cast
 from solvers.flat.builder import Builder
 from solvers.flat.constraints import Constraint, Tested
 from solvers.flat.forms import Form, Literal
-from solvers.modelling.arithmetic import Absolute, Product, Sum
 from solvers.modelling.constraints.linear import Linear
 from solvers.modelling.constraints.permutations import AllDifferent
 from solvers.modelling.domain import Domain
-from solvers.modelling.expression import Expression, Undefined
-from solvers.modelling.logic import And, Comparison, Not, Or
+from solvers.modelling.expression import (
+    Absolute,
+    And,
+    Comparison,
+    Constant,
+    Expression,
+    Not,
+    Or,
+    Product,
+    Sum,
+    Undefined,
+)
 from solvers.modelling.selection import Maximum, Minimum
-from solvers.modelling.variables import Constant, Term
+from solvers.modelling.variables import Term
 
 # A function says nothing until all of its variables but one have values. With more ways than this
 # to get that far, the pruning of a decomposition is worth its auxiliary variables.

@@ -9,15 +9,26 @@ from math import prod
 
 import solvers.modelling as stated
 from solvers.errors import InputError, Unsupported
-from solvers.modelling.arithmetic import Absolute, Division, Product, Quotient, Sum
 from solvers.modelling.constraints.scheduling import in_parts
 from solvers.modelling.constraints.tables import Listing
 from solvers.modelling.domain import Domain
-from solvers.modelling.expression import Expression
-from solvers.modelling.logic import Comparison, Condition, Junction, Not, Within
+from solvers.modelling.expression import (
+    Absolute,
+    Comparison,
+    Condition,
+    Constant,
+    Division,
+    Expression,
+    Junction,
+    Not,
+    Product,
+    Quotient,
+    Sum,
+)
+from solvers.modelling.logic import Within
 from solvers.modelling.model import Model
 from solvers.modelling.selection import Element, Extreme
-from solvers.modelling.variables import Constant, Term
+from solvers.modelling.variables import Term
 from solvers.problem import Problem
 
 _MOST_TRIED = 100_000  # assignments, for a constraint that can be written only as a table

@@ -1,7 +1,5 @@
 """Models as they are stated. Each constraint here is a condition, so it can be negated, combined and counted."""
 
-# arithmetic comes first: it settles the order in which the operators' modules, which need each other, are loaded.
-from solvers.modelling import arithmetic  # noqa: F401
 from solvers.modelling.constraints.linear import Linear
 from solvers.modelling.constraints.permutations import AllDifferent, Circuit, Inverse
 from solvers.modelling.constraints.scheduling import Cumulative, NoOverlap

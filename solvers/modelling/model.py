@@ -12,11 +12,10 @@ from solvers.modelling.constraints.scheduling import Cumulative, NoOverlap
 from solvers.modelling.constraints.sequences import LexLess, Regular, Transitions
 from solvers.modelling.constraints.tables import ForbiddenTable, Table
 from solvers.modelling.domain import Domain
-from solvers.modelling.expression import Expression, Operand
-from solvers.modelling.logic import Condition, Relation, as_condition
+from solvers.modelling.expression import Condition, Expression, Operand, Relation, as_condition, as_expression
 from solvers.modelling.naming import Naming
 from solvers.modelling.rules import Completion, Witnessed, first_broken
-from solvers.modelling.variables import LARGEST_NUMBER, Term, Variable, as_expression, unnested
+from solvers.modelling.variables import LARGEST_NUMBER, Term, Variable, unnested
 from solvers.problem import Problem, Sense, Solution
 from solvers.validation import as_integers, boolean, integer
 

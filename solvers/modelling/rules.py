@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Self
 
 from solvers.modelling.domain import Domain, Span
-from solvers.modelling.logic import Condition
+from solvers.modelling.expression import Condition
 from solvers.modelling.variables import Variable
 
 _FEW = 64  # a domain up to this is filtered value by value, and a wider one is halved

@@ -5,8 +5,8 @@ from typing import Any
 
 from solvers.errors import InputError
 from solvers.modelling.domain import Span
-from solvers.modelling.expression import Expression, Operand, Undefined
-from solvers.modelling.variables import as_expression, as_expressions, unnested
+from solvers.modelling.expression import Expression, Operand, Undefined, as_expression
+from solvers.modelling.variables import as_expressions, unnested
 
 
 class Element(Expression):

@@ -1,48 +1,23 @@
-"""The leaves of an expression: variables, terms and constants."""
+"""Variables and terms, and the lists of them that a user passes to a constraint."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from numbers import Number
 from reprlib import repr as brief
 from typing import Any
 
 from solvers.errors import InputError
 from solvers.modelling import truth
 from solvers.modelling.domain import Domain, Span
-from solvers.modelling.expression import Assignment, Expression, Operand
-from solvers.validation import integer
+from solvers.modelling.expression import Assignment, Constant, Expression, Operand, as_expression
 
 LARGEST_NUMBER = 2**31 - 1  # of a variable's values, so that the product of any two fits in an expression
 _LONGEST_TUPLE = 10_000
 
 
-class Constant(Expression):
-    """A whole number, where an expression is wanted."""
-
-    def __init__(self, number: int) -> None:
-        self.number = number
-        self.span = number, number
-        self._check_limits()
-
-    @property
-    def details(self) -> tuple[Any, ...]:
-        return (self.number,)
-
-    def value(self, assignment: Assignment) -> int:
-        return self.number
-
-    def span_from(self, spans: Sequence[Span]) -> Span:
-        return self.span
-
-    def __repr__(self) -> str:
-        return str(self.number)
-
-    bracketed = __repr__
-
-
 class Term(Expression):
     """A variable plus a constant."""
 
+    is_term = True
     variable: "Variable"
 
     def __init__(self, variable: "Variable", offset: int = 0) -> None:
@@ -110,17 +85,6 @@ class Variable(Term):
         return tuple(self.values) if len(self.values) <= _LONGEST_TUPLE else self.values
 
 
-def as_expression(value: Any) -> Expression:
-    """An expression as it is, or a whole number as a constant."""
-    if isinstance(value, Expression):
-        return value
-    if is_plain_truth(value):
-        raise plain_truth(value, "a number or an expression")
-    if isinstance(value, Number) or (hasattr(value, "__index__") and not hasattr(value, "__len__")):
-        return Constant(integer(value, "a number in a model"))
-    raise InputError(f"{brief(value)} is not a variable, an expression or a whole number")
-
-
 def as_expressions(values: Any, what: str) -> tuple[Expression, ...]:
     if not isinstance(values, Iterable) or isinstance(values, str):
         raise InputError(f"{what} must be a list, not {brief(values)}")
@@ -136,13 +100,3 @@ def unnested(items: Iterable[Any]) -> Iterator[Any]:
             yield from unnested(item)
         else:
             yield item
-
-
-def is_plain_truth(value: Any) -> bool:
-    """Whether it is Python's True or False, or NumPy's."""
-    return type(value).__name__ in ("bool", "bool_")
-
-
-def plain_truth(value: Any, wanted: str) -> InputError:
-    cause = "it compares no variable, or comes from in, not, all or any"
-    return InputError(f"a plain {value} stands where {wanted} is wanted: {cause}")

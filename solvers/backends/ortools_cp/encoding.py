@@ -11,7 +11,7 @@ from solvers.backends.ortools_cp import scheduling
 from solvers.errors import Unsupported, unknown_kind
 from solvers.flat.constraints import Constraint
 from solvers.modelling.domain import Domain
-from solvers.modelling.logic import RELATIONS
+from solvers.modelling.expression import RELATIONS
 from solvers.search.propagating import is_wide
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from solvers.backends.sat import adders
 from solvers.backends.sat.cnf import Cnf
 from solvers.backends.sat.numbers import Direct, Ladder, Number
-from solvers.modelling.arithmetic import weighted_span
+from solvers.modelling.expression import weighted_span
 
 # The pairs of partial sums that one totalizer may cost. Once the formula is large, the allowance is the smaller one.
 _MOST_PAIRS = 120_000

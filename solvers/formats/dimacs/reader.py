@@ -7,11 +7,9 @@ from solvers.errors import InputError
 from solvers.formats.dimacs.formula import Formula, parse
 from solvers.formats.packed import read_bytes
 from solvers.formats.source import ReadModel, Source
-from solvers.modelling.arithmetic import Sum
 from solvers.modelling.constraints.clauses import Clauses, as_conditions
 from solvers.modelling.domain import Domain
-from solvers.modelling.expression import Expression
-from solvers.modelling.logic import And
+from solvers.modelling.expression import And, Expression, Sum
 from solvers.modelling.variables import Variable
 
 MOST_APART = 20_000  # clauses that are each a constraint, which a message can name and `shrink` can drop

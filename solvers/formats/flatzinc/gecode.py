@@ -9,10 +9,9 @@ from solvers.formats.flatzinc.globals import GLOBALS, Terms
 from solvers.formats.flatzinc.predicates import BUILTINS, Predicate, is_in
 from solvers.formats.xcsp3.constraints.counting import distinct_values
 from solvers.modelling import Circuit, Cumulative, NoOverlap
-from solvers.modelling.arithmetic import Sum
 from solvers.modelling.domain import Domain
-from solvers.modelling.expression import Expression
-from solvers.modelling.logic import And, Comparison, Condition, Not, Or, Relation, implies
+from solvers.modelling.expression import And, Comparison, Condition, Expression, Not, Or, Relation, Sum
+from solvers.modelling.logic import implies
 from solvers.modelling.selection import element, maximum, minimum
 
 

@@ -9,8 +9,7 @@ from solvers.errors import InputError
 from solvers.formats.flatzinc.predicates import Predicate
 from solvers.modelling import AllDifferent, Circuit, Cumulative, Inverse, LexLess, NoOverlap, Regular, Table
 from solvers.modelling.domain import Domain
-from solvers.modelling.expression import Expression
-from solvers.modelling.logic import And, Condition, Or
+from solvers.modelling.expression import And, Condition, Expression, Or
 
 Terms: TypeAlias = Sequence[Expression]
 

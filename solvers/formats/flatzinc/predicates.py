@@ -9,12 +9,22 @@ from functools import partial
 from typing import NamedTuple
 
 from solvers.errors import InputError
-from solvers.modelling.arithmetic import Quotient, Remainder, Sum
 from solvers.modelling.domain import Domain
-from solvers.modelling.expression import Expression
-from solvers.modelling.logic import And, Comparison, Condition, Not, Or, Relation, Within
+from solvers.modelling.expression import (
+    And,
+    Comparison,
+    Condition,
+    Constant,
+    Expression,
+    Not,
+    Or,
+    Quotient,
+    Relation,
+    Remainder,
+    Sum,
+)
+from solvers.modelling.logic import Within
 from solvers.modelling.selection import element, maximum, minimum
-from solvers.modelling.variables import Constant
 
 RELATIONS: dict[str, Relation] = {"eq": "==", "ne": "!=", "le": "<=", "lt": "<", "ge": ">=", "gt": ">"}
 _HIGHEST_POWER = 62  # past this, only -1, 0 and 1 have powers within the limit for an expression

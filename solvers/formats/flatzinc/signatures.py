@@ -10,9 +10,8 @@ from solvers.formats.flatzinc.parser import misfit
 from solvers.formats.flatzinc.predicates import BUILTINS, REIFIED_BY_LENGTH
 from solvers.formats.flatzinc.syntax import Call, Unknown
 from solvers.modelling.domain import Domain
-from solvers.modelling.expression import Expression
-from solvers.modelling.logic import And, Comparison, Condition, Not, Or, implies
-from solvers.modelling.variables import Constant
+from solvers.modelling.expression import And, Comparison, Condition, Constant, Expression, Not, Or
+from solvers.modelling.logic import implies
 
 PREDICATES = GECODE | BUILTINS | GLOBALS
 

@@ -14,8 +14,8 @@ from solvers.flat.flatten import flatten
 from solvers.flat.model import Cost, FlatModel, Hint
 from solvers.formats.flatzinc.bounds import declare
 from solvers.formats.flatzinc.hints import ORDER_NAMES, VALUES_NAMES
-from solvers.modelling.arithmetic import Sum
 from solvers.modelling.domain import Domain
+from solvers.modelling.expression import Sum
 from solvers.modelling.model import Model
 from solvers.problem import Problem
 

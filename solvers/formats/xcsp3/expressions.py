@@ -12,12 +12,26 @@ from solvers.formats.xcsp3 import words
 from solvers.formats.xcsp3.variables import Names
 from solvers.formats.xcsp3.words import quoted
 from solvers.modelling import AllDifferent
-from solvers.modelling.arithmetic import Absolute, Division, Quotient, Remainder, Sum, multiply, power
 from solvers.modelling.domain import Domain
-from solvers.modelling.expression import Expression
-from solvers.modelling.logic import And, Comparison, Condition, Not, Or, Relation, Within, implies
+from solvers.modelling.expression import (
+    Absolute,
+    And,
+    Comparison,
+    Condition,
+    Constant,
+    Division,
+    Expression,
+    Not,
+    Or,
+    Quotient,
+    Relation,
+    Remainder,
+    Sum,
+    multiply,
+    power,
+)
+from solvers.modelling.logic import Within, implies
 from solvers.modelling.selection import Element, Extreme, Maximum, Minimum, maximum, minimum
-from solvers.modelling.variables import Constant
 
 RELATIONS: dict[str, Relation] = {"lt": "<", "le": "<=", "eq": "==", "ne": "!=", "ge": ">=", "gt": ">"}
 

@@ -11,8 +11,8 @@ from solvers.formats.xcsp3.document import Node, substituted
 from solvers.formats.xcsp3.variables import Names
 from solvers.formats.xcsp3.words import quoted
 from solvers.modelling.domain import Domain
-from solvers.modelling.expression import Expression
-from solvers.modelling.logic import Comparison, Condition, Within
+from solvers.modelling.expression import Comparison, Condition, Expression
+from solvers.modelling.logic import Within
 from solvers.modelling.variables import Term
 
 

@@ -13,9 +13,8 @@ from solvers.formats.xcsp3.document import Document, Node
 from solvers.formats.xcsp3.expressions import product
 from solvers.formats.xcsp3.parts import Parts
 from solvers.formats.xcsp3.variables import Names, Xcsp3Model
-from solvers.modelling.arithmetic import Sum
 from solvers.modelling.domain import Domain
-from solvers.modelling.expression import Expression
+from solvers.modelling.expression import Expression, Sum
 from solvers.modelling.selection import Maximum, Minimum
 
 _OBJECTIVES = ["expression", "sum", "product", "minimum", "maximum", "nValues", "lex"]

@@ -13,9 +13,8 @@ from solvers.formats.xcsp3.document import Node
 from solvers.formats.xcsp3.words import quoted
 from solvers.modelling import drawing
 from solvers.modelling.domain import Domain
-from solvers.modelling.expression import Expression
-from solvers.modelling.logic import Condition
-from solvers.modelling.variables import Constant, Variable
+from solvers.modelling.expression import Condition, Constant, Expression
+from solvers.modelling.variables import Variable
 from solvers.problem import Solution
 
 _SYMBOL = re.compile(r"[^\W\d][\w-]*")  # public instances have hyphens in them

@@ -5,8 +5,7 @@ from typing import Protocol
 
 from solvers.errors import InputError
 from solvers.modelling.domain import Domain
-from solvers.modelling.expression import Expression
-from solvers.modelling.logic import Condition
+from solvers.modelling.expression import Condition, Expression
 
 
 class Auxiliaries(Protocol):

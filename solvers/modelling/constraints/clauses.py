@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from solvers.modelling.constraints.base import Auxiliaries, Global
-from solvers.modelling.expression import Expression
-from solvers.modelling.logic import Comparison, Condition, Or
+from solvers.modelling.expression import Comparison, Condition, Expression, Or
 from solvers.modelling.variables import Variable
 
 

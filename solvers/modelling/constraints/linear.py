@@ -5,11 +5,18 @@ from operator import mul
 from typing import Any
 
 from solvers.errors import InputError, unknown
-from solvers.modelling.arithmetic import Sum, weighted_span
 from solvers.modelling.constraints.base import Auxiliaries, Global
 from solvers.modelling.domain import Span
-from solvers.modelling.expression import LARGEST_SUM, Expression
-from solvers.modelling.logic import RELATIONS, Comparison, Condition, Relation
+from solvers.modelling.expression import (
+    LARGEST_SUM,
+    RELATIONS,
+    Comparison,
+    Condition,
+    Expression,
+    Relation,
+    Sum,
+    weighted_span,
+)
 from solvers.modelling.variables import as_expressions
 from solvers.validation import integer
 

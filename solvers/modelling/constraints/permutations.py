@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
 from solvers.modelling.constraints.base import Auxiliaries, Global, require_equal_lengths
-from solvers.modelling.expression import Expression, Operand
-from solvers.modelling.logic import Condition, Or
+from solvers.modelling.expression import Condition, Expression, Operand, Or
 from solvers.modelling.selection import element, maximum, minimum
 from solvers.modelling.variables import as_expressions
 

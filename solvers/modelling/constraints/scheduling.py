@@ -4,11 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, pairwise
 from typing import TypeVar
 
-from solvers.modelling.arithmetic import Sum
 from solvers.modelling.constraints.base import Auxiliaries, Global, require_equal_lengths
-from solvers.modelling.expression import Expression, Operand
-from solvers.modelling.logic import Condition, Or
-from solvers.modelling.variables import as_expression, as_expressions
+from solvers.modelling.expression import Condition, Expression, Operand, Or, Sum, as_expression
+from solvers.modelling.variables import as_expressions
 
 Item = TypeVar("Item")
 

@@ -8,8 +8,8 @@ from solvers.errors import InputError, Unsupported
 from solvers.modelling.constraints.base import Auxiliaries, Global
 from solvers.modelling.constraints.tables import Table
 from solvers.modelling.domain import Domain
-from solvers.modelling.expression import Expression, Operand
-from solvers.modelling.logic import And, Condition, Or, Within
+from solvers.modelling.expression import And, Condition, Expression, Operand, Or
+from solvers.modelling.logic import Within
 from solvers.modelling.selection import element
 from solvers.modelling.variables import as_expressions
 from solvers.validation import boolean, integer, listed

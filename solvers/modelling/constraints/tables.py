@@ -6,8 +6,7 @@ from typing import Any, TypeAlias
 
 from solvers.errors import InputError
 from solvers.modelling.constraints.base import Auxiliaries, Global
-from solvers.modelling.expression import Expression, Operand
-from solvers.modelling.logic import And, Condition, Or
+from solvers.modelling.expression import And, Condition, Expression, Operand, Or
 from solvers.modelling.variables import as_expressions
 from solvers.validation import as_integers, integer, listed
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from solvers.formats.xcsp3.constraints import comparing, connecting, counting, listing, packing
 from solvers.formats.xcsp3.parts import Parts
-from solvers.modelling.logic import Condition
+from solvers.modelling.expression import Condition
 
 CONSTRAINTS: dict[str, Callable[[Parts], Iterator[Condition]]] = {
     "intension": listing.intension,

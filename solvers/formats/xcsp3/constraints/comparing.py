@@ -9,8 +9,8 @@ from solvers.formats.xcsp3.constraints.globals import DistinctLists
 from solvers.formats.xcsp3.expressions import RELATIONS, among, chain
 from solvers.formats.xcsp3.parts import Parts, possible_values
 from solvers.modelling import AllDifferent, LexLess
-from solvers.modelling.expression import Expression
-from solvers.modelling.logic import Comparison, Condition, Or, implies
+from solvers.modelling.expression import Comparison, Condition, Expression, Or
+from solvers.modelling.logic import implies
 from solvers.modelling.selection import element, maximum, minimum
 
 _CASES = {"increasing": "le", "strictlyIncreasing": "lt", "decreasing": "ge", "strictlyDecreasing": "gt"}

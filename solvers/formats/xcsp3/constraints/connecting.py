@@ -8,11 +8,9 @@ from solvers.formats.xcsp3.document import Node
 from solvers.formats.xcsp3.expressions import truth
 from solvers.formats.xcsp3.parts import Parts, Test, values_of
 from solvers.modelling import AllDifferent, Circuit, Inverse
-from solvers.modelling.arithmetic import Sum
-from solvers.modelling.expression import Expression
-from solvers.modelling.logic import And, Condition, Or, implies
+from solvers.modelling.expression import And, Condition, Constant, Expression, Or, Sum
+from solvers.modelling.logic import implies
 from solvers.modelling.selection import Element, Maximum, Minimum
-from solvers.modelling.variables import Constant
 
 
 def _extreme_of(parts: Parts, terms: Sequence[Expression]) -> Expression:

@@ -5,11 +5,9 @@ from collections.abc import Iterator, Sequence
 from solvers.formats.xcsp3 import words
 from solvers.formats.xcsp3.expressions import among
 from solvers.formats.xcsp3.parts import Parts, possible_values
-from solvers.modelling.arithmetic import Product, Sum
 from solvers.modelling.domain import Domain
-from solvers.modelling.expression import Expression
-from solvers.modelling.logic import And, Condition, Or, Within
-from solvers.modelling.variables import Constant
+from solvers.modelling.expression import And, Condition, Constant, Expression, Or, Product, Sum
+from solvers.modelling.logic import Within
 
 
 def weighted_sum(parts: Parts, terms: Sequence[Expression], tag: str) -> Expression:

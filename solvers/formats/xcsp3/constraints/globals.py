@@ -7,8 +7,7 @@ from typing import Any, TypeVar
 from solvers.modelling import AllDifferent, Circuit, Table
 from solvers.modelling.constraints.base import Auxiliaries, Global
 from solvers.modelling.constraints.scheduling import in_parts
-from solvers.modelling.expression import Expression
-from solvers.modelling.logic import Condition, Or
+from solvers.modelling.expression import Condition, Expression, Or
 from solvers.modelling.selection import element, minimum
 
 Item = TypeVar("Item")

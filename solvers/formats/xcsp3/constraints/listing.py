@@ -10,10 +10,9 @@ from solvers.formats.xcsp3 import words
 from solvers.formats.xcsp3.expressions import truth
 from solvers.formats.xcsp3.parts import Parts
 from solvers.modelling import ForbiddenTable, Regular, Table
-from solvers.modelling.arithmetic import Sum
 from solvers.modelling.domain import Domain
-from solvers.modelling.expression import Expression
-from solvers.modelling.logic import And, Comparison, Condition, Not, Or, Relation, Within
+from solvers.modelling.expression import And, Comparison, Condition, Expression, Not, Or, Relation, Sum
+from solvers.modelling.logic import Within
 
 _PLAIN_ROW = re.compile(r"[-0-9,]*")
 

@@ -9,10 +9,8 @@ from solvers.formats.xcsp3.constraints.counting import weighted_sum
 from solvers.formats.xcsp3.constraints.globals import DisjointBoxes
 from solvers.formats.xcsp3.parts import Parts, Test, possible_values
 from solvers.modelling import Cumulative, NoOverlap, Regular, Table
-from solvers.modelling.arithmetic import Sum
-from solvers.modelling.expression import Expression
-from solvers.modelling.logic import Condition, Or, implies
-from solvers.modelling.variables import Constant
+from solvers.modelling.expression import Condition, Constant, Expression, Or, Sum
+from solvers.modelling.logic import implies
 
 
 def _least(terms: Sequence[Expression]) -> int:
