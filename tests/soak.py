@@ -30,7 +30,7 @@ from solvers.backends.ortools_cp import OrToolsCp
 from solvers.backends.programs.flatzinc.gecode import Gecode
 from solvers.backends.python_constraint import PythonConstraint
 from solvers.backends.sat import Sat
-from solvers.backends.sat.at_most_one import AtMostOne
+from solvers.backends.sat.cnf import AtMostOne
 from solvers.backends.sat.dimacs import dimacs
 from solvers.backends.sat.engines import Engine
 from solvers.errors import BadAnswer, Unsupported
@@ -40,11 +40,11 @@ from solvers.search.general import GeneralSolver
 
 # Small models reach the code for large ones only if these are lowered.
 THRESHOLDS = {
-    "solvers.backends.sat.choosing.ALWAYS_DIRECT": (0, 0, 3),
-    "solvers.backends.sat.choosing.WIDEST_DIRECT": (0, 3),
-    "solvers.backends.sat.choosing.WIDEST_LADDER": (2, 4, 16),
-    "solvers.backends.sat.choosing.WIDEST_LADDER_OF_MANY": (2, 4),
-    "solvers.backends.sat.choosing.MOST_RUNGS": (0,),
+    "solvers.backends.sat.numbers.ALWAYS_DIRECT": (0, 0, 3),
+    "solvers.backends.sat.numbers.WIDEST_DIRECT": (0, 3),
+    "solvers.backends.sat.numbers.WIDEST_LADDER": (2, 4, 16),
+    "solvers.backends.sat.numbers.WIDEST_LADDER_OF_MANY": (2, 4),
+    "solvers.backends.sat.numbers.MOST_RUNGS": (0,),
     "solvers.backends.sat.sums._MOST_PAIRS": (0, 12),
     "solvers.backends.sat.sums._MOST_PAIRS_LATER": (0, 12),
     "solvers.backends.sat.sums._LARGE_FORMULA": (20,),
@@ -58,12 +58,12 @@ THRESHOLDS = {
     "solvers.search.splitting._SLICES": (2, 3),
     "solvers.search.projection._REPEATS_ALLOWED": (0, 1),
     "solvers.search.propagating._WIDE": (3,),
-    "solvers.flat.tested._MOST_TRIED": (0, 8, 20),
+    "solvers.flat.predicates._MOST_TRIED": (0, 8, 20),
     "solvers.flat.tighten._MODEST": (0, 3),
     "solvers.flat.tighten._MOST_ROUNDS": (1, 2),
-    "solvers.flat.whole._MOST_EXPANDED": (0, 3),
+    "solvers.flat.native._MOST_EXPANDED": (0, 3),
     "solvers.flat.functions._MOST_LISTED": (0, 6),
-    "solvers.modelling.rules._FEW": (1, 3),
+    "solvers.modelling.checker._FEW": (1, 3),
     "solvers.backends.bitset.building.layout.NARROW": (1, 2, 4),
     "solvers.backends.bitset.building.layout.LONG": (0, 5),
     "solvers.backends.bitset.building.pairs.MOST_ROW_WORDS": (0, 100),
@@ -83,7 +83,7 @@ GIVE_UP_AFTER = 0.4
 STUCK_AFTER = 60
 
 # How a backend that lists no domain says that a model's numbers are past its own.
-OUT_OF_RANGE = r"overflow|2\*\*(30|6[12])|32 bits|2,147,483,64"
+OUT_OF_RANGE = r"overflow|takes integers up to|2\*\*(30|6[12])|32 bits|2,147,483,64"
 
 
 class OutOfTime(Exception):

@@ -1,11 +1,11 @@
 """What a general backend is given."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from solvers.flat.constraints import AllDifferent, Constraint, Cumulative, Linear, NoOverlap, Product, Reified, Values
+from solvers.flat.constraints import Constraint, Values
 from solvers.flat.forms import Literal
 from solvers.modelling.domain import Domain, Span
 from solvers.modelling.expression import Expression, weighted_span
@@ -66,32 +66,5 @@ class FlatModel:
         spans = [(self.domains[variable].low, self.domains[variable].high) for variable in variables]
         return weighted_span(zip(coefficients, spans, strict=True))
 
-    def largest_number(self) -> int:
-        """The greatest size that a value, a product or a partial sum can reach, in a constraint or in the cost."""
-        return max(_magnitudes(self), default=0)
-
     def copy(self) -> "FlatModel":
         return replace(self, domains=self.domains[:], meanings=self.meanings[:], constraints=self.constraints[:])
-
-
-def _magnitudes(model: FlatModel) -> Iterator[int]:
-    sizes = [max(-domain.low, domain.high, 1) for domain in model.domains]
-
-    def weighted(variables: tuple[int, ...], coefficients: tuple[int, ...]) -> int:
-        return sum(abs(factor) * sizes[variable] for variable, factor in zip(variables, coefficients, strict=True))
-
-    yield from sizes
-    if model.cost:
-        yield weighted(model.cost.variables, model.cost.coefficients)
-    for constraint in model.constraints:
-        match constraint:
-            case (Linear() as linear) | Reified(_, linear):
-                yield max(weighted(linear.variables, linear.coefficients), abs(linear.bound))
-            case Product(_, left, right):
-                yield sizes[left] * sizes[right]
-            case AllDifferent(variables, offsets):
-                yield max(sizes[variable] for variable in variables) + max(map(abs, offsets))
-            case NoOverlap(starts, durations) | Cumulative(starts, durations):
-                yield max(sizes[start] for start in starts) + sum(sizes[duration] for duration in durations)
-        if isinstance(constraint, Cumulative):
-            yield sum(sizes[demand] for demand in constraint.demands)

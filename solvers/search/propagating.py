@@ -3,9 +3,9 @@
 from abc import abstractmethod
 from typing import ClassVar
 
-from solvers.errors import Unsupported
 from solvers.flat import FlatModel
 from solvers.flat.model import Hint
+from solvers.flat.overflow import MustFit, largest_reach, require_within
 from solvers.interface import Search
 from solvers.modelling.domain import Domain
 from solvers.search.general import LARGEST_MODEL, GeneralSolver
@@ -37,9 +37,7 @@ class PropagatingSolver(GeneralSolver):
         return self.search_of(model, optimize=True)
 
     def _require_in_range(self, model: FlatModel) -> None:
-        largest = model.largest_number()
-        if largest >= 2**self.bits:
-            raise Unsupported(f"cannot take this model: a part of it can reach {largest:,}, past its 2**{self.bits}")
+        require_within(2**self.bits - 1, largest_reach(model, MustFit.PARTIAL_RESULTS))
 
 
 def is_wide(domain: Domain) -> bool:

@@ -10,6 +10,7 @@ import solvers.flat as flat
 from solvers.errors import Unsupported, unknown_kind
 from solvers.flat.components import components_of
 from solvers.flat.constraints import Constraint
+from solvers.flat.overflow import MustFit, largest_reach
 from solvers.modelling.domain import Domain, Span
 from solvers.problem import Solution
 
@@ -33,7 +34,8 @@ class Encoding:
         self.model = cp_model.CpModel()
         self._flat = model
         self._domains = model.domains
-        self.needed_parameters = _safe_parameters(model.largest_number())
+        _, largest_number = largest_reach(model, MustFit.PARTIAL_RESULTS)
+        self.needed_parameters = _safe_parameters(largest_number)
         self._booleans = booleans
         self._open = [variable for variable in range(model.declared) if len(model.domains[variable]) > 1]
         self._integers: dict[int, cp_model.IntVar] = {}

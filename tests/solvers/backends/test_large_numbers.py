@@ -43,7 +43,7 @@ def test_cpsat_on_a_sum_that_passes_32_bits_only_once_it_is_on_booleans():
 
 def test_choco_refuses_a_budget_past_its_integers(solver_for):
     model, _, _ = budget([900_000_007, 1_700_000_001], 1_949_103_478, 1)
-    with pytest.raises(Unsupported, match=r"past its 2\*\*30"):
+    with pytest.raises(Unsupported, match="up to ±1,073,741,823"):
         solver_for("choco").count(model)
 
 

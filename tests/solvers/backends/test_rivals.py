@@ -99,7 +99,7 @@ def test_choco_refuses_what_would_end_the_process(solver_for):
         model = Model()
         x, y = model.int_vars("x", 2, values)
         model.add(factor * x != y)
-        with pytest.raises(Unsupported, match=r"2\*\*30"):
+        with pytest.raises(Unsupported, match="up to ±1,073,741,823"):
             solver_for("choco").count(model)
 
 
@@ -123,7 +123,7 @@ def test_choco_lets_a_task_of_no_length_lie_within_another(solver_for):
 
 def test_ctrl_c_is_not_lost_while_choco_calls_python(solver_for, monkeypatch):
     solver = solver_for("choco")
-    from solvers.backends.choco.branching import _KEYS
+    from solvers.backends.choco.search import _KEYS
 
     monkeypatch.setitem(_KEYS, "smallest", lambda _: signal.raise_signal(signal.SIGINT) or 0)
     model = Queens(6).to_model()
