@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
 from importlib import import_module
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, cast
 
 from solvers.errors import InputError, unknown
@@ -32,15 +33,15 @@ BUILT_IN = {
     "ortools-cp": "ortools_cp:OrToolsCp",
     "choco": "choco:Choco",
     "ganak": "ganak:Ganak",
-    "gecode": "programs.flatzinc.gecode:Gecode",
+    "gecode": "programs.gecode:Gecode",
 }
 AUTO = "auto"
 # The specs PREFIX:COMMAND LINE, each with the function that makes a backend of its command line.
 PROTOCOLS = {
     "cmd": "submissions.program:program_backend",
-    "dimacs": "backends.programs.dimacs:dimacs_backend",
-    "xcsp3": "backends.programs.xcsp3:xcsp3_backend",
-    "fzn": "backends.programs.flatzinc.protocol:flatzinc_backend",
+    "dimacs": "backends.programs.dimacs:DimacsProgram.running",
+    "xcsp3": "backends.programs.xcsp3:Xcsp3Program.running",
+    "fzn": "backends.programs.flatzinc:FlatZincProgram.running",
 }
 ENTRY_POINT_GROUP = "cpbench.solvers"
 
@@ -113,7 +114,7 @@ class Spec:
 def _member(place: str) -> Any:
     """What "module:name" names within solvers. Each is imported only when it is needed."""
     module, _, name = place.partition(":")
-    return getattr(import_module(f"solvers.{module}"), name)
+    return attrgetter(name)(import_module(f"solvers.{module}"))
 
 
 def get_solver(spec: str) -> Solver:

@@ -27,7 +27,7 @@ from solvers.backends.choco import Choco
 from solvers.backends.cpsat import CpSat
 from solvers.backends.ganak import Ganak
 from solvers.backends.ortools_cp import OrToolsCp
-from solvers.backends.programs.flatzinc.gecode import Gecode
+from solvers.backends.programs.gecode import Gecode
 from solvers.backends.python_constraint import PythonConstraint
 from solvers.backends.sat import Sat
 from solvers.backends.sat.cnf import AtMostOne

@@ -44,7 +44,7 @@ LAYERS = [
 ]
 GENERAL = [
     *(f"backends/{name}" for name in ("backtracking", "cpsat", "sat", "python_constraint")),
-    *(f"backends/{name}" for name in ("bitset", "ortools_cp", "choco", "programs/flatzinc")),
+    *(f"backends/{name}" for name in ("bitset", "ortools_cp", "choco", "programs")),
     "modelling",
     "flat",
     "search",

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from solvers.backends.programs.process import ProgramRun, command_words, possible_count
+from solvers.backends.programs.base import possible_count
+from solvers.backends.programs.process import ProgramRun, command_words
 from solvers.interface import Solver
 from solvers.problem import Problem
 from solvers.search.general import LARGEST_MODEL

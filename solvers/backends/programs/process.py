@@ -1,4 +1,4 @@
-"""Running someone else's program, with no shell and reading its output as it comes; and what no answer may claim."""
+"""Command lines, and running someone else's program with no shell while reading its output as it comes."""
 
 import os
 import re
@@ -7,17 +7,18 @@ import shlex
 import shutil
 import subprocess
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
-from decimal import Decimal
 from itertools import pairwise
 from pathlib import PurePath
 from tempfile import NamedTemporaryFile, TemporaryFile
-from typing import IO, Self
+from typing import IO, Self, TypeAlias
 
 import psutil
 
 from solvers.errors import BadAnswer, InputError
+
+FileContent: TypeAlias = bytes | Iterable[str]  # all its bytes, or its lines
 
 _ERROR_TAIL = 2000  # bytes of a failed program's standard error that are shown
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
@@ -25,23 +26,31 @@ _BLOCK = 2**16  # bytes, which is what a pipe usually holds
 _LARGEST_PIPE = 2**20  # bytes
 _WATCH_MILLISECONDS = 20  # how often a silent program is looked at, to see whether it has ended
 _RELAY_SECONDS = 0.05  # after a program has ended, a child such as tee has this long to pass its output on
-# Interpreters, and the commands that start another program.
-_LAUNCHERS = re.compile(
-    r"(python|pypy|java|node|nodejs|deno|perl|ruby|julia|lua|php|swipl|Rscript|dotnet|mono|uv|uvx|npx|(ba|da|k|z)?sh"
-    r"|env|exec|time|timeout|nice|ionice|nohup|setsid|stdbuf|taskset|numactl|prlimit|mpirun|mpiexec)[0-9.]*"
+# Interpreters, and the commands that start another program. A version may follow the name, as in python3.11.
+_LAUNCHERS = {
+    *("python", "pypy", "java", "node", "nodejs", "deno", "perl", "ruby", "julia", "lua", "php", "swipl", "Rscript"),
+    *("dotnet", "mono", "uv", "uvx", "npx", "sh", "bash", "dash", "ksh", "zsh", "env", "exec", "time", "timeout"),
+    *("nice", "ionice", "nohup", "setsid", "stdbuf", "taskset", "numactl", "prlimit", "mpirun", "mpiexec"),
+}
+_LAUNCHER_ARGUMENT = re.compile(
+    r"""
+      -.*               # a flag
+    | [0-9.,-]+[smhd]?  # a number, a list of processors or a time
+    | \w+=.*            # a variable for the environment
+    | .*\{\w+\}.*       # a word with a placeholder
+    | run               # as in "uv run"
+    |                   # an empty word
+    """,
+    re.VERBOSE | re.DOTALL,
 )
-_NO_PROGRAM = re.compile(r"-.*|[0-9.,-]+[smhd]?|\w+=.*|.*\{\w+\}.*|run|", re.DOTALL)  # a launcher's own arguments
-_PLACEHOLDERS = {"{file}": "the instance file's name"}
 
 
-def command_words(command: str, placeholder: str | None = None) -> list[str]:
-    """A command line, split as a shell would. It must name a program that exists, and hold the placeholder."""
+def command_words(command: str) -> list[str]:
+    """A command line, split as a shell would. Raises InputError unless it names a program that exists."""
     try:
         words = shlex.split(command)
     except ValueError as error:
         raise InputError(f"cannot split the command {command!r}: {str(error).lower()}") from None
-    if placeholder and not any(placeholder in word for word in words):
-        raise InputError(f"the command {command!r} needs {placeholder} where {_PLACEHOLDERS[placeholder]} goes")
     if not words:
         raise InputError("the command is empty: name a program after the colon")
     if not shutil.which(words[0]):
@@ -57,7 +66,7 @@ def program_in(words: Sequence[str], is_file: Callable[[str], bool] = lambda wor
     candidates: list[str] = []
     launcher = ""
     for before, word in pairwise(["", *words]):
-        if _LAUNCHERS.fullmatch(PurePath(word).name):
+        if PurePath(word).name.rstrip("0123456789.") in _LAUNCHERS:
             launcher = word
         elif not launcher or (before == "-m" and "py" in launcher):
             return word
@@ -67,31 +76,11 @@ def program_in(words: Sequence[str], is_file: Callable[[str], bool] = lambda wor
         elif before in ("-cp", "-classpath"):
             if is_file(jar := word.split(os.pathsep)[0]):
                 return jar
-        elif not _NO_PROGRAM.fullmatch(word):
+        elif not _LAUNCHER_ARGUMENT.fullmatch(word):
             if is_file(word):
                 return word
             candidates.append(word)
     return candidates[0] if candidates else None
-
-
-def possible_count(count: int, domains: Iterable[Sized]) -> int:
-    """The count that a program claims. Raises BadAnswer if variables with these domains cannot have so many."""
-    if count < 0:
-        raise BadAnswer("its count is negative")
-    assignments = 1
-    for size in sorted(map(len, domains)):
-        assignments *= size
-        if assignments >= count:
-            break
-    if count > assignments:
-        raise BadAnswer(f"its count is {_briefly(count)}, but there are only {_briefly(assignments)} assignments")
-    return count
-
-
-def _briefly(number: int) -> str:
-    if number < 10**30:
-        return f"{number:,}"
-    return f"about {Decimal(number):.3e}"
 
 
 class ProgramRun:
@@ -104,12 +93,12 @@ class ProgramRun:
     def __init__(
         self,
         words: Sequence[str],
-        instance: bytes | Iterable[str] | None = None,
+        instance: FileContent | None = None,
         suffix: str = "",
         stdin: bytes | None = None,
     ) -> None:
-        self._stdin = stdin
         self.words = list(words)
+        self._stdin = stdin
         self._instance = instance
         self._suffix = suffix
 
@@ -140,13 +129,13 @@ class ProgramRun:
 
     def lines(self) -> Iterator[str]:
         """Each line of its standard output that is not empty, stripped and without colours."""
-        for block in self.runs_of_lines():
+        for block in self.batches_of_lines():
             for line in _COLOUR.sub("", block.decode(errors="replace")).split("\n"):
                 if text := line.strip():
                     yield text
 
-    def runs_of_lines(self, pause: float = 0.0) -> Iterator[bytes]:
-        """Its standard output, as many whole lines at a time as have come. It waits `pause` seconds after few."""
+    def batches_of_lines(self, pause: float = 0.0) -> Iterator[bytes]:
+        """Its standard output, in batches of whole lines. After a small batch it waits `pause` seconds for more."""
         partial = bytearray()
         for block in self._blocks():
             lines, newline, rest = block.rpartition(b"\n")
@@ -200,6 +189,7 @@ class ProgramRun:
         return self.failure(f"printed a line that cannot be read, {line[:80]!r}")
 
     def _kill(self) -> None:
+        """Every program that is stopped from within a search is stopped here."""
         if self._process.poll() is not None:
             return
         with suppress(psutil.Error):  # a solver is often a script that starts the real one
@@ -209,7 +199,7 @@ class ProgramRun:
         self._process.kill()
 
 
-def _write(file: IO[bytes], instance: bytes | Iterable[str]) -> None:
+def _write(file: IO[bytes], instance: FileContent) -> None:
     if isinstance(instance, bytes):
         file.write(instance)
     else:

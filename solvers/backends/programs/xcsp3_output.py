@@ -7,31 +7,37 @@ from collections.abc import Iterator
 from solvers.backends.programs.process import ProgramRun
 from solvers.errors import GaveUp, Unsupported
 
-# ACE groups digits in threes by its locale: with a comma, a point, an apostrophe or some kind of space.
-_MARKS = ",.'\u2019\u066c\u00a0\u2009\u202f"
-_DIRECTIONS = "\u061c\u200e"  # in a script that runs from the right, one of these comes before a minus
-_NUMBER = rf"[{_DIRECTIONS}]?[-+\u2212]?(?:\d{{1,3}}(?:[{_MARKS}]\d{{3}}){{1,133}}|\d{{1,400}})"
+# ACE writes numbers by its locale. It groups digits in threes with a comma, a point, an apostrophe or a special space.
+_GROUP_MARKS = ",.'\u2019\u066c\u00a0\u2009\u202f"
+_DIRECTION_MARKS = "\u061c\u200e"  # in a script that runs from the right, one of these comes before a minus
+_SIGN = rf"[{_DIRECTION_MARKS}]?[-+\u2212]?"
+# A number has at most about 400 digits, so that converting it is quick.
+_PLAIN_DIGITS = r"\d{1,400}"
+_GROUPED_DIGITS = rf"\d{{1,3}}(?:[{_GROUP_MARKS}]\d{{3}}){{1,133}}"
+_SPACED_DIGITS = r"\d{1,3}(?: \d{3}){1,133}"
+_NUMBER = f"{_SIGN}(?:{_GROUPED_DIGITS}|{_PLAIN_DIGITS})"
+
 _LEADING_NUMBER = re.compile(rf"({_NUMBER})(?:[ \t].*)?")  # the time often follows an objective
-_COUNT = re.compile(rf"({_NUMBER}|\d{{1,3}}(?: \d{{3}}){{1,133}})(?:[ \t]+\(.*)?")
+_COUNT = re.compile(rf"({_NUMBER}|{_SPACED_DIGITS})(?:[ \t]+\(.*)?")  # a remark in brackets may follow
 _FOUND = re.compile(r"FOUND[\s_]*SOLUTIONS?\s*(.*)", re.IGNORECASE)
 _BOUND = re.compile(r"BOUND\b\s*(.*)")
 _DIAGNOSTIC = re.compile(rf"([A-Z][A-Z_ ]*?) +({_NUMBER})(?: .*)?")  # such as WRONG DECISIONS 12
 _STATUSES = ("SATISFIABLE", "UNSATISFIABLE", "OPTIMUM FOUND", "UNKNOWN", "UNSUPPORTED")
-_ACE_CLOCK = re.compile(r"wck:([0-9]+\.[0-9]+) +cpu:.*")  # the last one is since its search began
+_ACE_CLOCK = re.compile(r"wck:([0-9]+\.[0-9]+) +cpu:.*")  # the last such line gives the time of its search
 _GOOD_EXITS = (0, 10, 20, 30)
 _END = "</instantiation>"
 
 
 class Output:
-    """The attributes fill in as `instantiations` is read."""
+    """The output of one run. Its attributes are filled in while `instantiations` is read."""
 
-    def __init__(self, run: ProgramRun, statistics: dict[str, int | float]) -> None:
+    def __init__(self, run: ProgramRun) -> None:
         self.status = ""  # such as SATISFIABLE
         self.found: int | None = None  # how many solutions it says that it has found
         self.objective: int | None = None  # the last that it has claimed
+        self.counters: dict[str, int | float] = {}
         self._is_explored = False
         self._run = run
-        self._statistics = statistics
         self._remarks: deque[str] = deque(maxlen=4)  # its last lines of no known kind, which may say why it failed
 
     @property
@@ -69,7 +75,7 @@ class Output:
         elif kind == "d":
             self._note_diagnostic(rest)
         elif clock := _ACE_CLOCK.fullmatch(f"{kind} {rest}"):
-            self._statistics["own_seconds"] = float(clock[1])
+            self.counters["own_seconds"] = float(clock[1])
         elif kind:
             self._remarks.append(f"{kind} {rest}"[:200].strip())
 
@@ -89,7 +95,7 @@ class Output:
         elif bound := _BOUND.fullmatch(text):
             self.objective = self._number(_LEADING_NUMBER, bound[1], f"d {text}")
         elif (counter := _DIAGNOSTIC.fullmatch(text)) and not counter[1].startswith(("WCK", "CPU")):
-            self._statistics["_".join(counter[1].lower().split())] = _ungrouped(counter[2])
+            self.counters["_".join(counter[1].lower().split())] = _ungrouped(counter[2])
 
     def _number(self, pattern: re.Pattern[str], text: str, line: str) -> int:
         number = pattern.fullmatch(text)
@@ -111,7 +117,7 @@ class Output:
 
 
 def _ungrouped(number: str) -> int:
-    return int(re.sub(f"[{_MARKS}{_DIRECTIONS} ]", "", number).replace("\u2212", "-"))
+    return int(re.sub(f"[{_GROUP_MARKS}{_DIRECTION_MARKS} ]", "", number).replace("\u2212", "-"))
 
 
 def _kind_and_rest(line: str) -> tuple[str, str]:

@@ -1,0 +1,223 @@
+"""Gecode, through its FlatZinc interpreter."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, TypeAlias, get_args
+
+import solvers.flat as flat
+from solvers.backends.programs.base import Program
+from solvers.backends.programs.flatzinc import LARGEST_INTEGER, SEPARATOR, FlatZincProgram, Printout, TranslatedSearch
+from solvers.errors import unknown
+from solvers.flat.constraints import Constraint
+from solvers.flat.model import FlatModel, Hint
+from solvers.flat.overflow import MustFit, require_within
+from solvers.formats.flatzinc.writer import Translation, array
+from solvers.interface import taking
+from solvers.modelling.domain import Domain, Span
+from solvers.modelling.expression import weighted_span
+
+Propagation: TypeAlias = Literal["value", "bounds", "domain"]
+Order: TypeAlias = Literal["first-fail", "weighted"]
+
+PROGRAM = "fzn-gecode"
+_STRENGTHS = {"value": "val", "bounds": "bounds", "domain": "domain"}
+_ORDERS = {"first-fail": "first_fail", "weighted": "dom_w_deg"}
+
+
+class GecodeTranslation(Translation):
+    """A model with Gecode's own global constraints, under the names that its FlatZinc interpreter gives them.
+
+    `strength` is the annotation that sets the propagation strength of all-different, circuit and inverse.
+    """
+
+    takes = (
+        *Translation.takes,
+        flat.AllDifferent,
+        flat.Cumulative,
+        flat.ForbiddenTable,
+        flat.Inverse,
+        flat.LexLess,
+        flat.NoOverlap,
+        flat.Regular,
+    )
+
+    def __init__(self, model: FlatModel, strength: str) -> None:
+        self._strength = strength
+        self._sums: list[tuple[flat.Linear, bool]] = []  # each with whether it is reified
+        super().__init__(model)
+
+    def boolean_sums(self) -> Iterator[int]:
+        """How large each sum can grow that Gecode adds in 32 bits, once it has moved the bound to the left side.
+
+        Those are the sums of Booleans, and the comparisons of such a sum with one integer variable.
+        """
+        for linear, is_reified in self._sums:
+            integers = [coefficient for variable, coefficient in linear.parts if variable not in self.booleans]
+            if integers and (integers not in ([1], [-1]) or linear.bound != 0):
+                continue
+            spans = [(coefficient, self._span_of(variable)) for variable, coefficient in linear.parts]
+            low, high = weighted_span(spans)
+            yield max(high - linear.bound, linear.bound - low)
+            if is_reified:  # it compares the sum with a new variable that has the same range
+                yield high - low
+
+    def _span_of(self, variable: int) -> Span:
+        if variable in self.booleans:
+            return 0, 1
+        return self.domains[variable].low, self.domains[variable].high
+
+    def add_linear(self, linear: flat.Linear) -> None:
+        self._sums.append((linear, False))
+        super().add_linear(linear)
+
+    def add(self, constraint: Constraint) -> None:
+        listed = self.integer_array
+        match constraint:
+            case flat.Reified(_, linear):
+                self._sums.append((linear, True))
+                super().add(constraint)
+            case flat.AllDifferent((one, other), (one_offset, other_offset)):
+                self.add_linear(flat.Linear((one, other), (1, -1), "!=", other_offset - one_offset))
+            case flat.AllDifferent(variables, offsets) if any(offsets):
+                self.post("all_different_offset", array(offsets), listed(variables), annotation=self._strength)
+            case flat.AllDifferent(variables):
+                self.post("all_different_int", listed(variables), annotation=self._strength)
+            case flat.Table(variables, rows):
+                self.post("gecode_table_int", listed(variables), _entries(rows))
+            case flat.ForbiddenTable(variables, rows):
+                if rows:
+                    self.post("gecode_table_int_reif", listed(variables), _entries(rows), "false")
+            case flat.Circuit(variables):
+                self.post("gecode_circuit", 0, listed(variables), annotation=self._strength)
+            case flat.Inverse(forward, backward):
+                self.post("inverse_offsets", listed(forward), 0, listed(backward), 0, annotation=self._strength)
+            case flat.LexLess(first, second, or_equal):
+                self.post("array_int_lq" if or_equal else "array_int_lt", listed(first), listed(second))
+            case flat.Maximum(result, operands):
+                self.post("array_int_maximum", self.integer(result), listed(operands))
+            case flat.Minimum(result, operands):
+                self.post("array_int_minimum", self.integer(result), listed(operands))
+            case flat.Regular():
+                self._add_regular(constraint)
+            case flat.NoOverlap(starts, durations):
+                one = self.new_variable(Domain.between(1, 1))
+                self._add_cumulative(flat.Cumulative(starts, durations, (one,) * len(starts), one))
+            case flat.Cumulative():
+                self._add_cumulative(constraint)
+            case _:
+                super().add(constraint)
+
+    def _add_regular(self, regular: flat.Regular) -> None:
+        """Its automaton numbers both states and symbols from 1, and 0 is no state."""
+        alphabet = sorted({value for _, value, _ in regular.transitions})
+        numbers = Domain.between(1, len(alphabet))
+        symbols = list(regular.variables)
+        if numbers != tuple(alphabet):
+            symbols = [self.new_variable(numbers) for _ in regular.variables]
+            for symbol, variable in zip(symbols, regular.variables, strict=True):
+                self.post("array_int_element", self.integer(symbol), array(alphabet), self.integer(variable))
+        moves = {(state, value): following + 1 for state, value, following in regular.transitions}
+        states = max(moves.values())
+        table = [moves.get((state, value), 0) for state in range(states) for value in alphabet]
+        accepting = "{" + ",".join(str(state + 1) for state in regular.accepting) + "}"
+        self.post("gecode_regular", self.integer_array(symbols), states, len(alphabet), array(table), 1, accepting)
+
+    def _add_cumulative(self, cumulative: flat.Cumulative) -> None:
+        """Gecode turns this into its unary resource where it can."""
+        tasks = []
+        for start, duration, demand in zip(cumulative.starts, cumulative.durations, cumulative.demands, strict=True):
+            if self.domains[duration].high and self.domains[demand].high:
+                tasks.append((start, duration, self._demand_while_running(duration, demand)))
+        if tasks:
+            columns = map(self.integer_array, zip(*tasks, strict=True))
+            self.post("cumulatives", *columns, self.integer(cumulative.capacity))
+
+    def _demand_while_running(self, duration: int, demand: int) -> int:
+        """To Gecode, a task that takes no time may still need room. So it must demand nothing."""
+        if self.domains[duration].low > 0:
+            return demand
+        runs = self.new_variable(Domain.between(0, 1))
+        self.add(flat.Reified(runs, flat.Linear((duration,), (-1,), "<=", -1)))
+        needed = self.new_variable(Domain.between(0, self.domains[demand].high))
+        self.add(flat.Product(needed, runs, demand))
+        return needed
+
+
+def _entries(rows: Sequence[Sequence[int]]) -> str:
+    return array(entry for row in rows for entry in row)
+
+
+class Gecode(FlatZincProgram):
+    """Gecode, with its own global constraints."""
+
+    programs = (PROGRAM,)
+    takes = GecodeTranslation.takes
+    words = (PROGRAM,)
+    own_format = None  # a FlatZinc file is written again too, so that it gets those constraints
+    must_fit = MustFit.TERMS  # it adds integers in 64 bits; for Booleans, see boolean_sums
+
+    def __init__(self, propagation: Propagation = "value", order: Order = "weighted") -> None:
+        """`propagation` is the propagation strength of all-different, circuit and inverse.
+
+        `order` chooses among the variables that the hint leaves out. "weighted" is dom/wdeg (Boussemart, Hemery,
+        Lecoutre and Sais, "Boosting systematic search by weighting constraints", ECAI 2004).
+        """
+        for option, given, known in (("propagation", propagation, Propagation), ("order", order, Order)):
+            if given not in get_args(known):
+                raise unknown(f"gecode {option}", given, get_args(known))
+        self.propagation = propagation
+        self.order = order
+
+    def written_search(self, model: FlatModel) -> TranslatedSearch:
+        translation = GecodeTranslation(model, _STRENGTHS[self.propagation])
+        require_within(LARGEST_INTEGER, ("a sum of Booleans", max(translation.boolean_sums(), default=0)))
+        return _GecodeSearch(self.program(), translation, _ORDERS[self.order])
+
+
+class _GecodeSearch(TranslatedSearch):
+    """Gecode lists each assignment of the variables that it is told to branch on.
+
+    It fills in the other variables in just one way. So it can count the outputs exactly without printing them.
+    """
+
+    def __init__(self, program: Program, translation: GecodeTranslation, order: str) -> None:
+        super().__init__(program, translation)
+        self._order = order
+
+    def count(self, limit: int | None = None) -> int:
+        if limit is not None and limit > LARGEST_INTEGER:  # more than its own counter holds
+            return min(self.count(), limit)
+        printout = Printout(self.program, self.file_to_count(), "-n", str(limit or 0))
+        with taking(printout.blocks(enough=limit)) as blocks:
+            return sum(block.count(SEPARATOR) for block in blocks)
+
+    def file_to_count(self) -> Iterable[str]:
+        if not self.model.hides_choices:
+            return self.translation.lines([], self.stages(self.model.hints, self.model.outputs))
+        hints = [self._on_outputs(hint) for hint in self.model.hints]
+        return self.translation.lines([], self._deciding(hints, self.model.outputs))
+
+    def _on_outputs(self, hint: Hint) -> Hint:
+        """To branch on a hidden variable would count a solution once for each of its values."""
+        outputs = set(self.model.outputs)
+        kept = [variable for variable in hint.variables if variable in outputs]
+        if any(len(self.model.domains[variable]) > 1 for variable in set(hint.variables) - outputs):
+            self.statistics["hint_followed"] = False
+        return hint._replace(variables=tuple(kept))
+
+    def stages(self, hints: Iterable[Hint], needed: Sequence[int]) -> list[str]:
+        """Every variable has a stage. The auxiliary ones come last, and propagation has mostly fixed them by then."""
+        stages = self._deciding(hints, needed)
+        integers = sorted(self.translation.integers.keys() - set(needed))
+        if integers:
+            stages.append(self.translation.stage(Hint(tuple(integers), "input", "min")))
+        if booleans := self.translation.booleans.values():
+            stages.append(f"bool_search({array(booleans)},input_order,indomain_min,complete)")
+        return stages
+
+    def _deciding(self, hints: Iterable[Hint], needed: Sequence[int]) -> list[str]:
+        hints = list(hints)
+        stages = super().stages(hints, needed)
+        hinted = {variable for hint in hints for variable in hint.variables}
+        if rest := [variable for variable in needed if variable not in hinted]:
+            stages.append(f"int_search({self.translation.integer_array(rest)},{self._order},indomain_min,complete)")
+        return stages
