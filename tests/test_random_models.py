@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from experiments.fuzzing.random_models import budget_mirror, random_lattice, random_mirror
-from experiments.fuzzing.random_models.meaning import CONDITIONS, NUMBERS
+from experiments.fuzzing.random_models.mirror import CONDITIONS, NUMBERS
 
 # Loaded by its path, since a library installs a package named tests.
 spec = spec_from_file_location("soak", Path(__file__).with_name("soak.py"))
@@ -35,7 +35,7 @@ def test_a_seed_fixes_its_model():
 
 
 def test_a_wrong_backend_is_caught_with_its_seed_and_model(monkeypatch):
-    monkeypatch.setattr("solvers.backends.backtracking.arithmetic.rules_for_sum", lambda linear: [])
+    monkeypatch.setattr("solvers.backends.backtracking.rules.rules_for_sum", lambda linear: [])
     with pytest.raises(AssertionError, match="but brute force gives") as failure:
         list(map(soak.check, range(BATCH)))
     [note] = failure.value.__notes__

@@ -10,17 +10,16 @@ from statistics import fmean, stdev
 from time import perf_counter
 
 from experiments.benchmarks import tutorials
-from experiments.benchmarks.engine import bitset
-from experiments.benchmarks.instances import instances
+from experiments.benchmarks.models import bitset, instances
 from experiments.benchmarks.side_by_side import backend, program, race, report, timed
 from experiments.benchmarks.sudoku import sudoku, sudoku_file
-from experiments.isolation.usage import peak_memory
+from experiments.isolation.worker import peak_memory
 from experiments.storage.environment import machine
 from experiments.units import format_bytes, format_seconds
 from solvers import KnightsTour, Queens, get_solver
 from solvers.backends.halves.counter import SplitCounter
 from solvers.backends.halves.search import HalvesSearch
-from solvers.formats.sizes import parse_sizes
+from solvers.formats.ranges import parse_sizes
 
 _COMPILED = "compiled:threads=1"
 _HALVES = "halves:threads=1"

@@ -28,14 +28,14 @@ def timed(work: Callable[[], int]) -> Contender:
 
 
 def backend(spec: str, problem: Problem, limit: int | None = None) -> Contender:
-    """Build plus search, after a warm-up."""
+    """A backend's count, up to `limit`. Building and searching are both timed, after a warm-up."""
     solver = get_solver(spec)
     solver.warm_up(problem)
     return timed(lambda: solver.count(problem, limit))
 
 
 def program(command: str, **values: object) -> Contender:
-    """The whole process. `{name}` in the command stands for each of `values`."""
+    """A command, timed as a whole process. `{name}` in the command stands for each of `values`."""
 
     def fill_in(placeholder: re.Match[str]) -> str:
         return str(values.get(placeholder[1], placeholder[0]))
@@ -58,7 +58,10 @@ def race(
     same_answer: bool = True,
     summary: Callable[[list[float]], float] = median,
 ) -> dict[str, float]:
-    """Each contender's time. All must give the first one's answer."""
+    """The `summary` of each contender's times, over `rounds` runs in alternation.
+
+    With `same_answer`, raises SystemExit if one of them does not give the first one's answer.
+    """
     times: dict[str, list[float]] = {name: [] for name in contenders}
     expected: set[int] | None = None
     for _ in range(rounds):
@@ -75,7 +78,7 @@ def race(
 
 
 def report(job: str, times: Mapping[str, float], targets: Mapping[str, float]) -> None:
-    """The first of `times` against each of the others."""
+    """Print how much faster the first of `times` is than each of the others, and whether that meets its target."""
     (ours, seconds), *others = times.items()
     print(f"{job}: {ours} {format_seconds(seconds)}")
     for name, theirs in others:

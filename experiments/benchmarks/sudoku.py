@@ -20,7 +20,7 @@ from experiments.units import format_seconds, plural, three_figures
 from solvers import Solver, Sudoku, formats, get_solver
 from solvers.backends.compiled.sudoku_bulk import answer_leading
 from solvers.formats.bundle import BOX, CELLS
-from solvers.formats.text import is_file
+from solvers.formats.files import is_file
 from solvers.search.cores import available_cores
 
 _CPBENCH = str(Path(sys.executable).with_name("cpbench"))

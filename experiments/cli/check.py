@@ -1,29 +1,29 @@
-"""`cpbench check`."""
+"""`cpbench check`: marks each solver, and shows the smallest input on which it fails."""
 
 import sys
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from experiments.cli.progress import Bar
-from experiments.cli.terminal import Exit, indented, note, say, show, show_json, show_table, worst
+from experiments.cli.terminal import Bar, Exit, indented, note, say, show, show_json, show_table, worst
 from experiments.isolation.backend import Backend
 from experiments.isolation.pool import Pool
 from experiments.isolation.worker import Limits
+from experiments.planning.plan import Settings
 from experiments.planning.reading import instances_in, read
-from experiments.planning.settings import Settings
 from experiments.storage.files import check_output, write_whole
 from experiments.table import csv_text
 from experiments.teaching.check.checking import mark_of
 from experiments.teaching.check.diagnosis import LARGEST_SIZE
+from experiments.teaching.check.hints import NOT_UNDERSTOOD
 from experiments.teaching.check.marking import Mark
-from experiments.teaching.check.slips import NOT_UNDERSTOOD
 from experiments.teaching.check.trials import Assignment, Trial
 from experiments.units import format_seconds, plural, three_figures
 from solvers.errors import InputError
-from solvers.formats.sizes import parse_sizes
+from solvers.formats.ranges import parse_sizes
 
-_DEFAULT_LIMITS = {"timeout": "10", "memory": "2GB"}
+_DEFAULT_TIMEOUT = "10"
+_DEFAULT_MEMORY = "2GB"
 _LEAST_LOAD_SECONDS = 3.0
 _CSV_HEADER = ["backend", "status", "problem", "instance", "reason", "hints", "notes", "n", "seconds", "sets_seconds"]
 
@@ -31,22 +31,23 @@ _CSV_HEADER = ["backend", "status", "problem", "instance", "reason", "hints", "n
 def check(options: Namespace) -> Exit:
     assignment = _assignment(options)
     limits = Settings.checked(
-        **{name: getattr(options, name) or value for name, value in _DEFAULT_LIMITS.items()}
+        timeout=options.timeout or _DEFAULT_TIMEOUT, memory=options.memory or _DEFAULT_MEMORY
     ).limits
     sheet = options.csv and Path(options.csv)
     if sheet and (sheet.suffix in (".py", ".js", ".mjs", ".cjs") or not sheet.parent.is_dir()):
         raise InputError(f"cannot write the marks to {sheet}: name a .csv file in a folder that exists")
     if sheet:
         check_output(sheet)
+    is_class = len(options.backends) > 1
     marks: list[Mark] = []
     codes = []
     with Bar() as bar:
         for spec in options.backends:
-            bar.update(f"checking {spec}", len(marks) / len(options.backends) if len(options.backends) > 1 else None)
+            bar.update(f"checking {spec}", len(marks) / len(options.backends) if is_class else None)
             try:
                 backend = _backend(spec, options.function)
             except InputError as error:
-                if len(options.backends) == 1:
+                if not is_class:
                     raise
                 marks.append(Mark(spec, "error", reason=str(error)))
                 codes.append(Exit.BAD_INPUT)
@@ -60,7 +61,7 @@ def check(options: Namespace) -> Exit:
             if options.json:
                 show_json({"passed": marks[-1].status == "pass", **vars(marks[-1])})
             else:
-                _show(marks[-1], brief=len(options.backends) > 1)
+                _show(marks[-1], brief=is_class)
             sys.stdout.flush()
             if sheet:  # after each one, so that an interrupted marking keeps its rows
                 write_whole(sheet, csv_text(_CSV_HEADER, map(_csv_row, marks)), "Name another file")
@@ -95,30 +96,43 @@ def _backend(spec: str, function: str | None) -> Backend:
     return backend
 
 
-def _show(mark: Mark, brief: bool) -> None:
+def _headline(mark: Mark) -> str:
+    if mark.status == "pass" and mark.checked:
+        return f"passed ({'; '.join(mark.checked)})"
     if mark.status == "pass":
-        show(f"{mark.backend}: passed" + (f" ({'; '.join(mark.checked)})" if mark.checked else ""), "good")
-    else:
-        where = f"N={mark.instance}" if mark.problem == "queens" else f"{mark.problem} {mark.instance}"
-        how = {"timeout": "timed out", "memory": "ran out of memory"}.get(
-            mark.status, "failed" if mark.problem or mark.evidence else "not checked"
-        )
-        if NOT_UNDERSTOOD in mark.hints:
-            how = "not understood"
-        show(f"{mark.backend}: {how}{f' on {where}' if mark.problem else ''}: {mark.reason}", "bad")
+        return "passed"
+    where = ""
+    if mark.problem == "queens":
+        where = f" on N={mark.instance}"
+    elif mark.problem:
+        where = f" on {mark.problem} {mark.instance}"
+    return f"{_how_it_failed(mark)}{where}: {mark.reason}"
+
+
+def _how_it_failed(mark: Mark) -> str:
+    if NOT_UNDERSTOOD in mark.hints:
+        return "not understood"
+    if mark.status == "timeout":
+        return "timed out"
+    if mark.status == "memory":
+        return "ran out of memory"
+    return "failed" if mark.problem or mark.evidence else "not checked"
+
+
+def _show(mark: Mark, brief: bool) -> None:
+    show(f"{mark.backend}: {_headline(mark)}", "good" if mark.status == "pass" else "bad")
     if mark.evidence:
         show(f"\n{indented(mark.evidence)}\n")
-    for kind, lines in (("called", [mark.called] if mark.called else []), ("hint", mark.hints), ("note", mark.notes)):
-        for line in lines:
-            show(f"  {kind}: {line}")
-    rows = [
-        [
-            str(row["n"]),
-            *map(format_seconds, (row["seconds"], row["sets_seconds"])),
-            three_figures(row["seconds"] / row["sets_seconds"]),
-        ]
-        for row in mark.timings
-    ]
+    if mark.called:
+        show(f"  called: {mark.called}")
+    for hint in mark.hints:
+        show(f"  hint: {hint}")
+    for remark in mark.notes:
+        show(f"  note: {remark}")
+    rows = []
+    for timing in mark.timings:
+        own, sets = timing["seconds"], timing["sets_seconds"]
+        rows.append([str(timing["n"]), format_seconds(own), format_seconds(sets), three_figures(own / sets)])
     if rows and brief:
         show("  N={}: {}, against {} for sets".format(*rows[-1]))
     elif rows:

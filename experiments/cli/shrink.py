@@ -1,26 +1,23 @@
-"""`cpbench shrink`."""
+"""`cpbench shrink`: finds the smallest model on which two backends disagree, and says who is right."""
 
 from argparse import Namespace
 from pathlib import Path
 
+from experiments.cli.export import writer_for
 from experiments.cli.inputs import one_instance
-from experiments.cli.progress import Bar
-from experiments.cli.terminal import Exit, note, say, show
-from experiments.fuzzing.shrink.dispute import Dispute, disagree
-from experiments.fuzzing.shrink.replies import questions_for
+from experiments.cli.terminal import Bar, Exit, note, say, show
+from experiments.fuzzing.dispute import Dispute, disagree, questions_for
 from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Failure
 from experiments.isolation.pool import Pool
 from experiments.isolation.worker import Limits
 from experiments.planning.backends import named_backends
+from experiments.planning.plan import Settings
 from experiments.planning.reading import MOST_INSTANCES, read
-from experiments.planning.settings import Settings
 from experiments.tasks import task_for, task_named
 from experiments.units import in_words, plural
 from solvers.errors import InputError, Unsupported, unknown
-from solvers.formats.instance import Instance
-from solvers.formats.source import source_of
-from solvers.formats.writing import writer_for
+from solvers.formats.instance import Instance, source_of
 from solvers.problem import Problem
 
 _DEFAULT_TIMEOUT = "30"

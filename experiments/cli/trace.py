@@ -1,4 +1,4 @@
-"""`cpbench trace`."""
+"""`cpbench trace`: shows a search step by step, on the terminal, as a page or as JSON."""
 
 from argparse import Namespace
 from dataclasses import dataclass
@@ -8,16 +8,23 @@ from typing import Any
 from experiments.cli.inputs import one_instance, one_spec
 from experiments.cli.terminal import Exit, indented, note, say, show, show_json
 from experiments.isolation.backend import Backend
-from experiments.planning.settings import Settings
+from experiments.planning.plan import Settings
 from experiments.storage.files import check_output, write_whole
 from experiments.teaching.trace.following import follow
 from experiments.teaching.trace.narrator import Narrator
-from experiments.teaching.trace.own.running import run_watched
+from experiments.teaching.trace.output import (
+    chain_lines,
+    check_drawable,
+    details_of,
+    line_of,
+    page,
+    step_json,
+    summary_of,
+)
 from experiments.teaching.trace.own.tracing import own_trace
-from experiments.teaching.trace.page import check_drawable, page
+from experiments.teaching.trace.own.watching import run_watched
 from experiments.teaching.trace.puzzles import narrator_for
 from experiments.teaching.trace.steps import Step, Trace
-from experiments.teaching.trace.text import chain_lines, details_of, line_of, step_json, summary_of
 from solvers import Queens
 from solvers.errors import InputError
 from solvers.validation import integer
@@ -25,7 +32,8 @@ from solvers.validation import integer
 TRACEABLE = ("scan", "sets", "backtracking")
 MOST_STEPS = 2_000_000
 LARGEST_OWN_BOARD = 12
-_OWN_LIMITS = {"timeout": "20", "memory": "2GB"}
+_DEFAULT_TIMEOUT = "20"
+_DEFAULT_MEMORY = "2GB"
 _STEPS_PER_CALL = 6  # fewer than most solvers take, so that the steps run out before the calls do
 _LEAST_CALLS = 3000  # enough to judge the whole of 8-queens, however few steps are shown
 _STYLES = {"try": "faint", "reject": "faint", "place": "best", "solution": "good"}
@@ -89,7 +97,7 @@ class _Output:
         if self.options.json:
             return
         is_stopped = trace.ending == "limit" or trace.has_more
-        if self.lists_steps and not is_stopped:  # of that, the summary says enough
+        if self.lists_steps and not is_stopped:  # The summary already says that it was stopped.
             show(trace.conclusion)
             for line in chain_lines(trace.dead_end.chain if trace.dead_end else (), self.narrator):
                 show(f"  {line}")
@@ -132,7 +140,7 @@ def _trace_own(output: _Output, most_steps: int, limit: int | None) -> Exit:
     options = output.options
     if not isinstance(problem, Queens) or problem != Queens(problem.n) or not 1 <= problem.n <= LARGEST_OWN_BOARD:
         raise InputError(f"trace follows your own solver on plain boards of 1 to {LARGEST_OWN_BOARD} queens")
-    settings = Settings.checked(**{name: getattr(options, name) or value for name, value in _OWN_LIMITS.items()})
+    settings = Settings.checked(timeout=options.timeout or _DEFAULT_TIMEOUT, memory=options.memory or _DEFAULT_MEMORY)
     run = run_watched(output.backend, problem, settings.limits, max(_LEAST_CALLS, most_steps // _STEPS_PER_CALL))
     told = own_trace(run, output.backend.label, problem, most_steps, limit)
     if output.lists_steps:

@@ -1,1 +1,6 @@
-"""Finding faults in solvers: random_models/ draws models with known answers, and shrink/ makes a dispute small."""
+"""Finding faults in solvers.
+
+random_models/  draws models whose answers are known
+dispute.py      whether two backends disagree, and who is right
+shrinking.py    makes the model that they disagree on small
+"""

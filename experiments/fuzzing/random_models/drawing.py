@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from math import prod
 from random import Random
 
+from experiments.fuzzing.random_models.expressions import GLOBALS, Drawer, constant
 from experiments.fuzzing.random_models.mirror import Mirror, Node
-from experiments.fuzzing.random_models.parts import GLOBALS, Parts, constant
 from experiments.fuzzing.random_models.stating import stated
 from solvers.errors import InputError
 
@@ -15,7 +15,7 @@ _TRIES = 12  # to draw a constraint that allows the planted assignment and rules
 
 
 def random_mirror(seed: int) -> Mirror:
-    """The same seed gives the same mirror."""
+    """A small model that may have any kind of constraint. The same seed gives the same mirror."""
     random = Random(seed)
     while True:
         draw = _draw_permutation if random.random() < 0.06 else _draw
@@ -60,12 +60,12 @@ def _draw(random: Random) -> Mirror:
 
 
 def _constrain(random: Random, mirror: Mirror, scale: int) -> None:
-    parts = Parts(random, mirror.domains, _any_assignment(random, mirror), scale)
+    drawer = Drawer(random, mirror.domains, _any_assignment(random, mirror), scale)
     kinds = [*GLOBALS, "compare", "compare", "compare", "within", "not", "not", "or", "xor", "implies", "and", "any"]
     for kind in random.choices(kinds, k=random.choice((1, 1, 2, 2, 3))):
-        mirror.constraints.append(_constraint(parts, mirror, kind))
+        mirror.constraints.append(_constraint(drawer, mirror, kind))
     random.shuffle(mirror.constraints)
-    _ask(parts, mirror)
+    _draw_goal(drawer, mirror)
 
 
 def _draw_permutation(random: Random) -> Mirror:
@@ -76,16 +76,16 @@ def _draw_permutation(random: Random) -> Mirror:
     others = 3 if size == 4 else 2
     domains: list[Sequence[int]] = [tuple(sorted({value, *random.sample(range(size), others)})) for value in planted]
     mirror = Mirror(domains, domains[:])
-    parts = Parts(random, domains, planted, scale=5)
-    shifted = [Node("add", variable, constant(random.randint(-1, 1))) for variable in parts.variables]
-    circuit = Node("circuit", parts.variables)
-    options = [circuit, circuit, Node("all_different", parts.variables), Node("all_different", shifted)]
-    options.append(Node("inverse", parts.variables, random.sample(parts.variables, size)))
+    drawer = Drawer(random, domains, planted, scale=5)
+    shifted = [Node("add", variable, constant(random.randint(-1, 1))) for variable in drawer.variables]
+    circuit = Node("circuit", drawer.variables)
+    options = [circuit, circuit, Node("all_different", drawer.variables), Node("all_different", shifted)]
+    options.append(Node("inverse", drawer.variables, random.sample(drawer.variables, size)))
     chosen = random.choice(options)
-    if parts.chance(0.2):
-        chosen = Node("xor", chosen, _constraint(parts, mirror, "compare"))
+    if drawer.chance(0.2):
+        chosen = Node("xor", chosen, _constraint(drawer, mirror, "compare"))
     mirror.constraints.append(chosen)
-    _ask(parts, mirror)
+    _draw_goal(drawer, mirror)
     return mirror
 
 
@@ -137,37 +137,99 @@ def _any_assignment(random: Random, mirror: Mirror) -> list[int]:
     return [random.choice(values or [0]) for values in mirror.candidates]
 
 
-def _constraint(parts: Parts, mirror: Mirror, kind: str) -> Node:
-    """A few are taken as they come, so that some models have no solution and some constraints say nothing."""
-    rivals = [_any_assignment(parts.random, mirror) for _ in range(4)]
-    depth = parts.random.choice((1, 1, 2))
-    chosen = parts.condition_of(kind, depth)
-    for _ in range(0 if parts.chance(0.1) else _TRIES):
-        if chosen.value(parts.planted) and not all(map(chosen.value, rivals)):
+def _constraint(drawer: Drawer, mirror: Mirror, kind: str) -> Node:
+    """Draw until a constraint allows the planted assignment and rules out another.
+
+    Now and then the first draw is kept, so that some models have no solution and some constraints always hold.
+    """
+    rivals = [_any_assignment(drawer.random, mirror) for _ in range(4)]
+    depth = drawer.random.choice((1, 1, 2))
+    chosen = drawer.condition_of(kind, depth)
+    for _ in range(0 if drawer.chance(0.1) else _TRIES):
+        if chosen.value(drawer.planted) and not all(map(chosen.value, rivals)):
             break
         # Parts of discarded conditions would otherwise pile up inside the next.
-        del parts.numbers[4:], parts.conditions[4:]
-        other = parts.condition_of(kind, depth)
-        if other.value(parts.planted) or not chosen.value(parts.planted):
+        del drawer.numbers[4:], drawer.conditions[4:]
+        other = drawer.condition_of(kind, depth)
+        if other.value(drawer.planted) or not chosen.value(drawer.planted):
             chosen = other
-    parts.conditions.append(chosen)
+    drawer.conditions.append(chosen)
     return chosen
 
 
-def _ask(parts: Parts, mirror: Mirror) -> None:
-    """Outputs, hints and an objective."""
-    random = parts.random
+def _draw_goal(drawer: Drawer, mirror: Mirror) -> None:
+    """Perhaps give the mirror outputs, search hints and an objective."""
+    random = drawer.random
     indexes = range(len(mirror.domains))
 
     def some_variables() -> list[int]:
         chosen = random.sample(indexes, random.randint(0, len(indexes)))
-        return chosen + chosen[:1] if parts.chance(0.15) else chosen
+        return chosen + chosen[:1] if drawer.chance(0.15) else chosen
 
-    if parts.chance(0.4):
+    if drawer.chance(0.4):
         mirror.outputs = some_variables()
     for _ in range(random.choice((0, 0, 0, 1, 2))):
         order = random.choice(("input", "first-fail", "smallest", "largest"))
         mirror.hints.append((some_variables(), order, random.choice(("min", "max"))))
-    if parts.chance(0.4):
+    if drawer.chance(0.4):
         mirror.sense = random.choice(("minimize", "maximize"))
-        mirror.objective = parts.number(random.choice((1, 2)))
+        mirror.objective = drawer.number(random.choice((1, 2)))
+
+
+# Budgets: a few choices, exactly one plan, and sums with large coefficients that bind under some plans
+
+
+_MOST_CHOICE_ASSIGNMENTS = 64
+# Most are near 2**31, so that a sum passes 32 bits although none of its coefficients does.
+_SCALES = (10**3, 10**5, 10**8, 2**29, 2**30, 2**31, 2**31, 2**31, 2**32, 2**33, 2**40, 2**54)
+
+
+def budget_mirror(seed: int) -> Mirror:
+    """A small model of a budget. The same seed gives the same mirror."""
+    random = Random(f"budget {seed}")
+    scale = random.choice(_SCALES)
+    domains = [_choice_domain(random) for _ in range(random.randint(3, 6))]
+    while prod(map(len, domains)) > _MOST_CHOICE_ASSIGNMENTS:
+        domains.pop()
+    first_plan = len(domains)
+    domains += [range(2)] * random.randint(2, 4)
+    mirror = Mirror(domains, domains[:], is_wide=True)
+    variables = [Node("variable", index) for index in range(len(domains))]
+    choices = variables[:first_plan]
+    plans = variables[first_plan:]
+
+    mirror.constraints.append(Node("compare", Node("sum", plans), random.choice(("==", "==", "<=")), constant(1)))
+    for _ in range(random.choice((1, 1, 2))):
+        terms = choices + random.sample(plans, random.choice((0, 0, 1, 2)))
+        mirror.constraints.append(_under_a_plan(random, plans, _budget(random, mirror, terms, scale)))
+    if random.random() < 0.4:
+        mirror.constraints.append(_budget(random, mirror, random.sample(variables, 3), random.choice((2, scale))))
+    if random.random() < 0.6:
+        mirror.sense = random.choice(("minimize", "maximize"))
+        mirror.objective = _weighted_sum(random, variables, random.choice((10, 10, scale)))
+    return mirror
+
+
+def _choice_domain(random: Random) -> Sequence[int]:
+    if random.random() < 0.85:
+        return range(2)
+    return random.choice([range(3), (-1, 1), (0, 3), (1, 2)])
+
+
+def _weighted_sum(random: Random, terms: Sequence[Node], scale: int) -> Node:
+    signs = random.choice([(1,), (1,), (1, -1)])
+    coefficients = [random.choice(signs) * random.randint(scale // 4 + 1, scale) for _ in terms]
+    return Node("sum", [Node("multiply", *pair) for pair in zip(map(constant, coefficients), terms, strict=True)])
+
+
+def _budget(random: Random, mirror: Mirror, terms: Sequence[Node], scale: int) -> Node:
+    """Its bound is at or next to what some assignment spends, where a rounding error would show."""
+    total = _weighted_sum(random, terms, scale)
+    spent = total.value([random.choice(values) for values in mirror.candidates]) or 0
+    relation = random.choice(("<=", "<=", "<=", ">=", ">=", "==", "!="))
+    return Node("compare", total, relation, constant(spent + random.choice((-1, 0, 0, 1))))
+
+
+def _under_a_plan(random: Random, plans: Sequence[Node], budget: Node) -> Node:
+    plan = Node("compare", random.choice(plans), "==", constant(random.randint(0, 1)))
+    return Node(random.choice(("implies", "implies", "implies", "or", "xor")), plan, budget)

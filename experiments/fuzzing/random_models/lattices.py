@@ -52,7 +52,10 @@ class Lattice:
         return all(_RULES[name](_plainly_implies, a, b, k) for name, k in self.rules.get((cell, neighbour), ()))
 
     def answers(self) -> tuple[int, int | None]:
-        """The count and the greatest gain, row by row: each way to fill a row has those of all the rows up to it."""
+        """The number of solutions, and the greatest gain, or None if there is no solution.
+
+        For each way to fill a row, `reached` has the count and the greatest gain of all the rows up to it.
+        """
         columns = range(self.width)
         reached: dict[tuple[int, ...], tuple[int, int]] = {(): (1, 0)}
         for row in range(self.height):
@@ -82,7 +85,7 @@ class Lattice:
 
 
 def random_lattice(seed: int) -> Lattice:
-    """Rules are added, wherever they leave a solution, until the solutions are few enough."""
+    """Draw a lattice, adding rules that allow a planted solution until the solutions are few enough to list."""
     random = Random(f"lattice {seed}")
     width = random.choice((1, 1, 2, 3))
     height = random.randint(_LEAST_CELLS, 3 * _LEAST_CELLS) // width

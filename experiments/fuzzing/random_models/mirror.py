@@ -1,14 +1,131 @@
-"""A model as plain data, with its answers by brute force. It shares no code with the Model that it mirrors."""
+"""A model as plain data, with its answers by brute force.
 
-from collections.abc import Sequence
+This is the second opinion on what a Model means, so it imports nothing from `solvers`.
+"""
+
+import operator
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cached_property
-from itertools import product
+from itertools import combinations, product
+from math import trunc
 from typing import Any, TypeAlias
 
-from experiments.fuzzing.random_models.meaning import CONDITIONS, NUMBERS
+Numbers: TypeAlias = Sequence[int]
+
+RELATIONS: dict[str, Callable[[Any, Any], Any]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    "==": operator.eq,
+    "!=": operator.ne,
+    ">=": operator.ge,
+    ">": operator.gt,
+}
 
 Values: TypeAlias = tuple[int, ...]
+
+
+# What each kind of expression means
+
+
+def _div(dividend: int, divisor: int) -> int:
+    return trunc(Fraction(dividend, divisor))
+
+
+def _linear(values: Numbers, coefficients: Numbers, relation: str, bound: int) -> bool:
+    total = sum(value * coefficient for value, coefficient in zip(values, coefficients, strict=True))
+    return bool(RELATIONS[relation](total, bound))
+
+
+def _table(values: Numbers, rows: Iterable[Sequence[int | None]], forbidden: bool) -> bool:
+    matches = [all(entry is None or entry == value for entry, value in zip(row, values, strict=True)) for row in rows]
+    return any(matches) != forbidden
+
+
+def _is_permutation(values: Numbers) -> bool:
+    return sorted(values) == list(range(len(values)))
+
+
+def _circuit(successors: Numbers) -> bool:
+    if not _is_permutation(successors) or any(node == after for node, after in enumerate(successors)):
+        return False
+    reached = set(successors[:1])
+    for _ in successors:
+        reached |= {successors[node] for node in reached}
+    return len(reached) == len(successors)
+
+
+def _inverse(forward: Numbers, backward: Numbers) -> bool:
+    return _is_permutation(forward) and list(backward) == [forward.index(place) for place in range(len(forward))]
+
+
+def _regular(
+    values: Numbers, transitions: Sequence[tuple[str, int, str]], start: str, accepting: Sequence[str]
+) -> bool:
+    states = {start}
+    for value in values:
+        states = {new for old, read, new in transitions if old in states and read == value}
+    return not states.isdisjoint(accepting)
+
+
+def _no_overlap(starts: Numbers, durations: Numbers) -> bool:
+    tasks = [range(start, start + duration) for start, duration in zip(starts, durations, strict=True)]
+    shared = [range(max(one.start, other.start), min(one.stop, other.stop)) for one, other in combinations(tasks, 2)]
+    return all(duration >= 0 for duration in durations) and not any(shared)
+
+
+def _cumulative(starts: Numbers, durations: Numbers, demands: Numbers, capacity: int) -> bool:
+    if any(amount < 0 for amount in [*durations, *demands, capacity]):
+        return False
+    tasks = [range(start, start + duration) for start, duration in zip(starts, durations, strict=True)]
+    changes = [time for task in tasks for time in (task.start, task.stop)]
+    loads = [sum(demand for task, demand in zip(tasks, demands, strict=True) if time in task) for time in changes]
+    return all(load <= capacity for load in loads)
+
+
+# Where one of these is undefined, it raises ZeroDivisionError or KeyError.
+NUMBERS: dict[str, Callable[..., Any]] = {
+    "add": operator.add,
+    "subtract": operator.sub,
+    "multiply": operator.mul,
+    "floordiv": operator.floordiv,
+    "modulo": operator.mod,
+    "div": _div,
+    "mod": lambda dividend, divisor: dividend - divisor * _div(dividend, divisor),
+    "power": operator.pow,
+    "abs": abs,
+    "negate": operator.neg,
+    "sum": sum,
+    "element": lambda entries, index: dict(enumerate(entries))[index],
+    "minimum": min,
+    "maximum": max,
+}
+
+CONDITIONS: dict[str, Callable[..., Any]] = {
+    "compare": lambda left, relation, right: RELATIONS[relation](left, right),
+    "within": lambda value, allowed: value in allowed,
+    "is_one": lambda value: value == 1,
+    "not": operator.not_,
+    "and": operator.and_,
+    "or": operator.or_,
+    "xor": operator.xor,
+    "implies": lambda premise, conclusion: conclusion or not premise,
+    "all": all,
+    "any": any,
+    "all_different": lambda values: all(one != other for one, other in combinations(values, 2)),
+    "linear": _linear,
+    "table": _table,
+    "circuit": _circuit,
+    "inverse": _inverse,
+    "lex_less": lambda first, second, or_equal: first <= second if or_equal else first < second,
+    "regular": _regular,
+    "no_overlap": _no_overlap,
+    "cumulative": _cumulative,
+}
+
+
+# The model
 
 
 class Node:
@@ -19,7 +136,7 @@ class Node:
         self.arguments = arguments
 
     def value(self, assignment: Sequence[int]) -> int | None:
-        """None where it is undefined. A condition is then false instead."""
+        """Its value under an assignment. An undefined number is None, and a condition on one is false."""
         if self.kind == "variable":
             return int(assignment[self.arguments[0]])
         if self.kind == "constant":
@@ -51,7 +168,7 @@ class Node:
 
 @dataclass
 class Mirror:
-    """Variables are indexes."""
+    """The plain twin of a Model. A variable is its index in `domains`."""
 
     domains: list[Sequence[int]]
     candidates: list[Sequence[int]]  # the values to try: the domain, or what a constraint pins a wide one down to
@@ -60,7 +177,7 @@ class Mirror:
     hints: list[tuple[list[int], str, str]] = field(default_factory=list)
     sense: str | None = None
     objective: Node | None = None
-    is_wide: bool = False  # if so, a solver that lists every value may have to refuse it
+    is_wide: bool = False  # it has large domains or coefficients, which some solvers must refuse
 
     def shown(self, assignment: Values) -> Values:
         """The values of the outputs."""

@@ -4,15 +4,12 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from experiments.fuzzing.random_models.meaning import RELATIONS
-from experiments.fuzzing.random_models.mirror import Mirror, Node
+from experiments.fuzzing.random_models.mirror import RELATIONS, Mirror, Node
 from solvers import modelling
-from solvers.modelling.arithmetic import Quotient, Remainder
-from solvers.modelling.expression import Expression
-from solvers.modelling.logic import And, Or, Within, as_condition, implies
+from solvers.modelling.expression import And, Expression, Or, Quotient, Remainder, as_condition, as_expression
+from solvers.modelling.logic import Within, implies
 from solvers.modelling.model import Model
 from solvers.modelling.selection import element, maximum, minimum
-from solvers.modelling.variables import as_expression
 
 
 def _weights(terms: Sequence[Expression], coefficients: Sequence[int]) -> dict[Expression, int]:
@@ -66,7 +63,10 @@ _MAKERS: dict[str, Callable[..., Any]] = {
 
 
 def stated(mirror: Mirror) -> Model:
-    """A Node that the mirror uses twice becomes one expression object, used twice."""
+    """The mirror as a Model. A Node that it uses twice becomes one expression object, used twice.
+
+    Raises InputError if one of its sums could overflow.
+    """
     model = Model()
     variables = [model.int_var(f"x{index}", domain) for index, domain in enumerate(mirror.domains)]
     made: dict[Node, Expression] = {}

@@ -1,4 +1,4 @@
-"""What is wrong with an answer, by the rules and by a reference solver."""
+"""What is wrong with an answer, according to the solution checker and a reference solver."""
 
 import json
 from collections import Counter
@@ -9,14 +9,14 @@ from typing import Any
 
 from experiments.analysis.verdict import Finding
 from experiments.running.audit import drawing_of
-from experiments.teaching.check.attempt import Attempt
+from experiments.teaching.check.attempts import Attempt
 from experiments.units import plural
 from solvers import KnightsTour, Problem, Queens, Sudoku, WordSearch, get_solver
 from solvers.interface import taking
 from solvers.problem import Solution
 from solvers.submissions.puzzles import PUZZLES
 
-LARGEST_SIZE = 12  # of the boards of queens whose solutions the reference lists
+LARGEST_SIZE = 12  # The reference solver lists all the solutions of N-Queens up to this N.
 
 _GIVES = {"count": "only a count", "one": "only one solution", "exists": "only a truth value"}
 _ASKS = {"count": "the count", "solve": "a solution", "enumerate": "all the solutions"}
@@ -24,23 +24,23 @@ _ASKS = {"count": "the count", "solve": "a solution", "enumerate": "all the solu
 
 @cache
 def reference(problem: Problem) -> list[Solution]:
-    """All its solutions."""
+    """All the solutions of a problem, from one of our own backends."""
     return list(get_solver("bitmask" if isinstance(problem, Queens) else "backtracking").solutions(problem))
 
 
 @cache
 def example(problem: Problem) -> Solution | None:
-    """One of its solutions, if it has any."""
+    """One solution of a problem, or None if it has none."""
     is_built = isinstance(problem, Queens | KnightsTour) and PUZZLES[problem.name].takes(problem)
     with taking(get_solver("construct" if is_built else "backtracking").solutions(problem)) as solutions:
         return next(solutions, None)
 
 
 def fault_in(attempt: Attempt, task: str | None = None) -> Finding | None:
-    """The first thing wrong with it. With a `task`, it must also be the kind of answer that was asked for."""
+    """The first thing wrong with an answer, or None. With a `task`, it must also be the kind that the task asks for."""
     if attempt.kind in ("silent", "unreadable"):
         return None if example(attempt.problem) is None else attempt.remark
-    if fault := attempt.remark or _broken_rule(attempt) or _unfit(attempt, task):
+    if fault := attempt.remark or _broken_rule(attempt) or _wrong_kind(attempt, task):
         return fault
     if attempt.count is None and (attempt.kind != "all" or task == "solve"):
         return _wrong_on_existence(attempt)
@@ -60,7 +60,7 @@ def _broken_rule(attempt: Attempt) -> Finding | None:
     return None
 
 
-def _unfit(attempt: Attempt, task: str | None) -> Finding | None:
+def _wrong_kind(attempt: Attempt, task: str | None) -> Finding | None:
     if task is None or attempt.kind not in _GIVES or example(attempt.problem) is None:
         return None
     if (task == "solve" and attempt.solutions) or (task == "count" and attempt.count is not None):

@@ -1,21 +1,22 @@
-"""One solver through all its tests, smallest first."""
+"""A solver's mark, and the tests that every kind of solver gets."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Literal, TypeAlias
 
 from experiments.analysis.verdict import Finding
 from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Failure
 from experiments.isolation.pool import Pool
+from experiments.isolation.questions import answers
 from experiments.isolation.worker import Limits
 from experiments.records import Run
 from experiments.running.timing import measure
-from experiments.teaching.check import slips
-from experiments.teaching.check.attempt import Attempt, Attempts
+from experiments.teaching.check import hints
+from experiments.teaching.check.attempts import Attempt, attempt_of, has_flat_times
 from experiments.teaching.check.diagnosis import LARGEST_SIZE, fault_in
-from experiments.teaching.check.growth import Growth
 from experiments.teaching.check.trials import Assignment, Trial
 from solvers import Problem, Queens
 from solvers.interface import TaskName
@@ -23,9 +24,9 @@ from solvers.submissions.puzzles.base import Kind
 
 Result: TypeAlias = Literal["pass", "wrong", "error", "timeout", "memory"]
 
-TIMED_SIZES = 3  # the largest
-REPEATED_TRIALS = 6  # the first, which are run again in one process
-_QUICK_SECONDS = 0.02  # on the largest board. A solver that is slower is searching
+TIMED_SIZES = 3  # A solver is timed on this many of the largest boards.
+REPEATED_TRIALS = 6  # This many of the first trials are run again, all in one process.
+_QUICK_SECONDS = 0.02  # A solver that is quicker than this on the largest board may not be searching at all.
 
 
 @dataclass
@@ -48,12 +49,12 @@ class Mark:
 
 
 class Fails(Exception):
-    """Ends the marking at the first trial that the solver fails; with no trial, before any verdict on its logic."""
+    """Ends the marking at the first trial that the solver fails. `trial` is None if it could not be tried at all."""
 
-    def __init__(self, trial: Trial | None, cause: Finding | Failure, *hints: str) -> None:
+    def __init__(self, trial: Trial | None, cause: Finding | Failure, *advice: str) -> None:
         self.trial = trial
         self.cause = cause
-        self.hints = list(hints)
+        self.hints = list(advice)
         self.finding = cause if isinstance(cause, Finding) else Finding.of_message("", cause.message)
 
     def write_in(self, mark: Mark) -> None:
@@ -86,9 +87,13 @@ class Marker:
         raise NotImplementedError
 
     def attempts(self, problems: list[Problem], seconds: float | None = None) -> Iterator[Attempt]:
-        """Its answers, from one process that starts from a fresh copy of its state."""
+        """The solver's answers to `problems`, from one new process, with `seconds` for each or else the usual limit.
+
+        Raises Failure if it crashes, refuses one or passes a limit.
+        """
         limits = replace(self.limits, seconds=seconds or self.limits.seconds)
-        return self.pool.run(self.backend, Attempts(self.backend, problems, self.expected), limits, problems[0])
+        questions = [partial(attempt_of, problem=problem, expected=self.expected) for problem in problems]
+        return answers(self.pool, self.backend, questions, limits, like=problems[0])
 
     def judge(self, trial: Trial, attempt: Attempt) -> None:
         """Raise Fails, with the hints that fit, unless the answer is right."""
@@ -100,22 +105,25 @@ class Marker:
         if fault is None:
             return
         if attempt.kind in ("silent", "unreadable"):
-            hints = slips.without_answer(attempt, trial)
-            raise Fails(trial, Failure("error", fault.evidence or fault.text), *hints)
+            failure = Failure("error", fault.evidence or fault.text)
+            raise Fails(trial, failure, *hints.without_answer(attempt, trial))
         if fault_in(attempt) is None:  # right, but not what the task asks for
             raise Fails(trial, fault)
         raise Fails(trial, fault, *self._hints(trial, attempt))
 
     def _hints(self, trial: Trial, attempt: Attempt) -> list[str]:
         if not isinstance(trial.problem, Queens) or attempt.is_fixed:
-            return slips.in_attempt(attempt, trial)
+            return hints.in_attempt(attempt, trial)
         with suppress(Failure):
-            return [hint for probe in self.attempts([slips.PROBE]) for hint in slips.in_probe(probe)]
+            return [hint for probe in self.attempts([hints.PROBE]) for hint in hints.in_probe(probe)]
         return []
 
     def keeps_no_state(self, passed: Sequence[Trial]) -> None:
-        """Each passed alone; now the first few go through one process, twice each."""
-        trials = [trial for trial in passed[:REPEATED_TRIALS] if not trial.is_optional for _ in range(2)]
+        """Run the first few trials that it passed twice each, in one process. Raises Fails if an answer is wrong."""
+        trials = []
+        for trial in passed[:REPEATED_TRIALS]:
+            if not trial.is_optional:
+                trials += [trial, trial]
         if not trials or self.backend.capabilities.starts_program:
             return
         done = 0
@@ -123,13 +131,13 @@ class Marker:
             for attempt in self.attempts([trial.problem for trial in trials]):
                 if fault := fault_in(attempt, self.assignment.task):
                     text = f"the first call is right, but after other calls {fault.text}"
-                    raise Fails(trials[done], Finding(text, fault.evidence), slips.LEFT_OVER)
+                    raise Fails(trials[done], Finding(text, fault.evidence), hints.LEFT_OVER)
                 done += 1
         except Failure as failure:
-            raise Fails(trials[min(done, len(trials) - 1)], failure, slips.LEFT_OVER) from None
+            raise Fails(trials[min(done, len(trials) - 1)], failure, hints.LEFT_OVER) from None
 
     def try_empty_board(self) -> None:
-        """Only a wrong answer fails."""
+        """Try N=0. No answer, or a count of 0, gets a note. Raises Fails for any other wrong answer."""
         convention = "by convention the empty board has 1 solution"
         try:
             [attempt] = self.attempts([Queens(0)])
@@ -155,17 +163,19 @@ class Marker:
                 self.mark.timings.append({"n": board.n, "seconds": own.seconds, "sets_seconds": sets.seconds})
                 is_quick = (own.cpu_seconds or 0) < _QUICK_SECONDS
         capabilities = self.backend.capabilities
-        if is_quick and not capabilities.trusted and not capabilities.starts_program:  # a start hides these searches
+        # Starting a program takes longer than these searches do, so its times would always look flat.
+        if is_quick and not capabilities.trusted and not capabilities.starts_program:
             self._look_at_growth(boards, task)
 
     def _look_at_growth(self, boards: Sequence[Problem], task: TaskName) -> None:
+        question = partial(has_flat_times, boards=boards, task=task)
         with suppress(Failure):
-            [is_flat] = self.pool.run(self.backend, Growth(self.backend, boards, task), self.limits, boards[0])
+            [is_flat] = answers(self.pool, self.backend, [question], self.limits, like=boards[0])
             if is_flat:
                 self.mark.notes.append("its time does not grow with N: it may look its answers up, or use a formula")
 
 
-def span(trials: Sequence[Trial]) -> str:
+def _span(trials: Sequence[Trial]) -> str:
     """The sizes of these boards, as "1..9"."""
     first = trials[0].label.partition("x")[0]
     last = trials[-1].label.partition("x")[0]
@@ -173,12 +183,12 @@ def span(trials: Sequence[Trial]) -> str:
 
 
 def covered(passed: Sequence[Trial]) -> list[str]:
-    """What these trials of one puzzle come to, for the verdict."""
+    """What a pass on these trials of one puzzle covers, in words such as "N = 1..9"."""
     own = [trial for trial in passed if not trial.is_added]
     words = []
     if own:
         puzzle = own[0].problem.name
-        sizes = {"queens": f"N = {span(own)}", "knights-tour": f"tours, N = {span(own)}"}
+        sizes = {"queens": f"N = {_span(own)}", "knights-tour": f"tours, N = {_span(own)}"}
         words.append(sizes.get(puzzle, f"{puzzle}, {len(own)} instances"))
     if len(own) < len(passed):
         words.append(f"{len(passed) - len(own):,} added")

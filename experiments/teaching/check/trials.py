@@ -1,4 +1,4 @@
-"""The instances that a solver is tried on. Each comes after those that a simpler slip would fail."""
+"""The instances that a solver is tried on. Each comes after those that a simpler mistake would fail."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ LARGER_TOURS = range(6, 9)  # plain backtracking may need hours for these
 
 
 class Trial(NamedTuple):
-    """One instance, with the slip that it is there to catch."""
+    """One instance, with a hint for the mistake that it is there to catch."""
 
     problem: Problem
     label: str
@@ -32,10 +32,16 @@ class Assignment:
 
     def trials(self, puzzle: str) -> list[Trial]:
         """The puzzle's own instances, and then those that were added."""
-        own = {"queens": _queens, "knights-tour": _tours}
-        if puzzle in own:
-            return [*own[puzzle](self.sizes), *self.added]
-        return [*(_sudokus() if puzzle == "sudoku" else _word_searches()), *self.added]
+        match puzzle:
+            case "queens":
+                own = _queens(self.sizes)
+            case "knights-tour":
+                own = _tours(self.sizes)
+            case "sudoku":
+                own = _sudokus()
+            case _:
+                own = _word_searches()
+        return [*own, *self.added]
 
 
 def _queens(sizes: Sequence[int] | None) -> Iterator[Trial]:
@@ -51,7 +57,7 @@ def _tours(sizes: Sequence[int] | None) -> Iterator[Trial]:
     hints = {1: "On a board of one square, the knight has finished before it moves.", 2: none, 3: none, 4: none}
     for n in sizes or [*TOUR_SIZES, *LARGER_TOURS]:
         if n:
-            yield Trial(KnightsTour(n), f"{n}x{n}", hints.get(n, lost), not sizes and n in LARGER_TOURS)
+            yield Trial(KnightsTour(n), f"{n}x{n}", hints.get(n, lost), is_optional=not sizes and n in LARGER_TOURS)
 
 
 _UNDO = (
@@ -97,7 +103,9 @@ def _sudokus() -> Iterator[Trial]:
     puzzles = [(text, hint) for hint, texts in _SUDOKUS.items() for text in texts]
     for number, (text, hint) in enumerate(puzzles, 1):
         cells = [int(cell) for cell in text.replace(".", "0")]
-        label = f"9x9 #{number}" + ", which has no solution" * (hint == _DEAD_END)
+        label = f"9x9 #{number}"
+        if hint == _DEAD_END:
+            label += ", which has no solution"
         yield Trial(Sudoku([cells[start : start + 9] for start in range(0, 81, 9)]), label, hint)
 
 
@@ -138,7 +146,7 @@ def _word_searches() -> Iterator[Trial]:
 
 
 def variants() -> list[Problem]:
-    """Small cases of all that a Solver may support and a function cannot be given."""
+    """Small instances of the variants that a Solver class may support, but that a plain function cannot be given."""
     empty_domain = Model()
     empty_domain.int_var("x", [])
     return [

@@ -1,23 +1,28 @@
-"""A search's variables, values and reasons in words, for any model."""
+"""Puts a search's variables, values, constraints and reasons into words, for any model."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from experiments.teaching.trace.formulas import formula, names_in, shortened
 from experiments.teaching.trace.steps import DeadEnd, Pair, Removal
-from solvers import Model, Problem
+from solvers import Model, Problem, flat
 from solvers.backends.backtracking import Backtracking
 from solvers.backends.backtracking.rules import NoSubtourRule, Rule
 from solvers.flat import FlatModel
+from solvers.flat.constraints import Constraint
 from solvers.flat.flatten import flatten
-from solvers.modelling.logic import Condition
+from solvers.modelling.constraints.base import Global
+from solvers.modelling.expression import Condition
 
 MOST_LISTED = 24  # variables, or values of one, in a sentence
 
+_MOST_TERMS = 8
+_LONGEST_NAME = 60
+
 
 class Narrator:
-    """Each puzzle has a subclass with words of its own."""
+    """The words for a search on one problem. Each puzzle has a subclass with words of its own."""
 
     view = "model"  # the drawing that the page uses
     noun = "value"
@@ -33,12 +38,12 @@ class Narrator:
 
     @cached_property
     def _names(self) -> list[str]:
-        return names_in(self.model)
+        return _names_in(self.model)
 
     @cached_property
     def formulas(self) -> list[str]:
         """The flat model's constraints."""
-        return [formula(constraint, self._names) for constraint in self.model.constraints]
+        return [_formula(constraint, self._names) for constraint in self.model.constraints]
 
     def givens(self) -> dict[int, int]:
         """The values that the problem itself fixes."""
@@ -48,7 +53,7 @@ class Narrator:
         return self._names[variable]
 
     def choice(self, variable: int, value: int) -> str:
-        """Giving a variable a value."""
+        """The words for giving a variable a value."""
         return f"{self.name(variable)} = {value}"
 
     def value(self, value: int) -> str:
@@ -68,7 +73,8 @@ class Narrator:
         if isinstance(rule, NoSubtourRule):
             return f"closes a loop that leaves part of {self.constraint(rule)} out"
         known = shortened(self.choice(other, assigned[other]) for other in rule.variables if other in assigned)
-        return f"leaves {self.constraint(rule)} no way to hold{known and ', with '}{known}"
+        objection = f"leaves {self.constraint(rule)} no way to hold"
+        return f"{objection}, with {known}" if known else objection
 
     # Inference
 
@@ -139,3 +145,116 @@ class _FirstConstraints(Model):
     def __init__(self, whole: Model, count: int) -> None:
         vars(self).update(vars(whole))
         self._constraints = self._constraints[:count]
+
+
+# A flat model's variables and constraints as text
+
+
+def _names_in(model: FlatModel) -> list[str]:
+    """A different name for each variable. An auxiliary one is named after what it stands for."""
+    names = [model.name(variable) for variable in range(len(model.domains))]
+    # One that was made for a whole constraint, or as one of several, needs a better name than that.
+    totals = Counter(names)
+    vague = {
+        variable
+        for variable in range(model.declared, len(names))
+        if totals[names[variable]] > 1 or isinstance(model.meanings[variable], Global) or "..." in names[variable]
+    }
+    for variable in vague:
+        names[variable] = f"(part {variable - model.declared + 1} of {type(model.meanings[variable]).__name__})"
+    for constraint in model.constraints:
+        defined, meaning = _definition(constraint, names)
+        if defined in vague and len(meaning) <= _LONGEST_NAME:
+            names[defined] = meaning
+            vague.remove(defined)
+    _number_repeats(names)
+    return names
+
+
+def _definition(constraint: Constraint, names: Sequence[str]) -> tuple[int | None, str]:
+    """The variable that a constraint gives in terms of earlier ones, and those terms."""
+    match constraint:
+        case flat.Reified():
+            return constraint.flag, f"({_sum(constraint.linear, names)})"
+        case flat.Product():
+            return constraint.result, f"({names[constraint.left]} * {names[constraint.right]})"
+        case flat.Linear(relation="==") if abs(max(constraint.parts)[1]) == 1:
+            *others, (last, sign) = sorted(constraint.parts)
+            weights = sorted(((-sign * weight, variable) for variable, weight in others), key=lambda term: term[0] < 0)
+            terms = " + ".join(_times(weight, names[variable]) for weight, variable in weights)
+            return last, f"({_plus(terms.replace('+ -', '- '), sign * constraint.bound)})"
+    return None, ""
+
+
+def _number_repeats(names: list[str]) -> None:
+    totals = Counter(names)
+    seen: Counter[str] = Counter()
+    for variable, name in enumerate(names):
+        seen[name] += 1
+        if totals[name] > 1:
+            names[variable] = f"{name}#{seen[name]}"
+
+
+def _formula(constraint: Constraint, names: Sequence[str]) -> str:
+    """A constraint as text. Raises ValueError unless `backtracking` supports it natively."""
+    defined, meaning = _definition(constraint, names)
+    if defined is not None and names[defined] == meaning:
+        return f"the meaning of {meaning}"
+    match constraint:
+        case flat.AllDifferent():
+            parts = zip(constraint.variables, constraint.offsets, strict=True)
+            terms = [_plus(names[variable], offset) for variable, offset in parts]
+            if len(terms) == 2:
+                return " != ".join(terms)
+            return f"all_different({shortened(terms, most=4)})"
+        case flat.Circuit():
+            return f"circuit({shortened(names[variable] for variable in constraint.variables)})"
+        case flat.Table():
+            return f"table({shortened(names[variable] for variable in constraint.variables)})"
+        case flat.ForbiddenTable():
+            return f"forbidden table({shortened(names[variable] for variable in constraint.variables)})"
+        case flat.Clause():
+            literals = [
+                names[variable] if wanted else f"not {names[variable]}" for variable, wanted in constraint.parts
+            ]
+            return shortened(literals, " or ")
+        case flat.Linear():
+            return _sum(constraint, names)
+        case flat.Reified():
+            return f"{names[constraint.flag]} == {meaning}"
+        case flat.Product():
+            return f"{names[constraint.result]} == {names[constraint.left]} * {names[constraint.right]}"
+        case _:
+            raise ValueError(f"backtracking takes no {type(constraint).__name__}")
+
+
+def shortened(items: Iterable[object], joint: str = ", ", most: int = _MOST_TERMS) -> str:
+    """The items joined, with the middle of a long list left out."""
+    texts = list(map(str, items))
+    if len(texts) > most + 1:
+        texts[most - 1 : -1] = [f"({len(texts) - most:,} more)"]
+    return joint.join(texts)
+
+
+def _sum(linear: flat.Linear, names: Sequence[str]) -> str:
+    """A linear constraint as text, with its negative terms moved to the right."""
+    left = [_times(weight, names[variable]) for variable, weight in linear.parts if weight > 0]
+    right = [_times(-weight, names[variable]) for variable, weight in linear.parts if weight < 0]
+    if not left:
+        return f"{shortened(right, ' + ')} {linear.relation.replace('<', '>')} {-linear.bound}"
+    if not right:
+        return f"{shortened(left, ' + ')} {linear.relation} {linear.bound}"
+    if linear.bound < 0:
+        return f"{_plus(shortened(left, ' + '), -linear.bound)} {linear.relation} {shortened(right, ' + ')}"
+    return f"{shortened(left, ' + ')} {linear.relation} {_plus(shortened(right, ' + '), linear.bound)}"
+
+
+def _times(weight: int, name: str) -> str:
+    factor = {1: "", -1: "-"}.get(weight, f"{weight}*")
+    return factor + name
+
+
+def _plus(text: str, number: int) -> str:
+    if number == 0:
+        return text
+    return f"{text} + {number}" if number > 0 else f"{text} - {-number}"

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 
-from experiments.teaching.trace.formulas import shortened
-from experiments.teaching.trace.narrator import MOST_LISTED, Narrator
+from experiments.teaching.trace.narrator import MOST_LISTED, Narrator, shortened
 from experiments.teaching.trace.steps import DeadEnd, Pair, Removal
 from solvers import KnightsTour, Problem, Queens, Sudoku, WordSearch
 from solvers.backends.backtracking.rules import AllDifferentRule, NoSubtourRule, Rule
-from solvers.modelling.logic import Condition
+from solvers.modelling.expression import Condition
 from solvers.problems.queens import images
 
 # In the order of `images`.

@@ -1,9 +1,14 @@
-"""Turns what a search does into steps, and works out why it takes each value back."""
+"""Turns what a search does into steps, and works out why each value is ruled out or taken back."""
 
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from typing import cast
 
 from experiments.teaching.trace.narrator import Narrator
-from experiments.teaching.trace.steps import Step, Trace
+from experiments.teaching.trace.steps import DeadEnd, Pair, Removal, Standing, Step, Trace
+from solvers.backends.backtracking.rules import AllDifferentRule, Rule, State
+from solvers.backends.backtracking.search import BacktrackingSearch, Taken, rules_for
 from solvers.problem import Solution
 
 
@@ -13,15 +18,15 @@ class _Level:
 
     variable: int
     width: int  # how many values there are to try
-    why: str  # this variable, and this order of values
+    why: str  # the reason for choosing this variable, and this order of values
     rejected: int = 0
     placed: int = 0
     fruitful: int = 0  # placements that led to a solution
-    solutions_before: int = 0  # the latest placement
+    solutions_before: int = 0  # how many had been found at the latest placement
 
 
 class Recorder:
-    """A given is on the board from the start, so its being placed and removed is no step."""
+    """Is told what a search does, and adds the steps to a trace. Placing or removing a given is no step."""
 
     def __init__(self, trace: Trace, narrator: Narrator) -> None:
         self.trace = trace
@@ -58,7 +63,7 @@ class Recorder:
         level.why = ""
 
     def rejected(self, step: Step) -> None:
-        """By a check, before it was placed."""
+        """A value has failed a check, before it was placed."""
         self._levels[-1].rejected += 1
         if step.variable in self.trace.givens:
             self._why_back = f"the given at {self.narrator.choice(step.variable, step.value)} {step.reason}"
@@ -76,7 +81,7 @@ class Recorder:
             self._depth += 1
 
     def failed(self, step: Step) -> None:
-        """The latest placement, by inference."""
+        """Inference has shown the latest placement to be a dead end."""
         self._why_back = f"it {step.reason}"
         self._add(step._replace(depth=self._depth - 1))
 
@@ -98,7 +103,7 @@ class Recorder:
             self._add(Step("remove", self._depth, variable, value, self._why_back))
 
     def why_over(self) -> str:
-        """For a search that has run to its end."""
+        """Why the search has nothing left to try, once it has run to its end."""
         if not self._levels:
             return "there is nothing to place"
         self._leave_level()
@@ -117,7 +122,8 @@ class Recorder:
             self._why_back = f"{name} has no {self.narrator.noun} left to try ({self._fates(level)})"
 
     def _fates(self, level: _Level) -> str:
-        new = "new " * (self.narrator.problem.drops_solutions or self.narrator.problem.has_hidden_variables)
+        problem = self.narrator.problem
+        new = "new " if problem.drops_solutions or problem.has_hidden_variables else ""
         fates = {
             "ruled out": len(self.trace.domains[level.variable]) - level.width,
             "rejected": level.rejected,
@@ -125,3 +131,91 @@ class Recorder:
             "led to a solution": level.fruitful,
         }
         return ", ".join(f"{count:,} {fate}" for fate, count in fates.items() if count)
+
+
+# What inference removes, and which removals explain a dead end
+
+
+class RemovalLog:
+    """Records what inference removes, by wrapping the `prune` of each of a search's rules."""
+
+    def __init__(self, search: BacktrackingSearch, narrator: Narrator, givens: Collection[int]) -> None:
+        self._narrator = narrator
+        self._givens = givens
+        self.removals: list[Removal] = []
+        self.dead_end: DeadEnd | None = None
+        # The search lists each variable's rules in the order of their constraints.
+        rules_on = [iter(rules) for rules in search.rules_on]
+        for number, constraint in enumerate(narrator.model.constraints):
+            for twin in rules_for(cast("Taken", constraint)):
+                [rule] = {next(rules_on[variable]) for variable in twin.variables}
+                narrator.constraint_of[rule] = number
+                self._wrap(rule)
+
+    def clear(self) -> None:
+        self.removals = []
+        self.dead_end = None
+
+    def _wrap(self, rule: Rule) -> None:
+        prune = rule.prune
+
+        def logged(state: State, changed: int) -> bool:
+            mark = len(state.trail)
+            domain = state.domains[changed]
+            alive = prune(state, changed)
+            # Read backwards, the trail leaves each variable with its domain from before the rule ran.
+            before = dict(reversed(state.trail[mark:]))
+            unplaced = [variable for variable in before if variable not in state.assigned]
+            pairs = tuple((v, value) for v in unplaced for value in sorted(before[v] - state.domains[v]))
+            if pairs:
+                value = min(domain) if len(domain) == 1 else None
+                removal = Removal(rule, changed, self._standing(state, changed), value, pairs)
+                self.removals[-1:] = _merged([*self.removals[-1:], removal], self._narrator)
+            if not alive:
+                self.dead_end = DeadEnd(rule, next((v for v in unplaced if not state.domains[v]), None))
+            return alive
+
+        vars(rule)["prune"] = logged
+
+    def _standing(self, state: State, variable: int) -> Standing:
+        if variable in self._givens:
+            return "given"
+        return "placed" if variable in state.assigned else "open"
+
+
+def _merged(removals: Iterable[Removal], narrator: Narrator) -> list[Removal]:
+    """The removals, with each run of those whose causes read the same joined into one."""
+    runs = [list(run) for _, run in groupby(removals, narrator.cause)]
+    return [run[0]._replace(pairs=tuple(pair for removal in run for pair in removal.pairs)) for run in runs]
+
+
+def explained(
+    dead_end: DeadEnd, narrator: Narrator, latest: Sequence[Removal], earlier: Iterable[Removal] = ()
+) -> DeadEnd:
+    """The dead end with its chain: all that the emptied variable lost, and the `latest` removals that led to that."""
+    failed = set(dead_end.rule.variables) if dead_end.emptied is None else {dead_end.emptied}
+    needed = set(failed)
+    chain: list[Removal] = []
+    for removal in reversed(latest):
+        if kept := _only(removal, needed):
+            chain[:0] = kept
+            # An all-different acts on its source alone. Any other rule looks at all its variables.
+            needed.update([removal.source] if isinstance(removal.rule, AllDifferentRule) else removal.rule.variables)
+    if dead_end.emptied is not None:
+        chain[:0] = [kept._replace(is_old=True) for removal in earlier for kept in _only(removal, failed)]
+    return dead_end._replace(chain=tuple(_merged(chain, narrator)))
+
+
+def _only(removal: Removal, variables: set[int]) -> list[Removal]:
+    pairs = tuple(pair for pair in removal.pairs if pair[0] in variables)
+    return [removal._replace(pairs=pairs)] if pairs else []
+
+
+def not_yet(removals: Iterable[Removal], gone: set[Pair]) -> tuple[Removal, ...]:
+    """The removals without the values that are already `gone`. The rest are added to `gone`."""
+    fresh = []
+    for removal in removals:
+        if pairs := tuple(pair for pair in removal.pairs if pair not in gone):
+            fresh.append(removal._replace(pairs=pairs))
+            gone.update(pairs)
+    return tuple(fresh)

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from experiments.fuzzing.dispute import BruteForce
 from experiments.fuzzing.random_models import random_mirror, stated
-from experiments.fuzzing.shrink.brute_force import BruteForce
-from experiments.fuzzing.shrink.draft import Draft
-from experiments.teaching.check.models import trials
+from experiments.fuzzing.shrinking import Draft
+from experiments.teaching.check.random_trials import trials
 from solvers import get_solver, modelling
 from solvers.formats import python_writer
 from solvers.loading.user_code import load_file

@@ -8,11 +8,10 @@ import textwrap
 
 import pytest
 
-from experiments.teaching.check import slips
-from experiments.teaching.check.attempt import one_call
+from experiments.teaching.check import hints
+from experiments.teaching.check.attempts import is_flat, one_call
 from experiments.teaching.check.diagnosis import example, fault_in, reference
-from experiments.teaching.check.growth import is_flat
-from experiments.teaching.check.moves import unlisted_moves
+from experiments.teaching.check.hints import unlisted_moves
 from experiments.teaching.check.trials import Assignment
 from solvers import KnightsTour, Queens, Unsupported, get_solver
 from solvers.submissions.calling import Unclear
@@ -120,7 +119,7 @@ def verdict(write):
         for trial in Assignment(sizes=range(1, 6)).trials(puzzle):
             attempt = one_call(solver, trial.problem, expected)
             if fault := fault_in(attempt, task):
-                return f"{trial.label}: {fault.text} {slips.in_attempt(attempt, trial)}\n{fault.evidence}"
+                return f"{trial.label}: {fault.text} {hints.in_attempt(attempt, trial)}\n{fault.evidence}"
             if attempt.is_fixed:
                 return f"{attempt.kind}, only {attempt.problem.label}"
             kinds += [attempt.kind] * bool(example(trial.problem))

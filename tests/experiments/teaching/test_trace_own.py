@@ -7,8 +7,8 @@ import pytest
 from experiments.isolation.backend import Backend
 from experiments.isolation.server import IN_SERVER
 from experiments.isolation.worker import Limits, Worker
-from experiments.teaching.trace.own.running import Run, Watched
 from experiments.teaching.trace.own.tracing import own_trace
+from experiments.teaching.trace.own.watching import Run, Watched
 from solvers import Queens, get_solver
 from solvers.errors import InputError
 from tests import queens_samples as sample

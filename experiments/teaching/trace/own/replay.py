@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple
 
-from experiments.teaching.trace.own.reading import Board, is_legal
+from experiments.teaching.trace.own.boards import Board, is_legal
 from experiments.teaching.trace.own.watching import Call, Change
 from experiments.teaching.trace.puzzles import QueensNarrator, shared_line
 from experiments.teaching.trace.steps import Pair, Step
@@ -49,7 +49,7 @@ class _Loop(NamedTuple):
     lines: set[int]  # of the source, where it gets its values
 
 
-def order_of(boards: Sequence[Board], n: int) -> Order | None:
+def _order_of(boards: Sequence[Board], n: int) -> Order | None:
     for axis in (0, 1):
         for lines in (range(n), range(n - 1, -1, -1)):
             if all([square[axis] for square in board] == list(lines[: len(board)]) for board in boards):
@@ -57,12 +57,12 @@ def order_of(boards: Sequence[Board], n: int) -> Order | None:
     return None
 
 
-def attacker_of(square: Pair, board: Board) -> Pair | None:
+def _attacker_of(square: Pair, board: Board) -> Pair | None:
     return next((queen for queen in board if shared_line(square, queen)), None)
 
 
 class Replay:
-    """`boards` has the board of each call among the `events`.
+    """The steps and the search tree of one function's `events`. `boards` has the board at each of its calls.
 
     A solver may count its last queen without a call. If it `is_right`, that queen is known to go on the safe square.
     """
@@ -72,7 +72,7 @@ class Replay:
         self.steps: list[Step] = []
         self.root = Node(())
         self.nodes: list[Node] = []
-        self.order = order_of(boards, n)
+        self.order = _order_of(boards, n)
         self.calls_with_all = any(len(board) == n for board in boards)
         self.sees_full_boards = self.calls_with_all or is_right
         self._narrator = QueensNarrator(Queens(n))
@@ -112,7 +112,8 @@ class Replay:
         assert self.order
         self.go_to(board)
         self._branch[-1].has_tried = True
-        if place in range(self.n) and len(board) < self.n - (not self.sees_full_boards):
+        visible_queens = self.n if self.sees_full_boards else self.n - 1
+        if place in range(self.n) and len(board) < visible_queens:
             self._trying = self.order.square(len(board), place)
             self.steps.append(Step("try", len(board), *self._trying))
             self._add_last_queen([self._trying])
@@ -126,14 +127,14 @@ class Replay:
 
     def _reject(self, square: Pair) -> None:
         node = self._branch[-1]
-        rival = attacker_of(square, node.board)
+        rival = _attacker_of(square, node.board)
         reason = self._narrator.attack(square, rival) if rival else "no queen attacks it, but the solver passes it by"
         self.steps.append(Step("reject", len(node.board), *square, reason, rival=rival))
         node.rejected.setdefault(square, len(self.steps))
 
     def _place(self, square: Pair) -> None:
         parent = self._branch[-1]
-        rival = attacker_of(square, parent.board)
+        rival = _attacker_of(square, parent.board)
         reason = f"it {self._narrator.attack(square, rival)}" if rival else ""
         self.steps.append(Step("place", len(parent.board), *square, reason, rival=rival))
         if square not in parent.children:

@@ -1,11 +1,9 @@
 """From a watched run to a trace."""
 
-from experiments.teaching.trace.own.faults import stops_at_first
-from experiments.teaching.trace.own.judging import Case, judge, on_answer
-from experiments.teaching.trace.own.reading import Reading, is_legal, read_board
+from experiments.teaching.trace.own.boards import Reading, is_legal, read_board
 from experiments.teaching.trace.own.replay import Replay
-from experiments.teaching.trace.own.running import Run
-from experiments.teaching.trace.own.watching import Call
+from experiments.teaching.trace.own.verdict import Case, judge, on_answer, stops_at_first
+from experiments.teaching.trace.own.watching import Call, Run
 from experiments.teaching.trace.steps import Cut, Trace
 from experiments.units import in_words
 from solvers import Queens
@@ -18,7 +16,10 @@ _WHAT_IS_FOUND = (
 
 
 def own_trace(run: Run, label: str, problem: Queens, most_steps: int, limit: int | None) -> Trace:
-    """Raises InputError if the board cannot be found."""
+    """The trace of a watched run, with its verdict, up to `most_steps` steps or to the `limit`-th solution.
+
+    Raises InputError, which names the solver by its `label`, if its board cannot be found.
+    """
     case = _case_of(run, label, problem)
     trace = Trace(most_steps, domains=[list(range(problem.n)) for _ in range(problem.n)])
     trace.introduction = _introduction(case)
@@ -86,7 +87,7 @@ def _introduction(case: Case) -> str:
 def _conclusion(case: Case) -> str:
     if case.is_whole:
         return "The solver exits." if case.run.has_exited else "The solver returns."
-    if case.reading.slip:
+    if case.reading.mistake:
         return f"The replay stops here, as `{case.reading.holder}` no longer shows the search."
     if case.function in case.run.unfinished:
         return "The solver goes on, and is watched no further."

@@ -1,19 +1,35 @@
-"""Watch a user's functions call themselves. This runs in the child process, and knows nothing of boards."""
+"""Runs a user's solver in a child process, and records each call of its functions with the variables in sight."""
 
 import sys
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
+from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
 from inspect import CO_GENERATOR
 from pathlib import Path
 from types import CodeType, FrameType, ModuleType
 from typing import Any, NamedTuple, TypeAlias
 
-_PATIENCE = 60  # calls of a function that has not yet called itself
-_MOST_CHANGES = 2000  # in one call
-_LONGEST = 256  # items in a collection that may be a board
+from experiments.analysis.verdict import Finding
+from experiments.isolation.backend import Backend
+from experiments.isolation.channel import Channel, Failure
+from experiments.isolation.pool import Pool
+from experiments.isolation.questions import Questions
+from experiments.isolation.worker import Limits
+from experiments.teaching.check.attempts import Attempt, attempt_of
+from experiments.teaching.check.diagnosis import fault_in
+from solvers import Queens
+from solvers.errors import InputError, Unsupported
+from solvers.submissions.backend import Submission
+
+_PATIENCE = 60  # A function that has not called itself after this many calls is no longer watched.
+_MOST_CHANGES = 2000  # A call that changes its variables more often than this may be in an endless loop.
+_LONGEST = 256  # A collection with more items than this is not taken for a board.
 _COMPREHENSIONS = ("<genexpr>", "<listcomp>", "<setcomp>", "<dictcomp>", "<module>")
+
+
+# In the child process, which knows nothing of boards
 
 
 class Call(NamedTuple):
@@ -113,7 +129,7 @@ class Watcher:
         return _Frame(self, call)
 
     def holders_in(self, frame: FrameType) -> dict[str, Any]:
-        """Its own, the globals, and those of the functions that called it."""
+        """A copy of each collection among the frame's variables, the globals, and its callers' variables."""
         variables = dict(frame.f_globals)
         for caller in reversed(list(_callers(frame))):
             if caller.f_code is not frame.f_code and self._is_users(caller.f_code.co_filename):
@@ -182,7 +198,7 @@ def _attributes(value: Any) -> dict[str, Any]:
 
 
 def _copied(value: Any, n: int, depth: int = 0) -> Any:
-    """As whole numbers and strings, in tuples and frozen sets; a dict is the set of its items. Otherwise None."""
+    """A copy made of whole numbers, strings, tuples and frozen sets, or None. A dict becomes the set of its items."""
     if isinstance(value, int):
         return int(value)
     if isinstance(value, str):
@@ -206,3 +222,104 @@ def _copied(value: Any, n: int, depth: int = 0) -> Any:
     if depth or (items and isinstance(items[0], list | tuple)):
         del items[n + 2 :]  # a grid may be larger than the board
     return tuple([item if type(item) is int else _copied(item, n, depth + 1) for item in items])
+
+
+# The job, and what the parent process makes of its messages
+
+
+@dataclass
+class Run:
+    """All that was seen of one call of a solver."""
+
+    options: dict[str, Any] = field(default_factory=dict)
+    events: dict[str, list[Call | Change]] = field(default_factory=dict)  # by function
+    unfinished: set[str] = field(default_factory=set)  # the functions that were not watched to the end
+    unrestored: dict[str, set[str]] = field(default_factory=dict)  # by function, what its calls leave changed
+    attempt: Attempt | None = None
+    failure: Failure | None = None
+
+    def take(self, message: object) -> None:
+        """One of the messages of a Watched job."""
+        if isinstance(message, Attempt):
+            self.attempt = message
+        elif isinstance(message, dict):
+            self.options = message
+        elif isinstance(message, list):
+            for event in message:
+                self._take_event(event)
+
+    def _take_event(self, event: Event) -> None:
+        if isinstance(event, Enough):
+            self.unfinished.add(event.function)
+        elif isinstance(event, Unrestored):
+            self.unrestored.setdefault(event.function, set()).update(event.holders)
+        elif event.function not in self.unfinished:
+            self.events.setdefault(event.function, []).append(event)
+
+    def saw_all_of(self, function: str) -> bool:
+        return (not self.failure or self.has_exited) and function not in self.unfinished
+
+    @property
+    def has_exited(self) -> bool:
+        """Whether its function called `exit()`, which is one way to stop at a solution."""
+        if not self.failure or not self.finding:
+            return False
+        return self.finding.text in ("SystemExit", "SystemExit: 0", "SystemExit: None")
+
+    @cached_property
+    def finding(self) -> Finding | None:
+        """What is wrong with its answer. Running into a limit is not known to be wrong."""
+        if self.failure:
+            return Finding.of_message("", self.failure.message) if self.failure.status == "error" else None
+        assert self.attempt
+        return fault_in(self.attempt)
+
+
+@dataclass
+class Watched:
+    """A job that sends the solver's options, lists of events, and an Attempt."""
+
+    backend: Backend
+    problem: Queens
+    most_calls: int
+
+    def __call__(self, channel: Channel) -> None:
+        assert self.backend.file
+        channel.send(clock="start")
+        solver, options = self.backend.create(threads=1)
+        channel.send(options)
+        watcher = Watcher(self.backend.file, self.problem.n, self.most_calls, channel.send)
+        attempt = Questions(self.backend, [partial(attempt_of, problem=self.problem)])
+        if isinstance(solver, Submission):
+            with watcher.watching():
+                attempt(channel)
+            return
+        # An attempt makes a Solver search twice, to list and to count. So one search is watched apart from it.
+        with watcher.watching():
+            try:
+                list(solver.solutions(self.problem))
+            except Unsupported:
+                with suppress(Unsupported):
+                    solver.count(self.problem)
+        attempt(channel)
+
+
+def run_watched(backend: Backend, problem: Queens, limits: Limits, most_calls: int) -> Run:
+    """Run a user's solver under `limits`, and record up to `most_calls` calls of each recursive function.
+
+    Raises InputError if the solver cannot be asked for this board.
+    """
+    run = Run()
+    try:
+        with Pool("nothing", warm_outsiders=False, timeout=limits.seconds) as pool:
+            for message in pool.run(backend, Watched(backend, problem, most_calls), limits, None):
+                run.take(message)
+    except Failure as failure:
+        if failure.bad_input:
+            raise InputError(failure.message) from None
+        if failure.status == "unsupported":
+            raise InputError(f"{backend.label} {failure.message}") from None
+        run.failure = failure
+    if run.attempt and (own := run.attempt.problem) != problem:
+        raise InputError(f"{backend.label} has N={own.label} fixed in it: use cpbench trace queens {own.label}")
+    return run

@@ -1,10 +1,12 @@
-"""Draws expressions and conditions. Their numbers lie near those of one planted assignment, so that they matter."""
+"""Draws expressions and conditions.
+
+Their constants lie near the values that they take under one planted assignment, so that few are always true or false.
+"""
 
 from collections.abc import Callable, Sequence
 from random import Random
 
-from experiments.fuzzing.random_models.meaning import NUMBERS, RELATIONS
-from experiments.fuzzing.random_models.mirror import Node
+from experiments.fuzzing.random_models.mirror import NUMBERS, RELATIONS, Node
 
 GLOBALS = ("all_different", "linear", "table", "circuit", "inverse", "lex_less", "regular", "no_overlap", "cumulative")
 
@@ -16,8 +18,8 @@ def constant(number: int) -> Node:
     return Node("constant", number)
 
 
-class Parts:
-    """`depth` is how many more levels of operators may follow."""
+class Drawer:
+    """Draws expressions on one mirror's variables. In each method, `depth` is how many more operators may nest."""
 
     def __init__(self, random: Random, domains: Sequence[Sequence[int]], planted: Sequence[int], scale: int) -> None:
         self.random = random
@@ -32,6 +34,7 @@ class Parts:
         return self.random.random() < probability
 
     def near(self, node: Node) -> int:
+        """A number at or near the planted value of `node`."""
         return (node.value(self.planted) or 0) + self.random.choice((-2, -1, 0, 0, 0, 1, 2))
 
     def coefficient(self) -> int:
@@ -81,7 +84,7 @@ class Parts:
                 return Node(kind, self.number(depth), self.number(depth))
 
     def aimed(self, target: int, depth: int) -> Node:
-        """Most often, a number whose planted value is `target`."""
+        """An expression whose planted value is `target`, except now and then."""
         fitting = [variable for variable in self.variables if variable.value(self.planted) == target]
         if fitting and self.chance(0.6):
             return self.random.choice(fitting)
@@ -144,8 +147,10 @@ class Parts:
                 return self._regular(terms)
             case "circuit" | "inverse":
                 return self._permutation(kind, len(terms), depth)
-            case _:
+            case "no_overlap" | "cumulative":
                 return self._schedule(kind, terms[:3], depth)
+            case _:
+                raise ValueError(f"{kind} is in GLOBALS, but there is no case here that draws it")
 
     def _row(self, terms: Sequence[Node], stars: float) -> tuple[int | None, ...]:
         return tuple(None if self.chance(stars) else self.near(term) for term in terms)

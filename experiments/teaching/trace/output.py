@@ -1,16 +1,82 @@
-"""A recorded search as one page that needs no other file and no network."""
+"""A trace as lines for a terminal, as JSON, and as a page."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 
-from experiments.pages import render_page
+from experiments.report.html import render_page
 from experiments.teaching.trace.narrator import Narrator
 from experiments.teaching.trace.steps import DeadEnd, Removal, Step, Trace
+from experiments.units import plural
 from solvers.errors import InputError
 from solvers.problem import Problem
 
+_DEEPEST_INDENT = 20
+_MOST_REMOVALS = 8  # lines under a placement; a dead end's chain is always whole
+
 MOST_VALUES = 20_000
+
+
+# The terminal, and JSON
+
+
+def line_of(step: Step, narrator: Narrator) -> str:
+    """A step and its reason, indented by its depth."""
+    what = json.dumps(step.solution) if step.kind == "solution" else narrator.choice(step.variable, step.value)
+    line = f"{_indent(step)}{step.kind:<6} {what}"
+    return f"{line}: {step.reason}" if step.reason else line
+
+
+def details_of(step: Step, narrator: Narrator) -> Iterator[str]:
+    """The lines under a step: what a placement removed, or the chain that led to a dead end."""
+    margin = _indent(step) + " " * 7
+    for removal in step.removals[:_MOST_REMOVALS]:
+        yield f"{margin}- {narrator.removal(removal)}"
+    if rest := step.removals[_MOST_REMOVALS:]:
+        yield f"{margin}- and {sum(len(removal.pairs) for removal in rest):,} more are ruled out in turn"
+    if step.dead_end:
+        yield from (margin + line for line in chain_lines(step.dead_end.chain, narrator))
+
+
+def chain_lines(chain: Iterable[Removal], narrator: Narrator) -> list[str]:
+    return [f"{number}. {narrator.removal(removal)}" for number, removal in enumerate(chain, 1)]
+
+
+def _indent(step: Step) -> str:
+    return "  " * min(step.depth, _DEEPEST_INDENT)
+
+
+def summary_of(trace: Trace) -> str:
+    """How far the search went, in a phrase."""
+    steps = plural(len(trace.steps), "step")
+    found = plural(trace.count("solution"), "solution")
+    done = f"{trace.count('try'):,} tried, {trace.count('place'):,} placed"
+    if trace.ending == "cut":
+        advice = "; --max-steps shows more" if trace.has_more else ""
+        return f"cut at {steps}, before the search had finished ({done}, {found} so far){advice}"
+    if trace.ending == "limit":
+        return f"stopped at {found} in {steps} ({done})"
+    return f"{found} in {steps} ({done})"
+
+
+def step_json(step: Step, narrator: Narrator) -> dict[str, object]:
+    """A step as `trace --json` gives it."""
+    if step.kind == "solution":
+        return {"kind": step.kind, "solution": step.solution}
+    record: dict[str, object] = {
+        "kind": step.kind,
+        "variable": step.variable,
+        "value": step.value,
+        "reason": step.reason or None,
+    }
+    removals = step.dead_end.chain if step.dead_end else step.removals
+    if removals:
+        record["removals"] = [{"reason": narrator.removal(removal), "values": removal.pairs} for removal in removals]
+    return record
+
+
+# One page that needs no other file and no network
 
 
 def _fits_a_page(problem: Problem, view: str) -> bool:

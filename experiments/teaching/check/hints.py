@@ -1,13 +1,17 @@
-"""Which of the usual slips would explain a wrong answer."""
+"""Hints: which of the usual mistakes would explain a wrong answer."""
 
-from collections.abc import Iterator
-from itertools import permutations, product
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, permutations, product
+from typing import TypeAlias
 
-from experiments.teaching.check.attempt import Attempt
+from experiments.teaching.check.attempts import Attempt
 from experiments.teaching.check.trials import Trial
 from solvers import Queens, Sudoku
+from solvers.problem import Solution
+from solvers.search.knight_moves import JUMPS
 
-PROBE = Queens(5)  # the smallest board on which the slips can be told apart
+PROBE = Queens(5)  # the smallest board on which the usual mistakes can be told apart
 
 LEFT_OVER = (
     "State is left over between calls: a global, or a default argument such as solutions=[], "
@@ -44,14 +48,14 @@ def missing_move(move: tuple[int, int]) -> str:
 
 
 def without_answer(attempt: Attempt, trial: Trial) -> list[str]:
-    """For an instance that has a solution, on which it gave nothing that could be read."""
+    """The hints for a solver that gave no readable answer, on an instance that has a solution."""
     if attempt.kind == "unreadable":
         return [NOT_UNDERSTOOD]
     return [trial.hint] if trial.hint else []
 
 
 def in_attempt(attempt: Attempt, trial: Trial) -> list[str]:
-    """The slip that a Sudoku's grid shows, or else the one that the trial is there to catch."""
+    """The hint for the rule that a full Sudoku grid breaks, or else the trial's own hint."""
     problem = attempt.problem
     if isinstance(problem, Sudoku):
         for grid in attempt.solutions:
@@ -63,7 +67,10 @@ def in_attempt(attempt: Attempt, trial: Trial) -> list[str]:
 
 
 def in_probe(probe: Attempt) -> Iterator[str]:
-    """Judged from the answer on PROBE."""
+    """The hints for a wrong N-Queens solver, from its answer on PROBE.
+
+    That answer is compared with the boards that a solver would accept if it forgot each rule in turn.
+    """
     if probe.aliased or (len(probe.solutions) > 2 and len(set(probe.solutions)) == 1):
         yield _ALIASED
         return
@@ -82,7 +89,7 @@ def in_probe(probe: Attempt) -> Iterator[str]:
         ("Both diagonals are forgotten: it places rooks.", permutations(lines), []),
         ("The columns are forgotten: it checks only the diagonals.", product(lines, repeat=PROBE.n), [1, -1]),
     ):
-        let_through = {b for b in every if all(len({r + k * c for r, c in enumerate(b)}) == PROBE.n for k in slopes)}
+        let_through = {board for board in every if not any(_shares_diagonal(board, slope) for slope in slopes)}
         if not boards and probe.count == len(let_through):  # a count cannot show which diagonal it is
             yield "A diagonal is forgotten: check both row + column and row - column." if len(slopes) == 1 else hint
             return
@@ -92,9 +99,67 @@ def in_probe(probe: Attempt) -> Iterator[str]:
             return
 
 
+def _shares_diagonal(board: tuple[int, ...], slope: int) -> bool:
+    diagonals = {row + slope * column for row, column in enumerate(board)}
+    return len(diagonals) < len(board)
+
+
 def _is_first(board: tuple[int, ...], boards: set[tuple[int, ...]]) -> bool:
     """Whether a search by rows, or one by columns, would meet this invalid board first among `boards`."""
     if PROBE.is_solution(board) or board not in boards:
         return False
     queens = set(enumerate(min(boards)))
     return queens in (set(enumerate(board)), {(column, row) for row, column in enumerate(board)})
+
+
+# A knight that lacks one of its moves can still find tours, so its list of moves is looked at too.
+
+
+Move: TypeAlias = tuple[int, int]
+
+_STEP = r"[-+]?[12]"
+_PAIR = rf"[\[(] \s* {_STEP} \s* , \s* {_STEP} \s* [\])]"  # such as (2, -1) or [2, -1]
+_LIST_OF_PAIRS = re.compile(
+    rf"""
+    [\[({{] \s*                     # a list, a tuple or a set
+    (?: {_PAIR} \s* ,? \s* ){{6,}}  # of six or more pairs
+    [\])}}]
+    """,
+    re.VERBOSE,
+)
+_LIST_OF_STEPS = re.compile(
+    rf"""
+    [\[(] \s*                       # a list or a tuple
+    (?: {_STEP} \s* ,? \s* ){{6,}}  # of six or more steps
+    [\])]
+    """,
+    re.VERBOSE,
+)
+_COMMENT = re.compile(r"(#|//).*")
+
+
+def unused_moves(tours: Sequence[Solution]) -> list[Move]:
+    """The moves that none of these tours makes."""
+    made = {(end[0] - start[0], end[1] - start[1]) for tour in tours for start, end in pairwise(tour)}
+    return [move for move in JUMPS if move not in made]
+
+
+def unlisted_moves(source: str) -> list[Move]:
+    """The moves that are missing, if the source writes out six or seven of the eight."""
+    listed = {move for table in _tables(_COMMENT.sub("", source)) for move in table}
+    missing = [move for move in JUMPS if move not in listed]
+    return missing if len(missing) <= 2 else []
+
+
+def _tables(source: str) -> Iterator[list[Move]]:
+    """Each table of moves in the source: a list of pairs, or a list of row steps and then one of column steps."""
+    for text in _LIST_OF_PAIRS.findall(source):
+        steps = _steps_in(text)
+        yield list(zip(steps[::2], steps[1::2], strict=True))
+    lists = list(map(_steps_in, _LIST_OF_STEPS.findall(source)))
+    for first, second in zip(lists[::2], lists[1::2], strict=False):
+        yield list(zip(first, second, strict=False))
+
+
+def _steps_in(text: str) -> list[int]:
+    return list(map(int, re.findall(_STEP, text)))

@@ -1,30 +1,40 @@
-"""A general solver against brute force, on seeded random models of every kind of constraint."""
+"""Tries a general solver against brute force, on seeded random models with every kind of constraint."""
 
 from collections import Counter, deque
 from collections.abc import Iterator
-from itertools import count, islice
+from functools import partial
 from typing import NamedTuple
 
 from experiments.analysis.verdict import Finding
+from experiments.fuzzing.dispute import (
+    LISTING,
+    REFEREE,
+    BruteForce,
+    Dispute,
+    Reply,
+    disagree,
+    questions_for,
+    reply_of,
+)
 from experiments.fuzzing.random_models import random_mirror, stated
-from experiments.fuzzing.shrink.brute_force import BruteForce
-from experiments.fuzzing.shrink.dispute import REFEREE, Dispute, disagree
-from experiments.fuzzing.shrink.replies import LISTING, Replies, Reply, questions_for, reply_of
 from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Failure
 from experiments.isolation.pool import Pool
+from experiments.isolation.questions import answers
 from experiments.isolation.worker import Limits
 from experiments.tasks import Count, Optimize, Solve, Task
+from experiments.units import in_words
 from solvers import modelling
 from solvers.formats import python_writer
 from solvers.interface import taking
 from solvers.modelling.model import Model
 
 MODELS = 150
-_LEAST_USES = 3  # models for each kind of global constraint
+_LEAST_USES = 3  # Each kind of global constraint is in at least this many of the models.
+_MOST_SEEDS = 3000  # Under 1,000 are needed, unless some kind is never drawn.
 
 
-class Trial(NamedTuple):
+class ModelTrial(NamedTuple):
     """One task on one random model."""
 
     seed: int
@@ -35,17 +45,20 @@ class Trial(NamedTuple):
 class Failed(NamedTuple):
     """The first trial that a solver failed, and how."""
 
-    trial: Trial
+    trial: ModelTrial
     cause: Finding | Failure
 
 
 def _models() -> Iterator[tuple[int, Model]]:
-    """The last places are kept for the kinds of constraint that are still rare. Wide models are left out."""
+    """MODELS models with their seeds. The last places are kept for kinds of constraint that have been drawn too seldom.
+
+    Raises RuntimeError if there is a kind of constraint that the random generator does not draw.
+    """
     uses = Counter[str]()
     chosen = 0
-    for seed in count():
+    for seed in range(_MOST_SEEDS):
         mirror = random_mirror(seed)
-        if mirror.is_wide:  # the solver may try every value
+        if mirror.is_wide:  # A simple solver tries every value, and would never finish.
             continue
         model = stated(mirror)
         kinds = {type(constraint).__name__ for constraint in model.constraints}
@@ -54,25 +67,34 @@ def _models() -> Iterator[tuple[int, Model]]:
             uses.update(kinds)
             chosen += 1
             yield seed, model
+        if chosen == MODELS:
+            return
+    raise RuntimeError(
+        f"fewer than {_LEAST_USES} of {_MOST_SEEDS:,} random models have {in_words(sorted(rare))}; "
+        "every constraint of solvers.modelling must be added to experiments.fuzzing.random_models"
+    )
 
 
-def trials(lists: bool) -> Iterator[Trial]:
-    """A solver that cannot list is asked for one solution."""
-    for seed, model in islice(_models(), MODELS):
+def trials(lists: bool) -> Iterator[ModelTrial]:
+    """The tasks to set on each model. Unless the solver `lists` all solutions, it is also asked for just one."""
+    for seed, model in _models():
         tasks = questions_for(Count())
         if not lists:
             tasks.append(Solve())
         if model.sense:
             tasks.append(Optimize())
-        yield from (Trial(seed, model, task) for task in tasks)
+        yield from (ModelTrial(seed, model, task) for task in tasks)
 
 
 def first_failure(pool: Pool, backend: Backend, limits: Limits) -> Failed | None:
-    """A job that the solver refuses is no failure."""
+    """The first trial on which the backend crashes, passes a limit or differs from brute force, with its model shrunk.
+
+    None if there is no such trial. A model that it refuses is no failure.
+    """
     waiting = deque(trials(LISTING.ability in pool.describe(backend)["tasks"]))
-    job = Replies(backend, [(trial.model, trial.task) for trial in waiting])
+    questions = [partial(reply_of, problem=trial.model, task=trial.task) for trial in waiting]
     try:
-        with taking(pool.run(backend, job, limits, waiting[0].model)) as replies:
+        with taking(answers(pool, backend, questions, limits, like=waiting[0].model)) as replies:
             for reply in replies:
                 trial = waiting.popleft()
                 if disagree(reply, reply_of(BruteForce(), trial.model, trial.task)):
@@ -84,7 +106,7 @@ def first_failure(pool: Pool, backend: Backend, limits: Limits) -> Failed | None
     return _shrunk(pool, backend, limits, trial, reply)
 
 
-def _shrunk(pool: Pool, backend: Backend, limits: Limits, trial: Trial, first: Reply) -> Failed:
+def _shrunk(pool: Pool, backend: Backend, limits: Limits, trial: ModelTrial, first: Reply) -> Failed:
     dispute = Dispute(pool, (backend, REFEREE), trial.task, limits, trial.model)
     if not dispute.is_real:
         text = f"it is right on this model alone, but after other models it {first.words}"
