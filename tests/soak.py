@@ -140,7 +140,7 @@ class TakingLexLess(GeneralSolver):
 @cache
 def everything():
     """The manual's solver, which knows only `terms` and `holds`."""
-    manual = (Path(__file__).parents[1] / "docs/general-backends.md").read_text()
+    manual = (Path(__file__).parents[1] / "docs/own-solver.md").read_text()
     names = {}
     exec(re.search(r"# everything\.py\n(.*?)```", manual, re.DOTALL)[1], names)
     return names["Everything"]()

@@ -1,8 +1,8 @@
-"""The manual's examples are run, page by page, in an empty folder.
+"""The manual's examples are run, page by page, in an empty folder. The README's also see `experiments/`, as in a clone.
 
 A block whose first line is a comment with a file name is saved as that file. `pycon` blocks are doctests.
-`console` blocks are run, and must print the lines shown, in order; times may differ. In `sh` blocks,
-which need a cluster or minutes, commands are only parsed.
+`console` blocks are run, and must print the lines shown, in order; times may differ, and `> FILE` saves the output.
+In `sh` blocks, which need a cluster or minutes, commands are only parsed.
 """
 
 import doctest
@@ -33,7 +33,9 @@ def plain(text):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
-def test_the_examples(page, cpbench, write, program):
+def test_the_examples(page, cpbench, write, program, tmp_path):
+    if page.name == "README.md":
+        (tmp_path / "experiments").symlink_to(ROOT / "experiments")
     names = {}
     for language, text in blocks(page):
         if file := re.match(r"[#%$] (\w+\.(py|toml|txt|param|tex))\b", text):
@@ -44,11 +46,16 @@ def test_the_examples(page, cpbench, write, program):
             names = test.globs
         elif language == "console":
             for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", text):
+                command, _, saved_as = command.partition(" > ")
                 name, *arguments = shlex.split(command, comments=True)
                 if name != "cpbench":
                     subprocess.run([program(name), *arguments], check=True, stdin=subprocess.DEVNULL)
                     continue
+                if "fzn:fzn-gecode" in arguments:
+                    program("fzn-gecode")
                 result = cpbench(*arguments)
+                if saved_as:
+                    write(saved_as, result.out.encode())
                 assert result.code == int(command.partition("# exits with ")[2] or 0), result
                 printed = iter(plain(result.err + result.out))
                 assert all(line in printed for line in plain(shown)), result.err + result.out
@@ -69,6 +76,13 @@ def test_links_and_make_targets_exist(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
     for name in re.findall(r"(?m)(?:^|`)make ([a-z-]+)", page.read_text()):
         assert f"\n{name}:" in (ROOT / "Makefile").read_text()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_page_opens_with_an_example_that_is_run(page):
+    opening = page.read_text().partition("\n## ")[0]
+    if page.name != "lesson.md":  # it states the puzzle first
+        assert re.search(r"(?m)^```(console|pycon)$", opening)
 
 
 def test_everything_public_is_documented():

@@ -1,4 +1,4 @@
-"""A Model reduced to the regular form that the general backends translate. See docs/general-backends.md.
+"""A Model reduced to the regular form that the general backends translate. See docs/own-solver.md.
 
 constraints.py  the kinds of flat constraint
 model.py        a FlatModel
