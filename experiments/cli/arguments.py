@@ -16,7 +16,6 @@ from typing import Any, NamedTuple, NoReturn
 from experiments.cli.terminal import Exit, say
 from experiments.tasks import TASKS
 from solvers.errors import InputError, unknown
-from solvers.formats.writing import WRITERS
 from solvers.loading import FORMATS, Flag
 
 
@@ -87,17 +86,17 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "--limit": {"type": int, "metavar": "K", "help": "stop at K solutions"},
     "--task": {
         "choices": list(TASKS),
-        "help": "solve is the first solution; with an objective, optimize is the default",
+        "help": "solve finds one solution; optimize is the default for a problem with an objective",
     },
     "--timeout": {"metavar": "SECONDS", "help": "a hard limit on one run, model building included"},
     "--memory": {"metavar": "2GB", "help": "a hard limit on one run's resident memory"},
     "--repeats": {"type": int, "metavar": "K", "help": "timed repetitions"},
     "--seed": {"type": int, "metavar": "S", "help": "for shuffles and for backends that take a seed"},
     "--threads": {"type": int, "metavar": "T", "help": "for backends that can use them"},
-    "--jobs": {"type": int, "metavar": "J", "help": "cells to run side by side"},
+    "--jobs": {"type": int, "metavar": "J", "help": "runs to make side by side"},
     "--allow-changes": {
         "action": "store_true",
-        "help": "add to a folder although code or machine has changed",
+        "help": "add to a folder even if the code or the machine has changed",
     },
     "--checkpoint": {"metavar": "FILE", "help": "save finished shards here, and resume from them"},
     "--scheduler": {"metavar": "ADDRESS", "help": "use this Dask cluster"},
@@ -129,7 +128,7 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "--word": {"action": "append", "metavar": "WORD", "help": "a word to find in the grid of --instances"},
     "--words": {"metavar": "FILE", "help": "a file of such words"},
     "--csv": {"metavar": "FILE", "help": "write one row for each solver"},
-    "--format": {"help": f"{', '.join(WRITERS)} (default: dimacs in export, python in shrink)"},
+    "--format": {"help": "dimacs, flatzinc, python, xcsp3 (default: dimacs in export, python in shrink)"},
     "--instance": {"metavar": "LABEL", "help": "the one to take, if the input has several"},
     "--html": {"metavar": "FILE", "help": "write a page to play the search in"},
     "--max-steps": {"type": int, "default": 50_000, "metavar": "K", "help": "cut the trace here (default: 50000)"},

@@ -1,20 +1,39 @@
-"""`cpbench export`."""
+"""`cpbench export`, and the formats that a problem can be written in."""
 
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import TypeAlias
 
 from experiments.cli.inputs import one_instance, one_spec
 from experiments.cli.terminal import Exit
 from experiments.isolation.backend import Backend
 from solvers.backends.sat import Sat
 from solvers.backends.sat.dimacs import dimacs
-from solvers.errors import InputError, Unsupported
-from solvers.formats.writing import writer_for
+from solvers.errors import InputError, Unsupported, unknown
+from solvers.formats.flatzinc.writer import write as write_flatzinc
+from solvers.formats.python_writer import write as write_python
+from solvers.formats.xcsp3.writer import write as write_xcsp3
 from solvers.modelling.model import Model
 from solvers.problem import Problem
 from solvers.search.general import LARGEST_MODEL
+
+Writer: TypeAlias = Callable[[Problem], Iterator[str]]  # from a problem to the lines of its file
+
+WRITERS: dict[str, Writer] = {
+    "dimacs": dimacs,
+    "flatzinc": write_flatzinc,
+    "python": write_python,
+    "xcsp3": write_xcsp3,
+}
+
+
+def writer_for(format: str) -> Writer:
+    """The writer of the format with this name. Raises InputError if there is none."""
+    if format not in WRITERS:
+        raise unknown("format", format, WRITERS)
+    return WRITERS[format]
 
 
 def export(options: Namespace) -> Exit:
@@ -30,7 +49,7 @@ def export(options: Namespace) -> Exit:
     return Exit.DONE
 
 
-def _writer(options: Namespace) -> Callable[[Problem], Iterator[str]]:
+def _writer(options: Namespace) -> Writer:
     write = writer_for(options.format)
     if not options.backend:
         return write

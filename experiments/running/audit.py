@@ -24,8 +24,8 @@ from experiments.records import MOST_AUDITED, Audit, Contrast, Exhibit
 from experiments.tasks import Count, Task
 from solvers.errors import BadAnswer
 from solvers.interface import Search
+from solvers.modelling.checker import Witnessed
 from solvers.modelling.model import Model
-from solvers.modelling.rules import Witnessed
 from solvers.problem import Problem, Solution
 from solvers.validation import as_integer_rows, as_integers
 
@@ -36,7 +36,7 @@ SAMPLE_SECONDS = 1.0  # for the first solutions of a listing that is known to be
 _LONGEST_SAMPLE_CHECK = 3.0  # seconds
 _PROGRESS_STEP = 100  # solutions
 
-SAMPLE = 100  # solutions of one kind, where more would probably show nothing new
+SAMPLE = 100  # a contrast checks this many solutions of one kind, since more would probably show nothing new
 
 
 class _Ended(Exception):
@@ -171,7 +171,7 @@ def canonical(solution: Any) -> Any:
 
 
 def portable(solution: Any) -> Any:
-    """The canonical form, keeping any hidden values: without them the rules check would have to search for some."""
+    """The canonical form, keeping any hidden values: without them the checker would have to search for some."""
     plain = canonical(solution)
     if not isinstance(solution, Witnessed) or isinstance(plain, str):
         return plain
@@ -211,7 +211,7 @@ class ContrastJob:
     models: Mapping[str, Model]
     listed: Mapping[str, set[Solution]]  # valid solutions of each formulation, from any backend
     digests: Mapping[str, set[str]]  # of the listings among those that came to their end
-    optimises: bool
+    task: Task
     thorough: bool  # whether a solution may be hiding among those that could not be compared as sets
 
     def __call__(self, channel: Channel) -> None:
@@ -236,9 +236,9 @@ class ContrastJob:
             yield from (solution for solution in turn if solution is not None)
 
     def _how_many(self, holders: frozenset[str]) -> int | None:
-        """None for all of them."""
+        """How many to check of the solutions that these formulations listed. None means all of them."""
         others = self.models.keys() - holders
-        if not others and not self.optimises:
+        if not others and not self.task.improves:
             return 0
         if self.thorough and any(not self.digests[name] and not self.models[name].breaks_symmetry for name in others):
             return None
@@ -250,7 +250,7 @@ class ContrastJob:
             is_listed = solution in self.listed[name]
             if not is_listed and (reason := model.violation(solution)):
                 exhibit.forbidden[name] = reason
-            elif not self.optimises:
+            elif not self.task.improves:
                 exhibit.allowed[name] = None
                 if not is_listed:
                     exhibit.absent_from += sorted(self.digests[name])

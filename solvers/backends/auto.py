@@ -6,9 +6,9 @@ from functools import cache
 from math import log2
 from typing import TypeVar
 
-from solvers.backends.construct.theorems import is_ruled_out
+from solvers.backends.construct.tours import is_ruled_out
 from solvers.errors import GaveUp, Unsupported
-from solvers.formats.source import source_of
+from solvers.formats.instance import source_of
 from solvers.interface import Search, Solver, TaskName, lack_of, prepare_to_list, taking
 from solvers.modelling import Cumulative, NoOverlap
 from solvers.modelling.model import Model

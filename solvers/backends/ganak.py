@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from solvers.backends.sat.at_most_one import AtMostOne
+from solvers.backends.sat.cnf import AtMostOne
 from solvers.backends.sat.encoding import TAKES, Encoding
 from solvers.flat import FlatModel
 from solvers.interface import Search

@@ -7,12 +7,12 @@ from typing import TypeAlias
 
 from solvers.errors import Unsupported
 from solvers.flat import constraints as flat
-from solvers.flat import functions, tested
+from solvers.flat import functions, predicates
 from solvers.flat.builder import Builder, Impossible
 from solvers.flat.forms import FALSE, TRUE, Form, Literal
 from solvers.flat.model import Cost, FlatModel, Hint
+from solvers.flat.native import require_native
 from solvers.flat.tighten import tighten
-from solvers.flat.whole import require_whole
 from solvers.modelling.constraints.base import Global
 from solvers.modelling.constraints.clauses import Clauses
 from solvers.modelling.constraints.linear import Linear
@@ -86,13 +86,13 @@ class _Walk:
             case And():
                 for operand in condition.operands:
                     self.require(operand)
-            case Global() | Within() if all(map(tested.is_linear, condition.operands)):
-                self._require_in_parts(condition)
+            case Global() | Within() if all(map(predicates.is_linear, condition.operands)):
+                self._require_directly(condition)
             case _:
-                if not tested.require_tested(builder, condition):
-                    self._require_in_parts(condition)
+                if not predicates.require_predicate(builder, condition):
+                    self._require_directly(condition)
 
-    def _require_in_parts(self, condition: Expression) -> None:
+    def _require_directly(self, condition: Expression) -> None:
         builder = self.builder
         match condition:
             case Or():
@@ -107,7 +107,9 @@ class _Walk:
                 builder.require_clauses(variables, condition.clauses)
             case Global():
                 operands = [self.form(operand, None) for operand in condition.operands]
-                if not (require_whole(builder, condition, operands) or tested.require_tested(builder, condition)):
+                if not (
+                    require_native(builder, condition, operands) or predicates.require_predicate(builder, condition)
+                ):
                     for part in self._decomposed(condition, operands):
                         self.require(part)
             case _:
@@ -126,8 +128,8 @@ class _Walk:
 
     def _literal(self, condition: Condition, guards: list[Literal]) -> Literal:
         builder = self.builder
-        if scope := tested.scope_to_test(builder, condition):
-            return tested.tested_literal(builder, condition, scope)
+        if scope := predicates.predicate_scope(builder, condition):
+            return predicates.predicate_literal(builder, condition, scope)
         match condition:
             case Not():
                 return ~self.literal(condition.operands[0])
@@ -182,8 +184,8 @@ class _Walk:
         builder = self.builder
         if isinstance(expression, Condition):
             return self.literal(expression).form
-        scope = tested.scope_to_test(builder, expression)
-        if scope and (made := tested.tested_form(builder, expression, scope)):
+        scope = predicates.predicate_scope(builder, expression)
+        if scope and (made := predicates.predicate_form(builder, expression, scope)):
             form, needed = made
             for literal in needed:
                 self._guard(literal, guards)

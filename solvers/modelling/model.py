@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias, get_args
 
 from solvers.errors import InputError, unknown
 from solvers.modelling import drawing
+from solvers.modelling.checker import Completion, Witnessed, first_broken
 from solvers.modelling.constraints.linear import Linear
 from solvers.modelling.constraints.permutations import AllDifferent, Circuit, Inverse
 from solvers.modelling.constraints.scheduling import Cumulative, NoOverlap
@@ -14,7 +15,6 @@ from solvers.modelling.constraints.tables import ForbiddenTable, Table
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import Condition, Expression, Operand, Relation, as_condition, as_expression
 from solvers.modelling.naming import Naming
-from solvers.modelling.rules import Completion, Witnessed, first_broken
 from solvers.modelling.variables import LARGEST_NUMBER, Term, Variable, unnested
 from solvers.problem import Problem, Sense, Solution
 from solvers.validation import as_integers, boolean, integer

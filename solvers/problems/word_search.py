@@ -1,19 +1,18 @@
 """Word Search: spell a word along a path of cells, using no cell twice."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
-from typing import Any, ClassVar, Literal, TypeAlias
+from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 from solvers.errors import InputError, unknown
-from solvers.letters import DOTTED_I, folded, letters_of
+from solvers.letters import DOTTED_I, clusters_of, folded, is_turkish, letters_of, syllables_of, turkish
 from solvers.modelling.model import Model
 from solvers.picture import LARGEST_DRAWN, Picture
 from solvers.problem import Problem, Solution
-from solvers.problems.letter_grid import Grid, cased, cells_of, tiles_of
-from solvers.problems.word_search_tiles import tile_model
-from solvers.validation import as_integer_rows
+from solvers.validation import as_integer_rows, listed
 
 Moves: TypeAlias = Literal["adjacent", "king", "straight"]
 
@@ -21,6 +20,10 @@ MOVES = ("adjacent", "king", "straight")
 LONGEST_WORD = 1000
 
 _TOO_LONG = f"the word has more than {LONGEST_WORD:,} letters, the limit"
+
+Grid: TypeAlias = tuple[tuple[str, ...], ...]
+
+LARGEST_SIDE = 200
 
 
 @dataclass(frozen=True, init=False)
@@ -167,3 +170,142 @@ class WordSearch(Problem):
             for r, row in enumerate(self.grid)
         ]
         return f"{Picture(shown)}\n{cells}"
+
+
+def cells_of(grid: str | Sequence[Sequence[str]]) -> Grid:
+    """A grid's cells, checked, in the case that they are written in."""
+    if isinstance(grid, str):
+        grid = grid.strip().replace("/", "\n").splitlines()
+    rows = [row if isinstance(row, str | tuple) else tuple(listed(row, "a row")) for row in listed(grid, "the grid")]
+    try:
+        return _checked(tuple(rows))
+    except TypeError:
+        raise InputError("the grid holds something other than letters") from None
+
+
+# A word list makes thousands of problems on one grid, so what depends on the grid alone is cached.
+@lru_cache(maxsize=8)
+def _checked(rows: tuple[str | tuple[str, ...], ...]) -> Grid:
+    grid = [tuple(syllables_of(row)) if isinstance(row, str) else row for row in rows]
+    if len(set(map(len, grid))) > 1:  # a mark may have a cell of its own
+        grid = [tuple(clusters_of(row)) if isinstance(row, str) else row for row in rows]
+    for number, cells in enumerate(grid, 1):
+        if not all(map(str.strip, cells)):
+            raise InputError(f"a cell in row {number} of the grid holds no letter")
+        if len(cells) != len(grid[0]):
+            raise InputError(f"row {number} of the grid has {len(cells)} letters, but row 1 has {len(grid[0])}")
+        if max(number, len(cells)) > LARGEST_SIDE:
+            raise InputError(f"the grid has more than {LARGEST_SIDE} rows or columns, the limit")
+    if not grid or not grid[0]:
+        raise InputError("the grid is empty")
+    return tuple(grid)
+
+
+def cased(cells: Grid, word: str) -> tuple[Grid, str]:
+    """The grid in lower case, and the word spelled so that ordinary folding finds it there.
+
+    Turkish pairs I and i otherwise. They are respelled only if that changes which cells hold the word's
+    letters, because stored results know a problem by its grid and its word.
+    """
+    if is_turkish(word) or _has_turkish_letter(cells):
+        written = {cell for row in cells for cell in row}
+        ordinary = _matches(written, word, letters_of)
+        in_turkish = _matches(written, word, lambda text: letters_of(turkish(text)))
+        if ordinary != in_turkish:
+            return _lower_case(cells, in_turkish=True), turkish(word)
+    return _lower_case(cells, in_turkish=False), word
+
+
+def _matches(cells: set[str], word: str, letters: Callable[[str], tuple[str, ...]]) -> set[tuple[str, int]]:
+    """Each cell, with each place in the word that it spells. Empty if the grid lacks a letter of the word."""
+    spelled = letters(word)
+    held = {cell: letters(cell) for cell in cells}
+    if not set(spelled) <= set().union(*held.values()):
+        return set()
+    places = range(len(spelled))
+    return {(cell, at) for cell, own in held.items() for at in places if spelled[at : at + len(own)] == own}
+
+
+@lru_cache(maxsize=8)
+def _has_turkish_letter(cells: Grid) -> bool:
+    return any(is_turkish("".join(row)) for row in cells)
+
+
+@lru_cache(maxsize=8)
+def _lower_case(cells: Grid, in_turkish: bool) -> Grid:
+    if in_turkish:
+        cells = tuple(tuple(map(turkish, row)) for row in cells)
+    return tuple(tuple(map(folded, row)) for row in cells)
+
+
+@lru_cache(maxsize=8)
+def tiles_of(grid: Grid) -> set[str]:
+    """The cells that hold several letters."""
+    return {cell for row in grid for cell in row if len(letters_of(cell)) > 1}
+
+
+class _Place(NamedTuple):
+    """Where a letter of the word is read."""
+
+    row: int
+    column: int
+    offset: int  # within the cell's letters
+
+
+def tile_model(grid: Grid, letters: tuple[str, ...], directions: list[tuple[int, int]], straight: bool) -> Model:
+    """One variable for each letter, whose value is (offset * height + row) * width + column.
+
+    A straight word has one more, for its direction.
+    """
+
+    def value(place: _Place) -> int:
+        return ((place.offset * len(grid)) + place.row) * len(grid[0]) + place.column
+
+    model = Model()
+    homes = _homes(grid, letters)
+    path = [model.int_var(f"letter{index}", sorted(map(value, home))) for index, home in enumerate(homes)]
+    line = [model.int_var("direction", range(len(directions)))] if straight else []
+    for index, (home, next_home) in enumerate(pairwise(homes)):
+        rows = set()
+        for place in home:
+            for number, following in _next_places(grid, place, directions):
+                if following in next_home:
+                    row = (value(place), value(following), number)
+                    rows.add(row if straight else row[:2])
+        model.table([path[index], path[index + 1], *line], sorted(rows))
+    if straight:
+        # A word within one cell lies in every direction, and must count once.
+        starts = []
+        for place in homes[0]:
+            is_whole_word = len(letters_of(grid[place.row][place.column])) == len(letters)
+            starts += [(value(place), number) for number in range(1 if is_whole_word else len(directions))]
+        model.table([path[0], *line], sorted(starts))
+    # A cell that was used twice would give its first letter twice.
+    for letter in dict.fromkeys(letters):
+        model.all_different([variable for variable, own in zip(path, letters, strict=True) if own == letter])
+    return model
+
+
+def _homes(grid: Grid, letters: tuple[str, ...]) -> list[set[_Place]]:
+    """For each letter of the word, the places in cells that spell the word there."""
+    squares: dict[tuple[str, ...], list[tuple[int, int]]] = {}
+    for row, cells in enumerate(grid):
+        for column, cell in enumerate(cells):
+            squares.setdefault(letters_of(cell), []).append((row, column))
+    homes: list[set[_Place]] = [set() for _ in letters]
+    for start in range(len(letters)):
+        for held, where in squares.items():
+            if letters[start : start + len(held)] == held:
+                for offset in range(len(held)):
+                    homes[start + offset].update(_Place(row, column, offset) for row, column in where)
+    return homes
+
+
+def _next_places(grid: Grid, place: _Place, directions: list[tuple[int, int]]) -> Iterator[tuple[int, _Place]]:
+    """For each direction, by its number: the cell's next letter, or after its last the neighbour's first."""
+    is_last = place.offset == len(letters_of(grid[place.row][place.column])) - 1
+    for number, (down, across) in enumerate(directions):
+        if is_last:
+            yield number, _Place(place.row + down, place.column + across, 0)
+        else:
+            yield number, place._replace(offset=place.offset + 1)

@@ -7,9 +7,7 @@ arithmetic.py  the same, for sums and products
 bounding.py    branch and bound
 """
 
-from solvers.backends.backtracking.bounding import BranchAndBound
-from solvers.backends.backtracking.ordering import Order
-from solvers.backends.backtracking.search import BacktrackingSearch, Inference, Values
+from solvers.backends.backtracking.search import BacktrackingSearch, BranchAndBound, Inference, Order, Values
 from solvers.flat import AllDifferent, Circuit, FlatModel, ForbiddenTable
 from solvers.interface import Search
 from solvers.search.general import GeneralSolver

@@ -1,10 +1,50 @@
-"""One rule for each kind of constraint: how to check a value, and how to prune the other domains."""
+"""The state of the search, and one rule for each kind of constraint.
+
+A rule does two things: it checks one value against what is assigned, and it prunes the other variables' domains.
+"""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from solvers.backends.backtracking.state import State
-from solvers.flat import AllDifferent, Circuit, Clause, ForbiddenTable, Linear, Product, Table
+from solvers.flat import AllDifferent, Circuit, Clause, ForbiddenTable, Linear, Product, Reified, Table
+
+
+class State:
+    """The domains, the assignments, and a trail of their changes."""
+
+    def __init__(self, domains: Iterable[Iterable[int]]) -> None:
+        self.domains = [frozenset(domain) for domain in domains]  # the values each variable may still take
+        self.assigned: dict[int, int] = {}
+        self.trail: list[tuple[int, frozenset[int]]] = []  # (variable, its domain before a change)
+        self.marks: list[int] = []  # the trail's length before each assignment
+        self.checks = 0  # values and rows tested against a constraint
+
+    def is_fixed(self, variable: int) -> bool:
+        """Whether it has one value left, assigned or not."""
+        return len(self.domains[variable]) == 1
+
+    def narrow(self, variable: int, kept: frozenset[int]) -> bool:
+        """Shrink a domain to its subset `kept`. False means that nothing is left."""
+        if len(kept) < len(self.domains[variable]):
+            self.trail.append((variable, self.domains[variable]))
+            self.domains[variable] = kept
+        return bool(kept)
+
+    def narrowed_since(self, mark: int) -> list[int]:
+        """The variables whose domains have shrunk since the trail was this long."""
+        return [variable for variable, _ in self.trail[mark:]]
+
+    def assign(self, variable: int, value: int) -> None:
+        self.marks.append(len(self.trail))
+        self.assigned[variable] = value
+        self.narrow(variable, frozenset((value,)))
+
+    def undo(self) -> None:
+        """Take back the latest assignment, and all the narrowing since."""
+        self.assigned.popitem()
+        for _ in range(len(self.trail) - self.marks.pop()):
+            variable, domain = self.trail.pop()
+            self.domains[variable] = domain
 
 
 class Rule(ABC):
@@ -162,3 +202,96 @@ class NoSubtourRule(Rule):
         if last in state.assigned:  # the whole circuit is closed
             return True
         return state.narrow(last, frozenset([v for v in state.domains[last] if self.allows(state, last, v)]))
+
+
+class AtMostRule(Rule):
+    """A weighted sum is at most a bound. An equation is two of these."""
+
+    def __init__(self, parts: Iterable[tuple[int, int]], bound: int) -> None:
+        self.weights = dict(parts)
+        self.variables = tuple(self.weights)
+        self.bound = bound
+
+    def least(self, state: State, variable: int) -> int:
+        """The least that `variable` can add to the sum."""
+        weight = self.weights[variable]
+        best_end = min if weight > 0 else max
+        return weight * best_end(state.domains[variable])
+
+    def is_within_reach(self, state: State) -> bool:
+        state.checks += 1
+        return sum(self.least(state, variable) for variable in self.variables) <= self.bound
+
+    def allows(self, state: State, variable: int, value: int) -> bool:
+        state.checks += 1
+        others = sum(self.least(state, other) for other in self.variables if other != variable)
+        return others + self.weights[variable] * value <= self.bound
+
+    def prune(self, state: State, changed: int) -> bool:
+        least = {variable: self.least(state, variable) for variable in self.variables}
+        slack = self.bound - sum(least.values())
+        for variable, weight in self.weights.items():
+            if variable not in state.assigned:
+                domain = state.domains[variable]
+                most = least[variable] + slack
+                state.checks += len(domain)
+                if not state.narrow(variable, frozenset([value for value in domain if weight * value <= most])):
+                    return False
+        return slack >= 0
+
+
+def rules_for_sum(linear: Linear) -> list[Rule]:
+    if linear.relation == "!=":
+        return [LastVariableRule(linear)]
+    at_most = AtMostRule(linear.parts, linear.bound)
+    if linear.relation == "<=":
+        return [at_most]
+    return [at_most, AtMostRule([(variable, -weight) for variable, weight in linear.parts], -linear.bound)]
+
+
+class ReifiedRule(Rule):
+    """A fixed flag puts the sum or its opposite in force. An open flag loses a value whose side cannot hold."""
+
+    def __init__(self, constraint: Reified) -> None:
+        self.variables = constraint.variables
+        self.flag = constraint.flag
+        self.linear = constraint.linear
+        self.sides = [rules_for_sum(self.linear.negated()), rules_for_sum(self.linear)]  # by the flag's value
+
+    def possible(self, state: State) -> frozenset[int]:
+        """The values of the flag that the sum's bounds leave."""
+        state.checks += 1
+        ends = [sorted(weight * end(state.domains[v]) for end in (min, max)) for v, weight in self.linear.parts]
+        low = sum(least for least, _ in ends)
+        high = sum(most for _, most in ends)
+        bound = self.linear.bound
+        if self.linear.relation == "<=":
+            return frozenset([int(high <= bound), int(low <= bound)])
+        if self.linear.coefficients == (1,) and bound not in state.domains[self.linear.variables[0]]:
+            return frozenset([0])
+        return frozenset([int(low == bound == high), int(low <= bound <= high)])
+
+    def allows(self, state: State, variable: int, value: int) -> bool:
+        if variable == self.flag:
+            return value in self.possible(state)
+        sides = [self.sides[flag] for flag in state.domains[self.flag]]
+        return any(all(rule.allows(state, variable, value) for rule in side) for side in sides)
+
+    def prune(self, state: State, changed: int) -> bool:
+        flags = state.domains[self.flag]
+        if len(flags) > 1:
+            return state.narrow(self.flag, flags & self.possible(state))
+        return all(rule.prune(state, changed) for rule in self.sides[min(flags)])
+
+
+class ProductRule(LastVariableRule):
+    """Once both factors are known, the result is worked out and not searched for."""
+
+    def __init__(self, constraint: Product) -> None:
+        super().__init__(constraint)
+        self.product = constraint
+
+    def values_for(self, last: int, domain: frozenset[int], values: dict[int, int]) -> frozenset[int]:
+        if last == self.product.result:
+            return domain & {values[self.product.left] * values[self.product.right]}
+        return super().values_for(last, domain, values)

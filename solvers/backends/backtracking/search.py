@@ -3,25 +3,80 @@
 order      which variable is next: as declared, or the one with the minimum remaining values
 values     which value is first: the smallest, or the least constraining value
 inference  what follows a placement: nothing, forward checking, or maintained arc consistency
+
+Forward checking, and choosing the smallest domain first, are from Haralick and Elliott (Artificial Intelligence,
+1980). Maintaining arc consistency is from Sabin and Freuder (ECAI 1994).
 """
 
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias, cast
 
 import solvers.flat as flat
-from solvers.backends.backtracking import arithmetic, rules
-from solvers.backends.backtracking.ordering import Order, Ordering
-from solvers.backends.backtracking.rules import Rule
-from solvers.backends.backtracking.state import State
+from solvers.backends.backtracking import rules
+from solvers.backends.backtracking.rules import AtMostRule, Rule, State
 from solvers.errors import unknown_kind
+from solvers.flat import FlatModel
 from solvers.flat.constraints import Basic
 from solvers.interface import Search
 from solvers.problem import Solution
 
+Order: TypeAlias = Literal["static", "mrv"]
+
+# How each order of a hint scores a domain. The least score is next, and ties go to the earlier variable.
+_SCORES: dict[str, Callable[[frozenset[int]], int]] = {
+    "input": lambda domain: 0,
+    "first-fail": len,
+    "smallest": min,
+    "largest": lambda domain: -max(domain),
+}
+
 Values: TypeAlias = Literal["static", "lcv"]
 Inference: TypeAlias = Literal["none", "forward", "mac"]
 Taken: TypeAlias = Basic | flat.AllDifferent | flat.Circuit | flat.ForbiddenTable
+
+
+class Stage(NamedTuple):
+    """Variables that are all assigned before any of a later stage."""
+
+    variables: Sequence[int]
+    order: str
+
+
+class Ordering:
+    """Chooses variables, and knows which ones try their greatest value first."""
+
+    def __init__(self, model: FlatModel, order: Order) -> None:
+        self.descending = {variable for hint in model.hints if hint.values == "max" for variable in hint.variables}
+        self.stages = [Stage(hint.variables, hint.order) for hint in model.hints]
+        taken = {variable for hint in model.hints for variable in hint.variables}
+        self.outputs_first = taken.issubset(model.outputs)
+        chosen = "input" if order == "static" else "first-fail"
+        # The variables before an auxiliary one fix it. Taken out of turn, its values would be tried blindly.
+        groups = [(model.outputs, chosen), (range(model.declared), chosen), (range(len(model.domains)), "input")]
+        for group, its_order in groups:
+            # Givens go first in every order, so that each later value is checked against them.
+            left = sorted(set(group) - taken, key=lambda v: (len(model.domains[v]) > 1, v))
+            taken.update(left)
+            if left:
+                self.stages.append(Stage(left, its_order))
+        self._is_plain = len(self.stages) == 1 and not model.hints
+
+    def next_variable(self, state: State) -> int:
+        domains = state.domains
+        assigned = state.assigned
+        if self._is_plain:
+            variables, order = self.stages[0]
+            if order == "input":
+                return variables[len(assigned)]
+            return min([(len(domains[v]), v) for v in variables if v not in assigned])[1]
+        # A variable with one value left is no choice, and placing it carries its consequences on.
+        for variable, domain in enumerate(domains):
+            if len(domain) == 1 and variable not in assigned:
+                return variable
+        stage = next(stage for stage in self.stages if not all(v in assigned for v in stage.variables))
+        score = _SCORES[stage.order]
+        return min((v for v in stage.variables if v not in assigned), key=lambda v: score(domains[v]))
 
 
 def rules_for(constraint: Taken) -> list[Rule]:
@@ -37,11 +92,11 @@ def rules_for(constraint: Taken) -> list[Rule]:
         case flat.Clause():
             return [rules.ClauseRule(constraint)]
         case flat.Linear():
-            return arithmetic.rules_for_sum(constraint)
+            return rules.rules_for_sum(constraint)
         case flat.Reified():
-            return [arithmetic.ReifiedRule(constraint)]
+            return [rules.ReifiedRule(constraint)]
         case flat.Product():
-            return [arithmetic.ProductRule(constraint)]
+            return [rules.ProductRule(constraint)]
         case _:
             raise unknown_kind(constraint)
 
@@ -181,3 +236,33 @@ class BacktrackingSearch(Search):
             share /= width
             done += share * max(0, width - len(untried) - 1)
         return done
+
+
+class BranchAndBound(BacktrackingSearch):
+    """Its solutions each cost less than the last."""
+
+    def __init__(self, model: FlatModel, order: Order, values: Values, inference: Inference) -> None:
+        super().__init__(model, order, values, inference)
+        assert model.cost
+        self.cost = model.cost
+        self.hidden = set()  # other values of a hidden variable may cost less
+        self.least, most = model.span(self.cost.variables, self.cost.coefficients)
+        self.ceiling = AtMostRule(zip(self.cost.variables, self.cost.coefficients, strict=True), most)
+        hinted = {variable for hint in model.hints for variable in hint.variables}
+        self.ordering.descending |= {v for v, weight in self.ceiling.weights.items() if weight < 0} - hinted
+
+    def search(self) -> Iterator[Solution]:
+        for values in super().search():
+            self.ceiling.bound = self.cost.of(values) - 1
+            yield values
+            if self.ceiling.bound < self.least:
+                return
+
+    def infer(self, variable: int) -> bool:
+        # The ceiling may have come down since this variable's values were listed, so it is applied at every step.
+        if self.inference == "none":
+            return self.ceiling.is_within_reach(self.state)
+        return self.ceiling.prune(self.state, variable) and super().infer(variable)
+
+    def bound(self) -> int:
+        return self.least

@@ -1,27 +1,116 @@
-"""A knight's tour of any board, block by block.
+"""A knight's tour of any board, block by block; and the theorems that say which boards have none.
 
 One small block, which holds the start, is toured by search. Each other block is then spliced in: a
 move a -> b of the tour so far becomes a -> (a path through the block) -> b. Splicing keeps the
 tour's ends, so a closed tour stays closed. Few kinds of block occur, and each is searched once.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache
 from itertools import pairwise, product
 from random import Random
 from typing import NamedTuple
 
-from solvers.backends.construct.paths import neighbours, path_through
-from solvers.backends.construct.theorems import has_closed_tour, has_tour, is_ruled_out
 from solvers.errors import GaveUp
 from solvers.problem import Solution
 from solvers.problems.knights_tour import KnightsTour
 from solvers.problems.squares import Square
+from solvers.search.knight_moves import JUMPS
+
+_STEPS_PER_SQUARE = (20,) * 20 + (100, 1000)  # for each restart; the last is enough to exhaust a tiny board
 
 _ATTEMPTS = 24
 _ATTEMPTS_PER_SIZE = 3  # of the first block
 _NOT_TOURED = -1
+
+
+def has_closed_tour(rows: int, columns: int) -> bool:
+    """Schwenk's theorem (1991)."""
+    short, long = sorted((rows, columns))
+    if (rows * columns) % 2 or short in (1, 2, 4):
+        return False
+    return (short, long) not in ((3, 4), (3, 6), (3, 8))
+
+
+def has_open_tour(rows: int, columns: int) -> bool:
+    """Whether some path, from any start, visits every square."""
+    short, long = sorted((rows, columns))
+    if short <= 2:
+        return long == 1
+    return (short, long) not in ((3, 3), (3, 5), (3, 6), (4, 4))
+
+
+def has_tour(rows: int, columns: int, closed: bool) -> bool:
+    if closed:
+        return has_closed_tour(rows, columns)
+    return has_open_tour(rows, columns)
+
+
+def is_ruled_out(problem: KnightsTour) -> bool:
+    """Whether a theorem shows that there is no such tour. If none does, there may still be no tour."""
+    rows = problem.rows
+    columns = problem.columns
+    if not has_tour(rows, columns, problem.closed):
+        return True
+    row, column = problem.start or (0, 0)
+    # Colours alternate, so with an odd number of squares the tour starts on the corners' colour.
+    wrong_colour = (rows * columns) % 2 and (row + column) % 2
+    # On four lines, the outer two hold half the squares and are never adjacent, so a tour ends on them.
+    inner_line = (rows == 4 and row in (1, 2)) or (columns == 4 and column in (1, 2))
+    return bool(wrong_colour or inner_line)
+
+
+def neighbours(square: Square, among: Collection[Square]) -> list[Square]:
+    """The squares of `among` that are a knight's move from `square`."""
+    row, column = square
+    landings = [(row + down, column + across) for down, across in JUMPS]
+    return [near for near in landings if near in among]
+
+
+def path_through(
+    piece: frozenset[Square], start: Square, ends: Collection[Square], random: Random
+) -> list[Square] | None:
+    """A path from `start` to one of `ends`, or None if there is none. Raises GaveUp if it cannot tell soon.
+
+    Warnsdorff's rule with backtracking, restarted with other tie-breaks when it goes astray.
+    """
+    moves = {square: set(neighbours(square, piece)) for square in piece}
+
+    def extensions(path: list[Square], unvisited: set[Square]) -> Iterator[Square]:
+        """The squares worth going to next, the most promising first."""
+        onward = {square: len(moves[square] & unvisited) for square in sorted(moves[path[-1]] & unvisited)}
+        open_ends = unvisited.intersection(ends)
+        forced = [square for square, ways in onward.items() if ways < 2 and square not in open_ends]
+        if not open_ends or len(forced) > 1:
+            return
+        options = forced or list(onward)
+        if len(open_ends) == 1 and len(unvisited) > 1:  # the only end is saved for last
+            options = [square for square in options if square not in open_ends]
+
+        def promise(square: Square) -> tuple[int, float]:
+            return onward[square] + (square in open_ends), random.random()
+
+        yield from sorted(options, key=promise)
+
+    for steps in _STEPS_PER_SQUARE:
+        path = [start]
+        unvisited = set(piece) - {start}
+        untried = [extensions(path, unvisited)]
+        for _ in range(steps * len(piece)):
+            if not unvisited:
+                return path
+            square = next(untried[-1], None)
+            if square is not None:
+                path.append(square)
+                unvisited.remove(square)
+                untried.append(extensions(path, unvisited))
+            elif len(path) == 1:
+                return None
+            else:
+                unvisited.add(path.pop())
+                untried.pop()
+    raise GaveUp("no path was found through a block of the board")
 
 
 def build_tour(problem: KnightsTour) -> Solution | None:

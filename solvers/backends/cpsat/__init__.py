@@ -64,6 +64,6 @@ class CpSat(GeneralSolver):
         return CpSatSearch(model, self)
 
     def translate_to_optimize(self, model: FlatModel) -> Search:
-        from solvers.backends.cpsat.optimum import CpSatOptimum
+        from solvers.backends.cpsat.search import CpSatOptimum
 
         return CpSatOptimum(model, self)

@@ -1,14 +1,19 @@
-"""Enumeration with CP-SAT: always on one worker, since several lose and repeat solutions."""
+"""Running CP-SAT: to count and list, to optimise, and to turn its callbacks into an iterator.
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+Counting and listing always use one worker for each search, because several workers lose and repeat solutions.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from queue import SimpleQueue
+from threading import Semaphore, Thread
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ortools.sat.python import cp_model
 
 from solvers.backends.cpsat.encoding import Encoding, without_taken_values
-from solvers.backends.cpsat.relay import Reader, relayed, solver_with
+from solvers.errors import Unsupported
 from solvers.flat import AllDifferent, FlatModel
-from solvers.interface import taking
+from solvers.interface import Search, taking
 from solvers.problem import Solution
 from solvers.search.splitting import Part, SplitSearch
 from solvers.search.threads import in_threads
@@ -28,6 +33,13 @@ LEAN = {
     "symmetry_level": 0,
     "use_sat_inprocessing": False,
 }
+
+if TYPE_CHECKING:
+    from solvers.backends.cpsat import CpSat
+
+_EXACT = 2**53  # CP-SAT gives its bound as a float
+
+Reader: TypeAlias = Callable[[cp_model.CpSolverSolutionCallback], Solution]
 
 
 class CpSatSearch(SplitSearch):
@@ -100,3 +112,102 @@ class CpSatSearch(SplitSearch):
 def _unread(_: cp_model.CpSolverSolutionCallback) -> Solution:
     """For solutions that are only counted."""
     return ()
+
+
+class CpSatOptimum(Search):
+    """Its solutions each cost less than the last."""
+
+    def __init__(self, model: FlatModel, options: "CpSat") -> None:
+        hinted = options.hint and bool(model.hints)
+        self._encoding = Encoding(model, booleans=False, hinted=hinted)
+        self._least: int | None = None
+        # With a gap allowed, it would call a solution optimal that only looks so in floating point.
+        parameters: dict[str, Any] = {"num_workers": options.threads, "absolute_gap_limit": 0}
+        if hinted:
+            parameters |= {"num_workers": 1, "search_branching": cp_model.FIXED_SEARCH}
+            self.statistics["hint_followed"] = True
+        self._solver = solver_with(options.seed, parameters | self._encoding.needed_parameters)
+        self._solver.best_bound_callback = self._proved
+        proto = self._encoding.model.proto
+        self.statistics.update(variables=len(proto.variables), constraints=len(proto.constraints))
+
+    def solutions(self) -> Iterator[Solution]:
+        return relayed(self._solver, self._encoding.model, self._read, 1, self.statistics.update)
+
+    def _read(self, callback: cp_model.CpSolverSolutionCallback) -> Solution:
+        self._proved(callback.best_objective_bound)
+        return self._encoding.read(callback)
+
+    def _proved(self, least: float) -> None:
+        if abs(least) < _EXACT:
+            self._least = round(least)
+
+    def bound(self) -> int | None:
+        return self._least
+
+
+def solver_with(seed: int, parameters: Mapping[str, Any]) -> cp_model.CpSolver:
+    solver = cp_model.CpSolver()
+    solver.parameters.random_seed = seed % 2**31
+    solver.parameters.catch_sigint_signal = False  # its own handler would pass a partial count off as the end
+    for name, value in parameters.items():
+        setattr(solver.parameters, name, value)
+    return solver
+
+
+def relayed(
+    solver: cp_model.CpSolver, model: cp_model.CpModel, read: Reader, batch_size: int, tally: Callable[..., None]
+) -> Iterator[Solution]:
+    """Each solution that the solver reports. It ends only if the search is complete."""
+    relay = _Relay(read, batch_size)
+    thread = Thread(target=relay.solve, args=(solver, model), daemon=True)
+    thread.start()
+    try:
+        while isinstance(message := relay.messages.get(), list):
+            yield from message
+            relay.wanted.release()
+    finally:
+        relay.closed = True
+        while thread.is_alive():
+            relay.wanted.release()
+            solver.stop_search()
+            thread.join(0.01)
+        tally(**relay.counters)
+    if message is not None:
+        raise message
+
+
+class _Relay(cp_model.CpSolverSolutionCallback):
+    """Turns callbacks into messages: lists of solutions, then None or an error. It waits after each list."""
+
+    def __init__(self, read: Reader, batch_size: int) -> None:
+        super().__init__()
+        self.read = read
+        self.batch_size = batch_size
+        self.batch: list[Solution] = []
+        self.messages: SimpleQueue[list[Solution] | Exception | None] = SimpleQueue()
+        self.wanted = Semaphore(0)
+        self.closed = False
+        self.counters: dict[str, int] = {}
+
+    def on_solution_callback(self) -> None:
+        self.batch.append(self.read(self))
+        if len(self.batch) == self.batch_size and not self.closed:
+            self.messages.put(self.batch)
+            self.batch = []
+            self.wanted.acquire()
+        if self.closed:
+            self.stop_search()
+
+    def solve(self, solver: cp_model.CpSolver, model: cp_model.CpModel) -> None:
+        try:
+            status = solver.solve(model, self)
+            if status == cp_model.MODEL_INVALID:
+                raise Unsupported(f"cannot take this model: {model.validate().partition(':')[0]}")
+            self.counters = {"conflicts": solver.num_conflicts, "branches": solver.num_branches}
+            if status not in (cp_model.OPTIMAL, cp_model.INFEASIBLE):  # FEASIBLE is a partial list
+                raise RuntimeError(f"CP-SAT ended with {solver.status_name(status)}")
+            self.messages.put(self.batch)
+            self.messages.put(None)
+        except Exception as error:
+            self.messages.put(error)

@@ -1,13 +1,12 @@
-"""A model in pywrapcp's terms. The model's variables fix every one that is added here."""
+"""A model in pywrapcp's terms. The model's own variables fix every one that is added here, so no count changes."""
 
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations, pairwise
 from typing import Any
 
 from ortools.constraint_solver import pywrapcp
 
 import solvers.flat as flat
-from solvers.backends.ortools_cp import scheduling
 from solvers.errors import Unsupported, unknown_kind
 from solvers.flat.constraints import Constraint
 from solvers.modelling.domain import Domain
@@ -88,9 +87,9 @@ class Encoding:
             case flat.Regular():
                 yield from self._regular(constraint)
             case flat.NoOverlap(starts, durations):
-                yield from scheduling.no_overlap(solver, each(starts), each(durations))
+                yield from _no_overlap(solver, each(starts), each(durations))
             case flat.Cumulative(starts, durations, demands, capacity):
-                yield from scheduling.cumulative(solver, each(starts), each(durations), each(demands), own[capacity])
+                yield from _cumulative(solver, each(starts), each(durations), each(demands), own[capacity])
             case flat.ForbiddenTable():
                 raise Unsupported("has no constraint for forbidden rows, which must be decomposed")
             case _:
@@ -125,3 +124,31 @@ class Encoding:
             letters = ranks
             transitions = [(state, alphabet.index(value), following) for state, value, following in transitions]
         yield self.solver.TransitionConstraint(letters, transitions, 0, list(regular.accepting))
+
+
+def _no_overlap(solver: Any, starts: Sequence[Any], durations: Sequence[Any]) -> Iterator[Any]:
+    tasks = [(start, duration) for start, duration in zip(starts, durations, strict=True) if duration.Max() > 0]
+    if len(tasks) > 1 and all(duration.Bound() for _, duration in tasks):
+        yield solver.DisjunctiveConstraint([_interval(solver, *task) for task in tasks], "")
+        return
+    for (start, duration), (other_start, other_duration) in combinations(tasks, 2):
+        ways = [start + duration <= other_start, other_start + other_duration <= start]
+        ways += [duration == 0, other_duration == 0]
+        yield solver.SumGreaterOrEqual([way.Var() for way in ways], 1)
+
+
+def _cumulative(
+    solver: Any, starts: Sequence[Any], durations: Sequence[Any], demands: Sequence[Any], capacity: Any
+) -> Iterator[Any]:
+    tasks = [task for task in zip(starts, durations, demands, strict=True) if task[1].Max() > 0]
+    if tasks and all(duration.Bound() for _, duration, _ in tasks):
+        intervals = [_interval(solver, start, duration) for start, duration, _ in tasks]
+        yield solver.Cumulative(intervals, [demand for _, _, demand in tasks], capacity, "")
+        return
+    for moment, _, _ in tasks:  # the load is greatest when some task starts
+        loads = [demand * (start <= moment) * (moment < start + duration) for start, duration, demand in tasks]
+        yield solver.Sum([load.Var() for load in loads]) <= capacity
+
+
+def _interval(solver: Any, start: Any, duration: Any) -> Any:
+    return solver.FixedDurationIntervalVar(start, duration.Min(), "")

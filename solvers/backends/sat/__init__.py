@@ -11,7 +11,7 @@ dimacs.py       the formula as a file
 
 from typing import ClassVar
 
-from solvers.backends.sat.at_most_one import AtMostOne
+from solvers.backends.sat.cnf import AtMostOne
 from solvers.backends.sat.encoding import TAKES, Encoding
 from solvers.backends.sat.engines import Engine, session_on
 from solvers.backends.sat.search import SatDescent, SatSearch

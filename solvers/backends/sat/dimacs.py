@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from itertools import pairwise
 
-from solvers.backends.sat.at_most_one import AtMostOne
+from solvers.backends.sat.cnf import AtMostOne
 from solvers.backends.sat.encoding import TAKES, Encoding
 from solvers.backends.sat.numbers import Binary, Number, Weighted
 from solvers.errors import InputError

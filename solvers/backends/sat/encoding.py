@@ -4,12 +4,18 @@ from collections.abc import Iterable
 from itertools import combinations, product, zip_longest
 from typing import TypeAlias, cast
 
-from solvers.backends.sat import adders
-from solvers.backends.sat.at_most_one import ENCODINGS, AtMostOne
-from solvers.backends.sat.choosing import kinds_of_number, require_affordable
-from solvers.backends.sat.cnf import Cnf
-from solvers.backends.sat.numbers import Binary, Bit, Direct, Ladder, Number, Truths
-from solvers.backends.sat.sums import Total, total_of
+from solvers.backends.sat.cnf import ENCODINGS, AtMostOne, Cnf
+from solvers.backends.sat.numbers import (
+    Binary,
+    Bit,
+    Direct,
+    Ladder,
+    Number,
+    Truths,
+    kinds_of_number,
+    require_affordable,
+)
+from solvers.backends.sat.sums import Total, bits_from, multiply, total_of
 from solvers.errors import unknown_kind
 from solvers.flat import AllDifferent, Circuit, Clause, FlatModel, ForbiddenTable, Linear, Product, Reified, Table
 from solvers.flat.constraints import Basic
@@ -156,7 +162,7 @@ class Encoding:
             for one, other in product(lefts, rights):
                 self.cnf.add(-left.equals(one), -right.equals(other), result.equals(one * other))
         else:
-            self.cnf.add(adders.multiply(self.cnf, left, right, less=result).equals(0))
+            self.cnf.add(multiply(self.cnf, left, right, less=result).equals(0))
 
     def _all_different(self, constraint: AllDifferent) -> None:
         if any(isinstance(self.numbers[variable], Binary) for variable in constraint.variables):
@@ -176,7 +182,7 @@ class Encoding:
         cnf = self.cnf
         terms = [(self.numbers[v], offset) for v, offset in zip(constraint.variables, constraint.offsets, strict=True)]
         base = min(number.low + offset for number, offset in terms)
-        written = [adders.bits_from(cnf, number, base - offset) for number, offset in terms]
+        written = [bits_from(cnf, number, base - offset) for number, offset in terms]
         for one, other in combinations(written, 2):
             cnf.add(*(cnf.odd(a, b) for a, b in zip_longest(one, other, fillvalue=-cnf.true)))
 

@@ -1,15 +1,20 @@
-"""Weighted sums: a totalizer where that is affordable, and adders where not.
+"""Weighted sums: a totalizer where that is affordable, and a network of adders where it is not.
 
-A totalizer (Bailleux and Boufkhad; with weights, Joshi and others) is a tree whose nodes are ladders of partial
-sums. Its root is never built: a bound on left + right takes only one clause for each value of one side.
+A totalizer is a tree whose nodes are ladders of partial sums (Bailleux and Boufkhad, CP 2003; with weights, Joshi,
+Martins and Manquinho, CP 2015). Its root is never built, because a bound on left + right takes only one clause for
+each value of one side.
+
+Adders work in binary (Warners, Information Processing Letters, 1998; Eén and Sörensson, JSAT, 2006). They take few
+clauses, but propagate weakly.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import NamedTuple
 
-from solvers.backends.sat import adders
 from solvers.backends.sat.cnf import Cnf
-from solvers.backends.sat.numbers import Direct, Ladder, Number
+from solvers.backends.sat.numbers import Binary, Direct, Ladder, Number, Weighted
 from solvers.modelling.expression import weighted_span
 
 # The pairs of partial sums that one totalizer may cost. Once the formula is large, the allowance is the smaller one.
@@ -60,7 +65,7 @@ def total_of(cnf: Cnf, parts: Sequence[tuple[Number, int]], near: int | None = N
         allowance = _MOST_PAIRS if len(cnf.clauses) < _LARGE_FORMULA else _MOST_PAIRS_LATER
         if total := _Totalizer(cnf, parts, near, allowance).build():
             return total
-    return Total(Ladder(cnf, [0]), adders.weighted_sum(cnf, parts))
+    return Total(Ladder(cnf, [0]), weighted_sum(cnf, parts))
 
 
 class _TooLarge(Exception):
@@ -136,3 +141,59 @@ def _halves(parts: Sequence[tuple[Number, int]]) -> list[Sequence[tuple[Number, 
 
 def _span(parts: Sequence[tuple[Number, int]]) -> tuple[int, int]:
     return weighted_span((coefficient, (number.low, number.high)) for number, coefficient in parts)
+
+
+def add_up(cnf: Cnf, weighted: Weighted, constant: int = 0) -> Binary:
+    """The constant, plus the weight of each literal that is true."""
+    columns: defaultdict[int, deque[int]] = defaultdict(deque)  # the literals that are worth each power of two
+    for weight, literal in weighted:
+        if weight < 0:  # -w * x is w * (not x) - w
+            constant += weight
+            weight = -weight
+            literal = -literal
+        for place in range(weight.bit_length()):
+            if (weight >> place) & 1:
+                columns[place].append(literal)
+    bits: list[int] = []
+    while columns:
+        column = columns.pop(len(bits), deque())
+        while len(column) > 1:
+            one = column.popleft()
+            other = column.popleft()
+            total = cnf.odd(one, other)
+            if column:
+                third = column.popleft()
+                total = cnf.odd(total, third)
+                carry = cnf.majority(one, other, third)
+            else:
+                carry = cnf.all_of([one, other])
+            column.append(total)
+            columns[len(bits) + 1].append(carry)
+        bits.append(column[0] if column else -cnf.true)
+    return Binary(cnf, constant, bits)
+
+
+def weighted_sum(cnf: Cnf, parts: Iterable[tuple[Number, int]]) -> Binary:
+    """The sum of each number times its coefficient."""
+    weighted: Weighted = []
+    constant = 0
+    for number, coefficient in parts:
+        weighted += [(coefficient * weight, literal) for weight, literal in number.weighted()]
+        constant += coefficient * number.low
+    return add_up(cnf, weighted, constant)
+
+
+def multiply(cnf: Cnf, left: Number, right: Number, less: Number) -> Binary:
+    """left * right - less, by long multiplication."""
+    lefts = [(left.low, cnf.true), *left.weighted()]
+    rights = [(right.low, cnf.true), *right.weighted()]
+    weighted = [(a * b, cnf.all_of([one, other])) for (a, one), (b, other) in product(lefts, rights) if a * b]
+    weighted += [(-weight, literal) for weight, literal in less.weighted()]
+    return add_up(cnf, weighted, -less.low)
+
+
+def bits_from(cnf: Cnf, number: Number, base: int) -> list[int]:
+    """How far the number is above `base`, which is no more than its least value."""
+    if base == number.low:
+        return number.bits
+    return add_up(cnf, [*number.weighted(), (number.low - base, cnf.true)]).bits

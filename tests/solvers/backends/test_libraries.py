@@ -7,8 +7,7 @@ from pysat.formula import CNF
 
 from solvers import InputError, KnightsTour, Model, Queens, Sudoku, WordSearch, get_solver
 from solvers.backends.cpsat.search import FEW
-from solvers.backends.sat.at_most_one import ENCODINGS
-from solvers.backends.sat.cnf import Cnf
+from solvers.backends.sat.cnf import ENCODINGS, Cnf
 from solvers.loading.user_code import load_file
 
 ENGINES = ["pycosat", "cadical", "glucose", "minisat"]

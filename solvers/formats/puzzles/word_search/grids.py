@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from solvers.errors import InputError
 from solvers.formats.puzzles.nested_lists import LIST_START, parse_list
 from solvers.letters import clusters_of, syllables_of
-from solvers.problems.letter_grid import LARGEST_SIDE, Grid, cells_of
+from solvers.problems.word_search import LARGEST_SIDE, Grid, cells_of
 
 ErrorAt: TypeAlias = Callable[[int, object], InputError]  # makes an error that names a line
 

@@ -4,10 +4,10 @@ import subprocess
 
 import pytest
 
+from experiments.cli.export import writer_for
 from experiments.fuzzing.random_models import random_mirror, stated
 from solvers import Model, element, get_solver
 from solvers.formats.flatzinc.reader import read_model
-from solvers.formats.writing import writer_for
 
 
 @pytest.fixture

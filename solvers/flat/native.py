@@ -28,16 +28,16 @@ _FLAT_KINDS = {
 }
 
 
-def require_whole(builder: Builder, constraint: Global, operands: Sequence[Form]) -> bool:
+def require_native(builder: Builder, constraint: Global, operands: Sequence[Form]) -> bool:
     """False if it must be decomposed: the backend lacks it, or it is too small for libraries to agree on."""
     if type(constraint) is not stated.Table and _FLAT_KINDS.get(type(constraint)) not in builder.takes:
         return False
     if isinstance(constraint, Listing):
         return _table(builder, constraint, operands)
-    whole = _translated(builder, constraint, operands) if len(operands) > 1 else None
-    if whole:
-        builder.model.constraints.append(whole)
-    return whole is not None
+    native = _translated(builder, constraint, operands) if len(operands) > 1 else None
+    if native:
+        builder.model.constraints.append(native)
+    return native is not None
 
 
 def _translated(builder: Builder, constraint: Global, operands: Sequence[Form]) -> flat.Constraint | None:

@@ -63,7 +63,7 @@ def _is_literal(condition: Expression) -> bool:
     return isinstance(condition, Comparison) and _is_simple(condition) and spans == [(0, 1)]
 
 
-def scope_to_test(builder: Builder, expression: Expression) -> tuple[int, ...]:
+def predicate_scope(builder: Builder, expression: Expression) -> tuple[int, ...]:
     """Its variables, if it is better tested than decomposed; and otherwise none."""
     if Tested not in builder.takes or expression.nodes > _MOST_TRIED or _is_simple(expression):
         return ()
@@ -74,19 +74,21 @@ def scope_to_test(builder: Builder, expression: Expression) -> tuple[int, ...]:
     return scope
 
 
-def require_tested(builder: Builder, condition: Expression) -> bool:
+def require_predicate(builder: Builder, condition: Expression) -> bool:
     """Make the condition a fact. False if it must be decomposed."""
-    scope = scope_to_test(builder, condition)
+    scope = predicate_scope(builder, condition)
     if scope:
         _require(builder, Tested(scope, _function_of(condition, scope)))
     return bool(scope)
 
 
-def tested_literal(builder: Builder, condition: Expression, scope: tuple[int, ...]) -> Literal:
+def predicate_literal(builder: Builder, condition: Expression, scope: tuple[int, ...]) -> Literal:
     return Literal(_result_of(builder, _function_of(condition, scope), scope, Domain.between(0, 1)), 1)
 
 
-def tested_form(builder: Builder, expression: Expression, scope: tuple[int, ...]) -> tuple[Form, list[Literal]] | None:
+def predicate_form(
+    builder: Builder, expression: Expression, scope: tuple[int, ...]
+) -> tuple[Form, list[Literal]] | None:
     """A form that equals the expression, and what must be true for that to be defined. None if it is too wide."""
     function = _function_of(expression, scope)
     low, high = expression.span
