@@ -1,5 +1,6 @@
 """Interchangeable constraint solvers behind one interface, and the puzzles that they solve."""
 
+from solvers import library
 from solvers.errors import GaveUp, InputError, Unsupported
 from solvers.interface import Search, Solver
 from solvers.modelling.logic import implies
@@ -29,6 +30,7 @@ __all__ = [
     "element",
     "get_solver",
     "implies",
+    "library",
     "maximum",
     "minimum",
 ]

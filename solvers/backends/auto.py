@@ -23,10 +23,10 @@ Choice = TypeVar("Choice")
 Item = TypeVar("Item")
 
 CLAUSE_LEARNING = "sat:engine=cadical,amo=product"
-_SMALL_FORMULA = 64  # variables; here a plain search visits solutions faster than clauses can rule them out
+_SMALL_FORMULA = 64  # With this few variables, a plain search visits solutions faster than clauses can rule them out.
 _FEW_SOLUTIONS = 100
-_TINY_MODEL = 16  # bits in the number of assignments; such a model is not worth compiling bitset for
-_SMALL_BOARD = 11  # plain Python is done with these queens before Numba has been imported
+_TINY_MODEL = 16  # A model with at most 2**16 assignments is not worth compiling bitset for.
+_SMALL_BOARD = 11  # Plain Python counts this many queens in less time than it takes to import Numba.
 
 
 def candidates(problem: Problem, task: TaskName, limit: int | None = None, sharded: bool = False) -> tuple[str, ...]:
@@ -42,7 +42,10 @@ def candidates(problem: Problem, task: TaskName, limit: int | None = None, shard
 
 
 def _preferred(problem: Problem, task: TaskName, limit: int | None, sharded: bool) -> Iterator[str]:
-    """Where `construct` knows that there is no solution, it yields none, so it serves for counting too."""
+    """The backends that suit the job, best first.
+
+    `construct` cannot count. It is still named for a count where it knows that there is no solution.
+    """
     if task == "optimize":
         yield "cpsat"
         return
@@ -61,14 +64,17 @@ def _preferred(problem: Problem, task: TaskName, limit: int | None, sharded: boo
         if is_ruled_out(problem):
             yield "construct"
             return
-        yield from ["construct", "compiled"] if task == "solve" else ["compiled"]
+        if task == "solve":
+            yield "construct"
+        yield "compiled"
     elif isinstance(problem, Queens):
         if problem.n > _SMALL_BOARD and problem.clash():
             yield "construct"
             return
         if task == "solve":
-            roomy = problem.n > 100 and len(problem.placed) < problem.n / 2
-            yield from ["construct", "min-conflicts"] if roomy else ["construct"]
+            yield "construct"
+            if problem.n > 100 and len(problem.placed) < problem.n / 2:
+                yield "min-conflicts"
         yield from _for_queens(problem, task, limit, sharded)
         if problem.plain and task == "count" and limit is None:
             return  # a board too wide for the kernels could never be counted
@@ -76,7 +82,7 @@ def _preferred(problem: Problem, task: TaskName, limit: int | None, sharded: boo
 
 
 def _suits_bitset(model: Model, task: TaskName, limit: int | None) -> bool:
-    """It wins where many solutions are wanted. Learning wins at finding the first few, and at scheduling."""
+    """bitset wins where many solutions are wanted. Clause learning wins at the first few, and at scheduling."""
     if task == "solve" or (limit is not None and limit <= _FEW_SOLUTIONS):
         return False
     if any(isinstance(constraint, Cumulative | NoOverlap) for constraint in model.constraints):

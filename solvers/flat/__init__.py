@@ -1,14 +1,16 @@
-"""A Model reduced to the regular form that the general backends translate. See docs/own-solver.md.
+"""A Model reduced to the few kinds of constraint that the general backends translate.
 
 constraints.py  the kinds of flat constraint
 model.py        a FlatModel
-builder.py      linear forms and literals, as constraints
-functions.py    products, division, extremes and elements
-whole.py        the global constraints that a backend takes whole
-tested.py       expressions on a few variables, as Python functions
-flatten.py      the walk over a stated model, which calls those four
-components.py   the independent parts of a flat model
-tighten.py      the last pass, over domains and what they settle
+forms.py        linear forms and literals, which expressions and conditions become
+flatten.py      the walk over a stated model, which calls the next four
+builder.py      adds sums and clauses
+functions.py    adds products, division, extremes and elements
+native.py       adds the global constraints that a backend supports natively
+predicates.py   adds expressions on a few variables as Python functions
+tighten.py      the last pass, which narrows wide domains
+components.py   the connected components of a flat model
+overflow.py     how large its numbers can grow, for solvers with machine integers
 """
 
 from solvers.flat.constraints import (

@@ -140,7 +140,9 @@ class Builder:
         """Whether it holds, if the domains tell."""
         low, high = self.model.span(linear.variables, linear.coefficients)
         if linear.relation == "<=":
-            return None if low <= linear.bound < high else high <= linear.bound
+            if low <= linear.bound < high:
+                return None
+            return high <= linear.bound
         reachable = low <= linear.bound <= high
         if reachable and linear.coefficients in ((1,), (-1,)):
             reachable = linear.bound * linear.coefficients[0] in self.domains[linear.variables[0]]
@@ -156,7 +158,9 @@ class Builder:
             return domain.without(value)
         if linear.relation == "==":
             return domain.within(value, value)
-        return domain.within(domain.low, value) if linear.coefficients[0] > 0 else domain.within(value, domain.high)
+        if linear.coefficients[0] > 0:
+            return domain.within(domain.low, value)
+        return domain.within(value, domain.high)
 
     # Clauses
 

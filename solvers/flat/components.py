@@ -1,4 +1,4 @@
-"""A flat model's independent parts: no constraint has variables in two of them."""
+"""A flat model's connected components: no constraint has variables in two of them."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -53,7 +53,7 @@ class Component(NamedTuple):
 
 
 def components_of(model: FlatModel) -> tuple[list[int], list[Component]]:
-    """The variables that have a choice and are in no constraint; and the parts that the rest fall into."""
+    """The free variables, which have several values and no constraint; and the components of all the others."""
     leaders = list(range(len(model.domains)))
 
     def leader_of(variable: int) -> int:
@@ -70,33 +70,33 @@ def components_of(model: FlatModel) -> tuple[list[int], list[Component]]:
         for variable in others:
             leaders[leader_of(variable)] = leader
 
-    parts = {leader: Component([], []) for leader in dict.fromkeys(map(leader_of, firsts))}
+    components = {leader: Component([], []) for leader in dict.fromkeys(map(leader_of, firsts))}
     for first, constraint in zip(firsts, model.constraints, strict=True):
-        parts[leader_of(first)].constraints.append(constraint)
+        components[leader_of(first)].constraints.append(constraint)
     free = []
     for variable, domain in enumerate(model.domains):
-        if leader_of(variable) in parts:
-            parts[leader_of(variable)].variables.append(variable)
+        if leader_of(variable) in components:
+            components[leader_of(variable)].variables.append(variable)
         elif len(domain) > 1:
             free.append(variable)
-    return free, _with_settled_merged(model, list(parts.values()))
+    return free, _with_settled_merged(model, list(components.values()))
 
 
-def _with_settled_merged(model: FlatModel, parts: list[Component]) -> list[Component]:
-    """A part with no choice to make is not worth a search of its own."""
-    open_parts = []
+def _with_settled_merged(model: FlatModel, components: list[Component]) -> list[Component]:
+    """A component whose declared variables are all fixed is not worth a search of its own, so it joins another."""
+    open_components = []
     settled = []
-    for part in parts:
-        if any(variable < model.declared and len(model.domains[variable]) > 1 for variable in part.variables):
-            open_parts.append(part)
+    for component in components:
+        if any(variable < model.declared and len(model.domains[variable]) > 1 for variable in component.variables):
+            open_components.append(component)
         else:
-            settled.append(part)
-    if settled and not open_parts:
-        open_parts.append(Component([], []))
-    for part in settled:
-        open_parts[0].variables.extend(part.variables)
-        open_parts[0].constraints.extend(part.constraints)
-    return open_parts
+            settled.append(component)
+    if settled and not open_components:
+        open_components.append(Component([], []))
+    for component in settled:
+        open_components[0].variables.extend(component.variables)
+        open_components[0].constraints.extend(component.constraints)
+    return open_components
 
 
 def scope_of(constraint: flat.Constraint) -> tuple[int, ...]:

@@ -36,14 +36,17 @@ from solvers.modelling.model import Model
 from solvers.modelling.selection import Element, Maximum, Minimum
 from solvers.modelling.variables import Term, Variable
 
-# What must be true for an expression to be defined. None within a constraint that must hold: there it is a fact.
+# The literals that must be true for an expression to be defined, such as that a divisor is not 0. Within a constraint
+# that must hold, they are required at once and not collected, and this is None.
 Guards: TypeAlias = list[Literal] | None
 
 
 def flatten(model: Model, takes: Collection[type] = (), optimize: bool = False, guard_cost: bool = False) -> FlatModel:
-    """`takes` has the kinds, beyond the basic ones, that are left whole. The objective is ignored unless `optimize`.
+    """The FlatModel of `model`. Raises Unsupported for a constraint that it does not know, or one that overflows.
 
-    Optimising rules out what leaves the objective undefined. With `guard_cost` that stays, and `cost_guards` tells it.
+    `takes` has the kinds of constraint, beyond the basic five, that the backend supports natively. The objective is
+    ignored unless `optimize`. Optimising rules out the assignments that leave the objective undefined. With
+    `guard_cost` they stay, and the result's `cost_guards` say which they are.
     """
     variables = model.variables
     result = FlatModel(
@@ -70,7 +73,7 @@ def flatten(model: Model, takes: Collection[type] = (), optimize: bool = False, 
 
 
 class _Walk:
-    """It is also the Auxiliaries that decompositions get."""
+    """Flattens constraints one by one. It is also the Auxiliaries that their decompositions are given."""
 
     def __init__(self, builder: Builder) -> None:
         self.builder = builder
@@ -80,6 +83,8 @@ class _Walk:
 
     def require(self, condition: Expression) -> None:
         """Make it a fact."""
+        if not isinstance(condition, Condition):
+            raise _unknown(condition)
         builder = self.builder
         builder.meaning = condition
         match condition:
@@ -107,11 +112,10 @@ class _Walk:
                 builder.require_clauses(variables, condition.clauses)
             case Global():
                 operands = [self.form(operand, None) for operand in condition.operands]
-                if not (
-                    require_native(builder, condition, operands) or predicates.require_predicate(builder, condition)
-                ):
-                    for part in self._decomposed(condition, operands):
-                        self.require(part)
+                if require_native(builder, condition, operands) or predicates.require_predicate(builder, condition):
+                    return
+                for part in self._decomposed(condition, operands):
+                    self.require(part)
             case _:
                 builder.require_any([self.literal(condition)])
 
@@ -161,7 +165,8 @@ class _Walk:
 
     def _decomposed(self, constraint: Global, operands: Sequence[Form]) -> Iterator[Condition]:
         if len(operands) > 1 and not isinstance(constraint, Linear):
-            self.builder.model.decomposed[re.sub(r"(?<=.)(?=[A-Z])", "_", type(constraint).__name__).lower()] += 1
+            words = re.findall(r".[^A-Z]*", type(constraint).__name__)  # AllDifferent is counted as all_different
+            self.builder.model.decomposed["_".join(words).lower()] += 1
         return constraint.decompose([self._term(operand) for operand in operands], self)
 
     def form(self, expression: Expression, guards: Guards) -> Form:

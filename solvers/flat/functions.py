@@ -12,7 +12,8 @@ from solvers.flat.forms import Form
 from solvers.modelling.domain import Domain, Span
 from solvers.modelling.expression import Quotient, Remainder
 
-_MOST_LISTED = 2500  # products that are worked out, to spare the result's domain the values between them
+# With at most this many pairs of factors, a product's domain has just the values that it can take.
+_MOST_LISTED = 2500
 
 
 def multiply(builder: Builder, one: Form, other: Form, span: Span | None = None) -> Form:
@@ -85,9 +86,9 @@ def extreme(builder: Builder, kind: type[Maximum | Minimum], operands: Sequence[
     """A minimum is a maximum with every sign turned."""
     sign = 1 if kind is Maximum else -1
     spans = [builder.span(operand * sign) for operand in operands]
-    surest = max(range(len(spans)), key=lambda place: spans[place])
-    floor = spans[surest][0]
-    rivals = [form for place, form in enumerate(operands) if place == surest or spans[place][1] > floor]
+    leading = max(range(len(spans)), key=lambda place: spans[place])
+    floor = spans[leading][0]
+    rivals = [form for place, form in enumerate(operands) if place == leading or spans[place][1] > floor]
     if len(rivals) == 1:
         return rivals[0]
 

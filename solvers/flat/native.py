@@ -1,4 +1,4 @@
-"""Global constraints in the flat form of the same name, for a backend that takes them whole."""
+"""Global constraints in the flat form of the same name, for a backend that supports them natively."""
 
 from collections.abc import Iterable, Sequence
 from itertools import product
@@ -14,7 +14,7 @@ from solvers.modelling.constraints.scheduling import in_parts
 from solvers.modelling.constraints.tables import Listing
 from solvers.modelling.domain import Domain
 
-_MOST_EXPANDED = 200_000  # rows that a table's stars may stand for; past that, it is decomposed
+_MOST_EXPANDED = 200_000  # A table whose wildcards stand for more rows than this is decomposed.
 
 _FLAT_KINDS = {
     stated.AllDifferent: flat.AllDifferent,
@@ -29,7 +29,11 @@ _FLAT_KINDS = {
 
 
 def require_native(builder: Builder, constraint: Global, operands: Sequence[Form]) -> bool:
-    """False if it must be decomposed: the backend lacks it, or it is too small for libraries to agree on."""
+    """Add the constraint on these operands to the flat model, and return True.
+
+    Returns False if it must be decomposed instead. That is so if the backend lacks it, and for cases so small that
+    libraries disagree on their meaning.
+    """
     if type(constraint) is not stated.Table and _FLAT_KINDS.get(type(constraint)) not in builder.takes:
         return False
     if isinstance(constraint, Listing):

@@ -31,8 +31,8 @@ from solvers.modelling.expression import (
 from solvers.modelling.selection import Maximum, Minimum
 from solvers.modelling.variables import Term
 
-# A function says nothing until all of its variables but one have values. With more ways than this
-# to get that far, the pruning of a decomposition is worth its auxiliary variables.
+# A function prunes nothing until all of its variables but one have values. If those have more assignments
+# than this, a decomposition is better, in spite of its auxiliary variables.
 _MOST_TRIED = 5000
 
 
@@ -64,7 +64,7 @@ def _is_literal(condition: Expression) -> bool:
 
 
 def predicate_scope(builder: Builder, expression: Expression) -> tuple[int, ...]:
-    """Its variables, if it is better tested than decomposed; and otherwise none."""
+    """The expression's variables, if it should become a function of them. If it should be decomposed, none."""
     if Tested not in builder.takes or expression.nodes > _MOST_TRIED or _is_simple(expression):
         return ()
     scope = tuple(dict.fromkeys(variable.index for variable in expression.variables()))
@@ -75,7 +75,7 @@ def predicate_scope(builder: Builder, expression: Expression) -> tuple[int, ...]
 
 
 def require_predicate(builder: Builder, condition: Expression) -> bool:
-    """Make the condition a fact. False if it must be decomposed."""
+    """Add the condition as a function, and return True. Returns False if it should be decomposed instead."""
     scope = predicate_scope(builder, condition)
     if scope:
         _require(builder, Tested(scope, _function_of(condition, scope)))
@@ -83,6 +83,7 @@ def require_predicate(builder: Builder, condition: Expression) -> bool:
 
 
 def predicate_literal(builder: Builder, condition: Expression, scope: tuple[int, ...]) -> Literal:
+    """A new literal that a function holds equal to the condition."""
     return Literal(_result_of(builder, _function_of(condition, scope), scope, Domain.between(0, 1)), 1)
 
 
@@ -121,6 +122,7 @@ def _result_of(builder: Builder, function: Callable[..., int | None], scope: tup
 
 
 def _require(builder: Builder, tested: Tested) -> None:
+    """Only a backend that asked for this kind gets here, so the others need no case for it in their `match`."""
     builder.model.constraints.append(cast("Constraint", tested))
 
 

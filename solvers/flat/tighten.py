@@ -13,7 +13,7 @@ from solvers.flat.forms import Form, Literal
 from solvers.flat.model import FlatModel
 from solvers.modelling.domain import Domain, Span
 
-_MODEST = 256  # values
+_MODEST = 256  # A declared variable with at most this many values is not narrowed.
 _MOST_ROUNDS = 12  # bounds can creep by one value a round, for as long as the domains are wide
 
 

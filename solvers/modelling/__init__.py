@@ -1,4 +1,8 @@
-"""Models as they are stated. Each constraint here is a condition, so it can be negated, combined and counted."""
+"""Models as they are stated. Each constraint here is a condition, so it can be negated, combined and counted.
+
+A class takes the same arguments as the method of Model that adds it. Where that is a list of terms, each may be a
+variable, an expression or a whole number, and anything else raises InputError.
+"""
 
 from solvers.modelling.constraints.linear import Linear
 from solvers.modelling.constraints.permutations import AllDifferent, Circuit, Inverse

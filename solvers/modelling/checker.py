@@ -1,4 +1,4 @@
-"""The rules check of a Model. It evaluates the constraints as they were stated, and uses nothing of `flatten`."""
+"""The solution checker of a Model. It evaluates the constraints as they were stated, and uses nothing of `flatten`."""
 
 from collections.abc import Iterable, Sequence
 from typing import Self
@@ -7,11 +7,12 @@ from solvers.modelling.domain import Domain, Span
 from solvers.modelling.expression import Condition
 from solvers.modelling.variables import Variable
 
-_FEW = 64  # a domain up to this is filtered value by value, and a wider one is halved
+_FEW = 64  # A domain with at most this many values is filtered value by value. A wider one is halved.
+_MOST_SHOWN = 12  # terms in a message
 
 
 class Witnessed(tuple[int, ...]):
-    """A solution's outputs, which also carry the values of all the variables that they were found with."""
+    """A solution's outputs, together with its witness: the values of all the variables that they were found with."""
 
     assignment: tuple[int, ...]
 
@@ -30,8 +31,11 @@ def first_broken(variables: Iterable[Variable], constraints: Iterable[Condition]
     for constraint in constraints:
         scope = [values[term.variable.index] + term.offset for term in constraint.terms]
         if not constraint.holds(scope):
-            shown = ", ".join(f"{term} = {value}" for term, value in zip(constraint.terms[:12], scope, strict=False))
-            return f"{constraint.briefly()} does not allow {shown or 'anything'}{', ...' * (len(scope) > 12)}"
+            pairs = zip(constraint.terms[:_MOST_SHOWN], scope, strict=False)
+            shown = ", ".join(f"{term} = {value}" for term, value in pairs)
+            if len(scope) > _MOST_SHOWN:
+                shown += ", ..."
+            return f"{constraint.briefly()} does not allow {shown or 'anything'}"
     return None
 
 

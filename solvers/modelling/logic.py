@@ -31,5 +31,8 @@ class Within(Condition):
 
 
 def implies(premise: Expression, conclusion: Expression) -> Condition:
-    """If the premise holds, so does the conclusion."""
+    """The condition that if `premise` holds, so does `conclusion`.
+
+    Each is a condition, or an expression that can only be 0 or 1. Raises InputError for anything else.
+    """
     return Or([Not(premise), conclusion])

@@ -19,7 +19,8 @@ from solvers.modelling.variables import LARGEST_NUMBER, Term, Variable, unnested
 from solvers.problem import Problem, Sense, Solution
 from solvers.validation import as_integers, boolean, integer
 
-LONGEST_LIST = 1_000_000  # values of a variable that are not one range, and variables in one array
+# The most variables in one array, and the most values that a variable may have unless they are one range.
+LONGEST_LIST = 1_000_000
 
 Order: TypeAlias = Literal["input", "first-fail", "smallest", "largest"]
 Values: TypeAlias = Literal["min", "max"]
@@ -34,7 +35,13 @@ class Hint(NamedTuple):
 
 
 class Model(Problem):
-    """A solution is the values of the outputs: by default, all the variables in the order they were declared."""
+    """Variables, constraints on them, and perhaps an objective. Any general backend can solve it.
+
+    A solution is the values of the outputs: by default, all the variables in the order they were declared.
+
+    Where a method takes `terms`, or another list of them, each item may be a variable, an expression or a whole number.
+    Every method that takes those raises InputError for anything else, and for a variable of another model.
+    """
 
     name: ClassVar[str] = "model"
 
@@ -49,7 +56,11 @@ class Model(Problem):
         self._naming: Naming | None = None
 
     def named(self, name: str, /, **parameters: Any) -> Self:
-        """Say what this is a model of, for the labels and columns of a comparison. Returns the model."""
+        """Say what this is a model of, for the labels and columns of a comparison, and return the model.
+
+        Each of the `parameters` is a finite number, a string or a bool. Raises InputError if one is not, or if
+        `name` is empty.
+        """
         self._naming = Naming.checked(name, parameters)
         return self
 
@@ -65,40 +76,57 @@ class Model(Problem):
 
     @property
     def variables(self) -> tuple[Variable, ...]:
+        """The variables, in the order they were declared."""
         return tuple(self._variables.values())
 
     @property
     def constraints(self) -> tuple[Condition, ...]:
+        """The conditions that must hold, in the order they were added."""
         return tuple(self._constraints)
 
     @property
     def outputs(self) -> tuple[Variable, ...]:
+        """The variables whose values make up a solution."""
         return self.variables if self._outputs is None else tuple(self._outputs)
 
     @property
     def hints(self) -> tuple[Hint, ...]:
+        """The stages of the suggested search, one for each call of `search`."""
         return tuple(self._hints)
 
     @property
     def objective(self) -> Expression | None:
+        """What `minimize` or `maximize` was given, or None."""
         return self._goal[1] if self._goal else None
 
     @property
     def sense(self) -> Sense | None:
+        """Either "minimize" or "maximize", or None if there is no objective."""
         return self._goal[0] if self._goal else None
 
     # Variables
 
     def int_var(self, name: str, values: Iterable[int]) -> Variable:
-        """Declare a variable that takes one of `values`."""
+        """Declare and return a variable called `name`, which takes one of `values`: a range, or a list.
+
+        Raises InputError if the name is taken, if a value is not a whole number within 2**31 - 1 of zero, or if there
+        are over a million values that are not one range.
+        """
         return self._declare(name, _domain(name, values))
 
     def bool_var(self, name: str) -> Variable:
-        """Declare a variable that is 0 or 1, and so can stand as a condition."""
+        """Declare and return a variable that is 0 or 1, and so can stand as a condition.
+
+        Raises InputError if `name` is taken.
+        """
         return self.int_var(name, range(2))
 
     def int_vars(self, name: str, shape: int | Sequence[int], values: Iterable[int]) -> list[Any]:
-        """Declare a list of variables, named name[0] and so on. The shape (3, 3) gives a list of lists."""
+        """Declare and return a list of variables, called name[0] and so on, which each take one of `values`.
+
+        `shape` is the list's length, or a tuple of lengths: (3, 3) gives a list of lists. Raises InputError as
+        `int_var` does, and for a negative length or over a million variables.
+        """
         sides = shape if isinstance(shape, tuple | list) and shape else [shape]
         lengths = tuple(integer(side, f"the shape of {name!r}", 0, LONGEST_LIST) for side in sides)
         domain = _domain(name, values)
@@ -119,7 +147,10 @@ class Model(Problem):
     # Constraints
 
     def add(self, *conditions: Expression | bool | Iterable[Expression | bool]) -> None:
-        """Require each of the conditions. They may come in lists."""
+        """Require each of the `conditions`, such as `x + y <= 5`. They may come in lists or generators.
+
+        Raises InputError for what is not a condition, such as `x + y` or a plain True. Then none of them is added.
+        """
         # A bool is refused here. It is in the signature since a type checker thinks that `sum(terms) == 3` may be one.
         checked = [as_condition(condition) for condition in unnested(conditions)]
         for condition in checked:
@@ -127,68 +158,104 @@ class Model(Problem):
         self._constraints += checked
 
     def break_symmetry(self, *conditions: Expression | bool | Iterable[Expression | bool]) -> None:
-        """As `add`, and declare that this model keeps only some of the solutions that other formulations have."""
+        """Require the `conditions`, and declare that they rule out solutions that other formulations may keep.
+
+        Raises InputError as `add` does.
+        """
         self.add(*conditions)
         self._breaks_symmetry = True
 
     def all_different(self, terms: Iterable[Operand]) -> None:
-        """No two of the terms are equal."""
+        """Require that no two of the `terms` are equal."""
         self.add(AllDifferent(terms))
 
     def table(self, terms: Iterable[Operand], rows: Iterable[Sequence[int | None]], forbidden: bool = False) -> None:
-        """The terms' values, in order, are one of the rows; or with `forbidden`, none. None matches any value."""
+        """Require that the values of the `terms`, in order, are one of the `rows`; or with `forbidden`, none of them.
+
+        None in a row matches any value. Raises InputError if a row does not have one entry for each term.
+        """
         kind = ForbiddenTable if boolean(forbidden, "forbidden") else Table
         self.add(kind(terms, rows))
 
     def linear(self, coefficients: Mapping[Any, int], relation: Relation, bound: int) -> None:
-        """The sum of coefficient times term stands in `relation` to `bound`."""
+        """Require that a weighted sum stands in `relation` to `bound`.
+
+        `coefficients` maps each term to its weight, as in {x: 2, y: 3}, and `relation` is "<=", "==" or ">=". Raises
+        InputError for another relation, a number that is not whole, or a sum that can reach 2**62.
+        """
         self.add(Linear(coefficients, relation, bound))
 
     def circuit(self, successors: Iterable[Operand]) -> None:
-        """Going from each index i to successors[i] makes one cycle through them all, with no self-loop."""
+        """Require that going from each i to `successors[i]` makes one cycle through all indexes, with no self-loop."""
         self.add(Circuit(successors))
 
     def inverse(self, forward: Iterable[Operand], backward: Iterable[Operand]) -> None:
-        """The lists are permutations of their indexes, and forward[i] == j exactly when backward[j] == i."""
+        """Require that both lists are permutations of their indexes, and `forward[i] == j` when `backward[j] == i`.
+
+        Raises InputError if their lengths differ.
+        """
         self.add(Inverse(forward, backward))
 
     def lex_less(self, first: Iterable[Operand], second: Iterable[Operand], or_equal: bool = False) -> None:
-        """The first list comes before the second, as Python compares lists."""
+        """Require that `first` comes before `second`, as Python compares lists. With `or_equal`, they may be equal."""
         self.add(LexLess(first, second, or_equal))
 
     def regular(
         self, terms: Iterable[Operand], transitions: Transitions, start: Hashable, accepting: Iterable[Hashable]
     ) -> None:
-        """An automaton accepts the terms' values. A transition is (state, value, next state)."""
+        """Require that an automaton can read the values of the `terms`, from the state `start` to an `accepting` one.
+
+        `transitions` is a list of (state, value, next state), or a dict from (state, value) to the next state. A state
+        is any hashable name. Raises InputError for a transition of another shape.
+        """
         self.add(Regular(terms, transitions, start, accepting))
 
     def no_overlap(self, starts: Iterable[Operand], durations: Iterable[Operand]) -> None:
-        """No two tasks run at once."""
+        """Require that no two tasks run at once. Task i runs from `starts[i]` for `durations[i]`, which is 0 or more.
+
+        Raises InputError if the lists' lengths differ.
+        """
         self.add(NoOverlap(starts, durations))
 
     def cumulative(
         self, starts: Iterable[Operand], durations: Iterable[Operand], demands: Iterable[Operand], capacity: Operand
     ) -> None:
-        """The tasks that run at any one time demand at most the capacity."""
+        """Require that the tasks that run at any one time demand at most `capacity` between them.
+
+        Task i runs from `starts[i]` for `durations[i]`, and uses `demands[i]`. Only the starts may be negative.
+        Raises InputError if the lists' lengths differ.
+        """
         self.add(Cumulative(starts, durations, demands, capacity))
 
     # What is asked
 
     def output(self, *variables: Term | Iterable[Any]) -> None:
-        """A solution is the values of these, after any named before. The other variables need only have some."""
+        """Make a solution the values of these `variables`, after any that were named before. They may come in lists.
+
+        Assignments that differ only in the other variables then count as one solution. Raises InputError for an
+        expression that is not a variable.
+        """
         self._outputs = [*(self._outputs or []), *self._own_variables(variables, "output")]
 
     def search(self, variables: Iterable[Any], order: Order = "input", values: Values = "min") -> None:
-        """Suggest deciding these next. That changes no answer, and a backend may ignore it."""
-        for kind, given, known in (("search order", order, Order), ("value order", values, Values)):
-            if given not in get_args(known):
-                raise unknown(kind, given, get_args(known))
+        """Suggest deciding these `variables` next. That changes no answer, and a backend may ignore it.
+
+        `order` picks the next variable: "input" as listed, "first-fail" the one with the fewest values, "smallest" the
+        one with the least value, and "largest" the one with the greatest. `values` says which value is tried first:
+        "min" or "max". Raises InputError for another word, or for an expression that is not a variable.
+        """
+        if order not in get_args(Order):
+            raise unknown("search order", order, get_args(Order))
+        if values not in get_args(Values):
+            raise unknown("value order", values, get_args(Values))
         self._hints.append(Hint(tuple(self._own_variables([variables], "search")), order, values))
 
     def minimize(self, objective: Operand) -> None:
+        """Ask for the least value of `objective`. Raises InputError if the model already has an objective."""
         self._aim("minimize", as_expression(objective))
 
     def maximize(self, objective: Operand) -> None:
+        """Ask for the greatest value of `objective`. Raises InputError if the model already has an objective."""
         self._aim("maximize", as_expression(objective))
 
     def _aim(self, sense: Sense, objective: Expression) -> None:
@@ -215,12 +282,14 @@ class Model(Problem):
 
     @property
     def has_hidden_variables(self) -> bool:
+        """Whether some variable is not an output."""
         return self._outputs is not None and len({output.index for output in self._outputs}) < len(self._variables)
 
     def decode(self, values: tuple[int, ...]) -> Solution:
         return values if self._outputs is None else Witnessed.of(self._outputs, values)
 
     def violation(self, solution: Any) -> str | None:
+        """Why `solution`, the values of the outputs, is not a solution; or None if it is one."""
         outputs = self.outputs
         values = as_integers(solution)
         if values is None or len(values) != len(outputs):
@@ -238,11 +307,14 @@ class Model(Problem):
         return None
 
     def objective_of(self, solution: Solution) -> int | None:
-        """If the solution does not show all that the objective depends on, the best that the rest can make it."""
+        """The objective's value at `solution`, or None if there is no objective or it is undefined there.
+
+        If the objective depends on variables that are not outputs, this is the best value that those can give it.
+        """
         if self._goal is None:
             return None
         sense, objective = self._goal
-        is_defined = objective == objective
+        is_defined = objective == objective  # A comparison is false where an operand is undefined.
         if self._outputs is None or isinstance(solution, Witnessed):
             assignment = getattr(solution, "assignment", solution)
             return int(objective.value(assignment)) if is_defined.value(assignment) else None
@@ -254,6 +326,7 @@ class Model(Problem):
         return best
 
     def _completed(self, outputs: Sequence[int], *also: Condition) -> tuple[int, ...] | None:
+        """Values of all the variables that agree with `outputs`, and meet the constraints and `also`; or None."""
         domains = [variable.values for variable in self.variables]
         for variable, value in zip(self.outputs, outputs, strict=True):
             domains[variable.index] = domains[variable.index].within(value, value)
@@ -292,6 +365,7 @@ class Model(Problem):
         return model
 
     def draw(self, solution: Solution) -> str:
+        """The `solution` as text, with each output's name, and each array as a list or a grid."""
         return drawing.draw(self.outputs, self._arrays, solution)
 
     def __repr__(self) -> str:
@@ -321,6 +395,7 @@ def _domain(name: str, values: Iterable[int]) -> Domain:
         if len(given) > LONGEST_LIST:
             raise InputError(f"{name!r} has more than {LONGEST_LIST:,} values, the limit unless they are one range")
         domain = Domain.of(as_integers(given) or [integer(value, what) for value in given])
-    for end in (domain.low, domain.high) if domain else ():
-        integer(end, what, -LARGEST_NUMBER, LARGEST_NUMBER)
+    if domain:
+        integer(domain.low, what, -LARGEST_NUMBER, LARGEST_NUMBER)
+        integer(domain.high, what, -LARGEST_NUMBER, LARGEST_NUMBER)
     return domain

@@ -10,7 +10,7 @@ from solvers.modelling.variables import as_expressions, unnested
 
 
 class Element(Expression):
-    """The operands are the index, and then the entries."""
+    """The entry at an index. The operands are the index, and then the entries."""
 
     def __init__(self, entries: Sequence[Expression], index: Expression) -> None:
         super().__init__(index, *entries)
@@ -71,17 +71,27 @@ class Maximum(Extreme):
 
 
 def element(entries: Iterable[Operand], index: Operand) -> Expression:
-    """entries[index], counted from 0. It is undefined if the index is out of range, a negative one included."""
+    """The expression `entries[index]`, counted from 0. The entries and the index are expressions or whole numbers.
+
+    If the index is out of range, or negative, the nearest condition around the expression is false.
+    Raises InputError if `entries` is not a list of such items.
+    """
     if isinstance(entries, Mapping | set | frozenset):
         raise InputError(f"element takes a list, not a {type(entries).__name__}")
     return Element(as_expressions(entries, "element's first argument"), as_expression(index))
 
 
 def minimum(*values: "Operand | Iterable[Operand]") -> Expression:
-    """The least of several expressions, or of a list of them."""
+    """The expression for the least of the `values`, which are expressions, whole numbers or lists of them.
+
+    Raises InputError if there is none, or if one is anything else.
+    """
     return Minimum(values)
 
 
 def maximum(*values: "Operand | Iterable[Operand]") -> Expression:
-    """The greatest of several expressions, or of a list of them."""
+    """The expression for the greatest of the `values`, which are expressions, whole numbers or lists of them.
+
+    Raises InputError if there is none, or if one is anything else.
+    """
     return Maximum(values)

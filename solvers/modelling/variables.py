@@ -10,7 +10,7 @@ from solvers.modelling import truth
 from solvers.modelling.domain import Domain, Span
 from solvers.modelling.expression import Assignment, Constant, Expression, Operand, as_expression
 
-LARGEST_NUMBER = 2**31 - 1  # of a variable's values, so that the product of any two fits in an expression
+LARGEST_NUMBER = 2**31 - 1  # No variable's value may pass this, so that the product of any two fits in an expression.
 _LONGEST_TUPLE = 10_000
 
 

@@ -1,1 +1,1 @@
-"""One file for each puzzle: its rules, its Model and its picture."""
+"""One file for each puzzle: its solution checker, its Model and its picture."""

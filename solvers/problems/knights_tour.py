@@ -16,10 +16,15 @@ MOST_SQUARES = 1_000_000
 
 @dataclass(frozen=True, init=False)
 class KnightsTour(Problem):
-    """A solution is every square in visiting order, as (row, column).
+    """Tour a board of `rows` by `columns`. A solution is every square in visiting order, as (row, column).
+
+    Without `columns`, the board is square. `start` is the first square, as (row, column) from the top left or as text
+    such as "b4". A `closed` tour ends a knight's move from where it began.
 
     Open tours are directed, and include those that could be closed. A closed tour is listed once:
     from `start` or the top left square, in the direction whose second square is less than its last.
+
+    Raises InputError for a board with no squares or over a million, or for a start that is off the board.
     """
 
     name: ClassVar[str] = "knights-tour"

@@ -16,9 +16,14 @@ LARGEST_BOARD = 10_000_000
 
 @dataclass(frozen=True, init=False)
 class Queens(Problem):
-    """A solution is the queen's column in each row, from 0.
+    """Put `n` queens on an n by n board. A solution is the queen's column in each row, from 0.
 
-    With `distinct`, only the least of a board's eight rotations and reflections is a solution.
+    `placed` has the squares that must hold a queen, and `blocked` those that may not. A square is (row, column) from
+    the top left, or text such as "b4". With `distinct`, only the least of a board's eight rotations and reflections
+    is a solution.
+
+    Raises InputError if `n` is not from 0 to 10,000,000, if a square is off the board, or if `distinct` is given
+    together with any squares.
     """
 
     name: ClassVar[str] = "queens"
@@ -46,6 +51,7 @@ class Queens(Problem):
 
     @property
     def plain(self) -> bool:
+        """Whether no square is placed or blocked."""
         return not self.placed and not self.blocked
 
     def violation(self, solution: Any) -> str | None:
@@ -128,14 +134,17 @@ class Queens(Problem):
     def label(self) -> str:
         parts = [str(self.n), "distinct"] if self.distinct else [str(self.n)]
         for word, squares in (("placed", self.placed), ("blocked", self.blocked)):
-            if squares:
-                few = len(squares) <= 4
-                parts.append(f"{word} {'+'.join(map(self._name, squares)) if few else len(squares)}")
+            if len(squares) > 4:
+                parts.append(f"{word} {len(squares)}")
+            elif squares:
+                parts.append(f"{word} {'+'.join(map(self._name, squares))}")
         return " ".join(parts)
 
     @property
     def variant(self) -> str:
-        return "distinct" if self.distinct else "" if self.plain else "completion"
+        if self.distinct:
+            return "distinct"
+        return "" if self.plain else "completion"
 
     @property
     def series_size(self) -> int:

@@ -9,6 +9,9 @@ from solvers.validation import as_integers
 
 Square: TypeAlias = tuple[int, int]
 
+_CHESS = re.compile(r"\s* (?P<file> [a-z] ) (?P<rank> [0-9]{1,9} ) \s*", re.VERBOSE)
+_PAIR = re.compile(r"\s* (?P<row> -?[0-9]{1,9} ) \s* , \s* (?P<column> -?[0-9]{1,9} ) \s*", re.VERBOSE)
+
 
 def square_on(rows: int, columns: int, given: Any) -> Square:
     """The square that "b4", "4,1" or (4, 1) names, checked to lie on the board."""
@@ -22,10 +25,10 @@ def square_on(rows: int, columns: int, given: Any) -> Square:
 
 
 def _parse(text: str, rows: int) -> Square | None:
-    if chess := re.fullmatch(r"\s*([a-z])([0-9]{1,9})\s*", text.lower()):
-        return rows - int(chess[2]), ascii_lowercase.index(chess[1])
-    if pair := re.fullmatch(r"\s*(-?[0-9]{1,9})\s*,\s*(-?[0-9]{1,9})\s*", text):
-        return int(pair[1]), int(pair[2])
+    if chess := _CHESS.fullmatch(text.lower()):
+        return rows - int(chess["rank"]), ascii_lowercase.index(chess["file"])
+    if pair := _PAIR.fullmatch(text):
+        return int(pair["row"]), int(pair["column"])
     return None
 
 

@@ -22,6 +22,9 @@ class Sudoku(Problem):
     """`rows` holds the givens, with 0 or None for a blank. A solution is the rows, as integers from 1.
 
     `box` is (rows, columns); by default it is as square as possible, and wider than tall.
+
+    Raises InputError unless the grid is square with 4 to 25 rows, the boxes fit it, and each given is in range.
+    Givens that clash are no error: such a puzzle has no solution.
     """
 
     name: ClassVar[str] = "sudoku"
@@ -41,10 +44,12 @@ class Sudoku(Problem):
 
     @property
     def size(self) -> int:
+        """The number of rows."""
         return self.box[0] * self.box[1]
 
     @property
     def rows(self) -> tuple[tuple[int, ...], ...]:
+        """The givens, with 0 for a blank."""
         return self.decode(tuple(self.cells))
 
     def violation(self, solution: Any) -> str | None:
@@ -73,13 +78,10 @@ class Sudoku(Problem):
         model = Model()
         height, width = self.box
         lines = range(self.size)
-        grid = [
-            [
-                model.int_var(f"r{r + 1}c{c + 1}", [given] if given else range(1, self.size + 1))
-                for c, given in enumerate(row)
-            ]
-            for r, row in enumerate(self.rows)
-        ]
+        grid = []
+        for r, givens in enumerate(self.rows, 1):
+            domains = [[given] if given else range(1, self.size + 1) for given in givens]
+            grid.append([model.int_var(f"r{r}c{c}", domain) for c, domain in enumerate(domains, 1)])
         for line in lines:
             model.all_different(grid[line])
             model.all_different([row[line] for row in grid])

@@ -28,10 +28,14 @@ LARGEST_SIDE = 200
 
 @dataclass(frozen=True, init=False)
 class WordSearch(Problem):
-    """A solution is the word's cells in order, as (row, column).
+    """Find `word` in `grid`, whatever its case. A solution is the word's cells in order, as (row, column).
 
     `grid` is its rows, each a string or a list of cells, or one string with "/" between the rows.
     A cell in a list may be a tile of several letters, such as "Qu", which is used whole.
+    `moves` is "adjacent" for steps up, down and sideways, "king" to add the diagonals, or "straight" for one line.
+
+    Raises InputError for other moves, for a grid that is empty, ragged or over 200 cells on a side, and for a word
+    that is empty or over 1,000 letters.
     """
 
     name: ClassVar[str] = "word-search"
@@ -83,7 +87,10 @@ class WordSearch(Problem):
             return "a cell is used twice"
         steps = {(after[0] - before[0], after[1] - before[1]) for before, after in pairwise(cells)}
         for down, across in steps:
-            if (abs(down) + abs(across) if self.moves == "adjacent" else max(abs(down), abs(across))) != 1:
+            distance = max(abs(down), abs(across))
+            if self.moves == "adjacent":
+                distance = abs(down) + abs(across)
+            if distance != 1:
                 return f"a step of {down},{across} does not lead to a neighbour"
         if self.moves == "straight" and len(steps) > 1:
             return "the cells are not in a straight line"
@@ -253,9 +260,10 @@ class _Place(NamedTuple):
 
 
 def tile_model(grid: Grid, letters: tuple[str, ...], directions: list[tuple[int, int]], straight: bool) -> Model:
-    """One variable for each letter, whose value is (offset * height + row) * width + column.
+    """The model for a grid in which a tile, such as Qu, can spell several letters at once.
 
-    A straight word has one more, for its direction.
+    It has one variable for each letter, whose value is (offset * height + row) * width + column. A straight word has
+    one more, for its direction.
     """
 
     def value(place: _Place) -> int:

@@ -1,4 +1,4 @@
-"""Counting a model that falls into independent parts, as the product of their counts."""
+"""Counting a model that falls into connected components, as the product of their counts."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -11,22 +11,22 @@ from solvers.interface import Search, taking
 from solvers.problem import Solution
 from solvers.search.improving import add_counters
 
-_LARGE = 20  # bits in the number of a part's assignments
+_MANY_BITS = 20  # A component with more than 2**20 assignments may take long to count.
 
 
 class FactoredSearch(Search):
-    """Listing takes the model whole, so nothing is translated until the task is known."""
+    """Counts each component apart, but lists the whole model at once. So nothing is translated until it is asked."""
 
     projects = True
 
     def __init__(
-        self, model: FlatModel, free: list[int], parts: list[Component], search_of: Callable[[FlatModel], Search]
+        self, model: FlatModel, free: list[int], components: list[Component], search_of: Callable[[FlatModel], Search]
     ) -> None:
         self._model = model
         self._free = free
-        self._parts = parts
+        self._components = components
         self._search_of = search_of
-        self._samples: dict[int, Sequence[Solution]] = {}  # of each part, by its first variable
+        self._samples: dict[int, Sequence[Solution]] = {}  # of each component, by its first variable
 
     @cached_property
     def whole(self) -> Search:
@@ -42,42 +42,42 @@ class FactoredSearch(Search):
 
     def count(self, limit: int | None = None) -> int:
         model = self._model
-        self.statistics.update(components=len(self._parts), free_variables=len(self._free))
-        parts = sorted(self._parts, key=self._bits)
-        large = [part for part in parts if self._bits(part) > _LARGE]
-        # A long count would be wasted if a later part had no solution.
-        if limit is None and not all(self._count(part, 1) for part in large[1:]):
+        self.statistics.update(components=len(self._components), free_variables=len(self._free))
+        components = sorted(self._components, key=self._bits)
+        large = [component for component in components if self._bits(component) > _MANY_BITS]
+        # A long count would be wasted if a later component had no solution.
+        if limit is None and not all(self._count(component, 1) for component in large[1:]):
             return 0
         sizes = Counter(len(model.domains[variable]) for variable in set(self._free).intersection(model.outputs))
         total = prod(size**times for size, times in sizes.items())  # one factor at a time would take quadratic time
-        for part in parts:
+        for component in components:
             still_wanted = None if limit is None else -(-limit // total)
-            total *= self._count(part, still_wanted)
+            total *= self._count(component, still_wanted)
             if total == 0:
                 return 0
         self.first_counted = self._joined_sample()
         return total if limit is None else min(total, limit)
 
     def _joined_sample(self) -> list[Solution]:
-        """Solutions of the whole model, which between them hold each solution that was kept of each part."""
-        samples = [self._samples[part.variables[0]] for part in self._parts]
+        """Solutions of the whole model, which between them hold each solution that was kept of each component."""
+        samples = [self._samples[component.variables[0]] for component in self._components]
         if not samples or not all(samples):
             return []
         joined = []
         for position in range(max(map(len, samples))):
             values = [domain.low for domain in self._model.domains]
-            for part, sample in zip(self._parts, samples, strict=True):
-                for variable, value in zip(sorted(part.variables), sample[position % len(sample)], strict=False):
+            for component, sample in zip(self._components, samples, strict=True):
+                for variable, value in zip(sorted(component.variables), sample[position % len(sample)], strict=False):
                     values[variable] = value
             joined.append(tuple(values))
         return joined
 
-    def _bits(self, part: Component) -> float:
-        return sum(log2(len(self._model.domains[v])) for v in part.variables if v < self._model.declared)
+    def _bits(self, component: Component) -> float:
+        return sum(log2(len(self._model.domains[v])) for v in component.variables if v < self._model.declared)
 
-    def _count(self, part: Component, limit: int | None) -> int:
-        search = self._search_of(part.as_model(self._model))
+    def _count(self, component: Component, limit: int | None) -> int:
+        search = self._search_of(component.as_model(self._model))
         count = search.count(limit)
-        self._samples[part.variables[0]] = search.first_counted
+        self._samples[component.variables[0]] = search.first_counted
         add_counters(self, search)
         return count

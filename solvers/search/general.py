@@ -21,7 +21,12 @@ MOST_DIGITS = 2_000_000  # in a count that the commands print
 
 
 class GeneralSolver(Solver):
-    """A subclass writes `translate`. Decomposing, outputs and optimising then come with it."""
+    """The base of a backend that solves any Model. A subclass writes `translate`.
+
+    It then gets decompositions, projection onto the outputs, counting by components, and optimisation. It may set
+    `takes` to the classes of `solvers.flat` that it supports natively, beyond the basic five. It may set
+    `lists_domains` to False if a wide domain costs it no more memory than a narrow one.
+    """
 
     tasks: ClassVar[tuple[TaskName, ...]] = ("count", "solve", "enumerate", "optimize")
     scope = f"any problem whose model has at most {LARGEST_MODEL:,} values"
@@ -30,13 +35,20 @@ class GeneralSolver(Solver):
 
     @abstractmethod
     def translate(self, model: FlatModel) -> Search:
-        """A search that yields the values of all the variables. There is at least one, and no empty domain."""
+        """A Search that yields each solution of the flat `model` once, as the values of all its variables.
+
+        The model has at least one variable, and no empty domain. Raise Unsupported for a model that cannot be solved.
+        """
 
     def translate_to_optimize(self, model: FlatModel) -> Search:
-        """The same, with each assignment of less cost than the last, until none is left."""
+        """As `translate`, but each solution costs less than the last, and the final one is optimal.
+
+        By default, the model is translated again for each bound on its cost.
+        """
         return Restarts(model, self.translate)
 
     def supports(self, problem: Problem) -> bool:
+        """Whether the model of `problem` is small enough to build."""
         if problem.model_size <= LARGEST_MODEL:
             return True
         # A puzzle lists its domains to state its model. A Model is already stated, and may only look wide.
@@ -45,12 +57,13 @@ class GeneralSolver(Solver):
         return not self.lists_domains or _constrained_size(flatten(problem, self.takes)) <= LARGEST_MODEL
 
     def prepare(self, problem: Problem) -> Search:
+        """A Search for the solutions of `problem`. Raises Unsupported if the backend cannot take its model."""
         model = flatten(problem.to_model(), self.takes)
         if _is_trivial(model):
             return DecodedSearch(problem, model, _Trivial(model))
-        free, parts = components_of(model)
-        if free or len(parts) > 1:
-            return DecodedSearch(problem, model, FactoredSearch(model, free, parts, self._search_of))
+        free, components = components_of(model)
+        if free or len(components) > 1:
+            return DecodedSearch(problem, model, FactoredSearch(model, free, components, self._search_of))
         return DecodedSearch(problem, model, self._search_of(model))
 
     def _search_of(self, model: FlatModel) -> Search:
@@ -61,6 +74,7 @@ class GeneralSolver(Solver):
         return search
 
     def prepare_to_optimize(self, problem: Problem) -> Search:
+        """A Search for ever better solutions of `problem`. Raises Unsupported if the backend cannot take its model."""
         model = flatten(problem.to_model(), self.takes, optimize=True)
         self._require_listable(model)
         if model.cost is None and not model.impossible:  # a Problem that scores its solutions itself
@@ -82,7 +96,10 @@ def _size(model: FlatModel) -> int:
 
 
 def _constrained_size(model: FlatModel) -> int:
-    """A count lists no variable that is in no constraint. That is no help if they make it too long to print."""
+    """The number of values that a count must list, which leaves out those of variables in no constraint.
+
+    If those variables would make the count too long to print, they are included, so that the model is refused.
+    """
     free = [] if model.impossible else components_of(model)[0]
     if sum(log10(len(model.domains[variable])) for variable in set(free).intersection(model.outputs)) > MOST_DIGITS:
         return _size(model)

@@ -11,7 +11,10 @@ from solvers.problem import Solution
 
 
 class Descent(Search):
-    """Each success asks for twice the last gain, so that a wide objective does not take a step for each value."""
+    """Asks again and again for a solution that is cheaper than the best so far.
+
+    After each success it asks for twice the improvement, so that a wide objective does not take a step for each value.
+    """
 
     def __init__(self, model: FlatModel) -> None:
         assert model.cost

@@ -1,4 +1,4 @@
-"""The knight's moves, for the hand-written searches. The model and the rules check each have their own."""
+"""The knight's moves, for the hand-written searches. The model and the solution checker each have their own."""
 
 JUMPS = ((-2, -1), (-2, 1), (-1, -2), (-1, 2), (1, -2), (1, 2), (2, -1), (2, 1))
 

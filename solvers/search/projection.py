@@ -13,7 +13,7 @@ from solvers.modelling.domain import Domain
 from solvers.problem import Solution
 from solvers.search.improving import add_counters
 
-# Starting again costs as much as many repeats. A part may have this many, and as many more for each new solution.
+# Starting again is costly, so a search may first yield this many repeats, and as many more for each new solution.
 _REPEATS_ALLOWED = 30
 
 

@@ -20,7 +20,7 @@ from solvers.problem import Solution
 
 Split: TypeAlias = Literal["auto"] | int  # as needed, or once on this many variables
 
-_WIDE = 2048  # values; a variable with more is split into slices
+_WIDE = 2048  # A variable with more values than this is split into slices, not into single values.
 _SLICES = 16
 
 

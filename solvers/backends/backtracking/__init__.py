@@ -1,11 +1,4 @@
-"""Hand-written search over any Model.
-
-search.py      chooses, places and undoes
-ordering.py    which variable is next
-rules.py       checks and prunes, for each kind of constraint
-arithmetic.py  the same, for sums and products
-bounding.py    branch and bound
-"""
+"""Hand-written backtracking over any Model. search.py has the search, and rules.py checks and prunes for it."""
 
 from solvers.backends.backtracking.search import BacktrackingSearch, BranchAndBound, Inference, Order, Values
 from solvers.flat import AllDifferent, Circuit, FlatModel, ForbiddenTable

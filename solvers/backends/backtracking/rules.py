@@ -128,24 +128,25 @@ class TableRule(Rule):
 
 
 class ClauseRule(Rule):
-    """If only one variable can still have its wanted value, it must."""
+    """Unit propagation: if only one variable can still have its wanted value, it gets that value."""
 
     def __init__(self, constraint: Clause) -> None:
         self.variables = constraint.variables
         self.wanted = dict(constraint.parts)
 
-    def hopeful(self, state: State) -> list[int]:
+    def candidates(self, state: State) -> list[int]:
+        """The variables that can still have their wanted values."""
         state.checks += 1
         return [variable for variable, value in self.wanted.items() if value in state.domains[variable]]
 
     def allows(self, state: State, variable: int, value: int) -> bool:
-        return value == self.wanted[variable] or any(other != variable for other in self.hopeful(state))
+        return value == self.wanted[variable] or any(other != variable for other in self.candidates(state))
 
     def prune(self, state: State, changed: int) -> bool:
-        hopeful = self.hopeful(state)
-        if len(hopeful) == 1:
-            return state.narrow(hopeful[0], frozenset([self.wanted[hopeful[0]]]))
-        return bool(hopeful)
+        candidates = self.candidates(state)
+        if len(candidates) == 1:
+            return state.narrow(candidates[0], frozenset([self.wanted[candidates[0]]]))
+        return bool(candidates)
 
 
 class LastVariableRule(Rule):
@@ -250,7 +251,11 @@ def rules_for_sum(linear: Linear) -> list[Rule]:
 
 
 class ReifiedRule(Rule):
-    """A fixed flag puts the sum or its opposite in force. An open flag loses a value whose side cannot hold."""
+    """A flag says whether a linear constraint holds.
+
+    Once the flag is fixed, the constraint or its negation is enforced. Until then, the flag loses any value that the
+    sum's bounds rule out.
+    """
 
     def __init__(self, constraint: Reified) -> None:
         self.variables = constraint.variables

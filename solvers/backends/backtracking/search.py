@@ -44,7 +44,10 @@ class Stage(NamedTuple):
 
 
 class Ordering:
-    """Chooses variables, and knows which ones try their greatest value first."""
+    """Chooses the next variable: those of the model's hints first, then its outputs, then whatever is left.
+
+    It also knows which variables try their greatest value first.
+    """
 
     def __init__(self, model: FlatModel, order: Order) -> None:
         self.descending = {variable for hint in model.hints if hint.values == "max" for variable in hint.variables}
@@ -80,6 +83,7 @@ class Ordering:
 
 
 def rules_for(constraint: Taken) -> list[Rule]:
+    """The rules that enforce a constraint."""
     match constraint:
         case flat.AllDifferent():
             return [rules.AllDifferentRule(constraint)]
@@ -106,7 +110,7 @@ class Choice(NamedTuple):
 
     variable: int
     untried: list[int]  # the next value to try is last
-    width: int
+    width: int  # how many values there were to try at first
 
 
 class BacktrackingSearch(Search):
@@ -119,7 +123,7 @@ class BacktrackingSearch(Search):
         self.ordering = Ordering(model, order)
         self.variables = range(len(model.domains))
         self.rules_on: list[list[Rule]] = [[] for _ in model.domains]
-        self.links_on: list[list[Rule]] = [[] for _ in model.domains]  # those rules that are parts of an expression
+        self.links_on: list[list[Rule]] = [[] for _ in model.domains]  # the rules that involve auxiliary variables
         for constraint in cast("list[Taken]", model.constraints):
             for rule in rules_for(constraint):
                 is_link = max(rule.variables) >= model.declared
@@ -143,6 +147,7 @@ class BacktrackingSearch(Search):
             self.statistics.update(nodes=self.nodes, checks=self.state.checks, backtracks=self.backtracks)
 
     def search(self) -> Iterator[Solution]:
+        """Yield the values of all the variables, for each solution."""
         assigned = self.state.assigned
         if self.inference == "mac" and not self.propagate(sorted(self.variables, key=self.is_open), self.rules_on):
             return
@@ -153,20 +158,24 @@ class BacktrackingSearch(Search):
                 self.remove(variable)
             if not untried:
                 self.choices.pop()
-            elif self.objection(variable, value := untried.pop()) is None:
-                self.place(variable, value)
-                if not self.infer(variable):
-                    continue
-                if len(assigned) == len(self.variables):
-                    yield tuple([assigned[variable] for variable in self.variables])
-                    self.abandon_hidden_choices()
-                else:
-                    self.choices.append(self.choose())
+                continue
+            value = untried.pop()
+            if self.objection(variable, value) is not None:
+                continue
+            self.place(variable, value)
+            if not self.infer(variable):
+                continue
+            if len(assigned) == len(self.variables):
+                yield tuple([assigned[variable] for variable in self.variables])
+                self.abandon_hidden_choices()
+            else:
+                self.choices.append(self.choose())
 
     def is_open(self, variable: int) -> bool:
         return not self.state.is_fixed(variable)
 
     def abandon_hidden_choices(self) -> None:
+        """After a solution, skip the other values of the variables that are not outputs. They would only repeat it."""
         for choice in reversed(self.choices):
             if choice.variable in self.hidden:
                 choice.untried.clear()
@@ -174,6 +183,7 @@ class BacktrackingSearch(Search):
                 break
 
     def choose(self) -> Choice:
+        """The next variable, with its values in the order that they will be tried."""
         variable = self.ordering.next_variable(self.state)
         values = sorted(self.state.domains[variable], reverse=variable in self.ordering.descending)
         if self.values == "lcv" and len(values) > 1:
@@ -181,6 +191,7 @@ class BacktrackingSearch(Search):
         return Choice(variable, values[::-1], len(values))
 
     def values_left_after(self, variable: int, value: int) -> int:
+        """How many values all the domains would keep after this placement. The least constraining value keeps most."""
         if not all(rule.allows(self.state, variable, value) for rule in self.rules_on[variable]):
             return 0
         self.state.assign(variable, value)
@@ -216,10 +227,14 @@ class BacktrackingSearch(Search):
         return not self.has_links or self.propagate(self.state.narrowed_since(self.state.marks[-1]), self.links_on)
 
     def forward_check(self, variable: int) -> bool:
+        """Let each rule on the variable prune once. False means that a domain is empty."""
         return all(rule.prune(self.state, variable) for rule in self.rules_on[variable])
 
     def propagate(self, changed: Iterable[int], rules_on: list[list[Rule]]) -> bool:
-        """AC-3: prune from every variable whose domain shrinks, until none does."""
+        """Prune from every variable whose domain shrinks, until none does. False means that a domain is empty.
+
+        This is AC-3 (Mackworth, Artificial Intelligence, 1977), with a queue of variables in place of arcs.
+        """
         queue = OrderedDict.fromkeys(changed)
         while queue:
             variable, _ = queue.popitem(last=False)
@@ -230,6 +245,7 @@ class BacktrackingSearch(Search):
         return True
 
     def progress(self) -> float:
+        """The share of the search tree that is behind us, as if a choice's values all took equally long."""
         done = 0.0
         share = 1.0
         for _, untried, width in self.choices[:]:
@@ -239,7 +255,7 @@ class BacktrackingSearch(Search):
 
 
 class BranchAndBound(BacktrackingSearch):
-    """Its solutions each cost less than the last."""
+    """After each solution, the search goes on with one more rule: that the cost be less than that solution's."""
 
     def __init__(self, model: FlatModel, order: Order, values: Values, inference: Inference) -> None:
         super().__init__(model, order, values, inference)

@@ -1,4 +1,4 @@
-"""Choco, through pychoco: encoding.py translates, branching.py orders the search, and search.py runs it."""
+"""Choco, through pychoco. encoding.py translates a model, and search.py runs the solver."""
 
 import sys
 

@@ -140,7 +140,10 @@ _KEYS: dict[str, Callable[[Any], int]] = {
 
 
 def set_search(encoding: Encoding, solver: Any, stages: Sequence[Hint], rest: list[Any]) -> bool:
-    """Decide the stages' variables in turn, and then the `rest`. True if Choco will call Python at each node."""
+    """Decide the stages' variables in turn, and then the `rest`. True if Choco will call Python at each node.
+
+    pychoco takes one strategy, not a sequence of them, and that one must cover every variable.
+    """
     if not stages:
         # The method of this name prints its arguments.
         backend.set_dom_over_w_deg_search(solver._handle, make_intvar_array(rest or encoding.variables))

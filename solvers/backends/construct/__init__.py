@@ -34,7 +34,11 @@ class _Construction(OneSolutionSearch):
 
 
 def place_queens(problem: Queens) -> Solution | None:
-    """A solution, or None if there is certainly none. Raises GaveUp if the pattern does not fit."""
+    """A solution, or None if there is certainly none. Raises GaveUp if the pattern does not fit.
+
+    The queens stand a knight's move apart: in the odd columns, and then in the even ones. That needs a small change
+    when N mod 6 is 2 or 3.
+    """
     n = problem.n
     if n in (2, 3) or problem.clash():
         return None

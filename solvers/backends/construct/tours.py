@@ -26,7 +26,7 @@ _NOT_TOURED = -1
 
 
 def has_closed_tour(rows: int, columns: int) -> bool:
-    """Schwenk's theorem (1991)."""
+    """By Schwenk's theorem ("Which rectangular chessboards have a knight's tour?", Mathematics Magazine, 1991)."""
     short, long = sorted((rows, columns))
     if (rows * columns) % 2 or short in (1, 2, 4):
         return False

@@ -1,4 +1,4 @@
-"""OR-Tools CP-SAT: encoding.py translates, relay.py runs the solver, and search.py and optimum.py steer it."""
+"""OR-Tools CP-SAT. encoding.py translates a model, and search.py runs the solver."""
 
 from typing import ClassVar
 

@@ -115,7 +115,7 @@ def _unread(_: cp_model.CpSolverSolutionCallback) -> Solution:
 
 
 class CpSatOptimum(Search):
-    """Its solutions each cost less than the last."""
+    """Optimises with CP-SAT's own search, which may use several workers. Each solution costs less than the last."""
 
     def __init__(self, model: FlatModel, options: "CpSat") -> None:
         hinted = options.hint and bool(model.hints)
@@ -158,7 +158,10 @@ def solver_with(seed: int, parameters: Mapping[str, Any]) -> cp_model.CpSolver:
 def relayed(
     solver: cp_model.CpSolver, model: cp_model.CpModel, read: Reader, batch_size: int, tally: Callable[..., None]
 ) -> Iterator[Solution]:
-    """Each solution that the solver reports. It ends only if the search is complete."""
+    """Each solution that the solver reports. It ends only if the search is complete.
+
+    CP-SAT hands its solutions to a callback. So it runs on a thread, which waits until more of them are wanted.
+    """
     relay = _Relay(read, batch_size)
     thread = Thread(target=relay.solve, args=(solver, model), daemon=True)
     thread.start()

@@ -1,4 +1,7 @@
-"""Min-conflicts (Minton and others): start from a greedy board, then repair it one queen at a time."""
+"""Min-conflicts: start from a greedy board, then repair it one queen at a time.
+
+The method is from Minton, Johnston, Philips and Laird (Artificial Intelligence, 1992).
+"""
 
 from random import Random
 

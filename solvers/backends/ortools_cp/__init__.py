@@ -1,4 +1,4 @@
-"""OR-Tools' classic solver: encoding.py and scheduling.py translate, and search.py runs it."""
+"""OR-Tools' classic solver. encoding.py translates a model, and search.py runs the solver."""
 
 import solvers.flat as flat
 from solvers.interface import Search

@@ -127,6 +127,7 @@ class Encoding:
 
 
 def _no_overlap(solver: Any, starts: Sequence[Any], durations: Sequence[Any]) -> Iterator[Any]:
+    """The library's own constraint needs fixed durations. With others, each pair of tasks is kept apart."""
     tasks = [(start, duration) for start, duration in zip(starts, durations, strict=True) if duration.Max() > 0]
     if len(tasks) > 1 and all(duration.Bound() for _, duration in tasks):
         yield solver.DisjunctiveConstraint([_interval(solver, *task) for task in tasks], "")
@@ -140,6 +141,7 @@ def _no_overlap(solver: Any, starts: Sequence[Any], durations: Sequence[Any]) ->
 def _cumulative(
     solver: Any, starts: Sequence[Any], durations: Sequence[Any], demands: Sequence[Any], capacity: Any
 ) -> Iterator[Any]:
+    """The library's own constraint needs fixed durations. With others, the load is summed at each task's start."""
     tasks = [task for task in zip(starts, durations, demands, strict=True) if task[1].Max() > 0]
     if tasks and all(duration.Bound() for _, duration, _ in tasks):
         intervals = [_interval(solver, start, duration) for start, duration, _ in tasks]

@@ -157,7 +157,7 @@ class SumWithin(Constraint):  # type: ignore[misc]
 
 
 class SumFlagged(Constraint):  # type: ignore[misc]
-    """A known flag puts the sum or its opposite in force. An open flag loses a value whose side cannot hold."""
+    """Once the flag is known, the sum or its negation is enforced. Until then, the sum's bounds prune the flag."""
 
     def __init__(self, reified: Reified) -> None:
         self.flag = reified.flag
@@ -171,22 +171,22 @@ class SumFlagged(Constraint):  # type: ignore[misc]
 
 
 class AnyWanted(Constraint):  # type: ignore[misc]
-    """A clause. If only one variable can still have its wanted value, it must."""
+    """A clause, with unit propagation: if only one variable can still have its wanted value, it gets that value."""
 
     def __init__(self, clause: Clause) -> None:
         self.clause = clause
 
     def __call__(self, _: Sequence[int], domains: Domains, assigned: Assigned, prune: Any = None) -> bool:
-        hopeful = []
+        candidates = []
         for variable, wanted in self.clause.parts:
             if assigned.get(variable) == wanted:
                 return True
             if variable not in assigned and wanted in domains[variable]:
-                hopeful.append((variable, wanted))
-        if prune and len(hopeful) == 1:
-            [(variable, wanted)] = hopeful
+                candidates.append((variable, wanted))
+        if prune and len(candidates) == 1:
+            [(variable, wanted)] = candidates
             return _keep(domains[variable], wanted.__eq__)
-        return bool(hopeful)
+        return bool(candidates)
 
 
 class NoSubtour(Constraint):  # type: ignore[misc]

@@ -1,12 +1,11 @@
 """Our own CNF encoding of a Model, solved by a SAT engine.
 
-cnf.py          clauses and gates
-at_most_one.py  five ways to say that at most one literal is true
-numbers.py      three ways to write a number, and choosing.py picks one for each variable
-sums.py         totalizers, or else the networks of adders.py
-encoding.py     each kind of constraint
-engines.py      the SAT engines, which search.py drives
-dimacs.py       the formula as a file
+cnf.py       clauses, gates, and five encodings of at-most-one
+numbers.py   three ways to write a number, and which one each variable gets
+sums.py      totalizers and adders
+encoding.py  each kind of constraint
+engines.py   the SAT engines, which search.py drives
+dimacs.py    the formula as a file
 """
 
 from typing import ClassVar

@@ -93,7 +93,7 @@ def pairwise(cnf: Cnf, literals: Sequence[int]) -> None:
 
 
 def sequential(cnf: Cnf, literals: Sequence[int]) -> None:
-    """None is true if an earlier one is (Sinz)."""
+    """None is true if an earlier one is (Sinz, CP 2005)."""
     earlier: list[int] = []
     for literal in literals:
         if earlier:
@@ -103,7 +103,7 @@ def sequential(cnf: Cnf, literals: Sequence[int]) -> None:
 
 
 def commander(cnf: Cnf, literals: Sequence[int]) -> None:
-    """At most one in each group of three, and at most one group (Klieber and Kwon)."""
+    """At most one in each group of three, and at most one group (Klieber and Kwon, CFV 2007)."""
     while len(literals) > 3:
         groups = [literals[start : start + 3] for start in range(0, len(literals), 3)]
         for group in groups:
@@ -113,7 +113,7 @@ def commander(cnf: Cnf, literals: Sequence[int]) -> None:
 
 
 def product(cnf: Cnf, literals: Sequence[int]) -> None:
-    """Laid out in a grid, the true ones use at most one row and at most one column (Chen)."""
+    """Laid out in a grid, the true ones use at most one row and at most one column (Chen, ModRef 2010)."""
     if len(literals) <= 3:
         pairwise(cnf, literals)
         return
@@ -123,7 +123,7 @@ def product(cnf: Cnf, literals: Sequence[int]) -> None:
 
 
 def binary(cnf: Cnf, literals: Sequence[int]) -> None:
-    """A true literal spells out its own index on some shared bits (Frisch and others)."""
+    """A true literal spells out its own index on shared bits (Frisch and others, J. Automated Reasoning, 2005)."""
     for bit in range(max(0, len(literals) - 1).bit_length()):
         is_set = cnf.any_of([literal for index, literal in enumerate(literals) if index >> bit & 1])
         cnf.clauses += [[-literal, -is_set] for index, literal in enumerate(literals) if not index >> bit & 1]

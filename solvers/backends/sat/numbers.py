@@ -1,8 +1,8 @@
 """Three ways to write a whole number in literals.
 
 Direct   one literal for each value. It suits all-different and tables, and needs an at-most-one.
-Ladder   one for each "at least this value". It suits sums, since a bound is a single literal.
-Binary   one for each bit. It suits domains too wide for a literal for each value.
+Ladder   one for each "at least this value": the order encoding. It suits sums, since a bound is one literal.
+Binary   one for each bit: the log encoding. It suits domains too wide for a literal for each value.
 
 A Bit is the ladder of a variable that is 0 or 1: a single literal, so clauses reach the engine as they are.
 Each can stand in for the others, by defining the literals that are asked of it.
@@ -27,11 +27,12 @@ from solvers.modelling.domain import Domain
 Truths: TypeAlias = Sequence[int]  # an engine's answer: at index v - 1, either v or -v
 Weighted: TypeAlias = list[tuple[int, int]]  # pairs of a weight and a literal
 
-ALWAYS_DIRECT = 32  # values of a declared variable
+ALWAYS_DIRECT = 32  # A declared variable with at most this many values is direct, whatever it is used for.
 WIDEST_DIRECT = 1024
 WIDEST_LADDER = 4096
-WIDEST_LADDER_OF_MANY = 64  # if ladders up to the usual width would give the sums
-MOST_RUNGS = 4_000_000  # more rungs than this
+# If the ladders would have more rungs than MOST_RUNGS in all, only variables this narrow get one for their sums.
+WIDEST_LADDER_OF_MANY = 64
+MOST_RUNGS = 4_000_000
 MOST_CLAUSES = 50_000_000  # about 6 GB, as Python's lists
 
 _ON_VALUES = (flat.AllDifferent, flat.Circuit, flat.Table, flat.ForbiddenTable)
@@ -263,7 +264,9 @@ def kinds_of_number(model: flat.FlatModel) -> list[type[Number]]:
             return Direct
         if variable in on_values and size <= WIDEST_LADDER:
             return Ladder
-        return Ladder if (variable in in_sums and size <= widest_ladder) or size <= 2 else Binary
+        if size <= 2 or (variable in in_sums and size <= widest_ladder):
+            return Ladder
+        return Binary
 
     kinds = list(map(kind_of, range(len(sizes))))
     # A sum with a binary number is made of adders, which have no use for a long ladder.
@@ -308,8 +311,8 @@ def _by_value(model: flat.FlatModel, constraint: flat.AllDifferent, cost: Callab
         for low, high in model.domains[variable].intervals:
             changes[low + offset] += 1
             changes[high + offset + 1] -= 1
-    total = takers = 0
+    total = terms = 0
     for start, stop in pairwise(sorted(changes)):
-        takers += changes[start]
-        total += (stop - start) * cost(takers)
+        terms += changes[start]
+        total += (stop - start) * cost(terms)
     return total

@@ -1,4 +1,4 @@
-"""A first knight's tour by plain backtracking, with or without Warnsdorff's rule."""
+"""A first knight's tour by plain backtracking, with or without Warnsdorff's rule (1823)."""
 
 from typing import Literal, TypeAlias
 
@@ -10,7 +10,7 @@ from solvers.search.one_solution import OneSolutionSearch
 
 Order: TypeAlias = Literal["warnsdorff", "static"]
 
-MOST_SQUARES = 625  # one Python frame for each
+MOST_SQUARES = 625  # The search recurses once for each square, and Python limits the depth of recursion.
 
 
 class KnightSearch(OneSolutionSearch):

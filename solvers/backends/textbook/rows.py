@@ -8,7 +8,7 @@ from solvers.interface import Search, Solver
 from solvers.problem import Problem, Solution
 from solvers.problems.queens import Queens
 
-LARGEST_BOARD = 500  # one Python frame for each row
+LARGEST_BOARD = 500  # The search recurses once for each row, and Python limits the depth of recursion.
 
 
 def open_columns(problem: Queens) -> list[list[int]]:

@@ -19,7 +19,7 @@ class Auxiliaries(Protocol):
 
 
 class Global(Condition):
-    """A constraint with a name, which a backend may take whole. A subclass writes `allows` and `decompose`."""
+    """A global constraint, which a backend may support natively. A subclass writes `allows` and `decompose`."""
 
     def decompose(self, terms: Sequence[Expression], auxiliaries: Auxiliaries) -> Iterator[Condition]:
         """Simpler conditions that all hold exactly when this does. `terms` stand for the operands, and are defined."""

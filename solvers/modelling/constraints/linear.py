@@ -22,7 +22,10 @@ from solvers.validation import integer
 
 
 class Linear(Global):
-    """The sum of coefficient times operand stands in `relation` to `bound`."""
+    """A weighted sum stands in `relation` to `bound`. `coefficients` maps each term to its weight.
+
+    Raises InputError for a relation other than "<=", "==" and ">=", or for a sum that can reach 2**62.
+    """
 
     def __init__(self, coefficients: Mapping[Expression, int], relation: Relation, bound: int) -> None:
         if not isinstance(coefficients, Mapping):

@@ -10,7 +10,7 @@ from solvers.modelling.variables import as_expressions
 
 
 class AllDifferent(Global):
-    """No two of the values are equal."""
+    """No two of the `terms` are equal."""
 
     def __init__(self, terms: Iterable[Operand]) -> None:
         super().__init__(*as_expressions(terms, "a constraint's variables"))
@@ -48,11 +48,17 @@ class Circuit(Global):
         here: Operand = 0
         for step in range(len(nodes)):
             here = auxiliaries.define(element(nodes, here))
-            yield here == 0 if step == last else here != 0
+            if step == last:
+                yield here == 0
+            else:
+                yield here != 0
 
 
 class Inverse(Global):
-    """forward[i] == j exactly when backward[j] == i, and each is a permutation of the indexes."""
+    """Both lists are permutations of their indexes, and `forward[i] == j` exactly when `backward[j] == i`.
+
+    Raises InputError if their lengths differ.
+    """
 
     def __init__(self, forward: Iterable[Operand], backward: Iterable[Operand]) -> None:
         one = as_expressions(forward, "inverse's first argument")

@@ -18,7 +18,10 @@ def in_parts(items: Sequence[Item], parts: int) -> list[Sequence[Item]]:
 
 
 class NoOverlap(Global):
-    """No two tasks run at once, and no duration is negative. The operands are the starts, then the durations."""
+    """No two tasks run at once, and no duration is negative. Task i runs from `starts[i]` for `durations[i]`.
+
+    The operands are the starts, and then the durations. Raises InputError if the lists' lengths differ.
+    """
 
     def __init__(self, starts: Iterable[Operand], durations: Iterable[Operand]) -> None:
         begins = as_expressions(starts, "the starts")
@@ -41,9 +44,11 @@ class NoOverlap(Global):
 
 
 class Cumulative(Global):
-    """At every time, the running tasks demand at most the capacity. No duration, demand or capacity is negative.
+    """At every time, the running tasks demand at most `capacity`. No duration, demand or capacity is negative.
 
-    The operands are the starts, the durations, the demands, and last the capacity.
+    Task i runs from `starts[i]` for `durations[i]`, and uses `demands[i]`. The operands are the four arguments, in
+    order. Raises InputError if the lists' lengths differ. The constraint is from Aggoun and Beldiceanu
+    (Mathematical and Computer Modelling, 1993).
     """
 
     def __init__(

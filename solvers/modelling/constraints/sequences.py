@@ -20,7 +20,7 @@ MOST_STATES = 50_000  # of an automaton, once it is made deterministic
 
 
 class LexLess(Global):
-    """One list comes before another, as Python compares lists. With `or_equal`, they may also be equal."""
+    """The list `first` comes before `second`, as Python compares lists. With `or_equal`, they may also be equal."""
 
     def __init__(self, first: Iterable[Operand], second: Iterable[Operand], or_equal: bool = False) -> None:
         earlier = as_expressions(first, "lex_less's first argument")
@@ -62,12 +62,19 @@ class Automaton(NamedTuple):
 
 
 class Regular(Global):
-    """An automaton can read the values in order, from `start`, and end in an accepting state."""
+    """An automaton can read the values of the `terms` in order, from the state `start` to an `accepting` one.
+
+    The constraint is from Pesant (CP 2004).
+    """
 
     def __init__(
         self, terms: Iterable[Operand], transitions: Transitions, start: Hashable, accepting: Iterable[Hashable]
     ) -> None:
-        """A transition is (state, value, next state). States are any names, and several moves may share a value."""
+        """`transitions` is a list of (state, value, next state), or a dict from (state, value) to the next state.
+
+        A state is any hashable name, and may have several moves on one value. Raises InputError for a transition of
+        another shape.
+        """
         numbers: dict[Hashable, int] = {start: 0}
         self.moves: dict[int, dict[int, set[int]]] = {}
         for state, value, following in _triples(transitions):
@@ -101,7 +108,10 @@ class Regular(Global):
 
     @cached_property
     def automaton(self) -> Automaton:
-        """By the subset construction. With a choice of moves, one solution would have several runs to count."""
+        """The equivalent deterministic automaton, by the subset construction. Raises Unsupported if it is too large.
+
+        With a choice of moves, one solution would have several runs, and be counted once for each.
+        """
         subsets = [frozenset([0])]
         numbers = {subsets[0]: 0}
         moves = {}

@@ -50,7 +50,10 @@ class Listing(Global):
 
 
 class Table(Listing):
-    """The values, in order, are one of the rows."""
+    """The values of the `terms`, in order, are one of the `rows`. None in a row matches any value.
+
+    Raises InputError if a row does not have one entry for each term.
+    """
 
     def allows(self, values: Sequence[int]) -> bool:
         return self.lists(values)
@@ -60,7 +63,10 @@ class Table(Listing):
 
 
 class ForbiddenTable(Listing):
-    """The values, in order, are none of the rows."""
+    """The values of the `terms`, in order, are none of the `rows`. None in a row matches any value.
+
+    Raises InputError if a row does not have one entry for each term.
+    """
 
     def allows(self, values: Sequence[int]) -> bool:
         return not self.lists(values)
