@@ -81,7 +81,7 @@ _COUNTS: dict[str, tuple[str, Sequence[int]]] = {
     "magic-square": ("A006052", _MAGIC_SQUARES),
 }
 
-# By the hash of an instance's content, which solvers/loading/shipped.py takes.
+# By the hash of an instance's content, which solvers/loading/python.py takes.
 _FEWEST_COLOURS = {
     "cb86d32f73d2a3fd": 11,  # huck
     "d9c0ed20c6f374dd": 10,  # jean

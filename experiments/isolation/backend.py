@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from solvers.errors import InputError
-from solvers.formats.text import is_file
+from solvers.formats.files import is_file
 from solvers.interface import Solver, TaskName, refusal
 from solvers.problem import Problem
 from solvers.registry import Origin, Spec

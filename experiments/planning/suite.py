@@ -16,7 +16,7 @@ from experiments.storage.journal import check_version
 from experiments.tasks import task_named
 from solvers import loading
 from solvers.errors import InputError, unknown
-from solvers.formats.text import TextFile, is_file
+from solvers.formats.files import TextFile, is_file
 from solvers.validation import boolean
 
 FORMAT = 1

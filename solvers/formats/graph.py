@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from solvers.errors import InputError
-from solvers.formats.text import TextFile, whole_numbers
+from solvers.formats.files import TextFile, whole_numbers
 
 MOST_VERTICES = 1_000_000
 

@@ -1,11 +1,16 @@
-"""What readers produce."""
+"""What readers produce: instances, notes, and models that remember the file that they were read from."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, NamedTuple, TypeAlias
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeGuard
 
 from solvers.errors import InputError
 from solvers.modelling.model import Model
 from solvers.problem import Problem
+
+if TYPE_CHECKING:
+    from solvers.formats.minizinc.reader import MiniZincModel
 
 
 class Shipped(NamedTuple):
@@ -25,11 +30,11 @@ class Instance(NamedTuple):
     parameters: Mapping[str, Any] = {}  # a model's, defaults included
     shipped: Shipped | None = None
     arguments: tuple[str, ...] = ()  # the INPUT and the flags that name it alone, if the reader knows them
-    rises: bool = True  # if it has a size: whether all that follow it in the input are larger
+    rises: bool = True  # whether every later instance of the input has a larger size
     axis: str | None = None  # the parameter that its family runs along
     formulation: str | None = None  # the name of `problem`, where there are several models of it
-    formulations: Mapping[str, Model] = {}  # those that an experiment compares, with `problem` first
-    source: str | None = None  # a hash of the input that names them, and of their data
+    formulations: Mapping[str, Model] = {}  # the models that an experiment compares, with `problem` first
+    source: str | None = None  # a hash of the input that names the formulations, and of their data
 
     @property
     def problems(self) -> dict[str | None, Problem]:
@@ -40,7 +45,7 @@ class Instance(NamedTuple):
 class Note(str):
     """Something that the user should know about how the input was read."""
 
-    subject = ""  # of the notes from recipes that share one, only the first is shown
+    subject = ""  # if several notes have the same subject, only the first is shown
 
 
 class Recipe(NamedTuple):
@@ -60,3 +65,47 @@ class Recipes(NamedTuple):
 
 # A broken puzzle is yielded as an error, not raised, so that the rest of its file is still read.
 Reading: TypeAlias = Iterator[Instance | Note | InputError]
+
+
+class Source(NamedTuple):
+    """An instance file's content, unpacked."""
+
+    format: Literal["xcsp3", "flatzinc", "dimacs"]
+    data: bytes
+
+
+class ReadModel(Model):
+    """What the reader of an instance file builds. A program that reads that format is given `source` as it is."""
+
+    # These say what a model was read from, to code that should not have to import a reader.
+    is_from_flatzinc = False
+    is_from_minizinc = False
+
+    def __init__(self, source: Source | None = None) -> None:
+        super().__init__()
+        self.source = source
+        self.notes: list[str] = []  # what the user should know about how the file was read
+
+
+def is_minizinc(problem: Problem) -> TypeGuard["MiniZincModel"]:
+    """Whether MiniZinc compiled the problem from a .mzn file."""
+    return isinstance(problem, ReadModel) and problem.is_from_minizinc
+
+
+def source_of(problem: Problem, format: str) -> bytes | None:
+    """The content of the file that `problem` was read from, if it is in this format, or else None."""
+    if isinstance(problem, ReadModel) and problem.source and problem.source.format == format:
+        return problem.source.data
+    return None
+
+
+@contextmanager
+def no_collection() -> Iterator[None]:
+    """Reading makes millions of objects and no garbage, which Python would search for again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

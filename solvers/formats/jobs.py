@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from solvers.errors import InputError
-from solvers.formats.text import TextFile, whole_numbers
+from solvers.formats.files import TextFile, whole_numbers
 
 _TAILLARDS_HEADER = 6  # numbers: the two sizes, two seeds and two bounds
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from solvers.errors import InputError, unknown
-from solvers.formats import sizes
+from solvers.formats import ranges
 from solvers.formats.bundle import BundledReading
 from solvers.formats.instance import Instance, Note, Reading, Recipe, Recipes
-from solvers.loading.parameters import Parameter
+from solvers.loading.sweep import Parameter
 
 Inputs: TypeAlias = str | Sequence[str]
 Kind: TypeAlias = Literal["text", "range", "paths", "parameters"]
@@ -87,6 +87,7 @@ FORMATS = {
 
 
 def format_of(problem: str) -> Format:
+    """How the problem with this name is written. Raises InputError for an unknown name."""
     if problem not in FORMATS:
         raise unknown("problem", problem, FORMATS)
     return FORMATS[problem]
@@ -106,15 +107,15 @@ def _listed(inputs: Inputs) -> list[str]:
 
 def is_endless(problem: str, inputs: Inputs, flags: Mapping[str, Any]) -> bool:
     """Whether the input, or one of the problem's flags, is a range with no end."""
-    ranges = _listed(inputs) + _values(problem, flags, "range")
-    return any(map(sizes.is_endless, ranges)) or any(one.is_endless for one in _parameters(problem, flags))
+    texts = _listed(inputs) + _values(problem, flags, "range")
+    return any(map(ranges.is_endless, texts)) or any(one.is_endless for one in _parameters(problem, flags))
 
 
 def instances_named(problem: str, inputs: Inputs, flags: Mapping[str, Any]) -> int:
     """How many instances the ranges and lists multiply to. No file is read, and no instance is built."""
-    ranges = _listed(inputs) + _values(problem, flags, "range")
+    texts = _listed(inputs) + _values(problem, flags, "range")
     lengths = [len(_listed(inputs))]
-    lengths += [max(1, sizes.length_of(text)) for text in ranges]
+    lengths += map(ranges.length_of, texts)
     lengths += [len(paths) for paths in _values(problem, flags, "paths")]
     lengths += [parameter.length for parameter in _parameters(problem, flags)]
     return prod(lengths)
@@ -141,7 +142,8 @@ def read(
 ) -> Reading:
     """The instances that the input names, lazily. The flags are checked at once. `follow` carries out each Recipe.
 
-    With `compares`, an instance comes with all its formulations.
+    Paths start from `folder`. With `compares`, an instance comes with all its formulations.
+    Raises InputError for an unknown problem or flag. A broken instance is yielded as an InputError.
     """
     entry = _format_taking(problem, flags)
     reader = import_module(entry.module).read

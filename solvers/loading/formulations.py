@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from solvers.errors import InputError, unknown
 from solvers.formats.instance import Instance, Note
-from solvers.loading.request import Request
+from solvers.loading.sweep import Request
 from solvers.modelling.model import Model
 
 _SHAPE = 'a dict from names to models or their functions, such as {"primal": f, "dual": g}'
@@ -35,7 +35,10 @@ class Definitions:
                 self._named = module.formulations
 
     def read(self, build: Callable[[str | None, Any], Built]) -> tuple[Instance, list[Note]]:
-        """`build` takes a formulation's name and its definition."""
+        """The instance and its notes. `build` makes a model from a formulation's name and its definition.
+
+        Raises InputError if the module defines no such model, or its formulations cannot be compared.
+        """
         request = self._request
         built = {name: build(name, defined) for name, defined in self._wanted().items()}
         [(name, first), *_] = built.items()
@@ -113,14 +116,14 @@ def _fault_in(formulations: object) -> str | None:
 
 
 def fault_in_name(name: object) -> str | None:
-    """Why `--formulation` could not be given this name."""
+    """Why a formulation cannot have this name, or None if it can."""
     if isinstance(name, str) and name and name.isprintable() and name == name.strip() and "," not in name:
         return None
     return f"a formulation's name must be one line of text with no comma, not {name!r}"
 
 
 def fault_in_comparing(models: Mapping[str, Model]) -> str | None:
-    """A solution of one must be a possible solution of the others, and a better one must be better for all."""
+    """Why these models cannot be compared, or None. They need as many outputs, and objectives of the same sense."""
     [(first_name, first), *others] = models.items()
     for name, model in others:
         if len(model.outputs) != len(first.outputs):

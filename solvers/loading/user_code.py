@@ -7,12 +7,15 @@ from types import CodeType, ModuleType
 from zlib import crc32
 
 from solvers.errors import InputError
-from solvers.formats.text import TextFile
+from solvers.formats.files import TextFile
 from solvers.sources import PACKAGES, ROOT
 
 
 def load_file(path: Path) -> ModuleType:
-    """Run the file as a fresh module, so that its `__main__` block does not run."""
+    """Run the file as a fresh module, so that its `__main__` block does not run.
+
+    Raises InputError if it cannot be read or compiled, and whatever its own code raises.
+    """
     code = compiled(TextFile(str(path), Path()).whole(), path)
     module = new_module(path)
     exec(code, module.__dict__)
@@ -20,7 +23,7 @@ def load_file(path: Path) -> ModuleType:
 
 
 def compiled(source: str, path: Path) -> CodeType:
-    """The file's code. A syntax error is bad input."""
+    """The code of `source`, which was read from `path`. Raises InputError for a syntax error."""
     try:
         return compile(source, str(path), "exec")
     except SyntaxError as error:

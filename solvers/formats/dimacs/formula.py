@@ -1,10 +1,10 @@
 """The text of a DIMACS CNF file, checked against its header."""
 
 import re
-from codecs import BOM_UTF8
 from dataclasses import dataclass, field
 
 from solvers.errors import InputError
+from solvers.formats.files import decode
 from solvers.problem import Sense
 
 MOST_VARIABLES = 5_000_000
@@ -80,7 +80,7 @@ class _Parser:
         self._has_ended = False
 
     def read(self, data: bytes) -> None:
-        text = _LONE_CARRIAGE_RETURN.sub(b"\n", data.removeprefix(BOM_UTF8))
+        text = _LONE_CARRIAGE_RETURN.sub(b"\n", decode(data).text.encode())
         self.formula.is_standard = text == data
         for number, line in enumerate(text.split(b"\n"), 1):
             if words := line.split():

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from solvers.errors import InputError
 from solvers.formats.dimacs.formula import Formula, parse
-from solvers.formats.packed import read_bytes
-from solvers.formats.source import ReadModel, Source
+from solvers.formats.files import read_bytes
+from solvers.formats.instance import ReadModel, Source
 from solvers.modelling.constraints.clauses import Clauses, as_conditions
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import And, Expression, Sum

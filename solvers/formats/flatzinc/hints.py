@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from solvers.formats.flatzinc.syntax import Call, Unknown
-from solvers.formats.source import ReadModel
+from solvers.formats.instance import ReadModel
 from solvers.modelling.expression import Expression
 from solvers.modelling.model import Order, Values
 

@@ -1,20 +1,19 @@
 """From a FlatZinc file to a Model, whose solutions are the distinct assignments of the file's outputs."""
 
-import codecs
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 from solvers.errors import InputError
+from solvers.formats.files import decode, plain_suffix, read_bytes
 from solvers.formats.flatzinc.bounds import bound_all, declare
 from solvers.formats.flatzinc.hints import add_hints
 from solvers.formats.flatzinc.json_form import as_lines
 from solvers.formats.flatzinc.parser import Document, parse
 from solvers.formats.flatzinc.signatures import Checked, Conditions, checked
 from solvers.formats.flatzinc.syntax import LineError, Unknown
-from solvers.formats.packed import plain_suffix, read_bytes
-from solvers.formats.source import ReadModel, Source, no_collection
+from solvers.formats.instance import ReadModel, Source, no_collection
 from solvers.modelling import drawing
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import Expression
@@ -24,6 +23,8 @@ from solvers.problem import Solution
 
 class FlatZincModel(ReadModel):
     """It knows how the file names its outputs, and so how a solver prints them."""
+
+    is_from_flatzinc = True
 
     def __init__(self, source: Source | None = None) -> None:
         super().__init__(source)
@@ -43,7 +44,7 @@ class FlatZincModel(ReadModel):
 
 
 def read_model(path: Path) -> FlatZincModel:
-    data = _as_utf8(read_bytes(path))
+    data = decode(read_bytes(path)).text.encode()  # the parser, like outside programs, takes UTF-8
     if plain_suffix(path) == ".fzn.json" or re.match(rb'\s*\{\s*"', data):  # MiniZinc names both forms .fzn
         return _model_of_json(data, path)
     try:
@@ -66,13 +67,6 @@ def _for_programs(text: bytes) -> Source | None:
     if re.search(rb"infinity\.\.|\.\.\+?infinity|[0-9}] union [-0-9{]", text):
         return None
     return Source("flatzinc", text)
-
-
-def _as_utf8(data: bytes) -> bytes:
-    """PowerShell writes UTF-16 when the compiler's output is sent to a file."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace").encode()
-    return data.removeprefix(codecs.BOM_UTF8)
 
 
 def model_of(data: bytes, source: Source | None = None) -> FlatZincModel:

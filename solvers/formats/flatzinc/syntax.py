@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from solvers.errors import InputError
-from solvers.formats.packed import DEEPEST_NESTING
+from solvers.formats.files import DEEPEST_NESTING
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import LARGEST_SUM
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from solvers.errors import InputError
-from solvers.formats.packed import plain_suffix, read_bytes
+from solvers.formats.files import plain_suffix, read_bytes
 
 PROGRAM = "minizinc"
 _PLACE = re.compile(r"^\s*(\S.*\.(?:mzn|dzn|json)):(\d+)[-.\d]*:?$", re.MULTILINE)

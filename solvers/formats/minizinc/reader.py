@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from solvers.errors import InputError
+from solvers.formats.files import plain_suffix, read_bytes
 from solvers.formats.flatzinc.parser import Document, Output, parse
 from solvers.formats.flatzinc.reader import FlatZincModel, state
 from solvers.formats.flatzinc.syntax import LineError
+from solvers.formats.instance import no_collection
 from solvers.formats.minizinc import outputs
 from solvers.formats.minizinc.compiler import PROGRAM, Compiler, compiler_for, version
 from solvers.formats.minizinc.outputs import Declared, Shape, identifier
-from solvers.formats.packed import plain_suffix, read_bytes
-from solvers.formats.source import no_collection
 from solvers.modelling import drawing
 from solvers.problem import Solution
 
@@ -32,6 +32,8 @@ class MiniZincModel(FlatZincModel):
 
     It has no source to pass on: its global constraints are those of our library, which no other program has.
     """
+
+    is_from_minizinc = True
 
     def __init__(self, files: Sequence[Path]) -> None:
         super().__init__()

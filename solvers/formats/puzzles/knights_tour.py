@@ -5,7 +5,7 @@ from pathlib import Path
 
 from solvers.errors import InputError
 from solvers.formats.instance import Instance, Reading
-from solvers.formats.sizes import is_sizes, parse_shape, parse_sizes
+from solvers.formats.ranges import is_sizes, parse_shape, parse_sizes
 from solvers.problems.knights_tour import MOST_SQUARES, KnightsTour
 
 

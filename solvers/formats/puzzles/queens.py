@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from solvers.errors import InputError, unknown
+from solvers.formats.files import TextFile, is_file
 from solvers.formats.instance import Instance, Reading
-from solvers.formats.sizes import parse_sizes
-from solvers.formats.text import TextFile, is_file
+from solvers.formats.ranges import parse_sizes
 from solvers.problems.queens import LARGEST_BOARD, Queens
 from solvers.problems.squares import Square
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from solvers.errors import InputError
-from solvers.formats.packed import DEEPEST_NESTING
+from solvers.formats.files import DEEPEST_NESTING
 from solvers.formats.xcsp3 import words
 from solvers.formats.xcsp3.variables import Names
 from solvers.formats.xcsp3.words import quoted

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from solvers.errors import InputError
-from solvers.formats.packed import DEEPEST_NESTING, read_bytes
-from solvers.formats.source import Source, no_collection
+from solvers.formats.files import DEEPEST_NESTING, read_bytes
+from solvers.formats.instance import Source, no_collection
 from solvers.formats.xcsp3 import words
 from solvers.formats.xcsp3.constraints import CONSTRAINTS
 from solvers.formats.xcsp3.constraints.counting import distinct_values, weighted_sum

@@ -6,8 +6,8 @@ from math import prod
 from typing import Any, NamedTuple
 
 from solvers.errors import InputError
-from solvers.formats.packed import DEEPEST_NESTING
-from solvers.formats.source import ReadModel, Source
+from solvers.formats.files import DEEPEST_NESTING
+from solvers.formats.instance import ReadModel, Source
 from solvers.formats.xcsp3 import words
 from solvers.formats.xcsp3.document import Node
 from solvers.formats.xcsp3.words import quoted

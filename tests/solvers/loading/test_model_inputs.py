@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from solvers import InputError, formats
+from solvers import InputError, loading
 
 ANY = """
     from solvers import Model
@@ -34,7 +34,7 @@ LINES = """
 @pytest.fixture
 def read(write):
     def read(source, **flags):
-        items = list(formats.read("model", "m.py", flags, write("m.py", source).parent))
+        items = list(loading.read("model", "m.py", flags, write("m.py", source).parent))
         for item in items:
             if isinstance(item, InputError):
                 raise item
@@ -155,7 +155,7 @@ def test_only_a_python_file_is_run(write, name, words):
     code = b"open(__file__ + '.ran', 'w')\nfrom solvers import Model\nmodel = Model()\n"
     folder = write(name, gzip.compress(code) if name.endswith(".gz") else code).parent
     write("plain", code)
-    refusal, instance = formats.read("model", [name, "plain"], {}, folder)
+    refusal, instance = loading.read("model", [name, "plain"], {}, folder)
     with pytest.raises(InputError, match=f"^{name}: .*{words}"):
         raise refusal
     assert instance.label == "plain"

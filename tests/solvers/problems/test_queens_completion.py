@@ -4,11 +4,11 @@ import csv
 
 import pytest
 
-from solvers import InputError, Queens, formats, get_solver
+from solvers import InputError, Queens, get_solver, loading
 
 
 def problem_in(path):
-    [instance] = formats.read("queens", path.name, {}, path.parent)
+    [instance] = loading.read("queens", path.name, {}, path.parent)
     return instance.problem
 
 

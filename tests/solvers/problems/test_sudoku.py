@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from solvers import InputError, Sudoku, formats, get_solver
+from solvers import InputError, Sudoku, get_solver, loading
 from solvers.formats.instance import Instance, Note
 
 
@@ -115,7 +115,7 @@ SAVED = {
 def read(write):
     def read(content, **flags):
         path = write("p.txt", content if isinstance(content, bytes) else content.encode())
-        items = formats.read("sudoku", path.name, flags, path.parent)
+        items = loading.read("sudoku", path.name, flags, path.parent)
         return [
             item.problem if isinstance(item, Instance) else str(item) for item in items if not isinstance(item, Note)
         ]
@@ -200,7 +200,7 @@ def test_a_file_is_read_as_a_stream(monkeypatch, form):
     text = FORMS[form].rstrip("\n") + "\n"
     stream = io.BufferedReader(io.BytesIO(text.encode() * 20_000))
     monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=stream))
-    puzzles = formats.read("sudoku", "-", {})
+    puzzles = loading.read("sudoku", "-", {})
     assert next(puzzles).problem == Sudoku(NINE)
     assert stream.tell() < len(text) * 1000
 
@@ -317,7 +317,7 @@ def test_a_count_goes_on_across_bursts():
 
 
 def public(folder, name):
-    return [item.problem for item in formats.read("sudoku", name, {}, Path(folder) / "sudoku")]
+    return [item.problem for item in loading.read("sudoku", name, {}, Path(folder) / "sudoku")]
 
 
 @pytest.mark.parametrize("backend", ["compiled", "sat:engine=cadical"])

@@ -6,7 +6,7 @@ from itertools import product
 
 import pytest
 
-from solvers import InputError, WordSearch, formats, get_solver
+from solvers import InputError, WordSearch, get_solver, loading
 
 
 @pytest.mark.parametrize("moves", ["adjacent", "king", "straight"])
@@ -67,7 +67,7 @@ def test_files(cpbench, write, grid, encoding):
     write("grid.txt", grid.replace("\n", "\r\n").encode(encoding))
     write("words.txt", "# mine\r\nCat \r\n\r\nété, ét\r\ncat".encode(encoding))
     items = [
-        item for item in formats.read("word-search", "grid.txt", {"words": "words.txt"}) if not isinstance(item, str)
+        item for item in loading.read("word-search", "grid.txt", {"words": "words.txt"}) if not isinstance(item, str)
     ]
     assert [item.label for item in items] == ["Cat", "été", "ét", "cat"]
     assert [get_solver("compiled").count(item.problem) for item in items] == [1, 0, 1, 1]
@@ -77,7 +77,7 @@ def test_files(cpbench, write, grid, encoding):
     "grid", ["c,a,t/f,o,x", "'c','a','t'/'f','o','x'", "│c│a│t│/│f│o│x│", "| c a t |/| f o x |", "cat,/fox,"]
 )
 def test_separators_are_not_letters(grid):
-    [instance] = formats.read("word-search", grid, {"word": ["cat"]})
+    [instance] = loading.read("word-search", grid, {"word": ["cat"]})
     assert instance.problem == WordSearch("cat/fox", "cat")
 
 
@@ -96,7 +96,7 @@ def test_separators_are_not_letters(grid):
 )
 def test_a_doubtful_grid_is_refused(grid):
     with pytest.raises(InputError, match=r"row [12] of the grid"):
-        list(formats.read("word-search", grid, {"word": ["a"]}))
+        list(loading.read("word-search", grid, {"word": ["a"]}))
 
 
 def spellings(grid, word, moves):
@@ -146,7 +146,7 @@ def test_the_rules_know_tiles():
 
 def counts(grid, **flags):
     """The count of each word, by its label, and the notes."""
-    items = list(formats.read("word-search", grid, flags))
+    items = list(loading.read("word-search", grid, flags))
     notes = [item for item in items if isinstance(item, str)]
     return {item.label: get_solver("compiled").count(item.problem) for item in items if item not in notes}, notes
 
@@ -230,7 +230,7 @@ def test_an_odd_entry_gets_a_note(write):
 )
 def test_a_grid_in_an_object_or_in_code(write, document):
     path = write("grid.txt", document)
-    [instance] = formats.read("word-search", str(path), {"word": ["owl"]})
+    [instance] = loading.read("word-search", str(path), {"word": ["owl"]})
     assert instance.problem == WordSearch("owl/hen", "owl")
 
 

@@ -22,13 +22,13 @@ from pathlib import Path
 
 from solvers.errors import InputError
 from solvers.formats.bundle import CELLS, Bundle, BundledReading
+from solvers.formats.files import Page, TextFile, is_file
 from solvers.formats.instance import Instance, Reading
 from solvers.formats.puzzles.sudoku.fields import SHORTEST_PUZZLE
 from solvers.formats.puzzles.sudoku.forms import read_forms
 from solvers.formats.puzzles.sudoku.lines import Kind, Lines, content_of
 from solvers.formats.puzzles.sudoku.symbols import Box
-from solvers.formats.sizes import parse_shape
-from solvers.formats.text import Page, TextFile, is_file
+from solvers.formats.ranges import parse_shape
 from solvers.problems.sudoku import Sudoku, box_of
 
 _EXTENSION = re.compile(r"\w\.(txt|csv|sdk|sdm|ss|json)$")

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from solvers.errors import InputError
+from solvers.formats.files import Page
 from solvers.formats.puzzles.nested_lists import LIST_START, parse_list
 from solvers.formats.puzzles.sudoku.fields import (
     SHORTEST_PUZZLE,
@@ -18,7 +19,6 @@ from solvers.formats.puzzles.sudoku.fields import (
 )
 from solvers.formats.puzzles.sudoku.rows import PUZZLE_LENGTHS, WIDEST_ROW, Row, is_evenly_grouped, is_row, split_row
 from solvers.formats.puzzles.sudoku.symbols import strangers
-from solvers.formats.text import Page
 from solvers.problems.sudoku import SMALLEST_GRID
 
 SECTION = re.compile(r"\s*\[([A-Za-z][^\],]*)\]\s*")

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from solvers.errors import InputError
+from solvers.formats.files import LARGEST_DOCUMENT
 from solvers.formats.puzzles.nested_lists import LIST_START, brackets_left_open, parse_list
 from solvers.formats.puzzles.sudoku import one_line
 from solvers.formats.puzzles.sudoku.blocks import is_whole, read_block
@@ -13,8 +14,7 @@ from solvers.formats.puzzles.sudoku.lines import Kind, Lines, cells_of, content_
 from solvers.formats.puzzles.sudoku.rows import WIDEST_ROW, Row
 from solvers.formats.puzzles.sudoku.symbols import Box, Found
 from solvers.formats.puzzles.sudoku.tables import PUZZLE_NAME, SOLUTION_NAME
-from solvers.formats.sizes import parse_shape
-from solvers.formats.text import LARGEST_DOCUMENT
+from solvers.formats.ranges import parse_shape
 from solvers.problems.sudoku import Sudoku
 from solvers.validation import as_integers
 

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from solvers.errors import InputError
+from solvers.formats.files import TextFile, is_file
 from solvers.formats.instance import Instance, Note, Reading
 from solvers.formats.puzzles.word_search.grids import read_grid
 from solvers.formats.puzzles.word_search.words import is_no_word, read_words, remark_on
-from solvers.formats.text import TextFile, is_file
 from solvers.problems.word_search import Moves, WordSearch
 
 
@@ -35,7 +35,7 @@ def read(
         list_file = TextFile(words, folder)
         entries += [(f"{list_file.name}:{line}: ", entry) for line, entry in read_words(list_file, symbols)]
     for file in (grid_file, list_file):
-        if file and file.guessed_encoding:
+        if file and not file.encoding.startswith("utf"):
             yield Note(f"{file.name} is not UTF-8, and was read as Windows-1252")
     if list_file and all(is_no_word(entry, symbols) for _, entry in entries[len(word) :]):
         raise InputError(f"{list_file.name} holds no words")

@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Iterator
 
 from solvers.errors import InputError
+from solvers.formats.files import TextFile
 from solvers.formats.puzzles.nested_lists import parse_list
 from solvers.formats.puzzles.word_search.grids import SEPARATORS, WORDS_KEY, without_fences
-from solvers.formats.text import TextFile
 
 _QUOTES = " \"'[]\u201c\u201d\u2018\u2019"
 _NUMBER = r"\(?\d+[.):\]]+"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pytest
 
-from solvers import InputError, Sudoku, formats
+from solvers import InputError, Sudoku, loading
 from solvers.formats.instance import Instance
 
 BOXES = [(2, 2), (2, 3), (3, 3), (3, 3), (3, 3), (3, 4), (4, 4)]
@@ -152,7 +152,7 @@ def read(folder, lines):
     """The puzzles, and the errors."""
     (folder / "p.txt").write_text("\n".join(lines), encoding="utf-8")
     try:
-        items = list(formats.read("sudoku", "p.txt", {}, folder))
+        items = list(loading.read("sudoku", "p.txt", {}, folder))
     except InputError as error:
         items = [error]
     puzzles = [item.problem for item in items if isinstance(item, Instance)]

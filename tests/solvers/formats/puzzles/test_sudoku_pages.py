@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import pytest
 
-from solvers import InputError, Sudoku, formats
-from solvers.formats import text
+from solvers import InputError, Sudoku, loading
+from solvers.formats import files
 from solvers.formats.bundle import Bundle
 from solvers.formats.instance import Instance
 from solvers.formats.puzzles.sudoku.lines import Lines
@@ -40,7 +40,7 @@ def random_text(chance):
 def all_that_is_read(path, **flags):
     seen = []
     try:
-        for item in formats.read("sudoku", str(path), flags):
+        for item in loading.read("sudoku", str(path), flags):
             seen.append(item if isinstance(item, Instance) else (type(item), str(item)))
     except InputError as error:
         seen.append(str(error))
@@ -48,7 +48,7 @@ def all_that_is_read(path, **flags):
 
 
 def bundled(path):
-    return sum(len(item) for item in formats.read_bundles("sudoku", str(path), {}) if isinstance(item, Bundle))
+    return sum(len(item) for item in loading.read_bundles("sudoku", str(path), {}) if isinstance(item, Bundle))
 
 
 def test_pages_in_bulk_read_as_they_do_line_by_line(write, monkeypatch):
@@ -62,7 +62,7 @@ def test_pages_in_bulk_read_as_they_do_line_by_line(write, monkeypatch):
             careful.setattr(Lines, "next_page", lambda _: None)
             expected = all_that_is_read(path, **flags)
         with monkeypatch.context() as small_pages:
-            small_pages.setattr(text, "_PAGE_BYTES", chance.randint(50, 500))
+            small_pages.setattr(files, "_PAGE_BYTES", chance.randint(50, 500))
             assert all_that_is_read(path, **flags) == expected, content
             with suppress(InputError):
                 in_bulk += bundled(path)
