@@ -85,6 +85,19 @@ def test_a_page_opens_with_an_example_that_is_run(page):
         assert re.search(r"(?m)^```(console|pycon)$", opening)
 
 
+def test_the_architecture_names_every_package_and_only_what_exists():
+    text = (ROOT / "docs/architecture.md").read_text()
+    for package in ("solvers", "experiments"):
+        table = text.partition(f"| In `{package}/` |")[2].partition("\n\n")[0]
+        first_column = " ".join(re.findall(r"(?m)^\| (.*?) \|", table))
+        named = re.findall(r"`(.*?)`", first_column)
+        assert [name for name in named if not any((ROOT / package).glob(name))] == []
+        assert {f"{path.parent.name}/" for path in (ROOT / package).glob("*/__init__.py")} <= set(named)
+    assert [path for path in re.findall(r"`((?:solvers|experiments)/.*?)`", text) if not (ROOT / path).exists()] == []
+    for name, path in re.findall(r"`(\w+)`, in `(.*?)`", text):
+        assert re.search(rf"(?m)^(def )?{name}\b", (ROOT / path).read_text()), name
+
+
 def test_everything_public_is_documented():
     for page, names in {
         "backends": BUILT_IN,
