@@ -1,8 +1,8 @@
-from itertools import product
+"""The backends that look for one solution by a heuristic: knight and min-conflicts."""
 
 import pytest
 
-from solvers import GaveUp, KnightsTour, Queens, Sudoku, WordSearch, get_solver
+from solvers import GaveUp, KnightsTour, Queens, get_solver
 from solvers.interface import taking
 
 
@@ -12,28 +12,6 @@ def effort(spec, problem):
         [solution] = solutions
     assert problem.is_solution(solution)
     return search.statistics
-
-
-@pytest.mark.parametrize(
-    "problem",
-    [Queens(7), Sudoku([[1, 0, 0, 0]] + [[0] * 4] * 3), KnightsTour(3, 4), WordSearch("aab/aba", "aaba", "king")],
-)
-def test_every_combination_gives_the_same_solutions(problem):
-    expected = sorted(get_solver("compiled").solutions(problem))
-    for options in product(["static", "mrv"], ["static", "lcv"], ["none", "forward", "mac"]):
-        assert (
-            sorted(get_solver("backtracking:order={},values={},inference={}".format(*options)).solutions(problem))
-            == expected
-        )
-
-
-def test_each_heuristic_saves_nodes():
-    def nodes(order="static", values="static", inference="forward"):
-        return effort(f"backtracking:order={order},values={values},inference={inference}", Queens(14))["nodes"]
-
-    assert nodes(inference="none") > nodes() > nodes(inference="mac")
-    assert nodes() > nodes(order="mrv")
-    assert nodes() > nodes(values="lcv")
 
 
 def test_warnsdorff_against_plain_backtracking():

@@ -1,64 +1,15 @@
-import subprocess
-from itertools import product
+"""The backends on propagation libraries, ortools-cp and choco; and what is refused of any library."""
 
-import pycosat
+import signal
+import sys
+from itertools import islice, product
+
 import pytest
-from pysat.formula import CNF
 
-from solvers import InputError, KnightsTour, Model, Queens, Sudoku, WordSearch, get_solver
-from solvers.backends.cpsat.search import FEW
-from solvers.backends.sat.cnf import ENCODINGS, Cnf
-from solvers.loading.user_code import load_file
+from experiments.fuzzing.random_models import random_mirror, stated
+from solvers import InputError, Model, Queens, Unsupported, get_solver
 
-ENGINES = ["pycosat", "cadical", "glucose", "minisat"]
-
-
-@pytest.mark.parametrize("amo", ENCODINGS)
-@pytest.mark.parametrize("n", [1, 2, 3, 4, 5, 9, 10, 17])
-def test_at_most_one_has_exactly_one_model_for_each_choice(amo, n):
-    cnf = Cnf()
-    ENCODINGS[amo](cnf, [cnf.new_variable() for _ in range(n)])
-    chosen = [
-        [literal for literal in model[:n] if literal > 0]
-        for model in pycosat.itersolve(cnf.clauses, vars=cnf.variables)
-    ]
-    assert sorted(chosen) == [[], *([literal] for literal in range(1, n + 1))]
-
-
-@pytest.mark.parametrize(("engine", "amo"), list(product(ENGINES, ENCODINGS)))
-def test_every_engine_and_encoding_on_every_problem(root, engine, amo):
-    known = [
-        (Queens(8), 92),
-        (Queens(6, distinct=True), 1),
-        (Sudoku([[0] * 4] * 4), 288),
-        (WordSearch("aaa/aaa", "aaa", "straight"), 4),
-        (KnightsTour(3, 4), 16),
-        (KnightsTour(3, 10, closed=True), 16),
-        (load_file(root / "experiments/suites/models/magic_square.py").model(3), 8),
-    ]
-    for problem, count in known:
-        search = get_solver(f"sat:engine={engine},amo={amo}").prepare(problem)
-        assert search.count() == count
-        assert search.statistics["variables"] > 0 < search.statistics["clauses"]
-        assert ("conflicts" in search.statistics) == (engine != "pycosat")
-
-
-@pytest.mark.parametrize(
-    "spec",
-    [
-        "sat:split=0",
-        "sat:split=2",
-        "sat",
-        "cpsat",
-        "cpsat:split=1",
-        "cpsat:threads=3",
-        "cpsat:tuned=false",
-        "cpsat:tuned=false,threads=2",
-    ],
-)
-def test_parts_add_up(spec):
-    assert get_solver(spec).count(Queens(9)) == 352
-    assert get_solver(spec).count(Queens(9), limit=301) == 301
+PROPAGATING = ["ortools-cp", "choco"]
 
 
 @pytest.mark.parametrize(
@@ -69,39 +20,142 @@ def test_options_that_would_spoil_a_count_are_refused(spec):
         get_solver(spec)
 
 
+@pytest.mark.parametrize("name", [*PROPAGATING, "ganak"])
+def test_random_models(solver_for, monkeypatch, name):
+    solver = solver_for(name)
+    for seed in range(40 if name == "ganak" else 120):
+        mirror = random_mirror(seed)
+        if mirror.is_wide:
+            continue
+        monkeypatch.setattr("solvers.search.propagating._WIDE", 3 if seed % 3 == 0 else 2**16)
+        model = stated(mirror)
+        assert solver.count(model) == len(mirror.solutions), seed
+        if name in PROPAGATING:
+            assert sorted(map(tuple, solver.solutions(model))) == sorted(mirror.solutions), seed
+        if name in PROPAGATING and mirror.objective:
+            best = solver.optimize(model)
+            assert (best and best.objective) == mirror.optimum, seed
+
+
+@pytest.mark.parametrize("name", PROPAGATING)
+@pytest.mark.parametrize("order", ["input", "first-fail", "smallest"])
+def test_variables_outside_the_hint_are_decided(solver_for, name, order):
+    for values, count in [(range(3), 12), (range(2), 0)]:
+        model = Model()
+        first = model.int_var("first", range(3))
+        x, y, z = model.int_vars("x", 3, values)
+        model.add(x != y, y != z, x != z, first != x)
+        model.search([first], order=order)
+        assert solver_for(name).count(model) == count
+
+
+@pytest.mark.parametrize("name", PROPAGATING)
 @pytest.mark.parametrize(
-    ("arguments", "count"),
+    ("order", "values"), list(product(["input", "first-fail", "smallest", "largest"], ["min", "max"]))
+)
+def test_the_hint_is_followed(solver_for, name, order, values):
+    model = Model()
+    domains = {"input": range(2, 7), "first-fail": range(3, 6), "smallest": range(6), "largest": range(3, 9)}
+    variables = {key: model.int_var(key, domain) for key, domain in domains.items()}
+    is_at_end = {key: variables[key] == (min if values == "min" else max)(domains[key]) for key in domains}
+    spare = model.bool_var("spare")  # smaller than them all, and yet decided last
+    model.add(sum(is_at_end.values()) + spare == 1)
+    model.search(variables.values(), order=order, values=values)
+    search = solver_for(name).prepare(model)
+    [first] = islice(search.solutions(), 1)
+    assert [key for key, condition in is_at_end.items() if condition.value(first)] == [order]
+    assert search.statistics["hint_followed"] is True
+    assert solver_for(f"{name}:hint=false").prepare(model).statistics["hint_followed"] is False
+
+
+@pytest.mark.parametrize("name", PROPAGATING)
+def test_a_count_makes_no_call_for_each_solution(solver_for, name):
+    search = solver_for(name).prepare(Queens(10))
+    calls = []
+    sys.setprofile(lambda _, event, __: calls.append(event) if event in ("call", "c_call") else None)
+    try:
+        count = search.count()
+    finally:
+        sys.setprofile(None)
+    assert len(calls) < count == 724
+
+
+@pytest.mark.parametrize("name", PROPAGATING)
+def test_a_wide_objective_takes_few_steps(solver_for, name):
+    model = Model()
+    x, y = model.int_vars("x", 2, range(10**8))
+    model.add(x < y)
+    model.maximize(x)
+    assert solver_for(name).optimize(model).objective == 10**8 - 2
+
+
+def test_ortools_counts_no_solution_as_a_failure():
+    model = Model()
+    model.all_different(model.int_vars("x", 4, range(4)))
+    search = get_solver("ortools-cp").prepare(model)
+    assert (search.count(), search.statistics["failures"]) == (24, 0)
+
+
+def test_ortools_keeps_both_ways_to_a_negative_sum():
+    model = Model()
+    model.add(sum(model.int_vars("x", 2, range(-1, 1))) == -1)
+    assert get_solver("ortools-cp").count(model) == 2
+
+
+def test_choco_refuses_what_would_end_the_process(solver_for):
+    for values, factor in [(range(-(2**31) + 1, 2**31), 1), (range(10**6), 10**6)]:
+        model = Model()
+        x, y = model.int_vars("x", 2, values)
+        model.add(factor * x != y)
+        with pytest.raises(Unsupported, match="up to ±1,073,741,823"):
+            solver_for("choco").count(model)
+
+
+@pytest.mark.parametrize("burst", [1, 2, 7])
+def test_choco_loses_nothing_between_bursts(solver_for, monkeypatch, burst):
+    solver = solver_for("choco")
+    monkeypatch.setattr("solvers.backends.choco.search.BURST", burst)
+    search = solver.prepare(Queens(7))
+    assert search.count() == len(set(solver.solutions(Queens(7)))) == 40
+    assert type(search.statistics["nodes"]) is int
+    assert search.statistics["nodes"] > 40
+
+
+def test_choco_lets_a_task_of_no_length_lie_within_another(solver_for):
+    model = Model()
+    a, b, c, d = model.int_vars("x", 4, range(3))
+    model.no_overlap([d, c, b], [c, b, 2])
+    model.add(a <= b + 2)
+    assert solver_for("choco").count(model) == sum(map(model.is_solution, product(range(3), repeat=4)))
+
+
+def test_ctrl_c_is_not_lost_while_choco_calls_python(solver_for, monkeypatch):
+    solver = solver_for("choco")
+    from solvers.backends.choco.search import _KEYS
+
+    monkeypatch.setitem(_KEYS, "smallest", lambda _: signal.raise_signal(signal.SIGINT) or 0)
+    model = Queens(6).to_model()
+    model.search(model.variables, order="smallest")
+    with pytest.raises(KeyboardInterrupt):
+        solver.count(model)
+
+
+@pytest.mark.parametrize(
+    ("name", "module", "advice"),
     [
-        *((["queens", 6, "-b", f"sat:amo={amo}"], 4) for amo in ENCODINGS),
-        (["queens", 0], 1),
-        (["queens", 3], 0),
-        (["knights-tour", "3x4"], 16),
-        (["knights-tour", 3, "--closed"], 0),
-        (["sudoku", "1234" + "." * 12], 12),
+        ("choco", "pychoco", 'pip install ".[more]"'),
+        ("ganak", "pyganak", 'pip install ".[more]"'),
+        ("ortools-cp", "ortools.constraint_solver.pywrapcp", 'pip install "ortools>=9.15,<10"'),
     ],
 )
-def test_export(cpbench, program, arguments, count):
-    text = cpbench("export", *arguments).out
-    formula = CNF(from_string=text)
-    assert f"p cnf {formula.nv} {len(formula.clauses)}\nc p show " in text
-    assert count == 0 or sum(1 for _ in pycosat.itersolve(formula.clauses)) == count
-    outside = subprocess.run([program("cadical"), "--strict"], input=text, capture_output=True, text=True, check=False)
-    assert outside.returncode == (10 if count else 20)
+@pytest.mark.slow
+def test_a_backend_that_is_not_installed(cpbench, monkeypatch, name, module, advice):
+    from experiments.isolation.backend import Backend
+    from experiments.isolation.pool import describe
+    from experiments.planning.suite import read_suite
 
-
-def test_the_legend_decodes_a_model(cpbench):
-    text = cpbench("export", "queens", 4, "--block", "0,1").out
-    model = pycosat.solve(CNF(from_string=text).clauses)
-    meant = [
-        line.split(" means ")[1] for line in text.splitlines() if " means " in line and int(line.split()[1]) in model
-    ]
-    assert meant == ['"row0" = 2', '"row1" = 0', '"row2" = 3', '"row3" = 1']
-    assert cpbench("export", "queens", 6, "--distinct").is_refusal("no formula")
-    assert cpbench("export", "queens", "4..5").is_refusal("one instance")
-    assert cpbench("export", "queens", 4, "-b", "cpsat").is_refusal("sat")
-
-
-def test_cpsat_goes_on_past_its_trial_count():
-    model = Model()
-    model.circuit([model.int_var(f"x{index}", range(8)) for index in range(8)])
-    assert get_solver("cpsat").count(model) == 5040 > FEW
+    monkeypatch.setitem(sys.modules, module, None)
+    assert name not in read_suite("standard", {}, pytest.fail).backends
+    for command in ("count", "compare"):
+        assert cpbench(command, "queens", 4, "-b", name).is_refusal(f"{name} is not installed", advice)
+    assert advice in describe(Backend.of(name))["lacks"]

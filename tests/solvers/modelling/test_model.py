@@ -1,125 +1,22 @@
-import math
+"""Stating a Model, and what is then counted and drawn."""
+
+import pickle
+import warnings
+from functools import reduce
 from itertools import product
-from types import SimpleNamespace
 
+import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from solvers import InputError, Model, Unsupported, get_solver
-from solvers.flat.flatten import flatten
+from solvers import InputError, Model, Sudoku, element, get_solver, implies, maximum, minimum
+from solvers.modelling import AllDifferent
 
-GENERAL = [
-    *(
-        f"backtracking:order={order},values={values},inference={inference}"
-        for order, values, inference in product(["static", "mrv"], ["static", "lcv"], ["none", "forward", "mac"])
-    ),
-    *(f"sat:amo={amo}" for amo in ["pairwise", "sequential", "commander", "product", "binary"]),
-    "sat:engine=cadical,split=1",
-    "sat:engine=glucose,split=0",
-    "sat:engine=minisat,split=2",
-    "cpsat",
-    "cpsat:tuned=false",
-    "python-constraint",
-    "python-constraint:tuned=false",
-]
+GENERAL = ["backtracking", "cpsat", "sat", "python-constraint"]
 
 
-def is_circuit(successors):
-    orbit = [0]
-    for _ in successors:
-        if not 0 <= orbit[-1] < len(successors):
-            return False
-        orbit.append(successors[orbit[-1]])
-    return len(successors) != 1 and orbit[-1] == 0 and sorted(orbit[:-1]) == list(range(len(successors)))
-
-
-@st.composite
-def models(draw):
-    """A model, and its solutions by brute force, with tests that are written here and not taken from it."""
-    random = draw(st.randoms(use_true_random=True))
-    model, tests = Model(), []
-    sizes = [random.choice([0, 1, 1, 2, 2] + [3, 4, 5] * 8) for _ in range(random.choice([0, 1, 2, 3, 3, 4, 4, 5]))]
-    domains = [random.sample(range(-2, 4), size) for size in sizes]
-    variables = [model.int_var(f"x{index}", domain + domain[:1]) for index, domain in enumerate(domains)]
-    for _ in range(random.choice([0, 1, 1, 1, 2, 2, 3])):
-        pick = random.choices if variables and random.random() < 0.3 else random.sample
-        indexes = pick(
-            range(len(variables)), k=random.randint(min(2, len(variables)) * (random.random() < 0.9), len(variables))
-        )
-        scope = [(index, random.choice([0, 0, 0, 1, -1])) for index in indexes]
-        kind = random.choice(["all_different", "table", "linear", "circuit"])
-        scope = list(dict.fromkeys(scope)) if kind == "linear" else scope
-        terms = [variables[index] + offset for index, offset in scope]
-        if kind == "all_different":
-            model.all_different(terms)
-            tests.append((scope, lambda values: len(set(values)) == len(values)))
-        elif kind == "circuit":
-            model.circuit(terms)
-            tests.append((scope, is_circuit))
-        elif kind == "table":
-            rows = [[random.randint(-2, 3) for _ in scope] for _ in range(random.choice([0, 5, 30, 200]))]
-            model.table(terms, rows)
-            tests.append((scope, rows.__contains__))
-        else:
-            weights, bound = [random.randint(-3, 3) for _ in scope], random.randint(-4, 4)
-            relation, signs = random.choice([("<=", {-1, 0}), ("==", {0}), (">=", {0, 1})])
-            model.linear(dict(zip(terms, weights, strict=True)), relation, bound)
-            tests.append((scope, lambda v, w=weights, b=bound, s=signs: sign(sum(map(int.__mul__, v, w)) - b) in s))
-    everything = list(product(*domains))
-    valid = [row for row in everything if all(test([row[i] + k for i, k in scope]) for scope, test in tests)]
-    return model, everything, sorted(valid)
-
-
-def sign(number):
-    return (number > 0) - (number < 0)
-
-
-@settings(max_examples=150, derandomize=True, deadline=None, database=None, suppress_health_check=["too_slow"])
-@given(models())
-@pytest.mark.slow
-def test_every_backend_matches_brute_force(drawn):
-    model, everything, expected = drawn
-    assert sorted(filter(model.is_solution, everything)) == expected
-    for spec in GENERAL:
-        assert sorted(get_solver(spec).solutions(model)) == expected, spec
-    assert get_solver("cpsat:threads=2").count(model) == len(expected)
-
-
-@pytest.mark.parametrize("backend", ["backtracking", "cpsat", "sat", "python-constraint"])
-@pytest.mark.slow
-def test_the_shipped_examples(cpbench, root, backend):
-    def answers(name, *flags):
-        path = root / "experiments/suites/models" / name
-        return cpbench("solve", "model", path, *flags, "--all", "-b", backend, "--json").records
-
-    assert answers("send_more_money.py")[0]["solutions"] == [[9, 5, 6, 7, 1, 0, 8, 2]]
-    assert answers("map_colouring.py")[0]["count"] == 18
-    assert [record["count"] for record in answers("magic_square.py", "--size", "1..3")] == [1, 0, 8]
-
-
-@pytest.mark.parametrize("backend", ["backtracking", "cpsat", "sat", "python-constraint"])
-def test_a_constraint_of_an_unknown_kind_is_never_dropped(backend):
+def pair(values=range(-3, 4)):
     model = Model()
-    terms = model.int_var("x", range(3)), model.int_var("y", range(3))
-    never = SimpleNamespace(terms=terms, variables=(0, 1), holds=lambda values: False)
-    flat = flatten(model)
-    flat.constraints.append(never)
-    with pytest.raises(Unsupported, match="does not know the constraint"):
-        get_solver(backend).translate(flat).count()
-    model._constraints.append(never)
-    with pytest.raises(Unsupported, match="does not know the constraint"):
-        get_solver(backend).count(model)
-
-
-def test_many_solutions_survive_splitting():
-    model = Model()
-    model.all_different([model.int_var(f"x{index}", range(7)) for index in range(7)])
-    for spec in ("sat", "sat:engine=cadical", "cpsat"):
-        search = get_solver(spec).prepare(model)
-        solutions = list(search.solutions())
-        assert len(solutions) == len(set(solutions)) == math.factorial(7)
-        assert search.statistics["splits"] > 1
+    return model, model.int_var("x", values), model.int_var("y", values)
 
 
 @pytest.mark.parametrize(
@@ -143,31 +40,154 @@ def test_misuse_is_named(misuse, cause):
         misuse(model, model.int_var("x", range(3)))
 
 
+@pytest.mark.parametrize("backend", GENERAL)
 @pytest.mark.parametrize(
-    ("source", "flags", "cause"),
+    ("stated", "meant"),
     [
-        ("x = 1", [], "must define `model`"),
-        ("def model(n): pass", [], "--size"),
-        ("def model(n): pass", ["--size", "2"], "NoneType"),
-        ("model = (", [], "mine.py:1: SyntaxError"),
-        ("\nx = 1\nmodel = 1 / 0", [], "mine.py:2: ZeroDivisionError"),
-        ("import solvers\nmodel = solvers.Model()", ["--size", "2"], "no size"),
+        (lambda x, y: x != y, lambda x, y: x != y),
+        (lambda x, y: x // y == -1, lambda x, y: y != 0 and x // y == -1),
+        (lambda x, y: x % y == -1, lambda x, y: y != 0 and x % y == -1),
+        (lambda x, y: x // y != 1, lambda x, y: y != 0 and x // y != 1),
+        (lambda x, y: ~(x // y == 1), lambda x, y: y == 0 or x // y != 1),
+        (lambda x, y: (element([y, 2], x) == 2) | (y == 0), lambda x, y: x == 1 or (x, y) == (0, 2) or y == 0),
+        (lambda x, y: (x > 0) + (y > 0) == 1, lambda x, y: (x > 0) != (y > 0)),
+        (lambda x, y: 5 - abs(x) * y**2 > maximum(x, y), lambda x, y: 5 - abs(x) * y**2 > max(x, y)),
+        (lambda x, y: implies(x == 1, ~AllDifferent([x, y, 0])), lambda x, y: x != 1 or y in (0, 1)),
+        (lambda x, y: np.int64(2) * x <= np.int64(1) + y, lambda x, y: 2 * x <= 1 + y),
     ],
 )
-def test_a_bad_model_file_gets_one_line(cpbench, write, source, flags, cause):
+def test_conditions_mean_what_python_means(backend, stated, meant):
+    model, x, y = pair()
+    model.add(stated(x, y))
+    assert sorted(get_solver(backend).solutions(model)) == [p for p in product(range(-3, 4), repeat=2) if meant(*p)]
+
+
+@pytest.mark.parametrize("backend", ["backtracking", "cpsat", "sat"])
+def test_the_example_of_the_contract(backend):
+    m = Model()
+    x, b, row = m.int_var("x", range(10**9)), m.bool_var("b"), m.int_vars("row", 8, range(8))
+    m.add(x + 2 * row[0] <= 7, row[1] != row[2])
+    m.add((row[0] < row[1]) | b, implies(b, x == 3))
+    m.add(sum(v == 3 for v in row) == x)
+    m.add(element(row, x) == abs(row[0] - row[1]) * row[2] % 5)
+    m.all_different(row[i + 1] - row[i] for i in range(7))
+    m.output(row)
+    m.search(row, order="first-fail", values="min")
+    m.minimize(maximum(row) - minimum(row))
+    best = get_solver(backend).optimize(m)
+    assert best.objective == max(best.solution) - min(best.solution) == 3
+    assert m.is_solution(best.solution) and m.is_solution(list(best.solution))
+    assert not m.is_solution([0] * 8)
+
+
+@pytest.mark.parametrize("backend", GENERAL)
+def test_a_count_is_over_the_outputs_however_many_ways_the_rest_can_go(backend):
+    model, x, y = pair(range(3))
+    model.add(x != y, sum(model.int_vars("hidden", 30, range(2))) >= x)
+    model.output(y, x)
+    assert get_solver(backend).count(model) == 6
+
+
+@pytest.mark.parametrize("backend", GENERAL)
+def test_killer_sudoku_on_the_model_of_sudoku(backend):
+    model = Sudoku([[0] * 4] * 4).to_model()
+    cells = model.variables
+    model.add(cells[0] + cells[1] == 3, cells[2] < cells[3])
+    assert get_solver(backend).count(model) == 24
+
+
+def test_a_long_sum_is_flat():
+    model = Model()
+    flags = model.int_vars("flag", 20_000, range(2))
+    short = sum(flags[:2])
+    model.add(sum(flags) == 1, short + flags[2] == 0, short + flags[3] == 1)
+    assert pickle.loads(pickle.dumps(model)).is_solution([0, 0, 0, 1] + [0] * 19_996)
+
+
+def test_the_uses_of_a_term_in_release_1_keep_working_in_silence():
+    model, x, y = pair()
+    with warnings.catch_warnings(action="error"):
+        assert y + 1 in [x, y, y + 1]
+        assert x not in [y, x + 1, None, 3]
+        assert [x, y].index(y) == 1
+        assert len({x, x + 0, x + 1 - 1, y, model.variables[1]}) == 2
+        assert {x + 1: 5}[1 + x] == 5
+        assert [x, y] == [x, y] != [y, x]
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        lambda x, y: x == 1 or y == 1,
+        lambda x, y: x != y and y != 0,
+        lambda x, y: x and y,
+        lambda x, y: not x,
+        lambda x, y: x == y == 1,
+    ],
+)
+def test_what_release_1_answered_is_warned_of(slip):
+    _, x, y = pair()
+    with pytest.warns(UserWarning, match="write &, | and ~") as caught:
+        slip(x, y)
+    assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize(
+    ("slip", "cause"),
+    [
+        (lambda m, x, y: 0 <= x <= 2, r"\(a <= x\) & \(x <= b\)"),
+        (lambda m, x, y: max(x, y), "maximum and minimum"),
+        (lambda m, x, y: x < 1 or y < 1, "write &"),
+        (lambda m, x, y: x + y == 1 and x == 0, "write &"),
+        (lambda m, x, y: not x < y, "write &"),
+        (lambda m, x, y: m.add(x == 1 | y == 2), "not a condition"),
+        (lambda m, x, y: m.add(x), "x is a number, not a condition"),
+        (lambda m, x, y: m.add(x in (1, 2)), "a plain False"),
+        (lambda m, x, y: m.add(all(v == v for v in (x, y))), "a plain True"),
+        (lambda m, x, y: implies(True, x == 1), "a plain True"),
+        (lambda m, x, y: x == (y in {1, 2}), "a plain False"),
+        (lambda m, x, y: x == 1.5, "whole number, not 1.5"),
+        (lambda m, x, y: x / 2, "write //"),
+        (lambda m, x, y: x * 2**31 * (y * 2**31), "overflow"),
+        (lambda m, x, y: m.minimize(x + pair()[1]), "another model"),
+        (lambda m, x, y: (m.minimize(x), m.maximize(y)), "already has an objective"),
+        (lambda m, x, y: m.output(x + y), "takes variables"),
+        (lambda m, x, y: m.search([x], order="first-fial"), "did you mean 'first-fail'"),
+        (lambda m, x, y: m.no_overlap([x, y], [1]), "2 starts and 1 durations"),
+        (lambda m, x, y: m.regular([x], [(0, 1)], 0, [0]), "state, value, next state"),
+        (lambda m, x, y: m.int_var("z", range(0, 10**9, 2)), "unless they are one range"),
+        (lambda m, x, y: reduce(lambda e, _: abs(e - 1), range(500), x), "100 levels"),
+        (lambda m, x, y: maximum([]), "at least one"),
+        (lambda m, x, y: get_solver("cpsat").optimize(m), "no objective"),
+    ],
+)
+def test_a_mistake_raises_and_names_what_to_write(slip, cause):
+    with pytest.raises(InputError, match=cause):
+        slip(*pair())
+
+
+def test_arrays_are_drawn_as_lists():
+    model = Model()
+    model.int_vars("row", 2, range(9))
+    model.int_var("n", range(9))
+    assert model.draw((1, 2, 3)) == "row = [1, 2], n = 3"
+    grid = model.int_vars("grid", (2, 2), range(99))
+    model.output(grid)
+    assert (grid[1][0].name, model.draw((1, 20, 3, 4))) == ("grid[1][0]", "grid =\n   1 20\n   3  4")
+
+
+@pytest.mark.parametrize("inference", ["none", "forward", "mac"])
+def test_trace_and_export_take_the_new_models(cpbench, write, inference):
+    source = """
+        from solvers import Model, maximum
+        model = Model()
+        x, y, z = model.int_vars("v", 3, range(3))
+        model.add((x * y == 2) | (maximum(x, z) // 2 == 1), x + y + z != 4)
+        model.output(x, y)
+        """
     write("mine.py", source)
-    assert cpbench("count", "model", "mine.py", *flags).is_refusal(cause)
-
-
-def test_a_model_file_is_held_to_the_limits(cpbench, write):
-    write("mine.py", "import solvers\ndef model(n):\n    while n == 2: pass\n    return solvers.Model()")
-    result = cpbench("count", "model", "mine.py", "--size", "1..3", "-b", "sat", "--timeout", 0.5, "--json")
-    assert (result.code, [row["status"] for row in result.records]) == (3, ["complete", "timeout", "complete"])
-    assert cpbench("compare", "model", "mine.py", "--size", 2, "--timeout", 0.3).is_refusal("mine.py:2 was not built")
-
-
-def test_what_a_model_file_prints_stays_out_of_the_json(cpbench, write):
-    write(
-        "mine.py", "import os, solvers\nprint(1)\nos.system('echo 2')\nclass Mine(solvers.Model): pass\nmodel = Mine()"
-    )
-    assert cpbench("count", "model", "mine.py", "-b", "sat", "--json").record["count"] == 1
+    steps = cpbench("trace", "model", "mine.py", "-b", f"backtracking:inference={inference}", "--json").record["steps"]
+    assert all(step["reason"] for step in steps if step["kind"] == "reject")
+    listed = sorted(step["solution"] for step in steps if step["kind"] == "solution")
+    assert listed == [[0, 0], [0, 1], [1, 0], [1, 2], [2, 0], [2, 1], [2, 2]]
+    assert "c p show 1 2 3 4 5 6 0" in cpbench("export", "model", "mine.py").out

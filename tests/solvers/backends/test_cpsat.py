@@ -1,20 +1,10 @@
-"""Faults that random models brought to light."""
+"""CP-SAT, above all on the models that it gets wrong if they are translated plainly."""
 
-from solvers import Model, element
+from solvers import Model, element, get_solver
 from solvers.backends.backtracking import Backtracking
 from solvers.backends.cpsat import CpSat
+from solvers.backends.cpsat.search import FEW
 from solvers.modelling import Regular
-
-
-def test_backtracking_does_not_guess_auxiliary_variables():
-    model = Model()
-    x = model.int_var("x", [-2, 0, 3, 4, 6])
-    y = model.int_var("y", range(-2, 2))
-    z = model.bool_var("z")
-    model.add(Regular([abs(y % x), z - 1], [("c", 2, "a"), ("a", -1, "a")], "a", ["a", "b", "c"]) < z)
-    search = Backtracking(inference="none").prepare(model)
-    assert search.count() == 20  # z is 1, and the automaton cannot read 0
-    assert search.statistics["nodes"] < 5000
 
 
 def test_cpsat_takes_an_inverse_whose_lists_share_variables():
@@ -48,3 +38,9 @@ def test_cpsat_takes_an_element_whose_entries_depend_on_its_result_and_index():
     moves = [(0, 1, 1), (1, 0, 0), (2, 0, 1), (0, 3, 0), (1, 3, 2), (0, 0, 1), (0, 1, 0), (1, 1, 0)]
     m.add(Regular([y, z], moves, 0, [1]), element([6 - 3 * x, 0, 6 - 3 * x, z + z], z) == x)
     assert CpSat().count(m) == Backtracking().count(m) == 1
+
+
+def test_cpsat_goes_on_past_its_trial_count():
+    model = Model()
+    model.circuit([model.int_var(f"x{index}", range(8)) for index in range(8)])
+    assert get_solver("cpsat").count(model) == 5040 > FEW
