@@ -11,6 +11,10 @@ class InputError(ValueError):
     """A problem, file, backend or option is malformed. The message names the cause."""
 
 
+class Unclear(InputError):
+    """It cannot be told what to call in a student's file, or what its answer means. Its logic may still be right."""
+
+
 class Unsupported(Exception):
     """This backend cannot do the job asked of it."""
 

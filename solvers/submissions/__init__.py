@@ -1,7 +1,11 @@
 """A solver as a student writes it: a function, a script or a program, for one of the four puzzles.
 
-outline   what a source file defines, found without running it
-entry     the function in it that solves a puzzle, or else the whole file as a script
-caller    puts a Question to that entry, and brings back its Reply
-answer    what the reply says: a count, all the solutions, one, or that there is none
+backend.py        Submission, which makes a Solver of any of those
+choosing.py       the Outline of a source file, and which of its functions solves a puzzle
+questions.py      the Question that is put to the code, its Reply, and the Reading of that reply
+printed.py        finding boards, squares and counts in printed text
+puzzles/          the questions and readings of each puzzle
+python.py         calling a Python file, whose outline comes from python_syntax.py
+javascript.py     the same for a JavaScript file, which call.cjs calls
+program.py        running a program in any language
 """

@@ -5,19 +5,18 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import ClassVar
 
-from solvers.errors import BadAnswer, Unshown, Unsupported
+from solvers.errors import BadAnswer, Unclear, Unshown, Unsupported
 from solvers.interface import SAMPLE_SIZE, Search, Solver, taking
 from solvers.problem import Problem, Solution
 from solvers.problems.knights_tour import KnightsTour
 from solvers.problems.sudoku import Sudoku
-from solvers.submissions.calling import Caller, Question, Reply, Unclear
-from solvers.submissions.choosing import SIGNATURES, NoEntry, choose, leetcode_puzzle
-from solvers.submissions.outline import Outline
+from solvers.submissions.choosing import SIGNATURES, NoEntry, Outline, choose, leetcode_puzzle
 from solvers.submissions.puzzles import PUZZLES
-from solvers.submissions.puzzles.base import Answer, Kind
 from solvers.submissions.puzzles.sudoku import nearly_solved
+from solvers.submissions.questions import Caller, Kind, Question, Reading, Reply
 
 _FINDS_ONE = "finds one solution and cannot count or list them all; compare it with --task solve"
+_COMPARES_WITH_A_DOT = r"""[=!]= *['"]\.['"]"""  # as in cell == "."
 _USUAL_SUDOKU = Sudoku([[0] * 9] * 9)
 
 
@@ -50,11 +49,8 @@ class Submission(Solver):
         return caller(question)
 
     def supports(self, problem: Problem) -> bool:
-        if (
-            problem.name not in PUZZLES
-            or not PUZZLES[problem.name].takes(problem)
-            or self._is_for_another(problem.name)
-        ):
+        puzzle = PUZZLES.get(problem.name)
+        if puzzle is None or not puzzle.takes(problem) or self._is_for_another(problem.name):
             return False
         try:
             self.caller(problem.name)
@@ -85,12 +81,12 @@ class Submission(Solver):
         return self._forms[problem.box]
 
     def _find_form(self, trial: Sudoku) -> str | None:
-        """The form in which it solves `trial`; or else, so that its fault shows, one in which it writes a digit."""
+        """The form in which it solves `trial`. For a wrong solver, one in which it at least writes a digit."""
         puzzle = PUZZLES["sudoku"]
         forms = list(puzzle.forms)
         if trial.size != 9:
             forms = list(filter(None, [self.form_for(_USUAL_SUDOKU)]))
-        elif self.outline and self.outline.speaks_of(r"""[=!]= *['"]\.['"]"""):
+        elif self.outline and self.outline.speaks_of(_COMPARES_WITH_A_DOT):
             forms.sort(key=lambda form: "." not in form)  # the likeliest comes first, since a wrong one may hang it
         begun = []
         for form in forms:
@@ -108,7 +104,7 @@ class Submission(Solver):
             return None
         return [*begun, *forms][0]
 
-    def answer(self, problem: Problem, expected: Kind | None = None) -> tuple[Problem, Answer]:
+    def answer(self, problem: Problem, expected: Kind | None = None) -> tuple[Problem, Reading]:
         """One call, and the instance that it answered. That is not `problem` if the instance is fixed in its code."""
         puzzle = PUZZLES[problem.name]
         question = puzzle.question(problem, self.form_for(problem) or "")
@@ -131,7 +127,7 @@ class Submission(Solver):
     def prepare(self, problem: Problem) -> Search:
         return _OneCall(lambda: self.answer_to(problem))
 
-    def answer_to(self, problem: Problem) -> Answer:
+    def answer_to(self, problem: Problem) -> Reading:
         """One call, which must answer this very instance."""
         answered, answer = self.answer(problem)
         if answered != problem:
@@ -169,7 +165,7 @@ def likeliest_puzzle(outline: Outline, member: str) -> str:
 class _OneCall(Search):
     """A search that is one call of a user's code."""
 
-    def __init__(self, ask: Callable[[], Answer]) -> None:
+    def __init__(self, ask: Callable[[], Reading]) -> None:
         self._ask = ask
 
     def count(self, limit: int | None = None) -> int:

@@ -1,11 +1,62 @@
-"""Which function of a file solves a puzzle. Where two could, none is chosen."""
+"""Which function of a file solves a puzzle, judged from the file's outline. Where two could, none is chosen."""
 
 import re
+from collections.abc import Iterable
 from copy import deepcopy
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from solvers.submissions.calling import Question, Unclear
-from solvers.submissions.outline import SIZE_NAMES, Definition, Outline
+from solvers.errors import Unclear
+
+SIZE_NAMES = {"n", "size", "board_size", "boardsize"}
+
+
+@dataclass
+class Definition:
+    """A function at the top of a file, a method of its class `Solution`, or another class."""
+
+    name: str
+    parameters: list[str]  # those that have a default too
+    required: int  # how many have none
+    uses: set[str]  # the names in its body that it does not bind itself
+    is_class: bool = False
+    is_method: bool = False
+    recurses: bool = False  # it calls itself, or holds a function that does
+    returns_data: bool = False  # something other than None, True or False
+    prints: bool = False
+    indexes_first: bool = False  # it treats its first parameter as a list
+    steps_first: bool = False  # it calls itself with its first parameter plus one, as with a row
+    further: tuple[Any, ...] | None = None  # the constants after the first argument, where the file calls it so
+
+
+@dataclass
+class Outline:
+    """What a source file defines, found without running it. Each language has its own way to fill this in."""
+
+    path: str
+    source: str
+    definitions: dict[str, Definition] = field(default_factory=dict)
+    is_script: bool = False  # run from the top, it would do some work and print
+    takes_input: bool = False  # it reads standard input or its command line
+    instance_names: set[str] = field(default_factory=set)  # globals that are set for the script's own instance
+    size: int | None = None  # the value of a global such as N
+    grid: Any = None  # the first square grid that is written out in it
+
+    def reached_from(self, names: Iterable[str]) -> list[Definition]:
+        """The definitions of these names, and all that they use in turn."""
+        reached: dict[str, Definition] = {}
+        waiting = list(names)
+        while waiting:
+            name = waiting.pop()
+            if name in self.definitions and name not in reached:
+                reached[name] = self.definitions[name]
+                waiting += reached[name].uses
+        return list(reached.values())
+
+    def speaks_of(self, pattern: str) -> bool:
+        """Whether the file's name or its text has a word such as "queen"."""
+        name = self.path.rpartition("/")[2]
+        return bool(re.search(pattern, f"{name} {self.source}", re.IGNORECASE))
 
 
 class Signature(NamedTuple):
@@ -24,15 +75,28 @@ SIGNATURES = {
     "knights-tour": Signature("n", 1, (), "knight|tour"),
 }
 
+# These are matched against a function's name in words, such as "print solution".
 _HELPER = re.compile(
-    r"(print|show|display|draw|render|format|is|check|valid|validate|verify|safe|can|read|parse|copy)( .*)?"
-    r"|(print|show|display|draw|is|check)(board|grid|solution|sol|safe|valid).*"
-    r"|(create|make|init\w*|new|empty|build|generate|get|reset|setup) ?(\w+ )?(board|grid|matrix|chessboard)"
+    r"""
+      (print|show|display|draw|render|format|read|parse|copy) ([ ].*)?
+    | (is|can|check|valid|validate|verify|safe) ([ ].*)?
+    | (print|show|display|draw|is|check) (board|grid|solution|sol|safe|valid) .*  # run together, as in "issafe"
+    | (create|make|init\w*|new|empty|build|generate|get|reset|setup) [ ]? (\w+[ ])? (board|grid|matrix|chessboard)
+    """,
+    re.VERBOSE,
 )
 _DRIVER = re.compile(r"(main|test|demo|bench|benchmark|time|timed|run)( .*)?")
-_GRID_NAME = re.compile(r"b|bo|brd|.*(board|grid|puzzle|matrix|sudoku)|mat|arr")
-_PLACE_NAME = re.compile(r".|.*(row|col|column|size|pos|position|index|idx|depth|cell|square|start|num|number)s?")
-_WORD_NAME = re.compile(r".*word|target|w|s|string|text|pattern")
+
+# These are matched against a parameter's name in lower case.
+_GRID_NAME = re.compile(r"b|bo|brd|mat|arr|.*(board|grid|puzzle|matrix|sudoku)")
+_WORD_NAME = re.compile(r"w|s|target|string|text|pattern|.*word")
+_PLACE_NAME = re.compile(
+    r"""
+      .  # one letter
+    | .* (row|col|column|size|pos|position|index|idx|depth|cell|square|start|num|number) s?
+    """,
+    re.VERBOSE,
+)
 
 
 class NoEntry(Unclear):
@@ -40,7 +104,10 @@ class NoEntry(Unclear):
 
 
 def choose(outline: Outline, puzzle: str, name: str = "") -> Definition | None:
-    """The function that solves `puzzle`, or None if the file is to be run as a script."""
+    """The function `name`, or else the one that solves `puzzle`. None if the file is to be run as a script.
+
+    Raises NoEntry if nothing fits, and Unclear if several functions do.
+    """
     signature = SIGNATURES[puzzle]
     if name:
         return _named(outline, puzzle, outline.definitions[name])
@@ -66,7 +133,9 @@ def leetcode_puzzle(outline: Outline, name: str = "") -> str | None:
     """The puzzle that LeetCode's names show the file, or its function `name`, to be for."""
     names = {name} if name else outline.definitions.keys()
     puzzles = [puzzle for puzzle, signature in SIGNATURES.items() if names & set(signature.leetcode)]
-    if len(puzzles) != 1 or (puzzles != ["queens"] and not name and _has_queens_function(outline)):
+    if len(puzzles) != 1:
+        return None
+    if not name and puzzles != ["queens"] and _has_queens_function(outline):  # the file solves two puzzles
         return None
     return puzzles[0]
 
@@ -76,15 +145,15 @@ def _has_queens_function(outline: Outline) -> bool:
     return bool(of_size) and outline.speaks_of("queen")
 
 
-def arguments_for(function: Definition, puzzle: str, question: Question) -> tuple[Any, ...]:
-    """What to call the function with."""
+def arguments_for(function: Definition, puzzle: str, given: tuple[Any, ...]) -> tuple[Any, ...]:
+    """What to call the function with, where `given` are the puzzle's own arguments."""
     if not function.parameters:
         return ()
     if puzzle == "word-search" and _takes_word_first(function):
-        return question.arguments[::-1]
-    if function.further and function.required > len(question.arguments):
-        return question.arguments + deepcopy(function.further)
-    return question.arguments
+        return given[::-1]
+    if function.further and function.required > len(given):
+        return given + deepcopy(function.further)
+    return given
 
 
 def _takes_word_first(function: Definition) -> bool:
@@ -119,7 +188,9 @@ def _takes(function: Definition, puzzle: str) -> bool:
         return True
     if function.further is None or puzzle == "word-search":
         return False
-    return puzzle == "sudoku" or (_is_of_size(function) and not any(function.further))  # zeros suit every size
+    if puzzle == "sudoku":
+        return True
+    return _is_of_size(function) and not any(function.further)  # only zeros are right for every size
 
 
 def _fits(function: Definition, puzzle: str) -> bool:
@@ -186,7 +257,8 @@ def _stands_alone(outline: Outline, puzzle: str, function: Definition) -> bool:
     """False if it works only on the script's own instance, or leaves its answer for the script to print."""
     reached = outline.reached_from([function.name])
     if puzzle in ("sudoku", "word-search"):
-        return not any(one.uses & outline.instance_names - SIZE_NAMES - {"N"} for one in reached)
+        boards = outline.instance_names - SIZE_NAMES - {"N"}
+        return not any(one.uses & boards for one in reached)
     if any(one.uses & outline.instance_names for one in reached):
         return False
     return function.returns_data or any(one.prints for one in reached)

@@ -5,47 +5,84 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import TypeAlias, TypeVar
 
-from solvers.submissions.calling import Unclear
+from solvers.errors import Unclear
 
 Item = TypeVar("Item")
 Row: TypeAlias = list[str]
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\r\ufe0f\ufeff]")  # and whatever else is not seen
-_NUMPY_NUMBER = re.compile(r"np\.\w+\(([^()]*)\)")
-_BRACKETED_CELLS = re.compile(r"(?m)^[ \t]*(\[.\][ \t]*){2,}$")  # [Q][ ][ ]
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\r\ufe0f\ufeff]")  # colours, and characters with no width
+_NUMPY_NUMBER = re.compile(r"np\.\w+\(([^()]*)\)")  # np.int64(3)
 _INNERMOST_LIST = re.compile(r"[\[({]([^\[\](){}]*)[\])}]")
 _QUOTED = re.compile(r"""['"]([^'"\n]*)['"]""")
 _BAR = re.compile("[|\u2502\u2503\u2551]")
-_RULE = re.compile(r"[-+=_~|\u2500-\u257f]*|\*{2,}|#{2,}|[-+=| ]*(--|==|\+)[-+=| ]*")
+_RULE = re.compile(
+    r"""
+      [-+=_~|\u2500-\u257f]*         # dashes and box-drawing characters, with no spaces
+    | \*{2,} | \#{2,}
+    | [-+=| ]* (--|==|\+) [-+=| ]*   # with spaces. Single dashes among spaces are a row of blanks
+    """,
+    re.VERBOSE,
+)
 _SQUARE = re.compile(
-    r"[\[(]\s*(-?\d+)\s*[, ]\s*(-?\d+)\s*[\])]"  # (0, 1)
-    r"|row\W*(\d+)\W+(?:and )?col(?:umn)?\W*(\d+)"  # row 0, column 1
-    r"|[{,] *(\d+): *(\d+)(?=[,}])"  # {0: 1, ...}
-    r"|(?<![\w,])(\d+),(\d+)(?![\w,])",  # 0,1
-    re.IGNORECASE,
+    r"""
+      [\[(] \s* (-?\d+) \s* [, ] \s* (-?\d+) \s* [\])]        # (0, 1)
+    | row \W* (\d+) \W+ (?:and[ ])? col(?:umn)? \W* (\d+)     # row 0, column 1
+    | [{,] [ ]* (\d+) : [ ]* (\d+) (?=[,}])                   # {0: 1, ...}
+    | (?<![\w,]) (\d+),(\d+) (?![\w,])                        # 0,1
+    """,
+    re.VERBOSE | re.IGNORECASE,
 )
 _CHESS_SQUARE = re.compile(r"\b([a-z])(\d\d?)\b", re.IGNORECASE)
 _NONE = re.compile(
-    r"\b(no|not|none|null|false|cannot|unable|impossible|unsolvable|unsatisfiable|failed|failure)\b|n't\b"
-    r"|^\s*(\[\s*\]|0|-1)\s*$",
-    re.IGNORECASE | re.MULTILINE,
+    r"""
+      \b (no|not|none|null|false|cannot|unable|impossible|unsolvable|unsatisfiable|failed|failure) \b
+    | n't \b
+    | ^ \s* (\[\s*\] | 0 | -1) \s* $  # alone on a line
+    """,
+    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
-_MARK = "[,'\u00a0\u202f]"  # between groups of three digits
-_NUMBER = (
-    rf"(?<!(?<!\S)-)(\d{{1,3}}(?:{_MARK}\d{{3}})+|(?!(?<=\d )0\d)\d+)"  # never a negative one, nor the end of 5 040
+
+# Counts are looked for in lower case, on the lines that have one of these words.
+_COUNT_LINE = re.compile(r"^.*(?:solution|way|count|total|answer).*", re.MULTILINE)
+_GROUP_MARK = "[,'\u00a0\u202f]"  # between groups of three digits
+_NUMBER = rf"""
+    (?<!(?<!\S)-)                                # it is not negative
+    ( \d{{1,3}} (?:{_GROUP_MARK}\d{{3}})+        # 5,040
+    | (?!(?<=\d[ ])0\d) \d+                      # 5040, but not the end of 5 040
+    )
+"""
+_COUNT_THEN_WORDS = re.compile(  # 92 distinct solutions
+    rf"""
+    (?<![\w.\#]) (?<!first[ ]) (?<!=) (?<!=[ ])  # not in "#3 solution", "first 3 solutions" or "n = 8 solutions"
+    {_NUMBER} [ ]
+    (?: (?:distinct|different|possible|valid|total) [ ] )*
+    (?:solution|way)
+    """,
+    re.VERBOSE,
 )
-_COUNTS = (
-    rf"(?<![\w.#])(?<!first )(?<!=)(?<!= ){_NUMBER} (?:(?:distinct|different|possible|valid|total) )*(?:solution|way)",
-    rf"(?:solutions|solution\(s\)|ways|count|total|answer)\b.*?(?:[:=]|\bis|\bare|\bfound|->)\s*{_NUMBER}\s*[.!]?$",
-    rf"^(?:total |number of )*(?:solutions|count|total) +{_NUMBER}$",
+_WORDS_THEN_COUNT = re.compile(  # the number of solutions is 92
+    rf"""
+    (?:solutions|solution\(s\)|ways|count|total|answer) \b .*?
+    (?: [:=] | \bis | \bare | \bfound | -> ) \s*
+    {_NUMBER} \s* [.!]? $
+    """,
+    re.VERBOSE,
 )
-_OTHER_FIGURE = re.compile(r"time|step|node|call|backtrack|iteration|attempt|move|check|(\bn|size)\s*[:=]\s*\d+\W*$")
+_LABEL_THEN_COUNT = re.compile(  # total solutions 92
+    rf"^ (?: total[ ] | number[ ]of[ ] )* (?:solutions|count|total) [ ]+ {_NUMBER} $", re.VERBOSE
+)
+_OTHER_FIGURE = re.compile(
+    r"""
+      time|step|node|call|backtrack|iteration|attempt|move|check
+    | (\bn|size) \s* [:=] \s* \d+ \W* $  # the line ends with the board's size
+    """,
+    re.VERBOSE,
+)
 
 
 def rows_in(text: str) -> list[Row]:
     """The cells of each line, and of each innermost list. Empty lines and ruled ones are left out."""
-    text = _NUMPY_NUMBER.sub(r"\1", _COLOUR.sub("", text))
-    text = _BRACKETED_CELLS.sub(lambda line: re.sub(r"\]\s*\[|[\[\]]", "|", line[0]), text)
+    text = _NUMPY_NUMBER.sub(r"\1", _INVISIBLE.sub("", text))
     text = _INNERMOST_LIST.sub(_on_lines_of_its_own, text)
     lines = (line.rpartition(":")[2].strip() for line in re.split(r"[\n\[\](){}]", text))
     return [cells for line in lines if not _RULE.fullmatch(line) and (cells := _cells(line))]
@@ -63,7 +100,8 @@ def _cells(line: str) -> Row:
     walled = [part.strip() for part in _BAR.split(line)]
     if len(walled) > 2 and not any(" " in part for part in walled):
         first, *inner, last = walled
-        return [cell for cell in (first, *(cell or "." for cell in inner), last) if cell]
+        inner = [cell or "." for cell in inner]  # nothing between two bars is a blank
+        return [cell for cell in (first, *inner, last) if cell]
     return _BAR.sub(" ", line).replace(",", " ").split()
 
 
@@ -120,12 +158,12 @@ def says_none(text: str) -> bool:
 
 
 def last_line(text: str) -> str:
-    """The last that is not empty."""
+    """The last line that is not empty."""
     return text.rstrip().rpartition("\n")[2].strip()
 
 
 def stated_count(text: str) -> int | None:
-    """The number in words such as "Found 92 solutions", or "Total: 92"."""
+    """The number in words such as "Found 92 solutions", or "Total: 92". Raises Unclear if there are several."""
     counts = set(_counts_in(text))
     if len(counts) > 1 and counts == set(range(1, len(counts) + 1)):  # a running total
         return len(counts)
@@ -136,10 +174,9 @@ def stated_count(text: str) -> int | None:
 
 
 def _counts_in(text: str) -> Iterator[int]:
-    before, *after = _COUNTS
-    for line in map(str.strip, re.findall(r"(?m)^.*(?:solution|way|count|total|answer).*", text.lower())):
-        match = re.search(before, line)
+    for line in map(str.strip, _COUNT_LINE.findall(text.lower())):
+        match = _COUNT_THEN_WORDS.search(line)
         if not match and not _OTHER_FIGURE.search(line):
-            match = next(filter(None, (re.search(pattern, line) for pattern in after)), None)
+            match = _WORDS_THEN_COUNT.search(line) or _LABEL_THEN_COUNT.search(line)
         if match:
-            yield int(re.sub(_MARK, "", match[1]))
+            yield int(re.sub(_GROUP_MARK, "", match[1]))

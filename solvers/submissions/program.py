@@ -12,13 +12,13 @@ from solvers.interface import Solver
 from solvers.problem import Problem
 from solvers.search.general import LARGEST_MODEL
 from solvers.submissions.backend import Submission
-from solvers.submissions.calling import Caller, Question, Reply
 from solvers.submissions.choosing import NoEntry
 from solvers.submissions.printed import last_line, says_none
 from solvers.submissions.puzzles import PUZZLES
-from solvers.submissions.puzzles.base import Answer
+from solvers.submissions.questions import Caller, Question, Reading, Reply
 
 _PLACEHOLDER = re.compile(r"\{(?:n|grid|word)\}")
+_LIST_OF_LISTS = re.compile(r"\s*\[\s*\[")
 _NEEDED = {"queens": {"{n}"}, "sudoku": {"{grid}"}, "word-search": {"{grid}", "{word}"}, "knights-tour": {"{n}"}}
 
 
@@ -41,7 +41,7 @@ def program_backend(command: str) -> type[Solver]:
                 raise NoEntry(f"for {puzzle}, the command needs {needed} and no other placeholder, or none at all")
             return ProgramCaller(words)
 
-        def answer_to(self, problem: Problem) -> Answer:
+        def answer_to(self, problem: Problem) -> Reading:
             answer = super().answer_to(problem)
             if answer.kind == "count" and answer.count and problem.model_size <= LARGEST_MODEL:
                 possible_count(answer.count, [variable.values for variable in problem.to_model().variables])
@@ -67,17 +67,19 @@ class ProgramCaller:
         with ProgramRun(words, text if self._names_file else None, stdin=text if self._feeds else None) as program:
             printed = program.text()
             code = program.exit_code()
-            if code and not (code == 1 and says_none(last_line(printed)) and not program.has_complained()):
+            means_no_solution = code == 1 and says_none(last_line(printed)) and not program.has_complained()
+            if code and not means_no_solution:
                 raise program.failure(f"ended with code {code}")
             return Reply(_json_answer(printed), printed, fixed=self._feeds and not program.has_read())
 
 
 def _json_answer(printed: str) -> Any:
-    """A last line that is a JSON list of lists is the whole answer, unless each of the lines before it is one too."""
+    """A last line that is a JSON list of lists is the whole answer, unless the line before it is one too."""
     lines = printed.strip().rsplit("\n", 2)[-2:]
     if lines[-1].strip() == "[]":
         return []
-    if [bool(re.match(r"\s*\[\s*\[", line)) for line in lines] in ([True], [False, True]):
+    *before, last = [bool(_LIST_OF_LISTS.match(line)) for line in lines]
+    if last and not any(before):
         with suppress(ValueError):
             return json.loads(lines[-1])
     return None

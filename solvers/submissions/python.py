@@ -1,18 +1,246 @@
-"""A user's Python backend: a Solver subclass, a function for one of the four puzzles, or a script."""
+"""A user's Python file as a backend: a Solver subclass, a function for one of the four puzzles, or a script."""
 
+import ast
+import dis
 import inspect
-from collections.abc import Callable
+import io
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from solvers.errors import InputError, unknown
+from solvers.errors import BadAnswer, InputError, Unclear, unknown
+from solvers.formats.files import TextFile
 from solvers.interface import Solver
+from solvers.loading.user_code import compiled, new_module, users_traceback
 from solvers.submissions.backend import Submission, likeliest_puzzle
-from solvers.submissions.calling import Caller, Question, Reply
-from solvers.submissions.choosing import NoEntry, advice_on, leetcode_puzzle
+from solvers.submissions.choosing import (
+    SIGNATURES,
+    Definition,
+    advice_on,
+    arguments_for,
+    choose,
+    leetcode_puzzle,
+)
 from solvers.submissions.puzzles import PUZZLES
-from solvers.submissions.python_file import FunctionCaller, PythonFile
-from solvers.submissions.python_syntax import may_define_a_solver
+from solvers.submissions.python_syntax import may_define_a_solver, outline_of, without_driver
+from solvers.submissions.questions import Caller, Question, Reply
+
+# LeetCode imports these modules, and all their names. Where two share a name, the later wins.
+_LEETCODE_MODULES = (
+    *("typing", "string", "re", "copy", "random", "operator", "math", "bisect", "heapq"),
+    *("functools", "itertools", "collections"),
+)
+_WANTS_MORE = "it asks for more input than the instance, which is all that it is given: add a function of the instance"
+
+
+class PythonFile:
+    """A student's file. None of its code runs until a caller is asked for."""
+
+    def __init__(self, path: str) -> None:
+        self.path = Path(path)
+        source = TextFile(path, Path()).whole()
+        self.code = compiled(source, self.path)
+        self._codes = {"": self.code}
+        self.tree = ast.parse(source)
+        self.outline = outline_of(path, source, self.tree)
+
+    def caller(self, puzzle: str, name: str = "") -> "FunctionCaller | ScriptCaller":
+        """Calls the function `name`, or else the one that solves `puzzle`, or else the whole file. Loads it afresh."""
+        if name and name not in self.outline.definitions:
+            raise unknown("function", name, self.outline.definitions)
+        definition = choose(self.outline, puzzle, name)
+        if definition is None:
+            return ScriptCaller(self)
+        module = self.load(without=definition.name)
+        if definition.is_method:
+            function = _on_a_new(module.Solution, definition.name)
+        else:
+            function = getattr(module, definition.name)
+        caller = FunctionCaller(function, puzzle, definition, vars(module))
+        prints = any(one.prints for one in self.outline.reached_from([definition.name]))
+        if prints and not definition.returns_data and not definition.is_method:
+            # Code that only prints is written to be run once, so its globals must be new for each call.
+            caller.renew = lambda: getattr(self.load(without=definition.name), definition.name)
+        return caller
+
+    def load(self, without: str = "") -> ModuleType:
+        """The file as a module. With `without`, the statements that try that function out are not run."""
+        if without not in self._codes:
+            self._codes[without] = compile(without_driver(self.outline, self.tree, without), str(self.path), "exec")
+        module = self.empty_module()
+        exec(self._codes[without], vars(module))
+        return module
+
+    def empty_module(self) -> ModuleType:
+        """A file for LeetCode finds the names that it would find there."""
+        module = new_module(self.path)
+        vars(module).update(self._provided)
+        return module
+
+    @cached_property
+    def _provided(self) -> dict[str, Any]:
+        if "Solution" not in self.outline.definitions and not leetcode_puzzle(self.outline):
+            return {}
+        used = {node.id for node in ast.walk(self.tree) if isinstance(node, ast.Name)}
+        return {name: value for name, value in _leetcode_names().items() if name in used}
+
+
+class FunctionCaller:
+    """Calls a function. Its further parameters are `options`, if their defaults are plain values."""
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        puzzle: str,
+        definition: Definition | None = None,
+        neighbours: dict[str, Any] | None = None,
+    ) -> None:
+        self.function = function
+        self.renew: Callable[[], Callable[..., Any]] | None = None  # loads the function afresh
+        self.name: str = definition.name if definition else getattr(function, "__name__", "")
+        parameters = list(inspect.signature(function).parameters.values())
+        taken = SIGNATURES[puzzle].arguments
+        self.options = [one for one in parameters[taken:] if type(one.default) in (bool, int, float, str)]
+        self._puzzle = puzzle
+        self._definition = definition
+        neighbours = neighbours or getattr(inspect.unwrap(function), "__globals__", {})
+        self._memoised = [value for value in neighbours.values() if _is_memoised(value)]
+
+    def __call__(self, question: Question, **options: Any) -> Reply:
+        for helper in self._memoised:  # an answer remembered from one timed pass must not speed up the next
+            helper.cache_clear()
+        arguments = question.arguments
+        if self._definition:
+            arguments = arguments_for(self._definition, self._puzzle, question.arguments)
+        reply = Reply(filled=question.arguments[0])
+        with _listening(reply, "" if arguments else question.text) as stdin:
+            if self.renew:
+                self.function = self.renew()
+            try:
+                reply.returned = self.function(*arguments, **options)
+            except SystemExit as stop:  # a way to leave the recursion at the first solution
+                if not self.renew:
+                    raise
+                _accept_exit(stop)
+        reply.fixed = not arguments and not stdin.tell()
+        return reply
+
+
+class ScriptCaller:
+    """Runs a whole file, with the instance both on its command line and on its standard input."""
+
+    name = ""
+
+    def __init__(self, file: PythonFile) -> None:
+        self._file = file
+
+    def __call__(self, question: Question) -> Reply:
+        names = vars(self._file.empty_module())
+        names["__name__"] = "__main__"
+        names["input"] = _input_without_prompt
+        names["open"] = _open
+        reply = Reply(fixed=not self._file.outline.takes_input)
+        command_line = sys.argv
+        sys.argv = [str(self._file.path), *question.words.values()]
+        try:
+            with _listening(reply, question.text):
+                try:
+                    exec(self._file.code, names)
+                except SystemExit as stop:
+                    _accept_exit(stop)
+        except EOFError:
+            raise Unclear(_WANTS_MORE) from None
+        finally:
+            sys.argv = command_line
+        return reply
+
+
+def _accept_exit(stop: SystemExit) -> None:
+    if isinstance(stop.code, str):
+        print(stop.code)
+    elif stop.code not in (None, 0, 1):  # 1 often goes with "no solution"
+        raise BadAnswer(f"it exited with code {stop.code}; if it needs flags, give it as 'cmd:python FILE FLAG {{n}}'")
+
+
+def _input_without_prompt(prompt: object = "") -> str:
+    """A prompt would run into the first row of a board. A bare `input()` at the end waits for a key, and gets one."""
+    line: str = sys.stdin.readline()
+    if not line and not _is_pause(inspect.stack(0)[1]):
+        raise EOFError
+    return line.rstrip("\n")
+
+
+def _open(file: Any, *arguments: Any, **options: Any) -> Any:
+    if file in (0, "/dev/stdin"):
+        return io.StringIO(sys.stdin.read())
+    return open(file, *arguments, **options)  # noqa: PTH123
+
+
+def _is_pause(call: inspect.FrameInfo) -> bool:
+    """Whether the caller drops the result of this call of `input`."""
+    later = [one for one in dis.get_instructions(call.frame.f_code) if one.offset > call.frame.f_lasti]
+    return later[0].opname == "POP_TOP"
+
+
+@contextmanager
+def _listening(reply: Reply, text: str) -> Iterator[io.BytesIO]:
+    """Give the code `text` to read, and keep in `reply` what it prints, and a ValueError that it raises."""
+    given = io.BytesIO(text.encode())
+    printed = io.BytesIO()
+    stdin = io.TextIOWrapper(given, "utf-8")
+    stdout = io.TextIOWrapper(printed, "utf-8", "replace")
+    real_stdin = sys.stdin
+    real_stdout = sys.stdout
+    sys.stdin = stdin
+    sys.stdout = stdout
+    try:
+        yield given
+    except ValueError as error:
+        if not _is_deliberate(error):
+            raise
+        reply.raised = users_traceback(error)
+    finally:
+        sys.stdin = real_stdin
+        sys.stdout = real_stdout
+        stdin.detach()
+        stdout.detach()
+        reply.printed = printed.getvalue().decode(errors="replace")
+        real_stdout.write(reply.printed)
+
+
+def _is_deliberate(error: ValueError) -> bool:
+    """Whether a `raise` statement threw it. One from `int("x")` or `list.remove` is a crash."""
+    last = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    return last is not None and dis.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
+
+
+def _on_a_new(holder: type, name: str) -> Callable[..., Any]:
+    """A method, called on a new object each time."""
+
+    def function(*arguments: Any, **options: Any) -> Any:
+        return getattr(holder(), name)(*arguments, **options)
+
+    function.__signature__ = inspect.signature(getattr(holder(), name))  # type: ignore[attr-defined]
+    function.__doc__ = getattr(holder, name).__doc__
+    return function
+
+
+def _is_memoised(value: Any) -> bool:
+    return callable(value) and not isinstance(value, type) and hasattr(value, "cache_clear")
+
+
+def _leetcode_names() -> dict[str, Any]:
+    modules = {name: import_module(name) for name in _LEETCODE_MODULES}
+    names = {name: value for module in modules.values() for name, value in vars(module).items() if name[0] != "_"}
+    names |= modules | {"sys": sys}
+    return {name: value for name, value in names.items() if name not in vars(import_module("builtins"))}
 
 
 def file_backend(path: str, name: str) -> type[Solver]:
@@ -23,12 +251,7 @@ def file_backend(path: str, name: str) -> type[Solver]:
         return as_backend(_named(file, name), path)
     if not name and may_define_a_solver(file.tree) and (solvers := _solver_classes(file.load())):
         return as_backend(_only(solvers, path), path)
-    try:
-        puzzle = likeliest_puzzle(file.outline, name)
-    except NoEntry:
-        if name or not (made := _made_functions(file)):
-            raise
-        return as_backend(_only(made, path), path)
+    puzzle = likeliest_puzzle(file.outline, name)
     backend = _submission(puzzle, lambda puzzle: file.caller(puzzle, name))
     backend.outline = file.outline
     backend.declared = leetcode_puzzle(file.outline, name)
@@ -85,21 +308,14 @@ def _named(file: PythonFile, name: str) -> Any:
     return getattr(module, name)
 
 
-def _own(module: ModuleType) -> dict[str, Any]:
-    return {key: value for key, value in vars(module).items() if getattr(value, "__module__", None) == module.__name__}
-
-
 def _solver_classes(module: ModuleType) -> dict[str, Any]:
+    """The subclasses of Solver that it defines. Abstract ones count only if there are no others."""
     classes = {
-        key: value for key, value in _own(module).items() if isinstance(value, type) and issubclass(value, Solver)
+        key: value
+        for key, value in vars(module).items()
+        if isinstance(value, type) and issubclass(value, Solver) and value.__module__ == module.__name__
     }
     return {key: value for key, value in classes.items() if not inspect.isabstract(value)} or classes
-
-
-def _made_functions(file: PythonFile) -> dict[str, Any]:
-    """The functions of one argument that come to be only when the file is run."""
-    made = {key: value for key, value in _own(file.load()).items() if key not in file.outline.definitions}
-    return {key: value for key, value in made.items() if not key.startswith("_") and _takes_one(value)}
 
 
 def _only(candidates: dict[str, Any], path: str) -> Any:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from solvers.submissions.outline import SIZE_NAMES, Definition, Outline
+from solvers.submissions.choosing import SIZE_NAMES, Definition, Outline
 
 Function: TypeAlias = ast.FunctionDef | ast.Lambda
 
@@ -182,10 +182,10 @@ def _names_in(node: ast.AST) -> set[str]:
     unread = [one.func for one in pauses if isinstance(one, ast.Call) and _name_of(one.func) == "input"]
     named = [one for one in ast.walk(node) if isinstance(one, ast.Name | ast.Attribute)]
     read = [one for one in named if isinstance(one.ctx, ast.Load) and one not in unread]
-    return {_name_of(one) for one in read if isinstance(one, ast.Name) or _is_telling(one)}
+    return {_name_of(one) for one in read if isinstance(one, ast.Name) or _is_method_or_stream(one)}
 
 
-def _is_telling(attribute: ast.Attribute) -> bool:
+def _is_method_or_stream(attribute: ast.Attribute) -> bool:
     """Whether it is a method of the same class, or a stream. Any other attribute says nothing of a global."""
     return _name_of(attribute.value) in ("self", "Solution") or attribute.attr in _PRINTING | _READING
 
@@ -235,11 +235,9 @@ def _find_instance(outline: Outline, tree: ast.Module, statements: list[ast.stmt
     names = outline.instance_names
     for statement in flat:
         bound = _bound_in(statement)
-        value = (
-            _constant(statement.value)
-            if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value
-            else None
-        )
+        value = None
+        if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
+            value = _constant(statement.value)
         if type(value) is int and any(name.lower() in SIZE_NAMES for name in bound):
             outline.size = value
             if handed & {*bound, str(value)}:

@@ -9,15 +9,13 @@ from experiments.analysis.verdict import Finding
 from experiments.running.audit import canonical
 from experiments.tasks import Count, Solve, task_named
 from solvers import Problem, get_solver
-from solvers.errors import Unsupported
+from solvers.errors import Unclear, Unsupported
 from solvers.interface import Solver, lack_of, refusal
 from solvers.problems.queens import Queens
 from solvers.submissions.backend import Submission
-from solvers.submissions.calling import Unclear
-from solvers.submissions.choosing import SIGNATURES, NoEntry, choose
-from solvers.submissions.outline import Outline
-from solvers.submissions.puzzles.base import Kind
-from solvers.submissions.puzzles.queens_boards import drawn_rows
+from solvers.submissions.choosing import SIGNATURES, NoEntry, Outline, choose
+from solvers.submissions.puzzles.queens import drawn_rows
+from solvers.submissions.questions import Kind
 
 MOST_LISTED = 100_000
 

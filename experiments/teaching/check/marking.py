@@ -20,7 +20,7 @@ from experiments.teaching.check.diagnosis import LARGEST_SIZE, fault_in
 from experiments.teaching.check.trials import Assignment, Trial
 from solvers import Problem, Queens
 from solvers.interface import TaskName
-from solvers.submissions.puzzles.base import Kind
+from solvers.submissions.questions import Kind
 
 Result: TypeAlias = Literal["pass", "wrong", "error", "timeout", "memory"]
 

@@ -8,8 +8,7 @@ from solvers.errors import Unsupported
 from solvers.picture import Picture
 from solvers.problems.knights_tour import KnightsTour
 from solvers.problems.queens import Queens
-from solvers.submissions.calling import Question, Reply
-from solvers.submissions.outline import Outline
+from solvers.submissions.choosing import Outline
 from solvers.submissions.printed import (
     grids_in,
     in_groups,
@@ -20,8 +19,8 @@ from solvers.submissions.printed import (
     squares_in,
     without_labels,
 )
-from solvers.submissions.puzzles.base import Answer, Kind, Puzzle, first_of, plain, text_of
-from solvers.submissions.puzzles.queens_boards import as_columns
+from solvers.submissions.puzzles.queens import as_columns
+from solvers.submissions.questions import Kind, Puzzle, Question, Reading, Reply, first_of, plain, text_of
 from solvers.validation import as_integer_rows, as_integers
 
 _NOT_A_TOUR = "gives a count or a board of queens; a tour must be move numbers or squares"
@@ -46,15 +45,16 @@ class TourPuzzle(Puzzle[KnightsTour]):
         text = text_of(reply)
         widths = {len(row) for row in rows_in(text)} | {isqrt(len(squares_in(text)))}
         side = next((n for n in sorted(widths, reverse=True) if n > 2 and _printed(text, n)), None)
-        side = side or (outline.size if outline else None)
+        if side is None and outline:
+            side = outline.size
         return KnightsTour(side) if side else None
 
-    def read(self, reply: Reply, problem: KnightsTour, expected: Kind | None) -> Answer:
+    def read(self, reply: Reply, problem: KnightsTour, expected: Kind | None) -> Reading:
         n = problem.rows
         returned = plain(first_of(reply.returned))
-        if returned is False and reply.returned is not False:
-            return Answer("none")
-        if isinstance(returned, list | dict) and returned not in ([], [-1]):
+        if returned is False and reply.returned is not False:  # an empty generator, or a pair (False, board)
+            return Reading("none")
+        if isinstance(returned, list) and returned not in ([], [-1]):
             return _returned(returned, n)
         if not reply.raised and (tours := _printed(text_of(reply), n)):
             return _answer(tours, n, is_printed=True)
@@ -64,9 +64,7 @@ class TourPuzzle(Puzzle[KnightsTour]):
         return self.without_boards(reply)
 
 
-def _returned(value: Any, n: int) -> Answer:
-    if isinstance(value, dict):  # each square with its move's number
-        return _answer([sorted(value, key=value.__getitem__)], n)
+def _returned(value: Any, n: int) -> Reading:
     if n > 1 and Queens(n).is_solution(as_columns(value[0])) and len(value) != n:
         raise Unsupported(_NOT_A_TOUR)
     if all(isinstance(name, str) for name in value):
@@ -76,13 +74,13 @@ def _returned(value: Any, n: int) -> Answer:
     if as_integers(value) is None and all(isinstance(row, list) for row in value):
         value = [[-1 if cell is None else cell for cell in row] for row in value]
     if _is_grid(value, n) and len({cell for row in value for cell in row}) <= 2 and not _is_complete(value):
-        return Answer("none")  # the board as it was before the search
+        return Reading("none")  # the board as it was before the search
     return _answer([value], n)
 
 
-def _answer(tours: Sequence[Any], n: int, is_printed: bool = False) -> Answer:
+def _answer(tours: Sequence[Any], n: int, is_printed: bool = False) -> Reading:
     remark = next(filter(None, (_flaw(tour, n) for tour in tours)), "")
-    return Answer("one", tours, lambda tour: _as_squares(tour, n), is_printed=is_printed, remark=remark)
+    return Reading("one", tours, lambda tour: _as_squares(tour, n), is_printed=is_printed, remark=remark)
 
 
 def _is_grid(tour: Any, n: int) -> bool:
@@ -108,15 +106,15 @@ def _as_squares(tour: Any, n: int) -> Any:
             return tour
         squares = [(row, column) for row in range(n) for column in range(n)]
         return tuple(sorted(squares, key=lambda square: tour[square[0]][square[1]]))
-    if (numbers := as_integers(tour)) and len(numbers) == n * n:  # the squares' numbers, or a grid in one row
-        in_order = tuple(divmod(number - min(numbers), n) for number in numbers)
-        return in_order if KnightsTour(n).is_solution(in_order) else _as_squares(in_groups(numbers, n), n)
+    if (numbers := as_integers(tour)) and len(numbers) == n * n:  # squares, numbered row by row
+        return tuple(divmod(number - min(numbers), n) for number in numbers)
     path = as_integer_rows(tour)
     if not path or any(len(square) != 2 for square in path):
         return tour
     if len(path) == n * n + 1 and path[0] == path[-1]:  # a closed tour that repeats its first square
         path = path[:-1]
-    first = int(min(map(min, path)) == 1 and max(map(max, path)) == n)
+    counts_from_one = min(map(min, path)) == 1 and max(map(max, path)) == n
+    first = 1 if counts_from_one else 0
     return tuple((row - first, column - first) for row, column in path)
 
 
@@ -136,4 +134,6 @@ def _printed(text: str, n: int) -> list[Any]:
     if says_none(text):
         return []
     begun = [grid for grid in grids if len({cell for row in grid for cell in row}) > 2]
-    return begun[-1:] or ([squares] if len(squares) > 1 else [])
+    if begun:
+        return begun[-1:]
+    return [squares] if len(squares) > 1 else []

@@ -6,10 +6,9 @@ from typing import Any, TypeAlias
 
 from solvers.errors import InputError
 from solvers.problems.sudoku import Sudoku, box_of
-from solvers.submissions.calling import Question, Reply
-from solvers.submissions.outline import Outline
+from solvers.submissions.choosing import Outline
 from solvers.submissions.printed import Row, grids_in, in_groups, rows_in, says_none, without_labels
-from solvers.submissions.puzzles.base import Answer, Kind, Puzzle, first_of, plain, text_of
+from solvers.submissions.questions import Kind, Puzzle, Question, Reading, Reply, first_of, plain, text_of
 
 Grid: TypeAlias = tuple[tuple[int, ...], ...]  # 0 is a blank
 
@@ -18,7 +17,7 @@ _OTHER_BLANKS = {"numbers with -1": -1, "numbers with None": None}
 
 
 class SudokuPuzzle(Puzzle[Sudoku]):
-    """No file says how it wants its grid, so each form is tried on a puzzle that is all but solved."""
+    """No file says how it wants its grid, so each form is tried on a nearly solved puzzle."""
 
     scope = "sudoku"
     wanted = "a solved grid nor a sign that there is none"
@@ -56,11 +55,11 @@ class SudokuPuzzle(Puzzle[Sudoku]):
             return Sudoku(unsolved[0])
         return None
 
-    def read(self, reply: Reply, problem: Sudoku, expected: Kind | None) -> Answer:
+    def read(self, reply: Reply, problem: Sudoku, expected: Kind | None) -> Reading:
         size = problem.size
         returned = plain(first_of(reply.returned))
         if grids := _grids_of(returned, size):
-            return Answer("none") if grids == [problem.rows] and 0 in problem.cells else _answer(grids)
+            return Reading("none") if grids == [problem.rows] and 0 in problem.cells else _answer(grids)
         filled = _as_grid(reply.filled, size)
         is_denied = returned is False or returned == [] or reply.raised
         if filled and _is_full(filled) and not is_denied:
@@ -71,8 +70,8 @@ class SudokuPuzzle(Puzzle[Sudoku]):
         if returned is True and filled:
             return _answer([filled])
         if returned is None and not reply.raised and (filled or printed) and not says_none(reply.printed):
-            return Answer("none")  # a function that fills the grid in place says so by leaving it unfinished
-        return Answer("none") if returned is False else self.without_boards(reply)
+            return Reading("none")  # a function that fills the grid in place says so by leaving it unfinished
+        return Reading("none") if returned is False else self.without_boards(reply)
 
 
 def nearly_solved(problem: Sudoku) -> Sudoku:
@@ -82,8 +81,8 @@ def nearly_solved(problem: Sudoku) -> Sudoku:
     return Sudoku(rows, problem.box)
 
 
-def _answer(grids: list[Grid], is_printed: bool = False) -> Answer:
-    return Answer("one", grids, is_printed=is_printed)
+def _answer(grids: list[Grid], is_printed: bool = False) -> Reading:
+    return Reading("one", grids, is_printed=is_printed)
 
 
 def _is_full(grid: Grid) -> bool:
@@ -100,13 +99,13 @@ def _grids_of(value: Any, size: int) -> list[Grid]:
 
 
 def _as_grid(value: Any, size: int) -> Grid | None:
-    """From rows, or from all the cells in one list, one string or a dictionary by square."""
+    """From rows, or from all the cells in one list or one string."""
     value = plain(value)
-    if isinstance(value, dict):
-        value = [value[square] for square in sorted(value)]
     if not isinstance(value, list | str):
         return None
-    rows = [plain(row) for row in (in_groups(value, size) if len(value) == size * size else value)]
+    if len(value) == size * size:
+        value = in_groups(value, size)
+    rows = list(map(plain, value))
     if len(rows) != size or not all(isinstance(row, list | str) for row in rows):
         return None
     grid = tuple(filter(None, (_as_row(list(map(str, row)), size) for row in rows)))
@@ -116,7 +115,7 @@ def _as_grid(value: Any, size: int) -> Grid | None:
 def _as_row(cells: Row, size: int) -> tuple[int, ...] | None:
     if len(cells) < size <= 9:
         cells = list("".join(cells))
-    digits = ["0" if cell in _BLANKS else cell.removesuffix(".0") for cell in cells]
+    digits = ["0" if cell in _BLANKS else cell for cell in cells]
     if len(digits) == size and all(digit.isdecimal() for digit in digits):
         return tuple(map(int, digits))
     return None

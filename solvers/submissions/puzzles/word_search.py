@@ -3,9 +3,8 @@
 import re
 
 from solvers.problems.word_search import WordSearch
-from solvers.submissions.calling import Question, Reply
 from solvers.submissions.printed import in_groups, says_none, squares_in
-from solvers.submissions.puzzles.base import Answer, Kind, Puzzle, first_of, plain, text_of
+from solvers.submissions.questions import Kind, Puzzle, Question, Reading, Reply, first_of, plain, text_of
 from solvers.validation import as_integer_rows
 
 _YES = re.compile(r"\b(true|yes|found|exists?|present)\b|^\s*1\s*$", re.IGNORECASE | re.MULTILINE)
@@ -26,20 +25,21 @@ class WordPuzzle(Puzzle[WordSearch]):
         text = "\n".join([f"{len(board)} {len(board[0])}", *rows, problem.word, ""])
         return Question((board, problem.word), {"{grid}": "/".join(rows), "{word}": problem.word}, text)
 
-    def read(self, reply: Reply, problem: WordSearch, expected: Kind | None) -> Answer:
+    def read(self, reply: Reply, problem: WordSearch, expected: Kind | None) -> Reading:
         returned = plain(first_of(reply.returned))
         if isinstance(returned, int):
-            return Answer("exists" if returned > 0 else "none")
+            return Reading("exists" if returned > 0 else "none")
         if isinstance(returned, list) and returned:
             if as_integer_rows(returned):
-                return Answer("one", [returned], as_integer_rows)
+                return Reading("one", [returned], as_integer_rows)
             if all(map(as_integer_rows, returned)):
-                return Answer("one", returned, as_integer_rows)
+                return Reading("one", returned, as_integer_rows)
         if not reply.raised and (returned is None or isinstance(returned, str)):
-            text = re.sub(rf"(?<=['\"]){re.escape(problem.word)}(?=['\"])", "", text_of(reply))  # it may be "not"
+            # The word itself is taken out where it is quoted, since it may be "not" or "yes".
+            text = re.sub(rf"""(?<=['"]){re.escape(problem.word)}(?=['"])""", "", text_of(reply))
             if not says_none(text):
                 if paths := in_groups(squares_in(text), len(problem.word)):
-                    return Answer("one", paths, as_integer_rows, is_printed=True)
+                    return Reading("one", paths, as_integer_rows, is_printed=True)
                 if _YES.search(text):
-                    return Answer("exists", is_printed=True)
+                    return Reading("exists", is_printed=True)
         return self.without_boards(reply)

@@ -1,7 +1,8 @@
 import pytest
 
-from solvers.submissions.calling import Question, Unclear
-from solvers.submissions.python_file import PythonFile
+from solvers.errors import Unclear
+from solvers.submissions.python import PythonFile
+from solvers.submissions.questions import Question
 
 SEARCH = "def place(board, row):\n    return row > 3 or place(board, row + 1)\n"
 

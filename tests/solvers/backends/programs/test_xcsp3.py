@@ -157,5 +157,5 @@ def test_refusals(printing):
     model = Model()
     x, y = model.int_vars("x", 2, range(2**31))
     model.add(x * y >= 2**40)
-    with pytest.raises(Unsupported, match="32 bits"):
+    with pytest.raises(Unsupported, match="up to ±2,147,483,647"):
         printing(SAT).count(model)

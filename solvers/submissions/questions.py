@@ -1,17 +1,49 @@
-"""What each puzzle has to say: how an instance is put to a solver, and what the reply means."""
+"""One call of a student's code: the Question that it is given, its Reply, and the Reading of that reply."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from reprlib import repr as brief
-from typing import Any, ClassVar, Generic, Literal, TypeAlias, TypeVar
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from solvers.problem import Problem
-from solvers.submissions.calling import Question, Reply
-from solvers.submissions.outline import Outline
+from solvers.submissions.choosing import Outline
 from solvers.submissions.printed import last_line, says_none
 
 Instance = TypeVar("Instance", bound=Problem)
+
+
+class Question(NamedTuple):
+    """One instance, in each of the ways that code can be given it."""
+
+    arguments: tuple[Any, ...]  # for a function
+    words: Mapping[str, str]  # for a command line, by placeholder
+    text: str  # for standard input
+
+    @classmethod
+    def of_size(cls, n: int) -> "Question":
+        """The question of a puzzle that is stated by its size alone."""
+        return cls((n,), {"{n}": str(n)}, f"{n}\n")
+
+
+@dataclass
+class Reply:
+    """All that came of a call."""
+
+    returned: Any = None
+    printed: str = ""
+    filled: Any = None  # a function's first argument, as the call left it
+    raised: str | None = None  # the traceback of an error that it raised on purpose, which may mean "no solution"
+    fixed: bool = False  # it never looked at the question, so it has solved an instance of its own
+
+
+class Caller(Protocol):
+    """Puts a question to a user's code."""
+
+    name: str  # its function's; empty for a script or a program
+
+    def __call__(self, question: Question) -> Reply: ...
+
 
 Kind: TypeAlias = Literal[
     "count",
@@ -25,19 +57,19 @@ Kind: TypeAlias = Literal[
 
 
 @dataclass
-class Answer:
-    """What a reply says."""
+class Reading:
+    """What a reply is understood to say."""
 
     kind: Kind
     boards: Iterable[Any] = ()  # as they were given, and perhaps lazily
-    convert: Callable[[Any], Any] = lambda board: board  # what cannot be converted is left for the rules to reject
+    convert: Callable[[Any], Any] = lambda board: board  # it returns a malformed board unchanged
     count: int | None = None  # if it is stated
     is_printed: bool = False
-    is_fixed: bool = False  # it is to an instance of the solver's own
-    remark: str = ""  # what is amiss with its form; the last line says the most
+    is_fixed: bool = False  # it answers an instance that is fixed in the code, not the question
+    remark: str = ""  # what is wrong with its form; the last line is the summary
 
     def solutions(self) -> Iterator[Any]:
-        """The boards, in the form that the rules check takes."""
+        """The boards, in the form that the solution checker takes."""
         return map(self.convert, self.boards)
 
 
@@ -57,7 +89,7 @@ class Puzzle(ABC, Generic[Instance]):
         """The instance, in one of the `forms`. Its lists are new, so the solver may change them."""
 
     @abstractmethod
-    def read(self, reply: Reply, problem: Instance, expected: Kind | None) -> Answer:
+    def read(self, reply: Reply, problem: Instance, expected: Kind | None) -> Reading:
         """`expected` is the kind of answer that it gives elsewhere. It settles what a tiny board leaves open."""
 
     def own_instance(self, reply: Reply, outline: Outline | None) -> Instance | None:
@@ -65,27 +97,27 @@ class Puzzle(ABC, Generic[Instance]):
         return None
 
     def is_solvable(self, problem: Instance) -> bool | None:
-        """Where a theorem says so. It is used to tell "no solution" from no answer, and never as an answer."""
+        """Whether it has a solution, if a theorem tells. This only tells "no solution" from a missing answer."""
         return None
 
-    def without_boards(self, reply: Reply) -> Answer:
+    def without_boards(self, reply: Reply) -> Reading:
         """The meaning of a reply in which no solution was found."""
         returned = plain(reply.returned)
         text = text_of(reply)
         if reply.raised:
-            return Answer("silent", remark=reply.raised)
+            return Reading("silent", remark=reply.raised)
         if returned is None or isinstance(returned, str):
             if says_none(text):
-                return Answer("none", is_printed=True)
+                return Reading("none", is_printed=True)
             if not text.strip():
-                return Answer(
+                return Reading(
                     "silent", remark="it gives no answer: it must return one or print one, not only print words"
                 )
             line = last_line(text)[:80]
-            return Answer("unreadable", remark=f"its output, which ends {line!r}, is neither {self.wanted}")
+            return Reading("unreadable", remark=f"its output, which ends {line!r}, is neither {self.wanted}")
         if returned in (False, -1, [], [-1]):
-            return Answer("none")
-        return Answer("unreadable", remark=f"the answer {brief(reply.returned)} is neither {self.wanted}")
+            return Reading("none")
+        return Reading("unreadable", remark=f"the answer {brief(reply.returned)} is neither {self.wanted}")
 
 
 def plain(value: Any) -> Any:
@@ -93,8 +125,11 @@ def plain(value: Any) -> Any:
     if hasattr(value, "tolist"):
         return value.tolist()
     if isinstance(value, list | tuple) and len(value) == 2 and isinstance(value[0], bool):
-        return plain(value[1]) if value[0] else False
-    return list(value) if isinstance(value, tuple) else value
+        is_solved, board = value
+        return is_solved and plain(board)
+    if isinstance(value, tuple):
+        return list(value)
+    return value
 
 
 def text_of(reply: Reply) -> str:
