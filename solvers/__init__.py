@@ -2,7 +2,7 @@
 
 from solvers import library
 from solvers.errors import GaveUp, InputError, Unsupported
-from solvers.interface import Search, Solver
+from solvers.interface import Optimum, Search, Solver
 from solvers.modelling.logic import implies
 from solvers.modelling.model import Model
 from solvers.modelling.selection import element, maximum, minimum
@@ -20,6 +20,7 @@ __all__ = [
     "InputError",
     "KnightsTour",
     "Model",
+    "Optimum",
     "Problem",
     "Queens",
     "Search",

@@ -8,7 +8,10 @@ NOT_INSTALLED = "is not installed"  # how the refusal of a backend that lacks a 
 
 
 class InputError(ValueError):
-    """A problem, file, backend or option is malformed. The message names the cause."""
+    """A problem, file, backend or option is malformed.
+
+    The message names the cause. The commands print it, and exit with code 2.
+    """
 
 
 class Unclear(InputError):
@@ -16,7 +19,11 @@ class Unclear(InputError):
 
 
 class Unsupported(Exception):
-    """This backend cannot do the job asked of it."""
+    """This backend cannot do the job asked of it, though another may.
+
+    A backend raises it for a problem past its limits, for a task that it lacks, or when it is not installed.
+    Word the message to follow the backend's name, as in "cannot count".
+    """
 
 
 class Unshown(Unsupported):
@@ -24,7 +31,10 @@ class Unshown(Unsupported):
 
 
 class GaveUp(Exception):
-    """An incomplete method stopped without an answer. A solution may still exist."""
+    """An incomplete method stopped without an answer.
+
+    It proves nothing: a solution, or a better one, may still exist. A local search raises it when its steps run out.
+    """
 
 
 class BadAnswer(RuntimeError):

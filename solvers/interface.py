@@ -1,6 +1,7 @@
 """The interface that every backend implements: a Solver prepares a Search."""
 
 import inspect
+import shutil
 import sys
 from abc import ABC, abstractmethod
 from collections import deque
@@ -8,12 +9,12 @@ from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cached_property
+from importlib.util import find_spec
 from itertools import islice
 from reprlib import repr as brief
 from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias, TypeVar
 
 from solvers.errors import NOT_INSTALLED, BadAnswer, InputError, Unsupported
-from solvers.installing import first_missing
 from solvers.problem import Problem, Solution
 from solvers.validation import integer
 
@@ -23,12 +24,25 @@ TaskName: TypeAlias = Literal["count", "solve", "enumerate", "optimize"]  # "sol
 # How many solutions a count keeps, to be checked afterwards. A timed comparison keeps none, which costs nothing.
 SAMPLE_SIZE = ContextVar("sample_size", default=0)
 
+_MORE = 'in the checkout, pip install ".[more]"'
+_HOW_TO_GET = {
+    "ortools.constraint_solver.pywrapcp": 'pip install "ortools>=9.15,<10"',
+    "pychoco": _MORE,
+    "pyganak": _MORE,
+    "fzn-gecode": "on Debian or Ubuntu, apt install flatzinc",
+}
+
 
 class Search:
-    """One prepared search, used once. Write `solutions`, and `count` too if it can be done faster."""
+    """One search of one problem, as `Solver.prepare` returns it. It is used once.
 
-    projects = False  # whether it gives each assignment of a model's outputs once, however the rest can be filled in
-    first_counted: Sequence[Solution] = ()  # up to SAMPLE_SIZE of the solutions that `count` came across
+    A subclass writes `solutions`, and `count` too if it can count faster than it lists. `statistics`, `progress` and
+    `bound` are optional.
+    """
+
+    projects = (
+        False  # whether it gives each assignment of a model's outputs once, whatever the hidden variables are
+    )
 
     @cached_property
     def statistics(self) -> dict[str, int | float]:
@@ -36,14 +50,22 @@ class Search:
         return {}
 
     def solutions(self) -> Iterator[Solution]:
-        """Yield every solution once, lazily."""
+        """Yield every solution once, each only when it is asked for.
+
+        That the iterator ends means that there are no more. So a search that stops early must raise GaveUp.
+        Raises Unsupported if the backend can only count.
+        """
         raise Unsupported("this backend counts solutions but cannot list them")
 
     def count(self, limit: int | None = None) -> int:
-        """The number of solutions or `limit`, whichever is less."""
+        """The exact number of solutions or `limit`, whichever is less. With no limit, it counts them all.
+
+        A search that cannot finish raises GaveUp or Unsupported, and never returns a partial count.
+        """
         with taking(self.solutions(), limit) as solutions:
-            self.first_counted = list(islice(solutions, SAMPLE_SIZE.get()))
-            return len(self.first_counted) + sum(1 for _ in solutions)
+            sample = list(islice(solutions, SAMPLE_SIZE.get()))
+            keep_sample(self, sample)
+            return len(sample) + sum(1 for _ in solutions)
 
     def progress(self) -> float | None:
         """The share of the work done, from 0 to 1, if known. Another thread asks, while `count` runs."""
@@ -54,51 +76,86 @@ class Search:
         return None
 
 
+def keep_sample(search: Search, solutions: Sequence[Solution]) -> None:
+    """Keep about SAMPLE_SIZE of the solutions that a count came across, for the harness to check afterwards."""
+    vars(search)["_count_sample"] = solutions
+
+
+def kept_sample(search: Search) -> Sequence[Solution]:
+    """What `keep_sample` kept. It is empty if the search did not look at its solutions."""
+    return getattr(search, "_count_sample", ())
+
+
 class Optimum(NamedTuple):
-    """A solution that no other is better than."""
+    """What `Solver.optimize` returns: a `solution` that is proved best, and the value of its `objective`."""
 
     objective: int
     solution: Solution
 
 
 class Solver(ABC):
-    """A backend. Its options are its constructor's keyword arguments."""
+    """A backend: one way to solve problems. `get_solver` makes one from its name.
+
+    Call `count`, `solutions` or `optimize` with a problem. They run in this process, with no limit on time or memory.
+
+    To make a backend, write `supports` and `prepare` in a subclass. The keyword arguments of its constructor are its
+    options, and the class attributes below describe it to the harness.
+    """
 
     tasks: ClassVar[tuple[TaskName, ...]] = ("count", "solve", "enumerate")
     scope: ClassVar[str] = ""  # what it solves and its limits, in words
     requires: ClassVar[tuple[str, ...]] = ()  # the distributions that it imports
-    modules: ClassVar[tuple[str, ...]] = ()  # those that it imports and that an install may lack
+    modules: ClassVar[tuple[str, ...]] = ()  # the modules that it imports and that an install may lack
     programs: ClassVar[tuple[str, ...]] = ()  # the programs that it runs, which must be on the PATH
     keeps_threads: ClassVar[bool] = False  # whether its library has threads of its own, which a fork would lose
     caveat: ClassVar[str] = ""  # what a report must say of its answers, worded to follow its name
-    refused_options: ClassVar[Mapping[str, str]] = {}  # each with the reason
+    refused_options: ClassVar[Mapping[str, str]] = {}  # the options that it refuses, each with the reason
 
     @abstractmethod
     def supports(self, problem: Problem) -> bool:
-        """Whether `prepare` can take this problem."""
+        """Whether `prepare` can take `problem`. It should answer quickly, without searching."""
 
     @abstractmethod
     def prepare(self, problem: Problem) -> Search:
-        """Build whatever the search needs. The harness times this apart from the search."""
+        """A search of `problem`, with all that it needs built. The harness times this apart from the search.
+
+        Raises Unsupported if the problem turns out to be past the backend's limits.
+        """
 
     def prepare_to_optimize(self, problem: Problem) -> Search:
-        """A search in which each solution is better than the last. That it ends proves the last one optimal."""
+        """A search of `problem` in which each solution is better than the last. Its end proves the last one optimal.
+
+        By default it lists every solution and keeps the improvements.
+        """
         return _Improvements(problem, self.prepare(problem))
 
     def count(self, problem: Problem, limit: int | None = None) -> int:
-        """The exact number of solutions or `limit`, whichever is less."""
+        """The exact number of solutions of `problem`. With `limit`, counting stops at that number.
+
+        Raises InputError if `problem` is no Problem, or `limit` is not a whole number from 0 up.
+        Raises Unsupported if this backend cannot count this problem, and GaveUp if it stops without an answer.
+        """
         if limit is not None:
             limit = integer(limit, "the limit", 0)
         require(self, problem, "count")
         return 0 if limit == 0 else prepare_to_list(self, problem).count(limit)
 
     def solutions(self, problem: Problem) -> Iterator[Solution]:
-        """Every solution, once each, found only as it is asked for."""
+        """An iterator over every solution of `problem`, once each. Each is found only when it is asked for.
+
+        Raises InputError if `problem` is no Problem.
+        Raises Unsupported if this backend cannot list its solutions, and GaveUp if it stops without an answer.
+        Those two may also come while iterating.
+        """
         require(self, problem, "solve")
         return iter(prepare_to_list(self, problem).solutions())
 
     def optimize(self, problem: Problem) -> Optimum | None:
-        """A best solution, proved so; or None if there is no solution."""
+        """A solution of `problem` that is proved best, with its objective; or None if there is no solution.
+
+        Raises InputError if `problem` is no Problem, or has no objective.
+        Raises Unsupported if this backend cannot optimise it, and GaveUp if it stops without an answer.
+        """
         require(self, problem, "optimize")
         with taking(self.prepare_to_optimize(problem).solutions()) as improvements:
             for best in deque(improvements, maxlen=1):
@@ -204,10 +261,25 @@ def refusal(solver: Solver, problem: Problem, task: TaskName) -> str | None:
 
 
 def lack_of(solver: Solver) -> str | None:
-    """What it needs that this machine lacks, and how to get that; or None."""
-    if not solver.modules and not solver.programs:
-        return None
-    return first_missing(solver.modules, solver.programs)
+    """The first thing that it needs and this machine lacks, with how to get it; or None. No module is loaded."""
+    for module in solver.modules:
+        if not _is_present(module):
+            return _with_advice(f"the module {module} is missing", module)
+    for program in solver.programs:
+        if not shutil.which(program):
+            return _with_advice(f"the program {program} is not on the PATH", program)
+    return None
+
+
+def _is_present(module: str) -> bool:
+    try:
+        return find_spec(module) is not None
+    except ImportError:  # the package around it is missing too
+        return False
+
+
+def _with_advice(fact: str, name: str) -> str:
+    return f"{fact}; {_HOW_TO_GET[name]}" if name in _HOW_TO_GET else fact
 
 
 def require(solver: Solver, problem: Problem, task: TaskName) -> None:
@@ -222,7 +294,7 @@ def require(solver: Solver, problem: Problem, task: TaskName) -> None:
 
 @contextmanager
 def taking(solutions: Iterator[Item], limit: int | None = None) -> Iterator[Iterator[Item]]:
-    """Up to `limit` solutions, or all of them. On leaving, the search is closed, which settles its statistics."""
+    """Up to `limit` solutions, or all of them. On leaving, the search is closed, so its statistics are final."""
     most = None if limit is None else min(limit, sys.maxsize)
     try:
         yield islice(solutions, most)

@@ -38,7 +38,7 @@ def folded(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def letters_of(text: str) -> tuple[str, ...]:
-    """The smallest parts of the text that a cell could hold, folded. A conjunct is parted after its virama."""
+    """The smallest parts of the text that a cell could hold, folded. An Indic conjunct is split after its virama."""
     if text.isascii():
         return tuple(folded(text))
     import regex

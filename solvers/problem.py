@@ -1,9 +1,12 @@
-"""What every problem offers to backends and to the cross-check."""
+"""What every problem offers to backends, to the cross-check and to whatever draws it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
+from unicodedata import east_asian_width
 
-from solvers.picture import Picture
+from solvers.letters import clusters_of
 
 if TYPE_CHECKING:
     from solvers.modelling.model import Model
@@ -11,20 +14,57 @@ if TYPE_CHECKING:
 Solution: TypeAlias = tuple[Any, ...]
 Sense: TypeAlias = Literal["minimize", "maximize"]
 
+LARGEST_DRAWN = 40  # rows or columns; larger boards are printed as lists
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A board as plain data, so that terminals, figures and pages can each draw it."""
+
+    cells: Sequence[Sequence[str]]  # "" is an empty square
+    box: Sequence[int] | None = None  # rows and columns between heavy rules
+    path: Sequence[Sequence[int]] = ()  # squares to join with a line
+    marked: Sequence[Sequence[int]] = ()  # squares to emphasise, such as givens
+    chequered: bool = False
+
+    def __str__(self) -> str:
+        width = max(1, *(_width(cell) for row in self.cells for cell in row))
+        box_rows, box_columns = self.box or (len(self.cells), len(self.cells[0]))
+        lines: list[str] = []
+        for index, row in enumerate(self.cells):
+            padded = [" " * (width - _width(cell or ".")) + (cell or ".") for cell in row]
+            boxes = [padded[at : at + box_columns] for at in range(0, len(row), box_columns)]
+            if index and index % box_rows == 0:
+                lines.append("-+-".join("-" * ((width + 1) * box_columns - 1) for _ in boxes))
+            lines.append(" | ".join(" ".join(box) for box in boxes))
+        return "\n".join(lines)
+
+
+def _width(cell: str) -> int:
+    if cell.isascii():
+        return len(cell)
+    return sum(2 if east_asian_width(letter[0]) in "WF" else 1 for letter in clusters_of(cell))
+
 
 class Problem(ABC):
-    """One instance of a puzzle."""
+    """One instance of a problem, such as Queens(8) or a Model. Any backend that supports it can solve it.
+
+    A solution is a tuple, whose form each problem documents. To add a problem, set `name` in a subclass and write
+    `violation`, `to_model`, `model_size`, `label` and `miniature`. Every general backend can then solve it.
+    """
 
     name: ClassVar[str]
 
     @abstractmethod
     def violation(self, solution: Any) -> str | None:
-        """The first rule that `solution` breaks, in words, or None.
+        """The solution checker: the first rule that `solution` breaks, in words, or None if it is a solution.
 
-        Written from the rules alone: it must share no code with `to_model`.
+        `solution` may be any value, since a wrong backend may return anything. Write this from the rules alone,
+        sharing no code with `to_model`, so that each checks the other.
         """
 
     def is_solution(self, solution: Any) -> bool:
+        """Whether `solution`, which may be any value, breaks no rule."""
         return self.violation(solution) is None
 
     @abstractmethod
@@ -32,7 +72,7 @@ class Problem(ABC):
         """The problem as constraints, for the general backends."""
 
     def decode(self, values: tuple[int, ...]) -> Solution | None:
-        """The solution that these values of the model's variables spell, or None to drop it."""
+        """The solution that these `values` of the model's variables stand for, or None to leave it out."""
         return tuple(values)
 
     @property
@@ -47,7 +87,7 @@ class Problem(ABC):
 
     @property
     def sense(self) -> Sense | None:
-        """Which way its objective is to go, or None if it has none."""
+        """Either "minimize" or "maximize"; or None if it has no objective."""
         return None
 
     def objective_of(self, solution: Solution) -> int | None:
@@ -71,7 +111,7 @@ class Problem(ABC):
 
     @property
     def series_size(self) -> int | None:
-        """Its place on the axis of a series, where one number tells the instances of its kind apart."""
+        """Its size, such as N for queens, if that one number tells the instances of its kind apart; or else None."""
         return None
 
     @property
@@ -96,6 +136,7 @@ class Problem(ABC):
         return None
 
     def draw(self, solution: Solution) -> str:
+        """`solution` as text for a terminal: its picture, or else a list."""
         picture = self.picture(solution)
         if picture:
             return str(picture)

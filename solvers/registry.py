@@ -1,17 +1,19 @@
-"""From a backend's spec, such as "sat:amo=sequential", to a Solver."""
+"""From a backend's spec, such as "sat:amo=sequential", to a Solver with checked options."""
 
+import inspect
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
 from importlib import import_module
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, cast
+from types import NoneType, UnionType
+from typing import TYPE_CHECKING, Any, Literal, Union, cast, get_args, get_origin
 
 from solvers.errors import InputError, unknown
 from solvers.interface import Solver
-from solvers.options import arguments, parameters, parse_options
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -45,6 +47,17 @@ PROTOCOLS = {
 }
 ENTRY_POINT_GROUP = "cpbench.solvers"
 
+_FILE_SPEC = re.compile(
+    r"""
+    (?P<path> .*? \. (?: py | [cm]?js ) )
+    (?: : (?P<member> [^:=]* ) (?=:|$) )?  # it has no equals sign, which tells it from the options
+    (?: : (?P<options> .* ) )?
+    """,
+    re.VERBOSE,
+)
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_KINDS = {bool: ["true", "false"], int: ["INTEGER"], float: ["NUMBER"], str: ["TEXT"], NoneType: []}
+
 
 class Origin(Enum):
     """Where a backend's code comes from."""
@@ -70,8 +83,8 @@ class Spec:
         name, _, rest = text.strip().partition(":")
         if name in PROTOCOLS:
             return cls(name, rest, {})
-        if file := re.fullmatch(r"(.*?\.(?:py|[cm]?js))(?::([^:=]*)(?=:|$))?(?::(.*))?", text.strip()):
-            return cls(file[1], file[2] or "", parse_options(file[3] or ""))
+        if file := _FILE_SPEC.fullmatch(text.strip()):
+            return cls(file["path"], file["member"] or "", parse_options(file["options"] or ""))
         if name not in BUILT_IN and name != AUTO and name not in installed():
             raise unknown("backend", name, [*registered(), AUTO])
         return cls(name, "", parse_options(rest))
@@ -118,7 +131,17 @@ def _member(place: str) -> Any:
 
 
 def get_solver(spec: str) -> Solver:
-    """The backend that `spec` names: NAME[:key=value,...], FILE.py[:NAME[:key=value]] or PROTOCOL:COMMAND LINE."""
+    """The backend that `spec` names, ready to use.
+
+    `spec` is written as for the flag -b:
+
+        NAME[:key=value,...]            a built-in or installed backend, such as "sat:amo=sequential"
+        FILE.py[:NAME][:key=value,...]  a class, function or script in a file, which may also be JavaScript
+        PROTOCOL:COMMAND LINE           a program, where PROTOCOL is cmd, dimacs, fzn or xcsp3
+
+    A Python file's code is run in this process. Raises InputError for an unknown backend, a bad option, or a file or
+    program that cannot be used. A backend whose library is missing raises Unsupported only when it is used.
+    """
     parsed = Spec.parse(spec)
     backend = parsed.load()
     return backend(**parsed.arguments(backend))
@@ -141,3 +164,87 @@ def installed() -> dict[str, "EntryPoint"]:
 
     points = sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda point: point.name)
     return {point.name: point for point in points if point.name not in (*BUILT_IN, AUTO, *PROTOCOLS)}
+
+
+def parse_options(text: str) -> dict[str, str]:
+    """The options in text such as "amo=ladder,seed=3". Raises InputError if it is malformed."""
+    options: dict[str, str] = {}
+    for item in filter(str.strip, text.split(",")):
+        key, equals, value = map(str.strip, item.partition("="))
+        if not (key and equals and value):
+            raise InputError(f"write the option {item.strip()!r} as key=value")
+        if key in options:
+            raise InputError(f"the option {key!r} is given twice")
+        options[key] = value
+    return options
+
+
+@cache
+def parameters(backend: type[Solver]) -> Mapping[str, inspect.Parameter]:
+    """The constructor's parameters that can be given by name. They are the backend's options."""
+    try:
+        signature = inspect.signature(backend, eval_str=True)
+    except NameError:  # an annotation that only a type checker can resolve
+        signature = inspect.signature(backend)
+    return {
+        name: parameter
+        for name, parameter in signature.parameters.items()
+        if parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
+    }
+
+
+def arguments(name: str, backend: type[Solver], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Every option of `backend`: the given ones converted and checked, the rest at their defaults."""
+    known = parameters(backend)
+    for key in given:
+        if key in backend.refused_options:
+            raise InputError(f"{name} refuses the option {key!r}: {backend.refused_options[key]}")
+        if key not in known:
+            raise unknown(f"{name} option", key, known)
+    resolved = {}
+    for key, parameter in known.items():
+        if key in given:
+            resolved[key] = _convert(name, parameter, given[key])
+        elif parameter.default is parameter.empty:
+            raise InputError(f"{name} needs the option {key!r}")
+        else:
+            resolved[key] = parameter.default
+    return resolved
+
+
+def choices(parameter: inspect.Parameter) -> list[str]:
+    """What an option accepts, such as ["auto", "INTEGER"]."""
+    words: list[str] = []
+    for kind in _kinds(parameter):
+        if get_origin(kind) is Literal:
+            words += map(str, get_args(kind))
+        else:
+            words += _KINDS[kind]
+    return words
+
+
+def _kinds(parameter: inspect.Parameter) -> tuple[Any, ...]:
+    """The types that an option takes: by its annotation if that is plain, or else by its default."""
+    kind = parameter.annotation
+    kinds = get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
+    if all(get_origin(kind) is Literal or kind in _KINDS for kind in kinds) and kinds:
+        return kinds
+    if type(parameter.default) in (bool, float, str):
+        return (type(parameter.default),)
+    return (int, float) if type(parameter.default) is int else (int, float, str)
+
+
+def _convert(name: str, parameter: inspect.Parameter, value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    for kind in _kinds(parameter):
+        if get_origin(kind) is Literal:
+            for choice in get_args(kind):
+                if str(choice) == value:
+                    return choice
+        elif kind is bool and value.lower() in _TRUTH:
+            return _TRUTH[value.lower()]
+        elif kind in (int, float, str):
+            with suppress(ValueError):
+                return kind(value)
+    raise unknown(f"{name} {parameter.name}", value, choices(parameter))

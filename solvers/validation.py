@@ -21,12 +21,14 @@ def integer(value: Any, what: str, least: int | None = None, most: int | None = 
 
 
 def boolean(value: Any, what: str) -> bool:
+    """`value` as a bool. Raises InputError, which names it as `what`, unless it is true or false."""
     if value not in (True, False):
         raise InputError(f"{what} must be true or false, not {brief(value)}")
     return bool(value)
 
 
 def listed(values: Any, what: str) -> list[Any]:
+    """`values` as a list. Raises InputError, which names them as `what`, unless they can be iterated."""
     if not isinstance(values, Iterable):
         raise InputError(f"{what} must be a list, not {brief(values)}")
     return list(values)

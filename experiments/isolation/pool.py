@@ -26,9 +26,8 @@ from experiments.storage.identity import fingerprint
 from solvers.errors import NOT_INSTALLED, GaveUp, Unsupported
 from solvers.interface import Solver, lack_of
 from solvers.modelling.model import Model
-from solvers.options import choices, parameters
 from solvers.problem import Problem
-from solvers.registry import installed
+from solvers.registry import choices, installed, parameters
 from solvers.search.general import GeneralSolver
 from solvers.sources import PACKAGES
 

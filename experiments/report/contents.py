@@ -21,15 +21,15 @@ from experiments.report.sentences import agreement, name_of
 from experiments.report.sweeps import sweeps
 from experiments.report.winners import evidence, winners
 from experiments.units import plural
-from solvers.picture import Picture
+from solvers.problem import Picture
 
 MOST_FINDINGS = 40
 _FINDINGS_IN_VIEW = 3  # the others are folded
-_MOST_OPEN = 2  # series; in a longer report their tables of times are folded too
+_MOST_OPEN = 2  # in a report with more series than this, the tables of times start folded
 _MOST_TITLES = 3
-_MOST_PLOTTED = 24  # instances without sizes; more are shown as a cactus plot
+_MOST_PLOTTED = 24  # a series with no sizes and more instances than this gets a cactus plot
 _SMALL_BOARD = 16  # cells along a side; such a board fits beside a plot
-_IDEAL_CELLS = 64  # in the board that is pictured
+_IDEAL_CELLS = 64  # the board that is pictured is the one with nearest this many cells
 
 
 def contents(results: Results) -> list[Block]:
@@ -98,7 +98,7 @@ def _in_full(findings: list[tuple[Row, Finding]]) -> Iterator[Block]:
         if finding.evidence:
             yield Verbatim(finding.evidence)
         if row.shrink_command and finding is row.verdict.disagreements[-1]:
-            yield Paragraph("To make it small enough to report:")
+            yield Paragraph("To shrink this disagreement to a small model:")
             yield Verbatim(row.shrink_command)
 
 
@@ -155,5 +155,6 @@ def _example(series: Series, name: str) -> Iterator[Block]:
         size = 0.2 + inches * columns, 0.2 + inches * rows
         yield Figure(f"{name}-solution", caption, partial(figures.board, picture=picture), size)
     elif audits:
-        which = "The best solution found for" if all(row.task.improves for row in series.rows) else "One solution of"
-        yield from folded(f"{which} {audits[-1].instance}", [Verbatim(audits[-1].drawing or "")])
+        audit = audits[-1]
+        task = next(row.task for row in series.rows if row.case.key == audit.key)
+        yield from folded(f"{task.example_title} {audit.instance}", [Verbatim(audit.drawing or "")])

@@ -16,7 +16,7 @@ from experiments.analysis.summary import Cell, Row, Series
 from experiments.report.document import Legend
 from experiments.report.plotting import GUIDE, Styles, label, limit_line, log_scale, whole_numbers
 from experiments.units import format_seconds, plural
-from solvers.picture import Picture
+from solvers.problem import Picture
 
 _TIMED_OUT = (
     Line2D([], [], linestyle="", marker="o", color=GUIDE, markerfacecolor="white"),

@@ -14,7 +14,7 @@ from experiments.running.audit import check_sample, portable
 from experiments.running.improvements import Follower
 from experiments.running.long_count import LongCount
 from experiments.tasks import Task
-from solvers.interface import SAMPLE_SIZE, Search
+from solvers.interface import SAMPLE_SIZE, Search, kept_sample
 from solvers.problem import Problem, Solution
 
 _PROGRESS_SECONDS = 0.1
@@ -84,7 +84,7 @@ class Chunk:
                 channel.send(follower.log)
             elif SAMPLE_SIZE.get() and self._search:
                 channel.send(clock="stop")
-                check_sample(problem, self._search.first_counted)
+                check_sample(problem, kept_sample(self._search))
             if not trusted:
                 outcome = outcome._replace(statistics=plain_data(outcome.statistics))
             channel.send(outcome, "start")

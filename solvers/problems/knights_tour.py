@@ -6,8 +6,7 @@ from typing import Any, ClassVar
 
 from solvers.errors import InputError
 from solvers.modelling.model import Model
-from solvers.picture import LARGEST_DRAWN, Picture
-from solvers.problem import Problem, Solution
+from solvers.problem import LARGEST_DRAWN, Picture, Problem, Solution
 from solvers.problems.squares import Square, square_name, square_on
 from solvers.validation import as_integer_rows, boolean, integer
 

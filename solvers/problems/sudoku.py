@@ -9,8 +9,7 @@ from typing import Any, ClassVar
 
 from solvers.errors import InputError
 from solvers.modelling.model import Model
-from solvers.picture import Picture
-from solvers.problem import Problem, Solution
+from solvers.problem import Picture, Problem, Solution
 from solvers.validation import as_integer_rows, as_integers, integer, listed
 
 SMALLEST_GRID = 4

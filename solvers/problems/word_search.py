@@ -10,8 +10,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 from solvers.errors import InputError, unknown
 from solvers.letters import DOTTED_I, clusters_of, folded, is_turkish, letters_of, syllables_of, turkish
 from solvers.modelling.model import Model
-from solvers.picture import LARGEST_DRAWN, Picture
-from solvers.problem import Problem, Solution
+from solvers.problem import LARGEST_DRAWN, Picture, Problem, Solution
 from solvers.validation import as_integer_rows, listed
 
 Moves: TypeAlias = Literal["adjacent", "king", "straight"]

@@ -7,7 +7,7 @@ from math import log2, prod
 
 from solvers.flat.components import Component
 from solvers.flat.model import FlatModel
-from solvers.interface import Search, taking
+from solvers.interface import Search, keep_sample, kept_sample, taking
 from solvers.problem import Solution
 from solvers.search.improving import add_counters
 
@@ -55,7 +55,7 @@ class FactoredSearch(Search):
             total *= self._count(component, still_wanted)
             if total == 0:
                 return 0
-        self.first_counted = self._joined_sample()
+        keep_sample(self, self._joined_sample())
         return total if limit is None else min(total, limit)
 
     def _joined_sample(self) -> list[Solution]:
@@ -78,6 +78,6 @@ class FactoredSearch(Search):
     def _count(self, component: Component, limit: int | None) -> int:
         search = self._search_of(component.as_model(self._model))
         count = search.count(limit)
-        self._samples[component.variables[0]] = search.first_counted
+        self._samples[component.variables[0]] = kept_sample(search)
         add_counters(self, search)
         return count

@@ -9,7 +9,7 @@ from solvers.errors import Unsupported
 from solvers.flat.components import components_of
 from solvers.flat.flatten import flatten
 from solvers.flat.model import FlatModel
-from solvers.interface import Search, Solver, TaskName, taking
+from solvers.interface import Search, Solver, TaskName, keep_sample, kept_sample, taking
 from solvers.modelling.model import Model
 from solvers.problem import Problem, Solution
 from solvers.search.factoring import FactoredSearch
@@ -144,13 +144,13 @@ class DecodedSearch(Search):
         if self._problem.drops_solutions:
             return super().count(limit)
         count = self.inner.count(limit)
-        self.first_counted = self._decoded_sample()
+        keep_sample(self, self._decoded_sample())
         return count
 
     def _decoded_sample(self) -> list[Solution]:
         """A program that counts may leave out the values of hidden variables, which are then None."""
         solutions = []
-        for values in self.inner.first_counted:
+        for values in kept_sample(self.inner):
             declared = tuple(values[: self.model.declared])
             if None in declared:
                 solutions.append(tuple([declared[output.index] for output in self._problem.to_model().outputs]))

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import ClassVar
 
 from solvers.errors import BadAnswer, Unclear, Unshown, Unsupported
-from solvers.interface import SAMPLE_SIZE, Search, Solver, taking
+from solvers.interface import SAMPLE_SIZE, Search, Solver, keep_sample, taking
 from solvers.problem import Problem, Solution
 from solvers.problems.knights_tour import KnightsTour
 from solvers.problems.sudoku import Sudoku
@@ -172,15 +172,16 @@ class _OneCall(Search):
         answer = self._ask()
         if answer.count is not None:
             if SAMPLE_SIZE.get():  # just one, since it may print the same example twice
-                self.first_counted = list(islice(answer.solutions(), 1))
+                keep_sample(self, list(islice(answer.solutions(), 1)))
             return answer.count if limit is None else min(answer.count, limit)
         if answer.kind in ("one", "exists"):
             if limit == 1:
                 return 1
             raise Unsupported(_FINDS_ONE)
         with taking(iter(answer.boards), limit) as boards:
-            self.first_counted = list(map(answer.convert, islice(boards, SAMPLE_SIZE.get())))
-            return len(self.first_counted) + sum(1 for _ in boards)
+            sample = list(map(answer.convert, islice(boards, SAMPLE_SIZE.get())))
+            keep_sample(self, sample)
+            return len(sample) + sum(1 for _ in boards)
 
     def solutions(self) -> Iterator[Solution]:
         answer = self._ask()

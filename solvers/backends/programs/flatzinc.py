@@ -13,7 +13,7 @@ from solvers.errors import BadAnswer, GaveUp, InputError
 from solvers.flat.model import FlatModel, Hint
 from solvers.formats.flatzinc.reader import FlatZincModel
 from solvers.formats.flatzinc.writer import SHOWN, Translation
-from solvers.interface import SAMPLE_SIZE, Search, taking
+from solvers.interface import SAMPLE_SIZE, Search, keep_sample, kept_sample, taking
 from solvers.problem import Problem, Solution
 from solvers.search.general import LARGEST_MODEL
 from solvers.search.improving import add_counters
@@ -115,7 +115,7 @@ class _FlatZincSearch(Search):
                 distinct.update(solutions)
                 if limit is not None and len(distinct) >= limit:
                     break
-        self.first_counted = list(map(self.counted_values, first))
+        keep_sample(self, list(map(self.counted_values, first)))
         count = possible_count(len(distinct), self.domains)
         return count if limit is None else min(count, limit)
 
@@ -221,7 +221,7 @@ class _OnOutputs(Search):
         try:
             return self._whole.count(limit)
         finally:
-            self.first_counted = self._whole.first_counted
+            keep_sample(self, kept_sample(self._whole))
             add_counters(self, self._whole)
 
     def solutions(self) -> Iterator[Solution]:

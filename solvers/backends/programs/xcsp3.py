@@ -21,7 +21,7 @@ from solvers.formats.xcsp3.document import parser
 from solvers.formats.xcsp3.scopes import spelled
 from solvers.formats.xcsp3.variables import Xcsp3Model
 from solvers.formats.xcsp3.writer import TAKES, Writing
-from solvers.interface import SAMPLE_SIZE, Search
+from solvers.interface import SAMPLE_SIZE, Search, keep_sample
 from solvers.modelling.domain import Domain
 from solvers.problem import Problem, Solution
 
@@ -228,7 +228,7 @@ class _Listing(_Xcsp3Search):
         listed = 0
         printed = 0
         sample: list[Solution] = []
-        self.first_counted = sample
+        keep_sample(self, sample)
         with self.running():
             for text in self.output.instantiations():
                 printed += 1

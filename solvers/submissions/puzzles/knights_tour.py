@@ -5,7 +5,7 @@ from math import isqrt
 from typing import Any
 
 from solvers.errors import Unsupported
-from solvers.picture import Picture
+from solvers.problem import Picture
 from solvers.problems.knights_tour import KnightsTour
 from solvers.problems.queens import Queens
 from solvers.submissions.choosing import Outline
