@@ -1,3 +1,5 @@
+"""`cpbench shrink`, and the referee and the drafts that it relies on."""
+
 import shlex
 from pathlib import Path
 
@@ -6,48 +8,16 @@ import pytest
 from experiments.fuzzing.dispute import BruteForce
 from experiments.fuzzing.random_models import random_mirror, stated
 from experiments.fuzzing.shrinking import Draft
-from experiments.teaching.check.random_trials import trials
-from solvers import get_solver, modelling
+from solvers import get_solver
 from solvers.formats import python_writer
 from solvers.loading.user_code import load_file
-
-FAULTY = """
-from solvers import GeneralSolver, flat, get_solver
-
-class Faulty(GeneralSolver):
-    takes = (flat.AllDifferent, flat.Circuit)
-
-    def translate(self, model):
-        {fault}
-        return get_solver("backtracking").translate(model)
-"""
-FAULTS = {
-    "ignores sums": "model.constraints = [c for c in model.constraints if not isinstance(c, flat.Linear)]",
-    "crashes on products": "assert not any(isinstance(c, flat.Product) for c in model.constraints), 'a product'",
-}
-MODEL = """
-from solvers import Model
-
-def model(n):
-    m = Model()
-    x = m.int_vars("x", n, range(n))
-    m.all_different(x)
-    m.add(x[0] + 2 * x[1] + x[2] <= 6, x[3] != 1, abs(x[1] * x[4] - 3) >= 1)
-    m.search(x, order="first-fail")
-    return m
-"""
+from tests.experiments.fuzzing.samples import FAULTS, FAULTY, MODEL, model_from
 
 
 @pytest.fixture
 def faulty(write):
     write("big.py", MODEL)
     return lambda fault: write("faulty.py", FAULTY.format(fault=FAULTS.get(fault, fault))).name
-
-
-def model_from(text):
-    names = {}
-    exec(text, names)
-    return names["model"]
 
 
 def test_the_findings_command_gives_a_small_model_that_still_shows_it(cpbench, faulty, write, tmp_path):
@@ -115,20 +85,6 @@ def test_agreement_and_bad_usage(cpbench):
     assert cpbench("shrink", "queens", 5, "-b", "sat").is_refusal("two backends")
     assert cpbench("shrink", "queens", "4..5", "-b", "sat", "-b", "sets").is_refusal("one instance")
     assert cpbench("shrink", "queens", 5, "--instance", 9, "-b", "sat", "-b", "sets").is_refusal("unknown instance")
-
-
-@pytest.mark.slow
-def test_check_catches_a_solver_that_ignores_sums(cpbench, faulty):
-    result = cpbench("check", faulty("ignores sums"), "--sizes", "1..4", "--json")
-    assert (result.code, result.record["status"], result.record["problem"]) == (1, "wrong", "model")
-    assert len(model_from(result.record["evidence"]).constraints) == 1
-    right = cpbench("check", faulty("pass"), "--sizes", "1..4")
-    assert (right.code, "150 random models" in right.out) == (0, True)
-
-
-def test_check_tries_every_kind_of_constraint():
-    kinds = {type(constraint).__name__ for trial in trials(lists=True) for constraint in trial.model.constraints}
-    assert kinds >= {*modelling.__all__, "Comparison", "Not", "Or"}
 
 
 @pytest.mark.parametrize("first", range(0, 300, 100))

@@ -11,7 +11,7 @@ from experiments.teaching.trace.own.tracing import own_trace
 from experiments.teaching.trace.own.watching import Run, Watched
 from solvers import Queens, get_solver
 from solvers.errors import InputError
-from tests import queens_samples as sample
+from tests.experiments.teaching.trace import samples as sample
 
 
 @pytest.fixture(scope="module")

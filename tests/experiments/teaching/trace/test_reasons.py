@@ -12,7 +12,7 @@ from experiments.teaching.trace.steps import Trace
 from solvers import KnightsTour, Model, Queens, Sudoku, WordSearch, get_solver
 from solvers.library import costas, magic_square, quasigroup_completion
 
-SHIPPED = (Path(__file__).parents[3] / "experiments/suites/puzzles/sudoku.txt").read_text().splitlines()[1:]
+SHIPPED = (Path(__file__).parents[4] / "experiments/suites/puzzles/sudoku.txt").read_text().splitlines()[1:]
 EASY = SHIPPED[0][:81]
 
 

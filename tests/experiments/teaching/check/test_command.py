@@ -1,7 +1,11 @@
+"""`cpbench check`, from the command line to the marks."""
+
 import csv
 import sys
 
 import pytest
+
+from tests.experiments.teaching.check.samples import QUEENS, SUDOKU, WORDS, queens
 
 SOLVER = """
 found = []
@@ -154,3 +158,29 @@ def test_a_program(cpbench, write):
     crashed = cpbench("check", spec, "--sizes", "1..5")
     assert "on N=5" in crashed.out
     assert "IndexError" in crashed.out
+
+
+def test_check_says_what_it_called_and_what_a_pass_covers(cpbench, write):
+    write("fixed.py", QUEENS + "def printSolution(b):\n    print(b)\nprintSolution(next(boards(6, [])))")
+    write(
+        "leet.py",
+        WORDS + "class Solution:\n    def exist(self, board: List[List[str]], word): return find(board, word)",
+    )
+    write("grid.py", SUDOKU + "# Sudoku")
+    fixed, leet, grid = cpbench("check", "fixed.py", "leet.py", "grid.py", "--json").records
+    assert (fixed["passed"], fixed["checked"]) == (True, ["only N = 6, which is fixed in it"])
+    assert fixed["called"] == "the whole file, as a script, which prints one solution"
+    assert (leet["passed"], leet["function"]) == (True, "exist")
+    assert (grid["status"], grid["instance"]) == ("error", None)
+    assert grid["reason"].endswith("pass --problem sudoku")
+
+
+def test_a_teacher_fixes_the_task_and_adds_instances(cpbench, write):
+    write("counts.py", queens("return len(found)"))
+    write("small.py", queens("return found[0] if found and n < 7 else []"))
+    flags = ["--problem", "queens", "--task", "solve", "--sizes", "4", "--instances", "7", "--json"]
+    counts, small = cpbench("check", "counts.py", "small.py", *flags).records
+    assert counts["reason"] == "it gives only a count, and the task asks for a solution"
+    assert (small["status"], small["instance"]) == ("wrong", "7")
+    assert cpbench("check", "small.py", "--instances", "7").is_refusal("--problem")
+    assert cpbench("check", "small.py", "--problem", "sudoku", "--sizes", "4").is_refusal("--sizes")

@@ -10,7 +10,7 @@ from experiments.fuzzing.random_models import budget_mirror, random_lattice, ran
 from experiments.fuzzing.random_models.mirror import CONDITIONS, NUMBERS
 
 # Loaded by its path, since a library installs a package named tests.
-spec = spec_from_file_location("soak", Path(__file__).with_name("soak.py"))
+spec = spec_from_file_location("soak", Path(__file__).parents[2] / "soak.py")
 soak = module_from_spec(spec)
 spec.loader.exec_module(soak)
 

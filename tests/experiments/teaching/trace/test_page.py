@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-EASY = (Path(__file__).parents[3] / "experiments/suites/puzzles/sudoku.txt").read_text().splitlines()[1][:81]
+EASY = (Path(__file__).parents[4] / "experiments/suites/puzzles/sudoku.txt").read_text().splitlines()[1][:81]
 
 # Notes what the board's canvas is asked to draw, as it draws it.
 SPY = """(position) => {
