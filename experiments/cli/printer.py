@@ -2,14 +2,13 @@
 
 import sys
 
-from experiments.cli import bundle_text
-from experiments.cli.terminal import Bar, Exit, note, say, show, show_json, worst
+from experiments.cli.terminal import Bar, Exit, note, printable, say, show, show_json, worst
 from experiments.records import Answer
-from experiments.running.bundles import Answers
+from experiments.running.bundles import Answers, printed
 from experiments.running.recheck import Rejected
 from experiments.tasks import Task
 from experiments.units import best_in_words, format_seconds
-from solvers.formats.instance import Instance
+from solvers.formats.instance import Instance, Note
 from solvers.problem import Solution
 
 _EXITS = {"error": Exit.WRONG, "unsupported": Exit.BAD_INPUT, "complete": Exit.DONE, "limit": Exit.DONE}
@@ -68,16 +67,11 @@ class Printer:
     def answers(self, answers: Answers) -> None:
         """What `solution` and `answer` would print for each puzzle of a bundle."""
         self._bar.clear()
-        write = bundle_text.as_json if self._as_json else bundle_text.as_text
-        rows = write(answers, self.task)
-        printed = 0
-        for index in answers.unsolvable():
-            instance = answers.bundle.instance(index)
-            if clash := instance.problem.clash():
-                rows.show(printed, index)
-                printed = index
-                note(f"{instance.problem.name} {instance.label}: {clash}")
-        rows.show(printed, len(answers.found))
+        for text in printed(answers, self.task, self._as_json, printable):
+            if isinstance(text, Note):
+                note(text)
+            else:
+                sys.stdout.write(text)
         sys.stdout.flush()
 
     def _show_json(self, answer: Answer) -> None:

@@ -1,11 +1,13 @@
-"""`solve` and `count` on a bundle of Sudoku: one job answers thousands, on every thread.
+"""`solve` and `count` on a bundle of Sudoku: one job answers thousands on every thread, and `printed` writes them out.
 
 That job only ever reports answers. A puzzle that is slow, passes a limit or fails is handed back to be run alone,
-so limits, progress and errors are the business of batch.py for every instance.
+so batch.py deals with limits, progress and errors for every instance.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import psutil
@@ -17,12 +19,21 @@ from experiments.records import Answer
 from experiments.running.chunk import Request
 from experiments.tasks import Count, Solve, Task
 from experiments.tasks.task import Outcome
-from solvers.formats.bundle import CELLS, Bundle
-from solvers.formats.instance import Instance
+from experiments.units import format_seconds
+from solvers.formats.bundle import CELLS, Bundle, leading_solutions
+from solvers.formats.instance import Instance, Note
 
 Event = TypeVar("Event")
 
 _HANDED_BACK = 16  # puzzles at a time, since a hard one often has hard neighbours
+
+_GAP = "\0"  # marks where a value is filled in; no label or option has one
+_ANY_GRID = ((1,) * 9,) * 9
+_AS_FIGURES = bytes.maketrans(bytes(range(10)), b"0123456789")
+_BELOW_1000 = [str(number) for number in range(1000)]
+_LAST_THREE = [figures.zfill(3) for figures in _BELOW_1000]
+_MOST_REMEMBERED = 2**15
+_ROWS_AT_ONCE = 200  # a much longer text would outgrow the processor's cache
 
 
 def takes_bundles(backends: Sequence[Backend], request: Request) -> bool:
@@ -59,7 +70,7 @@ class Answers(NamedTuple):
 
 @dataclass
 class _Job:
-    """It sends the backend's options, and then the tallies of as many of the first puzzles as it can answer at once."""
+    """Sends the backend's options, and then the tallies of as many of the first puzzles as it can answer quickly."""
 
     backend: Backend
     cells: bytes
@@ -88,12 +99,10 @@ class _Running:
         self._options = next(self._messages)
 
     def answers(self) -> Answers:
-        """Wait for it. Nothing is passed on from the first solution that breaks the rules."""
+        """Wait for the job. Its answers are cut off at the first solution that the solution checker rejects."""
         [(*columns, grids)] = self._messages
         count = len(columns[0])
         if grids:
-            from solvers.problems.sudoku_bulk import leading_solutions
-
             count = leading_solutions(self.bundle.cells[: len(grids)], grids, columns[0])
         found, nodes, build, solve, total = (column[:count] for column in columns)
         answered, _ = self.bundle.split(count)
@@ -110,7 +119,7 @@ class Bundler(Generic[Event]):
         self._request = request
         self._alone = alone
         self._running: _Running | None = None
-        self._has_failed = False  # as under a tight memory limit, which every later bundle would pass too
+        self._has_failed = False  # one failure ends bundling: a memory limit, say, would stop every later bundle too
 
     def add(self, bundle: Bundle, backend: Backend) -> Iterator[Answers | Event]:
         """Start on a bundle, and yield the answers to the one before."""
@@ -162,3 +171,144 @@ class Bundler(Generic[Event]):
         except Failure:
             self._has_failed = True
             return None
+
+
+def printed(answers: Answers, task: Task, as_json: bool, printable: Callable[[str], str]) -> Iterator[str | Note]:
+    """In pieces, just what answering each puzzle alone would print. A Note says why a puzzle's givens clash.
+
+    `printable` makes a user's text safe for a terminal. Formatting a line takes as long as solving an easy puzzle,
+    so one answer is written in the usual way, and the others are joined from pieces of it.
+    """
+    if as_json:
+        rows = _as_json(answers, task)
+    else:
+        rows = _as_text(answers, task, printable)
+    done = 0
+    for index in answers.unsolvable():
+        instance = answers.bundle.instance(index)
+        if clash := instance.problem.clash():
+            yield from rows.text(done, index)
+            done = index
+            yield Note(f"{instance.problem.name} {instance.label}: {clash}")
+    yield from rows.text(done, len(answers.found))
+
+
+class _Rows:
+    """Rows of text, given by their columns. A column that is a string is the same in every row."""
+
+    def __init__(self, count: int, *columns: str | Iterable[str]) -> None:
+        self._width = len(columns)
+        self._pieces = [column if isinstance(column, str) else "" for column in columns] * count
+        for place, column in enumerate(columns):
+            if not isinstance(column, str):
+                self._pieces[place :: self._width] = column
+
+    def text(self, start: int, stop: int) -> Iterator[str]:
+        """The rows in this range, a few hundred at a time."""
+        for first in range(start, stop, _ROWS_AT_ONCE):
+            last = min(first + _ROWS_AT_ONCE, stop)
+            yield "".join(self._pieces[first * self._width : last * self._width])
+
+
+class _Texts(dict[int, str]):
+    """The text for each number, made when it is first asked for."""
+
+    def __init__(self, write: Callable[[int], str]) -> None:
+        self._write = write
+
+    def __missing__(self, number: int) -> str:
+        if len(self) == _MOST_REMEMBERED:
+            self.clear()
+        self[number] = self._write(number)
+        return self[number]
+
+    def of(self, numbers: Iterable[int]) -> Iterator[str]:
+        return map(self.__getitem__, numbers)
+
+
+_IN_WORDS = _Texts(lambda nanoseconds: f"{format_seconds(nanoseconds / 1e9)})\n")
+
+
+@cache
+def _in_seconds(ending: str) -> _Texts:
+    return _Texts(lambda nanoseconds: f"{nanoseconds / 1e9}{ending}")
+
+
+@cache
+def _in_figures(ending: str) -> _Texts:
+    return _Texts(lambda number: f"{number}{ending}")
+
+
+def _by_count(answers: Answers, write: Callable[[int], str]) -> str | Iterable[str]:
+    """A column that depends on the number of solutions, which most files have the same throughout."""
+    found = answers.found
+    if found[1:] == found[:-1]:
+        return write(found[0])
+    return _Texts(write).of(found)
+
+
+def _as_text(answers: Answers, task: Task, printable: Callable[[str], str]) -> _Rows:
+    """For each puzzle: its solution if that is shown, and the line with its answer."""
+
+    def in_words(found: int) -> str:
+        return printable(f": {task.in_words(answers.typical(task, found))} ({answers.backend}, ")
+
+    bundle = answers.bundle
+    columns: list[Iterable[str]] = []
+    if task.shows_solutions:
+        columns.append(_filled_in(bundle.first.problem.draw(_ANY_GRID) + "\n\n", answers))
+    columns += _numbered(printable(f"sudoku {bundle.name}:"), bundle.lines)
+    columns.append(_by_count(answers, in_words))
+    columns.append(_IN_WORDS.of(answers.nanoseconds))
+    return _Rows(len(bundle), *columns)
+
+
+def _as_json(answers: Answers, task: Task) -> _Rows:
+    """For each puzzle, a line with its object. Of what stands around the gaps, only one piece depends on the count."""
+    bundle = answers.bundle
+    opening, _, before_solve, before_nodes, *closing = _frame(answers, task, answers.found[0])
+    name = json.dumps(f"{bundle.name}:").removesuffix('"')
+    counts = _by_count(answers, lambda found: '"' + _frame(answers, task, found)[1])
+    columns: list[Iterable[str]] = [*_numbered(opening + name, bundle.lines), counts]
+    columns.append(_in_seconds(before_solve).of(answers.build_nanoseconds))
+    columns.append(_in_seconds(before_nodes).of(answers.solve_nanoseconds))
+    columns.append(_in_figures(closing[0]).of(answers.nodes))
+    if task.shows_solutions:
+        columns += [_filled_in(json.dumps(_ANY_GRID), answers), closing[1]]
+    return _Rows(len(bundle), *columns)
+
+
+def _frame(answers: Answers, task: Task, found: int) -> list[str]:
+    """The pieces of an object that stand around its label, its two times, its nodes and any solution."""
+    record = vars(answers.typical(task, found))
+    record |= {"instance": _GAP, "build_seconds": _GAP, "solve_seconds": _GAP, "statistics": {"nodes": _GAP}}
+    if task.shows_solutions:
+        record["solutions"] = [_GAP]
+    return (json.dumps(record) + "\n").split(json.dumps(_GAP))
+
+
+def _numbered(prefix: str, lines: list[range]) -> tuple[list[str], list[str]]:
+    """The prefix and each line's number, as two columns: up to the thousands, and the last three figures."""
+    heads: list[str] = []
+    tails: list[str] = []
+    for stretch in lines:
+        for thousands in range(stretch[0] // 1000, stretch[-1] // 1000 + 1):
+            base = 1000 * thousands
+            endings = _LAST_THREE if thousands else _BELOW_1000
+            taken = endings[max(stretch.start - base, 0) : stretch.stop - base]
+            heads += [f"{prefix}{thousands or ''}"] * len(taken)
+            tails += taken
+    return heads, tails
+
+
+def _filled_in(drawing: str, answers: Answers) -> list[str]:
+    """For each puzzle, the drawing of _ANY_GRID with its solution's digits; or nothing if it has no solution."""
+    length = len(drawing)
+    figures = answers.grids.translate(_AS_FIGURES)
+    drawings = bytearray(drawing.encode()) * len(answers.found)
+    places = [place for place, character in enumerate(drawing) if character == "1"]
+    for cell, place in enumerate(places):
+        drawings[place::length] = figures[cell::CELLS]
+    text = drawings.decode()
+    starts = range(0, len(text), length)
+    return [text[start : start + length] if found else "" for start, found in zip(starts, answers.found, strict=True)]

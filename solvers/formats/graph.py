@@ -20,9 +20,10 @@ class Graph(NamedTuple):
 
 
 def read_graph(path: Path) -> Graph:
-    """The file has `c` comments, one line `p edge VERTICES EDGES`, and then `e FROM TO` lines that count from 1.
+    """Read a file of `c` comments, one line `p edge VERTICES EDGES`, and then `e FROM TO` lines that count from 1.
 
     An edge from a vertex to itself is left out, with a warning: published colourings of such graphs ignore it.
+    Raises InputError, with the line, for a file of another form.
     """
     file = TextFile(str(path), Path())
     vertices = None

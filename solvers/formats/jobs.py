@@ -20,10 +20,11 @@ Job: TypeAlias = list[Step]
 
 
 def read_jobs(path: Path) -> list[Job]:
-    """The file has a description, the numbers of jobs and of machines, and then the jobs.
+    """Read a file that has a description, the numbers of jobs and of machines, and then the jobs.
 
     OR-Library has a line for each job, with a machine from 0 and a duration for each step. Taillard has a line of
     durations for each job, and then a line of machines from 1 for each. The length of the first line tells which.
+    Raises InputError, with the line, for a file of another form.
     """
     file = TextFile(str(path), Path())
     shop = None

@@ -10,6 +10,7 @@ from solvers.problems.knights_tour import MOST_SQUARES, KnightsTour
 
 
 def read(text: str, folder: Path, start: str | None = None, closed: bool = False) -> Reading:
+    """An instance for each board that `text` names: 5, 5x6 or 1..5. Raises InputError for other text or a bad start."""
     if shape := parse_shape(text):
         problem = KnightsTour(*shape, start, closed)
         yield Instance(problem.label, problem)

@@ -9,23 +9,52 @@ from typing import Any
 
 from solvers.errors import InputError
 
-_STRING = r"""(?P<string>"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?)"""
-_STRING_OR_COMMENT = re.compile(rf"{_STRING}|(?://|#).*|/\*(?s:.*?)(?:\*/|\Z)")
-_NEW_ARRAY = r"new \w+ ?(?:\[\w*\])+"  # Java's
-_TOKEN = re.compile(rf"{_STRING}|{_NEW_ARRAY}|\b(?:null|true|false)\b|[{{}}]")
+_STRING = r"""
+    (?P<string>
+        " (?: [^"\\\n] | \\. )*+ "?
+        | ' (?: [^'\\\n] | \\. )*+ '?
+    )
+"""
+_STRING_OR_COMMENT = re.compile(
+    rf"""
+    {_STRING}
+    | (?: // | \# ) .*              # to the end of the line
+    | /\* (?s:.*?) (?: \*/ | \Z )  # as in C
+    """,
+    re.VERBOSE,
+)
+_NEW_ARRAY = r"new [ ] \w+ [ ]? (?: \[ \w* \] )+"  # Java's new int[][]
+_TOKEN = re.compile(rf"{_STRING} | {_NEW_ARRAY} | \b (?:null|true|false) \b | [{{}}]", re.VERBOSE)
 _AS_PYTHON = {"null": "None", "true": "True", "false": "False", "{": "{", "}": "}"}
 _BRACES = {"{": "[", "}": "]"}
-_LIST_END = re.compile(r"(?:(?<=\])(?:, ?dtype=[\w.]+)?\))?[;,]?\Z")
+_LIST_END = re.compile(
+    r"""
+    (?: (?<=\]) (?: ,[ ]?dtype=[\w.]+ )? \) )?  # the end of NumPy's array(
+    [;,]? \Z
+    """,
+    re.VERBOSE,
+)
 
-# What stands before a list's first bracket, as in `int grid[9][9] = {`. Data or the line's end must follow it.
+# What stands before a list's first bracket.
 LIST_START = re.compile(
-    rf"""\s*(?:\w[\w \[\]<>:,*]{{0,80}}=\s*)?(?:{_NEW_ARRAY}\s*|(?:\w+\.)?array\()?"""
-    r"""(?=[\[{]\s*(?:[\[\]{}("'\d#/-]|null|None|new |\w+\s*:|$)|\(\(\d+,)"""
+    rf"""
+    \s* (?: \w [\w \[\]<>:,*]{{0,80}} = \s* )?      # a declaration, such as int grid[9][9] =
+    (?: {_NEW_ARRAY} \s* | (?:\w+\.)? array\( )?
+    (?=
+        [\[{{] \s*                                 # the bracket, and after it
+        (?: [\[\]{{}}("'\d\#/-] | null | None | new[ ] | \w+\s*: | $ )  # data, a comment or the line's end
+        | \(\( \d+ ,                               # or a tuple of tuples
+    )
+    """,
+    re.VERBOSE,
 )
 
 
 def parse_list(text: str) -> Any:
-    """A list or an object in JSON, Python, C or Java, perhaps with its declaration. Nothing in it is executed."""
+    """A list or an object in JSON, Python, C or Java, perhaps with its declaration. Nothing in it is executed.
+
+    Raises InputError if it is not valid.
+    """
     text = LIST_START.sub("", text, count=1)
     with suppress(ValueError, RecursionError):
         return json.loads(text)

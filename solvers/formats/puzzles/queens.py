@@ -12,12 +12,23 @@ from solvers.problems.queens import LARGEST_BOARD, Queens
 from solvers.problems.squares import Square
 
 _COUNTED_FROM = {"init": 0, "blocks": 1}  # the two CSPLib problems differ
-_PAIR = re.compile(r"\[\s*(-?\d{1,9})\s*,\s*(-?\d{1,9})\s*(?:;[^\]]*)?\]")
+_INDICES = r"(?: ; [^\]]* )?"  # Essence may end a list with its indices, as in [1, 2; int(1..2)]
+_PAIR = re.compile(rf"\[ \s* (?P<row> -?\d{{1,9}} ) \s*,\s* (?P<column> -?\d{{1,9}} ) \s* {_INDICES} \]", re.VERBOSE)
+_EMPTY_LIST = re.compile(rf"\s* (?: \[ [\s,]* {_INDICES} (?P<end> \] \s* )? )?", re.VERBOSE)  # or its valid start
+_COMMENT_OR_LANGUAGE = re.compile(r"[$#].* | ^\s*? language[ ].*", re.VERBOSE | re.MULTILINE)
+_LETTING = re.compile(
+    r"""
+    letting \s* (?P<name> \w* ) \s* (?: = | be\b )?
+    (?P<value> .*? ) (?= letting\b | \Z )
+    """,
+    re.VERBOSE | re.DOTALL,
+)
 
 
 def read(
     text: str, folder: Path, place: Sequence[str] = (), block: Sequence[str] = (), distinct: bool = False
 ) -> Reading:
+    """An instance for each size in `text`, or for the .param file that it names in `folder`. Raises InputError."""
     if re.search(r"[^-+.\d\s]|^-$", text) and (text.lower().endswith(".param") or is_file(text, folder)):
         file = TextFile(text, folder)
         n, squares = _parameters(file)
@@ -30,7 +41,7 @@ def read(
 
 
 def _parameters(file: TextFile) -> tuple[int, dict[str, list[Square]]]:
-    source = re.sub(r"(?m)[$#].*|^\s*?language .*", "", file.whole())
+    source = _COMMENT_OR_LANGUAGE.sub("", file.whole())
 
     def error(position: int, cause: object) -> InputError:
         return file.error(source.count("\n", 0, position) + 1, cause)
@@ -38,29 +49,30 @@ def _parameters(file: TextFile) -> tuple[int, dict[str, list[Square]]]:
     if stray := re.match(r"\s*+(?!letting\b)", source):
         raise error(stray.end(), "expected a line such as 'letting n = 8'")
     values: dict[str, re.Match[str]] = {}
-    for letting in re.finditer(r"(?s)letting\s*(\w*)\s*(?:=|be\b)?(.*?)(?=letting\b|\Z)", source):
-        if letting[1] not in ("n", *_COUNTED_FROM):
-            raise error(letting.start(), unknown("parameter", letting[1], ["n", *_COUNTED_FROM]))
-        if values.setdefault(letting[1], letting) is not letting:
-            raise error(letting.start(), f"{letting[1]} is given twice")
-    if "n" not in values or not re.fullmatch(r"\s*\d{1,9}\s*", values["n"][2]):
+    for letting in _LETTING.finditer(source):
+        name = letting["name"]
+        if name not in ("n", *_COUNTED_FROM):
+            raise error(letting.start(), unknown("parameter", name, ["n", *_COUNTED_FROM]))
+        if values.setdefault(name, letting) is not letting:
+            raise error(letting.start(), f"{name} is given twice")
+    if "n" not in values or not re.fullmatch(r"\s*\d{1,9}\s*", values["n"]["value"]):
         raise error(values["n"].start() if "n" in values else 0, "expected 'letting n =' and a whole number")
 
-    n = int(values["n"][2])
+    n = int(values["n"]["value"])
     squares: dict[str, list[Square]] = {name: [] for name in _COUNTED_FROM}
     for name in values.keys() - {"n"}:
-        body = values[name][2]
-        start = values[name].start(2)
+        body = values[name]["value"]
+        start = values[name].start("value")
         origin = _COUNTED_FROM[name]
         rest = _PAIR.sub(lambda pair: " " * len(pair[0]), body)
-        frame = re.match(r"\s*(?:(\[)[\s,]*(?:;[^\]]*)?(\]\s*)?)?", rest)
+        frame = _EMPTY_LIST.match(rest)
         assert frame
-        if not frame[2] or frame.end() < len(rest):
+        if not frame["end"] or frame.end() < len(rest):
             at = start + min(frame.end(), len(body.rstrip()))
             raise error(at, f"{name} must be a closed list of [row, column] pairs")
         for pair in _PAIR.finditer(body):
-            row = int(pair[1]) - origin
-            column = int(pair[2]) - origin
+            row = int(pair["row"]) - origin
+            column = int(pair["column"]) - origin
             if not (0 <= row < n and 0 <= column < n):
                 raise error(start + pair.start(), f"{pair[0]} is off the board; {name} counts from {origin}")
             squares[name].append((row, column))

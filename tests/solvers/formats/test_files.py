@@ -2,11 +2,13 @@ import bz2
 import gzip
 import lzma
 from functools import partial
+from pathlib import Path
 
 import pytest
 
 from solvers import InputError
 from solvers.formats import files
+from solvers.loading.models import read_model
 
 PACKERS = {
     ".gz": gzip.compress,
@@ -52,3 +54,39 @@ def test_a_folder_of_models_plain_and_compressed(cpbench, write):
     assert (result.code, result.err) == (0, "note: set: left out, as no kind of model file: notes.txt\n")
     write("empty/notes.txt", "mine")
     assert cpbench("count", "model", "empty").is_refusal("empty has no file", ".py")
+
+
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+
+
+def lines_of(path):
+    return [line for _, line in files.TextFile(str(path), Path()).lines()]
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize("text", ["é", "café", "ÀÉ\nÎÕ", "ÄÖ\nÜß", "1·3·\n····", "12…4", "a\n• cat", "\n1.3", ""])
+def test_tiny_files_read_as_they_were_written(write, text, encoding):
+    """Libraries that guess by statistics misread some of these."""
+    path = write("a.txt", text.encode(encoding))
+    assert files.TextFile(str(path), Path()).whole() == text
+    assert "\n".join(lines_of(path)) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be"])
+def test_a_page_may_end_in_the_middle_of_a_character(write, monkeypatch, encoding):
+    lines = ["1│é│\U0001f600"] * 5
+    path = write("a.txt", "\r\n".join(lines).encode(encoding))
+    for size in range(1, 40):
+        monkeypatch.setattr(files, "_PAGE_BYTES", size)
+        assert lines_of(path) == lines, size
+
+
+def test_a_windows_letter_far_into_a_list_of_words(write):
+    path = write("a.txt", ("cat\n" * 20_000 + "été").encode("cp1252"))
+    assert files.TextFile(str(path), Path()).whole().endswith("cat\nété")
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_a_formula_in_any_encoding(write, encoding):
+    model = read_model(write("a.cnf", "c by Müller\np cnf 3 1\n1 -2 0\n".encode(encoding)))
+    assert (len(model.outputs), len(model.constraints)) == (3, 1)

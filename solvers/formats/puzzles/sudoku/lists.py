@@ -8,12 +8,11 @@ from solvers.errors import InputError
 from solvers.formats.files import LARGEST_DOCUMENT
 from solvers.formats.puzzles.nested_lists import LIST_START, brackets_left_open, parse_list
 from solvers.formats.puzzles.sudoku import one_line
-from solvers.formats.puzzles.sudoku.blocks import is_whole, read_block
-from solvers.formats.puzzles.sudoku.drawings import by_position
+from solvers.formats.puzzles.sudoku.cells import WIDEST_ROW, Box, Found, Row
+from solvers.formats.puzzles.sudoku.grids import is_whole, read_block
+from solvers.formats.puzzles.sudoku.layout import by_position
 from solvers.formats.puzzles.sudoku.lines import Kind, Lines, cells_of, content_of
-from solvers.formats.puzzles.sudoku.rows import WIDEST_ROW, Row
-from solvers.formats.puzzles.sudoku.symbols import Box, Found
-from solvers.formats.puzzles.sudoku.tables import PUZZLE_NAME, SOLUTION_NAME
+from solvers.formats.puzzles.sudoku.one_line import PUZZLE_NAME, SOLUTION_NAME
 from solvers.formats.ranges import parse_shape
 from solvers.problems.sudoku import Sudoku
 from solvers.validation import as_integers
@@ -22,6 +21,7 @@ _FEWEST_CELLS = 12  # of a value that was meant as a puzzle: a 4x4 grid that has
 
 
 def read(lines: Lines, box: Box) -> Iterator[Found]:
+    """The puzzles of the list that starts on the next line."""
     number, first = next(lines)
     try:
         value = parse_list(_to_closing_bracket(first, lines))

@@ -159,12 +159,14 @@ def read(folder, lines):
     return puzzles, [str(item) for item in items if isinstance(item, InputError)]
 
 
-def assert_same_or_refused(folder, lines, expected):
+def kept_of(folder, lines, expected):
+    """How many of the puzzles were read. None may be read as another, or be missing without an error."""
     puzzles, errors = read(folder, lines)
     if errors:
         assert set(puzzles) <= set(expected), "\n".join(lines)
     else:
         assert puzzles == expected, "\n".join(lines)
+    return len(puzzles)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -178,14 +180,20 @@ def test_the_documented_forms_come_back_the_same(tmp_path, seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_odd_blanks_and_titles_come_back_the_same_or_are_refused(tmp_path, seed):
     chance = random.Random(seed)
+    written = kept = 0
     for _ in range(100):
         lines, expected = random_file(chance, [*DOCUMENTED, spreadsheet], BLANKS + ODD_BLANKS * 2, TITLES + ODD_TITLES)
-        assert_same_or_refused(tmp_path, lines, expected)
+        written += len(expected)
+        kept += kept_of(tmp_path, lines, expected)
+    assert kept > 0.7 * written
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_lost_character_never_makes_another_puzzle(tmp_path, seed):
     chance = random.Random(seed)
+    written = kept = 0
     for _ in range(100):
         lines, expected = random_file(chance, DOCUMENTED, BLANKS, TITLES)
-        assert_same_or_refused(tmp_path, with_a_digit_lost(chance, lines), expected)
+        written += len(expected)
+        kept += kept_of(tmp_path, with_a_digit_lost(chance, lines), expected)
+    assert written - 120 <= kept < written  # each file loses about one puzzle at most

@@ -6,12 +6,11 @@ from contextlib import suppress
 
 import pytest
 
-from solvers import InputError, Sudoku, loading
+from solvers import InputError, loading
 from solvers.formats import files
 from solvers.formats.bundle import Bundle
 from solvers.formats.instance import Instance
 from solvers.formats.puzzles.sudoku.lines import Lines
-from solvers.problems.sudoku_bulk import leading_solutions
 
 SOLVED = "".join(str((r % 3 * 3 + r // 3 + c) % 9 + 1) for r in range(9) for c in range(9))
 STRAYS = ["", " ", ",,", "\t\t\t", "# why", "Grid 01", "[Solution]", "[[1, 2,", "puzzle,solution", "1..4" * 4, "\0"]
@@ -80,21 +79,3 @@ def test_the_puzzles_before_a_cut_are_kept(write):
     *puzzles, error = all_that_is_read(path)
     assert [puzzle.label for puzzle in puzzles] == [f"p.txt.gz:{line}" for line in range(1, 2001)]
     assert "cut off" in error
-
-
-def test_the_bulk_rules_check_agrees_with_the_puzzles_own():
-    chance = random.Random(0)
-    solved = bytes(map(int, SOLVED))
-    latin = bytes((row + column) % 9 + 1 for row in range(9) for column in range(9))
-    grids = [solved, latin, solved[9:18] + solved[:9] + solved[18:], bytes(81), bytes([33, *solved[1:]])]
-    for _ in range(100):
-        grid = bytearray(solved)
-        first = chance.randrange(72)
-        second = first + chance.choice([1, 9])
-        grid[first], grid[second] = grid[second], grid[first]
-        grids.append(bytes(grid))
-    for givens in (bytes(81), solved[:1] + bytes(80)):
-        puzzle = Sudoku([givens[start : start + 9] for start in range(0, 81, 9)])
-        for grid in grids:
-            expected = 3 if puzzle.is_solution(puzzle.decode(grid)) else 2
-            assert leading_solutions(givens * 3, solved + bytes(81) + grid, [1, 0, 1]) == expected
