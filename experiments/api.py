@@ -27,12 +27,27 @@ def compare(
 ) -> "DataFrame":
     """Cross-check and time backends, as `cpbench compare` does. The result has one row for each run.
 
-    Each problem gets its own rows, in the order given.
-    A dict of models, by name, is one problem in several formulations.
-    `axis` is the parameter of named models that the report's plots run along.
-    With no `task`, it is counted, or optimised if it has an objective.
-    A backend is a spec or a Solver object. A disagreement is in the column `verdict`, and is also
-    warned about. With `out`, the runs and the report are stored in that folder.
+    A disagreement or a crash raises nothing. It is shown in the columns `verdict` and `status`, and in a warning.
+
+    Args:
+        problems: One problem or several, whose rows come in this order. A dict from names to models is one problem
+            in several formulations.
+        backends: Specs such as "cpsat" or "sat:amo=pairwise", or Solver objects. By default, every registered
+            backend that can do the task.
+        task: "count", "solve" or "optimize". By default a problem is optimised if it has an objective, and
+            otherwise counted.
+        repeats: How many times each backend is timed on each problem. The default is 3.
+        timeout: The seconds that one run may take. The default is 5.
+        memory: The resident memory that one run may use, in bytes or as text such as "2GB". By default, any.
+        seed: The seed for the order of the runs, and for backends that take one. The default is 0.
+        threads: The threads for each backend that can use them. The default is 1.
+        jobs: How many runs go on side by side. The default is 1, which gives the fairest times.
+        axis: The parameter of named models that the report's plots run along.
+        out: A folder for the runs and the report. Runs that it already holds are not made again.
+
+    Raises:
+        InputError: If an argument is invalid, or no backend can do the task. Also if `out` cannot be written, is
+            in use, or was measured under other conditions.
     """
     import warnings
 
@@ -74,7 +89,14 @@ def compare(
 
 
 def load(directory: str | os.PathLike[str]) -> "DataFrame":
-    """The runs stored in a results folder, in the columns of `compare`."""
+    """The runs stored in a results folder, in the columns of `compare`. Nothing is solved.
+
+    Args:
+        directory: The folder that was given as `out` to `compare`, or as --out to a command.
+
+    Raises:
+        InputError: If it is not a results folder, cannot be read, is damaged, or needs a newer cpbench.
+    """
     from experiments.analysis.summary import rows_of
     from experiments.storage.store import read_results
     from experiments.table import data_frame

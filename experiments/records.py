@@ -190,7 +190,7 @@ class Recheck(Record):
 
 @dataclass(kw_only=True)
 class Exhibit:
-    """One solution, and what the rules of each formulation make of it. No backend has a part in that."""
+    """One solution, and whether each formulation allows it. The solution checker decides that, and no backend."""
 
     solution: Any
     drawing: str | None = None
@@ -201,7 +201,7 @@ class Exhibit:
 
 @dataclass(kw_only=True)
 class Contrast(Record):
-    """The untimed pass that holds formulations to each other. A later one of the same formulations replaces it."""
+    """The untimed check of formulations against each other. A later one of the same formulations replaces it."""
 
     formulations: list[str]
     basis: str  # a hash of the cells that it covers, which says whether it must be made again

@@ -73,7 +73,7 @@ def _shared_cells(before: Row, after: Row) -> Iterator[tuple[str, Cell, Cell]]:
 
 
 def _is_same(old: Case, new: Case) -> bool:
-    """A formulation may have been edited, as a backend may, if another shows that the instance is the same."""
+    """One formulation may have been edited, so long as an unchanged one shows that the instance is the same."""
     shared = old.formulations.keys() & new.formulations.keys()
     is_anchored = any(old.fingerprint_of(name) == new.fingerprint_of(name) for name in shared)
     return old.task == new.task and (is_anchored or old.is_same_instance(new))
@@ -115,15 +115,11 @@ def _answer(cell: Cell) -> int | str | None:
 def _answer_of(run: Run) -> int | str:
     if run.fault:
         return "an invalid solution"
-    if run.objective is not None:
-        return f"optimum {run.objective}"
-    if task_named(run.task).improves:
-        return "no solution"
-    return "a solution" if run.count is None else run.count
+    return task_named(run.task).answer_for_diff(run)
 
 
 def _set(cell: Cell) -> str | None:
-    """What the audit made of a backend's solutions, if it was made on all of them."""
+    """The hash of a backend's whole set of solutions, or the fault that the audit found in it."""
     if cell.audit is None or not task_named(cell.runs[0].task).compares_sets:
         return None
     if cell.audit.digest:

@@ -27,7 +27,7 @@ class Position:
     backends: list[str]  # those that finished, and are not blamed
     run: Run | None  # one of theirs
     digest: str | None  # of its solutions, if they were all listed
-    is_confirmed: bool  # whether nothing rests on the word of one backend
+    is_confirmed: bool  # whether a second backend gives the same answer, or none gives any
 
 
 @dataclass
@@ -95,7 +95,7 @@ def conflicts_between(positions: Sequence[Position], task: Task, exhibits: Seque
     conflicts = []
     for one, other in combinations(positions, 2):
         ways = [(one, other, exhibit) for exhibit in exhibits] + [(other, one, exhibit) for exhibit in exhibits]
-        evidence = [_by_the_rules(*way) for way in ways]
+        evidence = [_by_the_checker(*way) for way in ways]
         evidence += [_falls_short(*way, task) for way in ways]
         evidence.append(_by_the_answers(one, other, task))
         if conflict := next(filter(None, evidence), None):
@@ -103,8 +103,8 @@ def conflicts_between(positions: Sequence[Position], task: Task, exhibits: Seque
     return conflicts
 
 
-def _by_the_rules(owner: Position, other: Position, exhibit: Exhibit) -> Conflict | None:
-    """A solution of one that the other forbids, though it claims to have them all; or that it values otherwise."""
+def _by_the_checker(owner: Position, other: Position, exhibit: Exhibit) -> Conflict | None:
+    """A solution of `owner` that `other` forbids without breaking symmetry, or gives a different objective."""
     if owner.name not in exhibit.allowed:
         return None
     objective = exhibit.allowed[owner.name]
@@ -155,7 +155,9 @@ def judge_together(results: Results, case: Case) -> Verdict:
     positions = {name: _position(results, case, name, part) for name, part in verdict.parts.items()}
     for name in names:
         if opinion := opinions.get(name):
-            _hear(opinion, positions[name], list(positions.values()), verdict.parts[name], task, exhibits)
+            _weigh_second_opinion(
+                opinion, positions[name], list(positions.values()), verdict.parts[name], task, exhibits
+            )
 
     _blame_formulations(verdict, positions, conflicts_between(list(positions.values()), task, exhibits))
     _gather_parts(verdict)
@@ -206,7 +208,7 @@ def _position(results: Results, case: Case, name: str, part: Verdict) -> Positio
     )
 
 
-def _hear(
+def _weigh_second_opinion(
     opinion: Run, own: Position, every: list[Position], part: Verdict, task: Task, exhibits: Sequence[Exhibit]
 ) -> None:
     """A second opinion confirms a lone backend, or convicts it by siding with the other formulations."""
@@ -229,7 +231,7 @@ def _hear(
 
 
 def _blame_formulations(verdict: Verdict, positions: Mapping[str, Position], conflicts: Sequence[Conflict]) -> None:
-    """One that is outvoted is wrong. Any others that differ are disputed, unless a backend may be the cause."""
+    """An outvoted formulation is wrong. Others that differ are disputed, unless a backend may be the cause."""
     rivals: dict[str, set[str]] = {name: set() for name in positions}
     for conflict in conflicts:
         rivals[conflict.first].add(conflict.second)
@@ -273,27 +275,27 @@ def _gather_parts(verdict: Verdict) -> None:
 
 
 def _settle(verdict: Verdict, positions: Sequence[Position], task: Task) -> None:
-    """Each cell that finished is a witness. One that breaks symmetry is no witness to the number of solutions."""
+    """Fill in the instance's verdict. A formulation that breaks symmetry cannot confirm the number of solutions."""
     answered = [position for position in positions if position.run]
     exact = [position for position in answered if not (position.breaks_symmetry and task.compares_sets)]
     if len(positions) == 1:
         exact = answered
     backends = [backend for position in answered for backend in position.backends]
     verdict.independent = _votes(verdict, answered) + verdict.published > 1
-    witnesses = len(backends) + verdict.published
+    sources = len(backends) + verdict.published
     checks = [verdict.parts[position.name].compared for position in exact]
     if "solutions" in checks or sum(bool(position.digest) for position in exact) > 1:
         verdict.compared = "solutions"
     elif len(exact) > 1 or task.compared in checks:
         verdict.compared = task.compared
-    elif witnesses > 1:
+    elif sources > 1:
         verdict.compared = "existence"
 
     if verdict.disagreements:
         verdict.verdict = "disagree"
         verdict.upheld = _upheld(verdict, exact, task)
     elif answered:
-        verdict.verdict = "agree" if witnesses > 1 else "unconfirmed"
+        verdict.verdict = "agree" if sources > 1 else "unconfirmed"
         part = verdict.parts[(exact or answered)[0].name]
         verdict.solvable = part.solvable
         verdict.objective = part.objective
@@ -307,7 +309,7 @@ def _votes(verdict: Verdict, positions: Sequence[Position]) -> int:
 
 
 def _upheld(verdict: Verdict, positions: Sequence[Position], task: Task) -> Settled | None:
-    """The answer that is left without all that is wrong, if it has two independent witnesses and no dispute."""
+    """The answer of the formulations that are not wrong, if two independent backends give it undisputed."""
     if verdict.disputed or verdict.disputed_formulations or verdict.unexplained:
         return None
     standing = [position for position in positions if position.name not in verdict.wrong_formulations]

@@ -77,7 +77,7 @@ class Duel:
 
     @property
     def time_outs(self) -> int:
-        """Its own, among the instances of `with_time_outs`."""
+        """How often `backend` timed out where the rival finished."""
         return sum(self._statuses(row) == ("timeout", "finished") for row in self.rows)
 
     @property
@@ -126,12 +126,12 @@ class Standing(NamedTuple):
 
 @dataclass
 class Ranking:
-    """Backends that all took on the same instances. One that was ever wrong or disputed is left out."""
+    """Backends that all attempted the same instances. One that was ever wrong or disputed is left out."""
 
     rows: list[Row]
     standings: list[Standing]  # the least PAR-2 first
     virtual_best: Standing
-    apart: list[str]  # these took on too few of the instances to be ranked with the rest
+    apart: list[str]  # these attempted too few of the instances to be ranked with the rest
 
     @property
     def backends(self) -> list[str]:
@@ -139,7 +139,7 @@ class Ranking:
 
 
 def rank(rows: Sequence[Row], backends: Sequence[str]) -> Ranking | None:
-    """None if no backend can be ranked."""
+    """The ranking of these backends on these instances, or None if no backend can be ranked."""
     blamed = {backend for row in rows for backend, cell in row.cells.items() if cell.blame_anywhere}
     able = [backend for backend in backends if backend not in blamed and any(row.attempted_by(backend) for row in rows)]
     if not able:

@@ -79,7 +79,7 @@ class Point:
 
     @property
     def undecided(self) -> int:
-        """How many no backend settled, or the witnesses disagree on."""
+        """How many instances no backend settled, or the backends disagree on."""
         return sum(_has_solution(row) is None for row in self.rows)
 
     @property
@@ -115,7 +115,7 @@ class Sweep:
 
 
 def sweeps_of(series: Series) -> list[Sweep]:
-    """None for a series of plain sizes, which has one instance at each, nor for one with instances off any axis."""
+    """The series' sweeps. It has none if it has one instance of each size, or if an instance is on no axis."""
     if series.is_sized:
         return []
     families: dict[tuple[str, str], dict[float, list[Row]]] = {}

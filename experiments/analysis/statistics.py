@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 CONFIDENCE = 0.95
 FEWEST_FOR_INTERVAL = 6  # with 5, even the whole range covers the median only 93.75% of the time
-LEAST_WIN = 1.1  # within one experiment, where repetitions are interleaved
-NOISE_FLOOR = 1.05  # which the ratio must still pass when they are resampled
+LEAST_WIN = 1.1  # a smaller speed-up is never called a win
+NOISE_FLOOR = 1.05  # a win must stay above this speed-up when the repetitions are resampled
 _RESAMPLES = 1000
-_FEWEST_TO_RESAMPLE = 3  # fewer runs say too little about their own noise,
-_ASSUMED_NOISE = 1.5  # so they are taken to vary by this factor either way
+
+# One or two runs say too little about their own noise, so they are assumed to vary by a factor either way.
+_FEWEST_TO_RESAMPLE = 3
+_ASSUMED_NOISE = 1.5
 
 
 @dataclass
@@ -28,13 +30,15 @@ class SpeedUp:
 
     @cached_property
     def value(self) -> float:
+        """The geometric mean, as in Fleming and Wallace, "How Not to Lie with Statistics" (CACM, 1986)."""
         return geometric_mean(self.ratios)
 
     @cached_property
     def is_clear(self) -> bool:
         """Whether the mean is a win, and passes the noise floor in 95% of the resamples of the repetitions.
 
-        The instances are not resampled: that the ratio varies among them is no doubt about these instances.
+        This is the bootstrap (Efron, "Bootstrap Methods: Another Look at the Jackknife", 1979). The instances are
+        not resampled, because the claim is only about these instances.
         """
         import numpy as np
 
@@ -51,7 +55,7 @@ class SpeedUp:
 
 
 def _widened(times: Sequence[float]) -> list[float]:
-    """In order, and with the assumed noise if they are few."""
+    """The times in order. If they are few, the assumed noise adds one at each end."""
     ordered = sorted(times)
     if len(ordered) >= _FEWEST_TO_RESAMPLE:
         return ordered
@@ -105,7 +109,7 @@ def _dropped_from_each_end(n: int) -> int:
 
 
 def mean_ratio(ratios: Sequence[float]) -> Ratio:
-    """The interval is Student's, on the logarithms."""
+    """The geometric mean of the ratios, with Student's t interval computed on their logarithms."""
     from scipy.stats import t
 
     logs = [math.log(ratio) for ratio in ratios]

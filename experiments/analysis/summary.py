@@ -11,7 +11,7 @@ from experiments.analysis.verdict import Blame, Verdict, blame_in, judge, shrink
 from experiments.records import Audit, Case, Results, Run, Status, cell_name, gap_between, is_better
 from experiments.tasks import Task, task_named
 from experiments.tasks.optimize import best_run
-from experiments.units import best_in_words, format_seconds, in_words
+from experiments.units import best_in_words, format_gap, format_seconds, in_words
 from solvers.problem import Sense
 
 _SHORTEST = 1e-9  # keeps logarithms and ratios finite
@@ -29,7 +29,7 @@ class Cell:
 
     @cached_property
     def run(self) -> Run:
-        """The one that stands for all. It is one that failed, if any did: the others would flatter the backend."""
+        """The run that represents the cell. If any failed it is one of those, since the rest would flatter it."""
         return next((run for run in self.runs if not run.finished), self.runs[0])
 
     @property
@@ -54,12 +54,12 @@ class Cell:
 
     @cached_property
     def times(self) -> list[float]:
-        """Of the repetitions that finished."""
+        """The times of the repetitions that finished."""
         return [max(run.seconds, _SHORTEST) for run in self.runs if run.finished]
 
     @property
     def times_or_limit(self) -> list[float]:
-        """With a time-out as the limit, which is less than its true time."""
+        """The times, with a time-out counted as the limit, which is less than its true time."""
         if self.status == "timeout":
             return [*self.times, self.limit]
         return self.times
@@ -82,7 +82,7 @@ class Cell:
         return self.in_words(self.best_so_far)
 
     def in_words(self, remark: str | None = None) -> str:
-        """Its time or how it ended, with what a reader must know of that."""
+        """Its time or how it ended, with any warning in brackets."""
         remarks = [remark] if remark else []
         if self.times and not self.finished:
             remarks.append(f"{len(self.times)} of {len(self.runs)} runs finished, in {format_seconds(self.seconds)}")
@@ -120,13 +120,13 @@ class Row:
 
     @property
     def all_cells(self) -> dict[str, Cell]:
-        """Of every formulation, by names such as cpsat [dual]."""
+        """The cells of every formulation, by names such as cpsat [dual]."""
         rows = self.parts.values() or [self]
         return {cell_name(backend, row.formulation): cell for row in rows for backend, cell in row.cells.items()}
 
     @property
     def _cells_of_the_problem(self) -> list[Cell]:
-        """Of every formulation that is not shown to be of some other problem."""
+        """The cells of every formulation that has not been shown to be wrong."""
         parts = [part for name, part in self.parts.items() if name not in self.verdict.wrong_formulations]
         return [cell for row in parts or [self] for cell in row.cells.values()]
 
@@ -152,7 +152,7 @@ class Row:
 
     @property
     def bound(self) -> int | None:
-        """The tightest from a backend that is blamed nowhere."""
+        """The tightest bound from a backend that is neither wrong nor disputed on any instance."""
         if self.verdict.objective is not None or self.verdict.solvable is False or self.verdict.miscompiled_by:
             return self.verdict.objective
         tightest = None
@@ -167,26 +167,26 @@ class Row:
 
     @property
     def answer(self) -> str:
-        """What the witnesses settle, or "?"."""
-        return self._in_words(self.verdict.solvable, self.verdict.count, self.verdict.objective)
-
-    def _in_words(self, solvable: bool | None, count: int | None, objective: int | None) -> str:
-        if objective is not None:
-            return f"optimum {objective:,}"
-        if self.task.improves and solvable is False:
-            return "no solution"
-        if count is not None:
-            return f"{count:,}"
-        return "some" if solvable else "?"
+        """The answer that no backend disputes, or "?"."""
+        return self.task.settled_in_words(self.verdict.solvable, self.verdict.count, self.verdict.objective)
 
     @property
     def result(self) -> str:
-        """The answer, or that of the witnesses who are not wrong, or failing those the best objective so far."""
+        """The answer, leaving out any backend that is wrong. If there is none, the best objective so far."""
         if upheld := self.verdict.upheld:
-            return self._in_words(upheld.solvable, upheld.count, upheld.objective)
+            return self.task.settled_in_words(upheld.solvable, upheld.count, upheld.objective)
         if self.answer != "?" or self.best is None:
             return self.answer
         return f"best {self.best:,}" + ("" if self.verdict.disagreements else ", not proved")
+
+    def shown_in(self, column: str) -> tuple[str, float | None]:
+        """The text for one of a task's `answer_columns`, and the number that it sorts by."""
+        if column == "gap":
+            return format_gap(self.gap), self.gap
+        if column == "bound":
+            return "" if self.bound is None else f"{self.bound:,}", self.bound
+        known = self.verdict.upheld or self.verdict
+        return self.result, self.task.sort_key(known.count, self.best)
 
     def has_best(self, backend: str) -> bool:
         """Whether no backend found a better solution than this one did."""
@@ -215,8 +215,9 @@ class Series:
     blame: dict[str, Blame] = field(default_factory=dict)  # from every series of the experiment
 
     @property
-    def optimises(self) -> bool:
-        return any(row.task.improves for row in self.rows)
+    def task(self) -> Task:
+        """The task whose columns its tables have. If its instances have different tasks, it is the one with most."""
+        return max((row.task for row in self.rows), key=lambda task: len(task.answer_columns))
 
     @property
     def formulations(self) -> list[str]:

@@ -21,13 +21,21 @@ from solvers.registry import AUTO, BUILT_IN, PROTOCOLS, Spec, choice_counter
 Blame: TypeAlias = Literal["wrong", "disputed"]
 Sides: TypeAlias = dict[Claim, list[str]]  # each answer, with the backends that gave it
 
+_AFTER_THE_NAME = re.compile(
+    r"""
+      : \w [\w-]* \s* = .*   # options, such as :order=mrv
+    | [ ] \# \d+ $           # the number that tells two Solver objects apart
+    | : $                    # a colon with no options
+    """,
+    re.VERBOSE,
+)
 _FAULTS = {
     "invalid": "returns an invalid solution,",
     "repeated": "has a repeated solution,",
     "missing": "is missing the solution",
 }
 
-_REFERENCE = "backtracking"  # for a backend that only a published answer contradicts
+_REFERENCE = "backtracking"  # the rival in a shrink command, if no other backend contradicts the suspect
 
 
 @dataclass
@@ -38,7 +46,7 @@ class Voters:
 
     @classmethod
     def on(cls, results: Results, cells: Mapping[str, Sequence[Run]]) -> Self:
-        """From each backend's runs."""
+        """The voters behind these backends, each of which is given with its runs."""
         by_label = {}
         for label, runs in cells.items():
             finished = [run for run in runs if run.finished]
@@ -79,7 +87,7 @@ def backend_behind(run: Run) -> str:
     """The run's backend without its options; for `auto`, the backend that it chose."""
     if run.backend.partition(":")[0] in PROTOCOLS:
         return run.backend
-    name = re.sub(r":\w[\w-]*\s*=.*| #\d+$|:$", "", run.backend)
+    name = _AFTER_THE_NAME.sub("", run.backend)
     is_auto = name in (AUTO, "Auto")
     for registered, path in BUILT_IN.items():
         if path.endswith(f":{name}"):  # a Solver object is labelled by its class
@@ -105,16 +113,16 @@ class Finding:
 
 @dataclass
 class Verdict:
-    """What the witnesses on one instance come to."""
+    """What the answers on one instance show. Each backend that finished gives one, and so may a publication."""
 
     verdict: Literal["agree", "disagree", "unconfirmed"] = "unconfirmed"
     count: int | None = None
     objective: int | None = None  # the proved optimum
-    published: bool = False  # whether a published answer is among the witnesses
+    published: bool = False  # whether there is a published answer
     solvable: bool | None = None
-    upheld: Settled | None = None  # in a disagreement: what the witnesses with nothing against them agree on
-    compared: str = "nothing"  # the strongest check that two witnesses passed through
-    independent: bool = False  # whether there are two witnesses that are not variants of one backend
+    upheld: Settled | None = None  # in a disagreement: the answer of the backends that are not wrong
+    compared: str = "nothing"  # the strongest comparison that was made between two answers
+    independent: bool = False  # whether two of the answers come from more than variants of one backend
     voters: Voters = field(default_factory=Voters)
     wrong: set[str] = field(default_factory=set)  # there is evidence against these
     disputed: set[str] = field(default_factory=set)  # these differ, and nothing shows which is right
@@ -187,21 +195,18 @@ def judge(
         verdict.disagreements.insert(0, Finding(recheck.accusation, recheck.rejected))
 
     finished = {backend for backends in sides.values() for backend in backends}
-    witnesses = len(finished) + (published is not None)
+    sources = len(finished) + (published is not None)
     verdict.independent = verdict.voters.votes(finished) + (published is not None) > 1
-    if witnesses > 1:
+    if sources > 1:
         verdict.compared = "solutions" if len(digests) > 1 else task.compared
     if verdict.disagreements:
         verdict.verdict = "disagree"
-        if (
-            not objection
-            and not verdict.miscompiled_by
-            and (standing := _upheld(verdict, sides, published)) is not None
-        ):
+        standing = _upheld(verdict, sides, published)
+        if standing is not None and not objection and not verdict.miscompiled_by:
             verdict.upheld = task.settle(standing)
     elif sides:
         [answer] = sides
-        verdict.verdict = "agree" if witnesses > 1 else "unconfirmed"
+        verdict.verdict = "agree" if sources > 1 else "unconfirmed"
         settled = task.settle(answer)
         verdict.solvable = settled.solvable
         verdict.count = settled.count
@@ -264,14 +269,14 @@ def _vote(verdict: Verdict, sides: Sides) -> None:
 
 
 def _upheld(verdict: Verdict, sides: Sides, published: Claim | None) -> Claim | None:
-    """The answer that is left without the wrong backends, if it has two independent witnesses and no dispute."""
+    """The answer that is left without the wrong backends, if two independent sources give it undisputed."""
     standing = {answer: set(backends) - verdict.wrong for answer, backends in sides.items()}
     answers = [answer for answer, backends in standing.items() if backends]
     if verdict.disputed or len(answers) != 1:
         return None
     [answer] = answers
-    witnesses = verdict.voters.votes(standing[answer]) + (answer == published)
-    return answer if witnesses > 1 else None
+    sources = verdict.voters.votes(standing[answer]) + (answer == published)
+    return answer if sources > 1 else None
 
 
 def _compare_sets(verdict: Verdict, digests: Mapping[str, str]) -> None:
@@ -287,7 +292,7 @@ def _all_but(truth: Claim, sides: Sides) -> set[str]:
 
 
 def shrink_command(results: Results, case: Case, verdict: Verdict, formulation: str | None = None) -> str | None:
-    """None unless a blamed backend takes models, since those are what is shrunk."""
+    """The command that shrinks a disagreement to a small model, or None if no blamed backend takes models."""
     if not verdict.disagreements:
         return None
     facts = results.manifest.get("backends", {})

@@ -26,13 +26,13 @@ from experiments.running.chunk import Found, Progress, Request
 from experiments.running.improvements import Improvement
 from experiments.running.long_count import LongCount
 from experiments.running.recheck import FIRST_SOLUTIONS, rechecked
-from experiments.tasks import Count, Solve, Task, ignored_objective, task_for, task_named
+from experiments.tasks import Count, Solve, Task, task_for, task_named
 from solvers import loading
 from solvers.backends.auto import candidates
 from solvers.errors import InputError
 from solvers.formats.bundle import Bundle, BundledReading
 from solvers.formats.instance import Instance, Note
-from solvers.formats.sizes import is_sizes
+from solvers.formats.ranges import is_sizes
 from solvers.problem import Solution
 from solvers.registry import AUTO
 from solvers.search.cores import available_cores
@@ -48,9 +48,7 @@ def solve(options: Namespace) -> Exit:
     if asked and not asked.shows_solutions:
         raise InputError(f"solve shows solutions; for --task {asked.name}, use cpbench {asked.name}")
     if options.all or options.limit is not None:
-        if asked and asked.improves:
-            raise InputError(f"--all and --limit ignore the objective, so they cannot go with --task {asked.name}")
-        asked = Solve(_limit(options))
+        asked = (asked or Solve()).with_limit(_limit(options))
     return _Command(options, asked).run()
 
 
@@ -148,7 +146,7 @@ class _Command:
     def _backends_for(self, instance: Instance) -> Sequence[Backend]:
         task = self._task_for(instance)
         task.require_fit(instance.problem, instance.label)
-        remark = ignored_objective(instance.problem, task)
+        remark = task.note_on(instance.problem)
         if remark and remark not in self._remarks:
             self._remarks.add(remark)
             note(remark)

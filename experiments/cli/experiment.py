@@ -19,7 +19,6 @@ from experiments.running.runner import Runner
 from experiments.running.site import Site
 from experiments.storage.store import open_store, read_results
 from experiments.tasks import task_named
-from experiments.units import format_gap
 from solvers.errors import InputError, unknown
 
 _VERDICT_STYLES = {"agree": "good", "disagree": "bad", "wrong": "bad", "disputed": "bad"}
@@ -122,7 +121,7 @@ def _formulation_json(row: Row, name: str) -> dict[str, object]:
 def _show_series(every: list[Series]) -> None:
     """A table for each series, and the summary: first if it blames a backend, and otherwise last."""
     rows = rows_in(every)
-    closing = "Times are medians of build plus search."
+    closing = "Each time is a median, and covers both building and searching."
     if accusations(rows):
         show(agreement(every), "bad")
         show()
@@ -142,13 +141,12 @@ def _show_series(every: list[Series]) -> None:
 def _show_table(series: Series) -> None:
     """One line for each instance, or for each of its formulations."""
     names = [series.title, "formulation"] if series.formulations else [series.title]
-    answers = ["objective", "bound", "gap"] if series.optimises else ["solutions"]
     lines = []
     for row in series.rows:
         for part in row.parts.values() or [row]:
             labels = [row.case.instance, formulation_in_words(part)]
             lines.append([*labels[: len(names)], *_line(part, row, series)])
-    show_table([*names, *answers, "verdict", *series.backends], lines, len(names))
+    show_table([*names, *series.task.answer_columns, "verdict", *series.backends], lines, len(names))
 
 
 def _show_sweeps(series: Series) -> None:
@@ -171,9 +169,7 @@ def _line(row: Row, whole: Row, series: Series) -> list[str | tuple[str, str | N
     fastest = fastest_cell(whole)
     cells = [row.cells.get(backend) for backend in series.backends]
     times = [_styled_time(cell, cell is fastest) for cell in cells]
-    answers = [row.result]
-    if series.optimises:
-        answers += ["" if row.bound is None else f"{row.bound:,}", format_gap(row.gap)]
+    answers = [row.shown_in(column)[0] for column in series.task.answer_columns]
     return [*answers, (verdict, _VERDICT_STYLES.get(verdict)), *times]
 
 
@@ -188,22 +184,26 @@ def _styled_time(cell: Cell | None, fastest: bool) -> tuple[str, str | None]:
 
 
 def _show_findings(every: list[Series], to_errors: bool) -> Exit:
+    """Print each disagreement and crash. With `to_errors` they go to standard error, since the output is JSON."""
     code = Exit.DONE
-    if to_errors:  # where no summary has named them
+    write = say if to_errors else show
+    if to_errors:  # no summary has said who is wrong
         for sentence in accusations(rows_in(every)):
             say(sentence)
     for row in rows_in(every):
         for finding in row.verdict.findings:
             code = Exit.WRONG
             text = f"{name_of(row.case)}: {finding.text}"
-            (say if to_errors else show)(text + (f"\n{indented(finding.evidence)}" if finding.evidence else ""))
+            if finding.evidence:
+                text += f"\n{indented(finding.evidence)}"
+            write(text)
         if row.shrink_command:
-            (say if to_errors else show)(f"To make it small enough to report:\n{indented(row.shrink_command)}")
+            write(f"To shrink this disagreement to a small model:\n{indented(row.shrink_command)}")
     return code
 
 
 def _show_refusals(every: list[Series], named: bool) -> Exit:
-    """A backend that is not installed costs only its own cells; one asked for by name is also bad usage."""
+    """Say which backends could not run. That is only a note, unless the user asked for the backend by name."""
     runs = (cell.runs[0] for series in every for row in series.rows for cell in row.all_cells.values())
     refusals = {run.backend: run for run in runs if run.status == "unsupported" and (named or run.lacks_library)}
     if named:
@@ -229,6 +229,6 @@ def report(options: Namespace) -> Exit:
     else:
         show(agreement(every))
     if results.manifest.get("finished") is False:
-        note("this experiment has not finished; repeat its command to go on")
+        note("this experiment has not finished; repeat its command to resume it")
     say(f"report: {folder / 'report.html'} and {folder / 'report.md'}")
     return _show_findings(every, options.json)

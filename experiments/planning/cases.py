@@ -10,10 +10,7 @@ from experiments.analysis.published import published_about
 from experiments.planning.plan import Group
 from experiments.records import Case, Key
 from experiments.storage.identity import fingerprint, was_stored_as
-from solvers.formats.flatzinc.reader import FlatZincModel
-from solvers.formats.instance import Instance
-from solvers.formats.minizinc.reader import MiniZincModel
-from solvers.formats.source import ReadModel
+from solvers.formats.instance import Instance, ReadModel, is_minizinc
 from solvers.modelling.model import Model
 from solvers.problem import Problem
 
@@ -107,7 +104,7 @@ def _unlabelled(group: Group, instance: Instance) -> Case:
 
 
 def _read_as(problem: Problem) -> str:
-    if isinstance(problem, FlatZincModel):
+    if isinstance(problem, ReadModel) and problem.is_from_flatzinc:
         return "flatzinc"
     if isinstance(problem, ReadModel) and problem.source:
         return problem.source.format
@@ -115,7 +112,7 @@ def _read_as(problem: Problem) -> str:
 
 
 def _compiler_of(problem: Problem) -> str | None:
-    return problem.compiler if isinstance(problem, MiniZincModel) else None
+    return problem.compiler if is_minizinc(problem) else None
 
 
 def _joined(case: Case, earlier: Case | None) -> Case:

@@ -9,7 +9,7 @@ from typing import Any
 from experiments.isolation.backend import Backend
 from experiments.isolation.worker import Limits
 from experiments.planning.reading import check_instance_count, instances_in, read
-from experiments.tasks import Task, ignored_objective, task_for
+from experiments.tasks import Task, task_for
 from experiments.units import parse_bytes, parse_seconds
 from solvers import loading
 from solvers.errors import InputError
@@ -89,7 +89,7 @@ class Group:
 
     def check_tasks(self, note: Callable[[str], None]) -> None:
         """Refuse a task that makes no sense for an instance, and note once that an objective is ignored."""
-        remarks = {ignored_objective(instance.problem, self.task_of(instance)) for instance in self.instances}
+        remarks = {self.task_of(instance).note_on(instance.problem) for instance in self.instances}
         for remark in filter(None, remarks):
             note(remark)
 

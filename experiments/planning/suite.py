@@ -12,7 +12,7 @@ from experiments.isolation.backend import Backend
 from experiments.isolation.worker import Limits
 from experiments.planning.backends import default_backends, named_backends
 from experiments.planning.plan import Group, Plan, Settings
-from experiments.storage.journal import check_version
+from experiments.storage.files import check_version
 from experiments.tasks import task_named
 from solvers import loading
 from solvers.errors import InputError, unknown

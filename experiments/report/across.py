@@ -38,7 +38,7 @@ def across_problems(rows: list[Row], backends: list[str], general: list[str], st
     blame = blame_in(row.verdict for row in rows)
     if blame:
         names = [f"{backend} ({blame[backend]})" for backend in sorted(blame)]
-        yield Paragraph(f"Not ranked, because of an answer: {in_words(names)}.", "bad")
+        yield Paragraph(f"Not ranked, because an answer was wrong or disputed: {in_words(names)}.", "bad")
     apart: list[Table] = []
     if ranking := rank(rows, general):
         yield from _ranked(ranking, styles)
@@ -51,16 +51,16 @@ def across_problems(rows: list[Row], backends: list[str], general: list[str], st
 def _ranked(ranking: Ranking, styles: Styles) -> Iterator[Block]:
     standings = [*ranking.standings, ranking.virtual_best]
     caption = (
-        f"General backends, on the {plural(len(ranking.rows), 'instance')} that all of these took on. PAR-2 is the "
+        f"General backends, on the {plural(len(ranking.rows), 'instance')} that all of them attempted. PAR-2 is the "
         "mean time, counting twice the limit for each instance not solved. "
-        "The virtual best takes the fastest on each."
+        "The virtual best is the fastest backend on each instance."
     )
     yield Table("ranking", caption, _HEADER, [_entries(one, len(ranking.rows)) for one in standings])
     if ranking.virtual_best.times:
         caption = "How many instances each general backend solves within a given time. Higher is better."
         yield plot("cactus", caption, partial(figures.cactus, ranking=ranking), only(ranking.backends, styles))
     if len(ranking.standings) > 1:
-        yield from folded("Each against each", [_speed_ups(ranking)])
+        yield from folded("Speed-ups between pairs of backends", [_speed_ups(ranking)])
 
 
 def _each_on_its_own(name: str, subject: str, rows: list[Row], backends: list[str]) -> Iterator[Table]:
@@ -83,7 +83,8 @@ def _speed_ups(ranking: Ranking) -> Table:
         body.append([Entry(backend), *map(_speed_up, duels)])
     caption = (
         "Pairwise speed-ups: how many times as fast the row is as the column. Each is the geometric mean over the n "
-        "instances that both solved, with the least and greatest ratio; bold where it is clear of the noise."
+        "instances that both solved, with the least and greatest ratio. "
+        "It is in bold where noise cannot explain it."
     )
     return Table("speed-ups", caption, ["Backend", *ranking.backends], body)
 
@@ -113,7 +114,7 @@ def _scatter(place: int, rows: list[Row], across: str, upright: str) -> Figure:
     behind = sum(_is_ahead(row.cells[upright], row.cells[across]) for row in rows)
     caption = (
         f"{across} against {upright}, with a point for each of {plural(len(rows), 'instance')}. "
-        f"Above the diagonal {across} took less time ({ahead:,}), and below it {upright} did ({behind:,}). "
+        f"{across} was faster on the {ahead:,} above the diagonal, and {upright} on the {behind:,} below it. "
         "The dotted lines mark a factor of ten, and what was not solved is drawn at the limit."
     )
     return Figure(f"scatter-{place}", caption, partial(_draw, rows=rows, across=across, upright=upright), _SIZE)

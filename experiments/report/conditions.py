@@ -24,7 +24,7 @@ _NEW_FOLDER = "NEW_DIR"
 
 
 def general_among(results: Results, rows: list[Row], backends: list[str]) -> list[str]:
-    """The backends that translate any model. An outside one counts if it took on every problem, of several."""
+    """The backends that translate any model. An outside one counts if it attempted every problem, of several."""
     facts = results.manifest.get("backends", {})
     problems = {row.case.problem for row in rows}
 
@@ -87,11 +87,12 @@ def common_ground(results: Results, rows: list[Row]) -> Iterator[Block]:
         text = f"The backends that confirm an answer all share {in_words(parts)}."
         yield Paragraph(f"{text} Their agreement cannot show a fault in what they share.", "note")
     elif instances:
-        yield Paragraph("No reader, model, encoding or library is known to be shared by all that agree.", "note")
+        text = "The backends that agree are not known to share any reader, model, encoding or library."
+        yield Paragraph(text, "note")
 
 
 def _relied_on(results: Results, case: Case, run: Run) -> list[str]:
-    """What stands between the user's input and this run's answer."""
+    """The code that this run's answer relies on, between the user's input and the search."""
     name = backend_behind(run).partition(":")[0]
     facts = results.manifest.get("backends", {}).get(run.backend, {})
     is_general = facts.get("general")
@@ -126,12 +127,12 @@ def cautions(results: Results, rows: list[Row]) -> Iterator[Block]:
     manifest = results.manifest
     texts = []
     if manifest.get("finished") is False:
-        texts.append("This experiment has not finished. To go on, run its command again into this same folder.")
+        texts.append("This experiment has not finished. To resume it, run its command again into this same folder.")
     if unlike := [row for row in rows if len(_machines(row)) > 1]:
         example = name_of(unlike[0].case)
         texts.append(
             f"The timings of {plural(len(unlike), 'instance')}, such as {example}, "
-            "come from unlike machines and may not be comparable."
+            "come from different kinds of machine, and may not be comparable."
         )
     if (jobs := max((run.jobs for run in runs), default=1)) > 1:
         texts.append(f"Up to {jobs} jobs ran side by side, so runs may have slowed each other.")
@@ -148,7 +149,8 @@ def caveats(results: Results) -> Iterator[Block]:
     if missing:
         texts.append(f"Not installed, so not measured: {in_words(missing)}.")
     if programs := [label for label, facts in backends.items() if facts["program"]]:
-        texts.append(f"The times of {in_words(programs)} include starting the program; the others' leave start-up out.")
+        names = in_words(programs)
+        texts.append(f"The times of {names} include starting the program. For the others, start-up is not timed.")
     texts += [f"{label} {facts['caveat']}." for label, facts in backends.items() if facts.get("caveat")]
     texts += _rechecks_in_words(list(results.rechecks.values()))
     return (Paragraph(text, "note") for text in texts)
@@ -178,7 +180,7 @@ def conditions(results: Results, rows: list[Row]) -> Iterator[Block]:
     if rows:
         yield from folded("Options and libraries", [_backends_table(results, rows)])
     yield from folded("The machine", _machine(results))
-    yield from folded("To do it again", _to_repeat(results))
+    yield from folded("How to repeat it", _to_repeat(results))
 
 
 def _machine(results: Results) -> Iterator[Block]:
@@ -196,12 +198,13 @@ def _runs_in_words(results: Results, history: list[dict[str, Any]]) -> Iterator[
     seeds = " or ".join(dict.fromkeys(str(part["seed"]) for part in history))
     yield Paragraph(
         f"{plural(made, 'run')}, each in a process of its own, limited to {limits}. "
-        f"Each cell has up to {plural(repeats, 'repetition')}, interleaved in a shuffle with seed {seeds}. "
+        f"Each backend had up to {plural(repeats, 'run')} on each instance, "
+        f"in an order that was shuffled with the seed {seeds}. "
         "Imports and compilation are not timed."
     )
     if statuses["skipped"]:
-        skipped = plural(statuses["skipped"], "cell")
-        yield Paragraph(f"Not among the runs: {skipped} skipped, whose backend hit a limit on the two sizes before.")
+        skipped = plural(statuses["skipped"], "further run")
+        yield Paragraph(f"The harness skipped {skipped}, where the backend had hit a limit on the two previous sizes.")
 
 
 def _limits_in_words(part: dict[str, Any]) -> str:
@@ -241,7 +244,7 @@ def _environment_table(history: list[dict[str, Any]]) -> Table:
 def _to_repeat(results: Results) -> Iterator[Block]:
     commands = [_into_a_new_folder(request["command"]) for request in results.requests]
     if commands:
-        yield Paragraph("To repeat the experiment, name a new folder, since one that holds the runs is only resumed:")
+        yield Paragraph("To repeat the experiment, name a new folder. With the same folder, the command only resumes.")
         yield Verbatim("\n".join(dict.fromkeys(commands)))
     suites = list(dict.fromkeys(request["suite"].strip() for request in results.requests if request["suite"]))
     if suites:

@@ -26,7 +26,8 @@ def best_pairs(every: list[Series]) -> Iterator[Table]:
         if len(series.formulations) > 1:
             body.append([Entry(series.title, is_section=True), *win_entries(_win(series)), Entry(series.ranked_on)])
     if body:
-        caption = "The best pair of a backend and a [formulation]. Everywhere else, backends are ranked on one of them."
+        caption = "The best pair of a backend and a formulation, which is in square brackets. "
+        caption += "The other rankings use only the formulation in the last column."
         header = ["Problem", "Best pair", "Margin", "Backends ranked on"]
         yield Table("best-pairs", caption, header, body, range(len(header)))
 
@@ -75,7 +76,8 @@ def _overview(series: Series, name: str) -> Table:
     ]
     caption = (
         f"Formulation against backend, on {plural(len(shared.rows), 'instance')} of {series.title}: PAR-2, the mean "
-        "time, counting twice the limit for each instance not solved. Bold marks the least, not a tested win."
+        "time, counting twice the limit for each instance not solved. "
+        "The lowest is in bold, even where its lead could be noise."
     )
     return Table(f"{name}-formulations", caption, ["Formulation", *series.backends], body, holds_times=True)
 
@@ -83,7 +85,7 @@ def _overview(series: Series, name: str) -> Table:
 def _par2(rows: list[Row], backend: str, series: Series, is_doubted: bool) -> Entry:
     taken = sum(row.attempted_by(backend) for row in rows)
     if not taken or taken < len(rows):
-        return Entry("n/a", style="faint", detail=f"took on {taken:,}" if taken else "")
+        return Entry("n/a", style="faint", detail=f"attempted {taken:,}" if taken else "")
     if is_doubted or backend in series.blame:
         return Entry("not ranked", style="faint")
     own = standing(backend, rows, [backend])
@@ -97,7 +99,7 @@ def _details(series: Series, name: str) -> Table:
         fastest = fastest_cell(row)
         for formulation, part in row.parts.items():
             blame = row.verdict.blame_of_formulation(formulation)
-            answer = part.result if series.optimises else f"solutions: {part.result}"
+            answer = series.task.answer_prefix + part.result
             detail = f"{answer}; {blame}" if blame else answer
             labels = [
                 Entry(row.case.instance, row.case.size),

@@ -10,14 +10,14 @@ from experiments.report.document import Block, Entry, Paragraph, Table, folded
 from experiments.report.plotting import Styles, only, plot
 from experiments.report.sentences import name_of
 from experiments.report.tables import number, rows_shown, whole_number
-from experiments.units import format_gap, format_seconds
+from experiments.units import format_gap, format_seconds, plural
 
 MOST_PLOTS = 6  # in one series
 
 
 def objectives(series: Series, name: str, styles: Styles) -> Iterator[Block]:
     """Nothing, unless the series optimises."""
-    if not series.optimises or not series.backends:
+    if not series.task.improves or not series.backends:
         return
     yield from folded("Objectives, bounds and gaps", [*_ranking(series, name), _bests(series, name)])
     yield from folded("The objective against time", _plots(series, name, styles))
@@ -33,8 +33,8 @@ def _ranking(series: Series, name: str) -> Iterator[Table]:
         for one in standings
     ]
     caption = (
-        f"The order on {series.title}, as measured and not a tested win: by how many instances of "
-        f"{len(ranking.rows):,} each proved, then by on how many it had the best objective found, then by time. "
+        f"The backends on {plural(len(ranking.rows), 'instance')} of {series.title}. They are ordered by the optima "
+        "that they proved, then by how often they had the best objective, then by time. A small lead could be noise. "
         "PAR-2 counts twice the limit for each instance not proved."
     )
     yield Table(f"{name}-order", caption, ["Backend", "Proved", "Best objective", "PAR-2"], body)
@@ -83,7 +83,7 @@ def _plots(series: Series, name: str, styles: Styles) -> Iterator[Block]:
             draw = partial(figures.objective_against_time, series=series, row=row)
             yield plot(f"{name}-objective-{place}", caption, draw, only(series.backends, styles))
     if len(plottable) > MOST_PLOTS:
-        yield Paragraph(f"Those are the {MOST_PLOTS} that took longest; runs.csv has the improvements of every run.")
+        yield Paragraph(f"Only the {MOST_PLOTS} slowest instances are plotted; runs.csv has every run's improvements.")
 
 
 def _time_spent(row: Row) -> float:

@@ -1,4 +1,4 @@
-"""What the answers come to, in words."""
+"""The sentences about answers that the report and the terminal share."""
 
 import math
 import re
@@ -31,7 +31,9 @@ def accusations(rows: list[Row]) -> list[str]:
         sentences.append(f"{backend} is wrong on {where}.")
     if in_dispute := [row for row in rows if row.verdict.disputed]:
         disputed = sorted({backend for row in in_dispute for backend in row.verdict.disputed})
-        sentences.append(f"{in_words(disputed)} are disputed on {_where(in_dispute)}: nothing shows who is right.")
+        sentences.append(
+            f"{in_words(disputed)} are disputed on {_where(in_dispute)}: they differ, and nothing shows which is right."
+        )
     if miscompiled := [row for row in rows if row.verdict.miscompiled_by]:
         compiler = miscompiled[0].verdict.miscompiled_by
         sentences.append(f"{compiler} miscompiles {_where(miscompiled)}, so no backend was given the right model.")
@@ -62,40 +64,51 @@ def agreement(every: list[Series]) -> str:
     if not rows:
         return "Nothing has been measured yet."
     verdicts = Counter(row.verdict.verdict for row in rows)
-    crashes = sum(len(row.verdict.crashes) for row in rows)
+    crashes = sum(bool(row.verdict.crashes) for row in rows)
     parts = accusations(rows)
     if verdicts["disagree"]:
-        parts.append(f"The witnesses disagree on {verdicts['disagree']:,} of {plural(len(rows), 'instance')}.")
+        parts.append(f"The answers disagree on {verdicts['disagree']:,} of {plural(len(rows), 'instance')}.")
     if crashes:
-        parts.append(f"A backend failed in {plural(crashes, 'cell')}.")
+        parts.append(f"A backend crashed on {plural(crashes, 'instance')}.")
     if verdicts["agree"] and not verdicts["disagree"]:
         parts.append("The other answers agree." if crashes else "All answers agree.")
-    parts += _confirmations([row for row in rows if row.verdict.verdict == "agree"])
+    parts += _confirmations(rows)
 
     unanswered = sum(not any(cell.times for cell in row.all_cells.values()) for row in rows)
     if alone := verdicts["unconfirmed"] - unanswered:
-        parts.append(f"Unconfirmed, with one witness only: {plural(alone, 'instance')}.")
+        parts.append(f"On {plural(alone, 'instance')}, only one backend finished, so its answer is unconfirmed.")
     if unanswered > 0:
         parts.append(f"No backend finished {plural(unanswered, 'other instance' if parts else 'instance')}.")
     return " ".join(parts)
 
 
-def _confirmations(agreed: list[Row]) -> list[str]:
-    confirmed = sum(row.verdict.independent for row in agreed)
-    published = sum(row.verdict.published for row in agreed)
+def _confirmations(rows: list[Row]) -> list[str]:
+    """How many answers are confirmed and by what, and how many only seem to be."""
+    agreed = [row.verdict for row in rows if row.verdict.verdict == "agree"]
+    confirmed = sum(verdict.independent for verdict in agreed)
+    published = sum(verdict.published for verdict in agreed)
     parts = []
     if confirmed:
-        figure = "answer" if any(row.task.improves for row in agreed) else "count"
-        backed = f", {published:,} of them by a published {figure}" if published else ""
-        parts.append(f"A second witness confirms {plural(confirmed, 'instance')}{backed}.")
-    for kin, related in Counter(kinship(row.verdict) for row in agreed if not row.verdict.independent).items():
-        parts.append(f"On {plural(related, 'instance')}, the only witnesses are {kin}.")
+        verb = "was" if confirmed == 1 else "were"
+        opening = f"{confirmed:,} of {plural(len(rows), 'instance')} {verb} confirmed"
+        if published == confirmed:
+            parts.append(f"{opening} by a published answer.")
+        elif published:
+            others = confirmed - published
+            parts.append(f"{opening}: {published:,} by a published answer, and {others:,} by a second backend.")
+        else:
+            parts.append(f"{opening} by a second backend.")
+    sources = Counter(sole_source(verdict) for verdict in agreed if not verdict.independent)
+    for source, instances in sources.items():
+        parts.append(f"On {plural(instances, 'instance')}, every answer came from {source}, so none is confirmed.")
     return parts
 
 
-def kinship(verdict: Verdict) -> str:
-    """What the witnesses are, where they are not independent."""
-    return "formulations on one backend" if len(verdict.parts) > 1 else "options of one backend"
+def sole_source(verdict: Verdict) -> str:
+    """Where the answers came from, if they agree but are not independent."""
+    if len(verdict.parts) > 1:
+        return "one backend on several formulations"
+    return "one backend with different options"
 
 
 def share_in_words(point: Point) -> str:

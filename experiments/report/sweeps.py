@@ -38,7 +38,7 @@ def sweeps(series: Series, name: str, styles: Styles) -> Iterator[Block]:
             draw = partial(_draw, sweep=sweep, series=view, styles=only(view.backends, styles))
             yield Figure(stem, _caption(what, sweep, view), draw, _SIZE)
         tables.append(_table(stem, what, sweep, view))
-    yield from folded("The sweep in figures", tables)
+    yield from folded("The sweep as a table", tables)
 
 
 def _subject(series: Series, formulation: str) -> str:
@@ -60,7 +60,7 @@ def _has_bands(sweep: Sweep, series: Series) -> bool:
 
 def _caption(what: str, sweep: Sweep, series: Series) -> str:
     bands = "; a band spans the middle half of them" if _has_bands(sweep, series) else ""
-    return f"{what}{bands}. Below it is the share that have a solution."
+    return f"{what}{bands}. The lower plot shows the share of the instances that have a solution."
 
 
 def _table(name: str, what: str, sweep: Sweep, series: Series) -> Table:

@@ -8,8 +8,8 @@ from experiments.analysis.summary import Cell, Row, Series
 from experiments.analysis.verdict import Verdict
 from experiments.records import MOST_AUDITED
 from experiments.report.document import Block, Entry, Fold, Table
-from experiments.report.sentences import DASH, TIMES, kinship, name_of
-from experiments.units import format_bytes, format_gap, format_seconds, in_words, plural, three_figures
+from experiments.report.sentences import DASH, TIMES, name_of, sole_source
+from experiments.units import format_bytes, format_seconds, in_words, plural, three_figures
 
 MOST_ROWS = 200
 _NOT_COUNTERS = ("parts", "splits", "shards")
@@ -40,24 +40,23 @@ def agreement_table(series: Series, name: str) -> Table:
     """Each instance's answer and verdict, and the check that they rest on."""
     rows, cut = rows_shown(series)
     published = any(row.verdict.published for row in rows)
-    header = [instance_heading(rows), "Solutions", "Backends finished", "Verdict", "Compared"]
+    columns = series.task.answer_columns
+    header = [instance_heading(rows), *map(str.capitalize, columns)]
     if published:
-        header.insert(2, "Published" if series.optimises else "Published (OEIS)")
-    if series.optimises:
-        header[1:2] = ["Objective", "Bound", "Gap"]
+        header.append("Published")
+    header += ["Backends finished", "Verdict", "Compared"]
     body = []
     for row in rows:
-        amount = row.best if row.task.improves else (row.verdict.upheld or row.verdict).count
-        line = [Entry(row.case.instance, row.case.size), Entry(row.result, amount)]
-        if series.optimises:
-            line += [whole_number(row.bound), number(row.gap, format_gap)]
+        line = [Entry(row.case.instance, row.case.size)]
+        line += [Entry(*row.shown_in(column)) for column in columns]
         if published:
             line.append(_published(row))
         finished = len({cell.run.backend for cell in row.all_cells.values() if cell.times})
         body.append([*line, number(finished), _verdict(row.verdict), Entry(_checks(row))])
     caption = f"Agreement on {series.title}."
     if any(row.verdict.compared == "counts" for row in rows):
-        caption += f" Sets of solutions are compared where two backends can list them in time, up to {MOST_AUDITED:,}."
+        caption += " The solutions themselves are compared where two backends can list them all in time,"
+        caption += f" and there are at most {MOST_AUDITED:,}."
     return Table(f"{name}-agreement", caption + cut, header, body, (0, len(header) - 2, len(header) - 1))
 
 
@@ -65,7 +64,7 @@ def _published(row: Row) -> Entry:
     figure = row.task.published_figure(row.case)
     if figure is None:
         return Entry("")
-    return Entry(f"{figure:,} ({row.case.published_in})", figure)
+    return Entry(f"{figure:,} ({row.case.published_source})", figure)
 
 
 def _verdict(verdict: Verdict) -> Entry:
@@ -74,7 +73,7 @@ def _verdict(verdict: Verdict) -> Entry:
     if verdict.verdict == "agree" and verdict.independent:
         return Entry(verdict.verdict, style="good")
     if verdict.verdict == "agree":
-        return Entry(verdict.verdict, detail=kinship(verdict))
+        return Entry(verdict.verdict, detail=sole_source(verdict))
     blamed = {
         "wrong": verdict.wrong,
         "disputed": verdict.disputed,
@@ -122,7 +121,7 @@ def spread_of(series: Series) -> str:
     """What the figures beside each median are."""
     counts = {len(cell.times) for row in series.rows for cell in row.cells.values() if cell.finished}
     if not counts:
-        return "where no cell finished all its runs"
+        return "though no backend finished all its runs"
     if max(counts) == 1:
         return "from one run each, so with no interval"
     if min(counts) >= FEWEST_FOR_INTERVAL:
@@ -138,12 +137,12 @@ def times_table(series: Series, name: str) -> Table:
     for row in rows:
         times = [time_entry(row.cells.get(backend), backend == row.fastest) for backend in series.backends]
         body.append([Entry(row.case.instance, row.case.size), *times])
-    caption = f"Median time on {series.subject}, {spread_of(series)}. Bold marks the least median, not a tested win"
+    caption = f"Median time on {series.subject}, {spread_of(series)}. "
+    caption += "The lowest is in bold, even where its lead could be noise."
     if series.blame.keys() & series.backends:
-        caption += ", and never a backend that is wrong or disputed"
-    return Table(
-        f"{name}-times", f"{caption}.{cut}", [instance_heading(rows), *series.backends], body, holds_times=True
-    )
+        caption += " A backend that is wrong or disputed is never in bold."
+    header = [instance_heading(rows), *series.backends]
+    return Table(f"{name}-times", caption + cut, header, body, holds_times=True)
 
 
 def hardest_shared(series: Series, backends: Sequence[str]) -> Row | None:
@@ -167,7 +166,7 @@ def cost_table(series: Series, row: Row, name: str) -> Table:
         times = [number(seconds, format_seconds) for seconds in (build, search)]
         body.append([Entry(backend), *times, share, number(cell.median_of("peak_memory_bytes"), format_bytes)])
     caption = (
-        f"Build against search time, and peak resident memory, on {name_of(row.case)}. "
+        f"The time to build and to search, and the peak resident memory, on {name_of(row.case)}. "
         "Memory includes Python and the backend's library."
     )
     return Table(f"{name}-costs", caption, ["Backend", "Build", "Search", "Share in build", "Peak memory"], body)
@@ -185,7 +184,7 @@ def counters_table(series: Series, row: Row, name: str) -> Table | None:
         for backend, cell in cells.items()
         if names.keys() & cell.runs[0].statistics
     ]
-    caption = f"Time beside each backend's own counters, on {name_of(row.case)}."
+    caption = f"Each backend's time and its own counters, on {name_of(row.case)}."
     header = ["Backend", "Time", *(key.replace("_", " ").capitalize() for key in names)]
     return Table(f"{name}-counters", caption, header, body) if body else None
 
@@ -209,10 +208,9 @@ def growth_table(series: Series, name: str) -> Table | None:
             nodes = fit_growth([(size, cell.median_of("nodes") or 0) for size, cell in solved if size >= time.smallest])
             factors = [number(fit and fit.factor, lambda value: three_figures(value) + TIMES) for fit in (time, nodes)]
             body.append([Entry(backend), *factors, Entry(f"{time.smallest}{DASH}{time.largest}", time.largest)])
-    caption = f"Growth on {series.title}: the fitted factor for each step of {series.axis}."
-    return (
-        Table(f"{name}-growth", caption, ["Backend", "Time", "Nodes", f"{series.axis} fitted"], body) if body else None
-    )
+    caption = f"Growth on {series.title}: the fitted factor by which time and nodes grow when {series.axis} rises by 1."
+    header = ["Backend", "Time", "Nodes", f"{series.axis} fitted"]
+    return Table(f"{name}-growth", caption, header, body) if body else None
 
 
 def with_ratios(blocks: Iterable[Block], baseline: str) -> Iterator[Block]:
@@ -234,7 +232,7 @@ def _ratios(times: Table, baseline: str) -> Table:
     column = times.header.index(baseline, labels)
     rows = [[*row[:labels], *(_ratio(entry, row[column]) for entry in row[labels:])] for row in times.rows]
     caption = (
-        f"The times of the table before, as multiples of those of {baseline}: under 1{TIMES} is faster. "
+        f"The times in the previous table, as multiples of those of {baseline}: under 1{TIMES} is faster. "
         "A time-out gives only a bound, and where there is no ratio the time is shown."
     )
     name = times.name.removesuffix("-times") + "-ratios"

@@ -10,7 +10,7 @@ from experiments.report.document import Block, Entry, Paragraph, Table
 from experiments.report.sentences import TIMES
 from experiments.units import in_words, plural, three_figures
 
-_CLOSE = 1.5  # a larger ratio that is no win is not "close": the runs are too few or too noisy
+_CLOSE = 1.5  # if a ratio this large is still no clear win, the runs are too few or too noisy
 _MOST_NAMED = 3  # backends in one cell of the table
 
 
@@ -30,11 +30,12 @@ def winners(every: list[Series], general: list[str]) -> Iterator[Block]:
     mixed = any(_is_mixed(series, general) for series in every)
     header = ["Problem", "Best", "Margin"]
     caption = (
-        f"Which backend to use for what. A bold name won, and a margin of 2{TIMES} is twice as fast as the runner-up. "
-        "Solving more instances comes before speed."
+        f"The best backend for each problem. A name in bold is a clear winner, and a margin of 2{TIMES} means twice "
+        "as fast as the runner-up. Solving more instances counts before speed."
     )
-    if any(series.optimises for series in every):
-        caption += " When optimising, solved means proved, and a better objective comes between that and speed."
+    for note in dict.fromkeys(series.task.ranking_note for series in every):
+        if note:
+            caption += f" {note}"
     if mixed:
         header += ["Best general backend", "Margin"]
         caption += " The general backends also solve models of your own."
@@ -55,7 +56,7 @@ def evidence(series: Series, general: list[str]) -> Iterator[Paragraph]:
 
 
 def _is_mixed(series: Series, general: list[str]) -> bool:
-    """Whether the general backends have a contest of their own within it."""
+    """Whether the series has a specialised backend and at least two general ones, which are then ranked apart too."""
     return len(series.backends) > len(set(series.backends) & set(general)) > 1
 
 
@@ -96,7 +97,12 @@ def _has_objectives(ranking: Ranking) -> bool:
 def _alone(ranking: Ranking, blamed: list[str]) -> Win:
     [only] = ranking.standings
     solved = f"{only.backend} solved {len(only.times):,} of {plural(len(ranking.rows), 'instance')}"
-    return Win(None, in_words(blamed) or "no rival", f"{solved}, with no rival to be ranked against", [only.backend])
+    return Win(
+        None,
+        in_words(blamed) or "no rival",
+        f"{solved}, and there is no other backend to rank it against",
+        [only.backend],
+    )
 
 
 def _among(ranking: Ranking, order: list[str]) -> Win:
@@ -106,8 +112,8 @@ def _among(ranking: Ranking, order: list[str]) -> Win:
         return _undecided(undecided)
     duel = duels[0]
     if duel.lead:
-        lead = duel.rows[0].task.lead_in_words(duel.lead)
-        return Win(duel.backend, f"{lead} than {duel.rival}", f"{duel.backend} won: it {_lead_in_words(duel)}")
+        margin = f"{duel.lead:,} more solved than {duel.rival}"
+        return Win(duel.backend, margin, f"{duel.backend} won: it {_lead_in_words(duel)}")
     if duel.objective_lead:
         margin = f"a better objective than {duel.rival} on {duel.objective_lead:,}"
         return Win(duel.backend, margin, f"{duel.backend} won: it {_objectives_in_words(duel)}")
@@ -148,7 +154,7 @@ def _undecided(duels: list[Duel]) -> Win:
     elif duel.outdone and duel.reverse.outdone:
         reason = "each solved what the other did not"
     elif objectives_differ:
-        reason = "the lead in objectives is split, or came near the limit"
+        reason = "the lead in objectives is mixed, or was gained only near the limit"
     elif speed and speed.value >= _CLOSE:
         reason = "the runs are too few or too noisy"
     else:
@@ -172,7 +178,7 @@ def _solved_in_words(duel: Duel) -> str:
 def _lead_in_words(duel: Duel) -> str:
     text = _solved_in_words(duel)
     if duel.lead != duel.solved - duel.reverse.solved:
-        text += f", a lead of {duel.lead:,} without those that it finished near the limit"
+        text += f" (a lead of {duel.lead:,}, leaving out those that it finished near the limit)"
     return text + _on_both_solved(duel)
 
 
@@ -196,7 +202,7 @@ def _spread(speed: SpeedUp) -> str:
 
 def _apart_in_words(series: Series, backend: str, first: str) -> str:
     taken = sum(row.attempted_by(backend) for row in series.rows)
-    text = f"{backend} took on only {taken:,} of {plural(len(series.rows), 'instance')}, so it is not ranked"
+    text = f"{backend} attempted only {taken:,} of {plural(len(series.rows), 'instance')}, so it is not ranked"
     if Duel.on(series.rows, backend, first).is_won:
         text += f", but it beat {first} where both ran"
     return text

@@ -11,16 +11,17 @@ from experiments.isolation.backend import Backend
 from experiments.planning.plan import Group, Plan
 from experiments.records import MOST_AUDITED, Audit, Case, Contrast, Run, cell_name
 from experiments.running.audit import AuditJob, ContrastJob, audit, canonical, contrast, untimed_limits, with_example
-from experiments.running.recheck import is_minizinc, recheck, sample_of
+from experiments.running.recheck import recheck, sample_of
 from experiments.running.site import Site
 from experiments.running.timing import measure
 from experiments.storage.store import Store
 from experiments.tasks import Task, task_named
 from experiments.tasks.optimize import best_run
+from solvers.formats.instance import is_minizinc
 from solvers.modelling.model import Model
 from solvers.problem import Problem, Solution
 
-_HOST = "backtracking"  # its worker has no library to load
+_HOST = "backtracking"  # a contrast runs in this backend's worker, because that has no library to load
 _SECOND_OPINIONS = ("cpsat", "sat")  # the first of these that has not answered is asked
 
 
@@ -49,9 +50,9 @@ class Auditor:
         self._recheck()
 
     def valid_solutions(self) -> set[Solution]:
-        """Those that any backend has given, as far as they can be had again."""
-        if self._task.improves:
-            return {canonical(solution) for run in self._runs() for solution in run.solutions or ()}
+        """The solutions that any backend has given. Those that were not stored are listed again."""
+        if kept := {canonical(solution) for run in self._runs() for solution in run.solutions or ()}:
+            return kept  # an optimising run stores its best solution
         self._recall_sets()
         backends = self.plan.backends
         fruitful = [record for record in self._stored.values() if record.checked and record.backend in backends]
@@ -61,7 +62,7 @@ class Auditor:
         return self._valid
 
     def whole_listings(self) -> set[str]:
-        """The digests of those among `valid_solutions` that a backend gave as all that there are."""
+        """The digests of the complete listings that `valid_solutions` drew on."""
         return set(self._sets) if self._task.compares_sets else set()
 
     @property
@@ -158,7 +159,7 @@ class Contraster:
         if stored and stored.basis == record.basis:
             record = stored
         elif len(self.models) > 1 and not self._sets_are_equal():
-            record = self._by_the_rules(record)
+            record = self._cross_checked(record)
             self.store.add(record)
         asked = {opinion.formulation for opinion in record.opinions}
         unsure = judge_together(self.store.results, self.case).unexplained
@@ -188,12 +189,12 @@ class Contraster:
         digests = list(map(self._digests, self.models))
         return all(digests) and len(set().union(*digests)) == 1
 
-    def _by_the_rules(self, record: Contrast) -> Contrast:
+    def _cross_checked(self, record: Contrast) -> Contrast:
         listed = {name: self.auditors[name].valid_solutions() for name in self.models}
         digests = {name: self.auditors[name].whole_listings() for name in self.models}
         answers = {self._task.answer_of(run) for name in self.models for run in self._runs(name) if run.finished}
         thorough = len(answers) > 1 or any(model.breaks_symmetry for model in self.models.values())
-        job = ContrastJob(self.models, listed, digests, self._task.improves, thorough)
+        job = ContrastJob(self.models, listed, digests, self._task, thorough)
         return self.site.call(contrast, Backend.of(_HOST), job, record, self.plan.settings.limits)
 
     def _second_opinion(self, name: str) -> Run | None:

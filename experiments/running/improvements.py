@@ -21,7 +21,7 @@ _POLL_SECONDS = 0.05
 
 
 class Improvement(NamedTuple):
-    """A solution that has passed the rules check."""
+    """A solution that has passed the solution checker."""
 
     seconds: float
     objective: int
@@ -42,7 +42,7 @@ class Fault(NamedTuple):
 
 @dataclass
 class Log:
-    """What a search has come to so far. The job keeps one, and the harness keeps a copy from the job's messages."""
+    """What a search has found so far. The job keeps one, and the harness keeps a copy from the job's messages."""
 
     sense: Sense | None
     best: Improvement | None = None
@@ -89,7 +89,7 @@ class Log:
 
 
 def checked(problem: Problem, given: Any, seconds: float) -> Improvement | Fault:
-    """Hold a solution to the rules, and compute its objective from the problem as it was stated."""
+    """Check a solution, and compute its objective from the problem as it was stated."""
     solution = portable(given)
     if reason := problem.violation(solution):
         return Fault(f"{brief(canonical(given))}: {reason}")

@@ -9,16 +9,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from subprocess import TimeoutExpired
 from time import monotonic
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from experiments.records import Answer, Recheck
 from experiments.running.batch import Event
 from experiments.running.bundles import Answers
 from experiments.running.chunk import Found
 from solvers.errors import InputError
-from solvers.formats.instance import Instance
-from solvers.formats.source import ReadModel
-from solvers.problem import Problem, Solution
+from solvers.formats.instance import Instance, is_minizinc
+from solvers.problem import Solution
 
 if TYPE_CHECKING:
     from solvers.formats.minizinc.reader import MiniZincModel
@@ -33,14 +32,6 @@ Scored: TypeAlias = tuple[Solution, int | None]  # a solution, with its objectiv
 
 class Rejected(Answer):
     """An error that is the compiler's, and not the backend's."""
-
-
-def is_minizinc(problem: Problem) -> TypeGuard["MiniZincModel"]:
-    if not isinstance(problem, ReadModel):  # so that a puzzle does not wait for the reader to be imported
-        return False
-    from solvers.formats.minizinc.reader import MiniZincModel
-
-    return isinstance(problem, MiniZincModel)
 
 
 def sample_of(solutions: Iterable[Solution]) -> list[Scored]:

@@ -19,9 +19,10 @@ from experiments.tasks.task import Outcome, Task
 from solvers.interface import Solver
 from solvers.problem import Problem, Solution
 
-# The first pass after a fork pays a few milliseconds for the pages that it must copy.
-LONGEST_WARMED = 0.2  # so a shorter run, where that would show, is made again,
-LOOP_SECONDS = 0.005  # for at least this long
+# The first pass after a fork pays a few milliseconds for the pages that it must copy. That would show in a run of
+# under LONGEST_WARMED seconds, so such a run is repeated for at least LOOP_SECONDS, and the repeats are timed instead.
+LONGEST_WARMED = 0.2
+LOOP_SECONDS = 0.005
 
 # A later pass that is both so many times and so many seconds faster than the first has not done the same work.
 _SIGNS_OF_A_CACHE = ((20, 0.001), (2, 0.01))
@@ -74,7 +75,7 @@ class _TimedRun:
     def __call__(self, channel: Channel) -> None:
         task = task_named(self.run.task)
         if isinstance(task, Solve):
-            task = replace(task, takes_word=True)
+            task = replace(task, accepts_unshown=True)
         random.seed(self.run.seed)
         solver, options = self.backend.create(threads=self.run.threads, seed=self.run.seed)
         channel.send({"options": options}, "start")

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
-from experiments.storage.files import acquire_lock
-from experiments.storage.journal import Journal
+from experiments.storage.files import Journal, acquire_lock
 from solvers.errors import InputError
 
 FORMAT = 1

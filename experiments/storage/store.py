@@ -12,8 +12,7 @@ from typing import Any, get_args
 
 from experiments.records import Audit, Case, Contrast, Exhibit, Recheck, Results, Run, Status
 from experiments.storage.environment import differences, software
-from experiments.storage.files import acquire_lock, write_whole
-from experiments.storage.journal import Journal, check_version
+from experiments.storage.files import Journal, acquire_lock, check_version, write_whole
 from solvers.errors import InputError
 from solvers.problem import Sense
 
@@ -26,6 +25,7 @@ _JOURNALS = {
     Contrast: "contrasts.jsonl",
     Recheck: "rechecks.jsonl",
 }
+_REPORT_FILES = ("runs.csv", "report.md", "report.html", "tables.tex", "figures")
 _HARMLESS = ("revision", "kernel", "started", "repeats", "jobs")  # may change between visits to a folder
 
 _STATUSES = frozenset(get_args(Status))
@@ -145,10 +145,7 @@ class Store:
                 if label in never_ran:
                     continue
                 stored = old["backends"].get(label, backend)
-                if (stored.get("digest"), stored.get("versions")) != (
-                    backend.get("digest"),
-                    backend.get("versions"),
-                ):
+                if any(stored.get(fact) != backend.get(fact) for fact in ("digest", "versions")):
                     changed.append(f"the backend {label} has changed")
                 elif "programs" in stored and _program_hashes(stored) != _program_hashes(backend):
                     changed.append(f"the program of the backend {label} has changed")
@@ -206,14 +203,7 @@ def open_store(folder: Path | None) -> Iterator[Store]:
     lock = acquire_lock(folder / ".lock", folder)
     try:
         if not (folder / MANIFEST).exists():
-            for name in (
-                *_JOURNALS.values(),
-                "runs.csv",
-                "report.md",
-                "report.html",
-                "tables.tex",
-                "figures",
-            ):
+            for name in (*_JOURNALS.values(), *_REPORT_FILES):
                 if (folder / name).exists():
                     raise InputError(f"{folder} has a {name} but no {MANIFEST}; use a new folder")
         store = Store(folder)

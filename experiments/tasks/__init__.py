@@ -6,13 +6,13 @@ from experiments.tasks.task import Task
 from solvers.errors import unknown
 from solvers.problem import Problem
 
-__all__ = ["TASKS", "Count", "Optimize", "Solve", "Task", "ignored_objective", "task_for", "task_named"]
+__all__ = ["TASKS", "Count", "Optimize", "Solve", "Task", "task_for", "task_named"]
 
 TASKS: dict[str, Task] = {task.name: task for task in (Count(), Solve(), Optimize())}
 
 
 def task_named(name: object) -> Task:
-    """The task that a flag, a suite or a stored record names."""
+    """The task that a flag, a suite or a stored record names. Raises InputError if there is none."""
     if not isinstance(name, str) or name not in TASKS:
         raise unknown("task", name, TASKS)
     return TASKS[name]
@@ -23,10 +23,3 @@ def task_for(problem: Problem, asked: Task | None, otherwise: Task = TASKS["coun
     if asked:
         return asked
     return TASKS["optimize"] if problem.sense else otherwise
-
-
-def ignored_objective(problem: Problem, task: Task) -> str | None:
-    """A note, if the problem has an objective that the task takes no notice of."""
-    if problem.sense is None or task.improves:
-        return None
-    return "the objective is ignored: every solution of the constraints counts, not only the best"

@@ -37,7 +37,7 @@ class Tally(Task):
         return case.published
 
     def solutions_shown(self, runs: Sequence[Run], audit: Audit | None) -> int:
-        """How many distinct solutions of one backend's are known to have passed the rules check."""
+        """How many distinct solutions of one backend's are known to have passed the solution checker."""
         if audit is None:
             return 0
         return audit.checked or audit.listed or 0  # format 1 has only `listed`
@@ -49,11 +49,11 @@ class Tally(Task):
         shown = {backend: self.solutions_shown(runs, audits.get(backend)) for backend, runs in cells.items()}
         if not shown:
             return
-        witness = max(shown, key=shown.__getitem__)
-        proof = f"{witness} gave {plural(shown[witness], 'distinct valid solution')}"
+        leader = max(shown, key=shown.__getitem__)
+        proof = f"{leader} gave {plural(shown[leader], 'distinct valid solution')}"
         for backend, runs in cells.items():
             for answer in (self.answer_of(run) for run in runs if run.finished):
-                if answer < self.answer_from(shown[witness]):
+                if answer < self.answer_from(shown[leader]):
                     yield backend, f"{backend} answers {self.phrase(answer)}, but {proof}"
 
 
@@ -67,7 +67,7 @@ class Solve(Tally):
     compared = "existence"
 
     limit: int | None = 1
-    takes_word: bool = False  # whether a backend may say that there is a solution, and not show it
+    accepts_unshown: bool = False  # whether a backend may say that there is a solution, and not show it
 
     @property
     def ability(self) -> TaskName:
@@ -85,7 +85,7 @@ class Solve(Tally):
                     found += 1
                     resumed = perf_counter()
             except Unshown:
-                if not self.takes_word:
+                if not self.accepts_unshown:
                     raise
                 search.statistics[UNSHOWN] = 1
                 found = 1
@@ -167,6 +167,6 @@ def _whole_number(count: Any) -> int:
 
 
 def _require_printable(count: int) -> None:
-    """Here, before it is sent or stored. Turning so long a number into text takes many seconds, and then fails."""
+    """Refuse a huge count before it is sent or stored. Turning it into text would take many seconds, and then fail."""
     if count and (digits := int(log10(count)) + 1) > MOST_DIGITS:
         raise Unsupported(f"has a count of {digits:,} digits, and the limit is {MOST_DIGITS:,}; use --limit")

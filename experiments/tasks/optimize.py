@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 from experiments.records import Answer, Audit, Case, Run, is_better
 from experiments.tasks.count_and_solve import Solve
@@ -12,7 +12,7 @@ from solvers.errors import InputError
 from solvers.interface import Search, Solver
 from solvers.problem import Problem, Solution
 
-_NO_SOLUTION = math.inf  # as an answer, since it equals no objective
+_NO_SOLUTION = math.inf  # stands for the answer that there is no solution, since no objective equals it
 
 
 @dataclass(frozen=True)
@@ -24,12 +24,22 @@ class Optimize(Task):
     shows_solutions = True
     improves = True
     compared = "optima"
+    answer_columns = ("objective", "bound", "gap")
+    answer_prefix = ""
+    example_title = "The best solution found for"
+    ranking_note = "When optimising, solved means proved optimal, and a better objective also counts before speed."
 
     # Running
 
     def require_fit(self, problem: Problem, label: str) -> None:
         if problem.sense is None:
             raise InputError(f"{problem.name} {label} has no objective to optimize; give it one, or set another task")
+
+    def note_on(self, problem: Problem) -> None:
+        return None
+
+    def with_limit(self, limit: int | None) -> NoReturn:
+        raise InputError(f"--all and --limit ignore the objective, so they cannot go with --task {self.name}")
 
     def prepare(self, solver: Solver, problem: Problem) -> Search:
         return solver.prepare_to_optimize(problem)
@@ -54,7 +64,14 @@ class Optimize(Task):
         """None, since each run has checked all its own solutions."""
         return []
 
+    def flaw_in(self, problem: Problem, solution: Solution, is_repeat: bool) -> str | None:
+        """A solution may come again, since its hidden variables may now give it a better objective."""
+        return "whose objective is undefined" if problem.objective_of(solution) is None else None
+
     # Judging
+
+    def objective_reached(self, problem: Problem, solutions: Sequence[Solution]) -> int | None:
+        return problem.objective_of(solutions[-1]) if solutions else None
 
     def answer_of(self, run: Answer) -> Claim:
         return _NO_SOLUTION if run.objective is None else run.objective
@@ -110,6 +127,21 @@ class Optimize(Task):
         rivals_best = best_run(rival)
         to_beat = rivals_best.objective if rivals_best else None
         return all(is_better(_early_objective(run), to_beat, run.sense) for run in own)
+
+    # Reporting
+
+    def settled_in_words(self, solvable: bool | None, count: int | None, objective: int | None) -> str:
+        if objective is not None:
+            return f"optimum {objective:,}"
+        if solvable is False:
+            return "no solution"
+        return super().settled_in_words(solvable, count, objective)
+
+    def sort_key(self, count: int | None, best_objective: int | None) -> int | None:
+        return best_objective
+
+    def answer_for_diff(self, run: Run) -> str:
+        return "no solution" if run.objective is None else f"optimum {run.objective}"
 
 
 def best_run(runs: Sequence[Run]) -> Run | None:

@@ -2,16 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
 from experiments.records import Answer, Audit, Case, Run
 from solvers.errors import Unsupported
 from solvers.interface import Search, Solver, TaskName, prepare_to_list, refusal
 from solvers.problem import Problem, Solution
 
-WELL_INSIDE_TIME = 0.5  # of the limit. A shared machine can slow one run by nearly a factor of two
+# A run is well inside a limit if it used at most this share of it. The share of time is small, because a shared
+# machine can slow one run by nearly a factor of two.
+WELL_INSIDE_TIME = 0.5
 WELL_INSIDE_MEMORY = 0.8
 
 Claim: TypeAlias = int | float  # a finished run's answer, in the form in which backends must agree on it
@@ -28,7 +30,7 @@ class Settled:
 
 
 class Outcome(NamedTuple):
-    """What one pass of a task came to."""
+    """The result of one pass of a task."""
 
     found: int
     build_seconds: float
@@ -45,12 +47,16 @@ class Task(ABC):
     """A question to put to a backend about a problem."""
 
     name: ClassVar[TaskName]
-    title: ClassVar[str] = ""  # what sets its sections of a report apart from those of counting
+    title: ClassVar[str] = ""  # added to the titles of its sections in a report
     shows_solutions: ClassVar[bool]
     grows_with_size: ClassVar[bool] = False  # whether it always takes longer on a problem that is harder with size
     compares_sets: ClassVar[bool] = False  # whether backends must list the same solutions, and as many as they count
     improves: ClassVar[bool] = False  # whether each solution is better than the last, so that the best is kept
     compared: ClassVar[str]  # what two answers that agree have in common, as the report words it
+    answer_columns: ClassVar[tuple[str, ...]] = ("solutions",)  # what a table shows of each instance's answer
+    answer_prefix: ClassVar[str] = "solutions: "  # goes before an answer that is shown with no heading
+    example_title: ClassVar[str] = "One solution of"  # goes before the instance whose solution a report shows
+    ranking_note: ClassVar[str] = ""  # what a reader of the winners must know about this task
 
     limit: int | None = None  # the search stops at this many solutions
 
@@ -64,10 +70,21 @@ class Task(ABC):
     def require_fit(self, problem: Problem, label: str) -> None:  # noqa: B027
         """Raise InputError if the question makes no sense for this problem."""
 
+    def note_on(self, problem: Problem) -> str | None:
+        """What the user should be told before this task is run on the problem, if anything."""
+        if problem.sense is None:
+            return None
+        return "the objective is ignored: every solution of the constraints counts, not only the best"
+
+    def with_limit(self, limit: int | None) -> Self:
+        """The same task, stopping at this many solutions. Raises InputError if the task cannot stop so."""
+        return replace(self, limit=limit)
+
     def prepare(self, solver: Solver, problem: Problem) -> Search:
         return prepare_to_list(solver, problem)
 
     def require_support(self, solver: Solver, problem: Problem) -> None:
+        """Raise Unsupported if the solver cannot do this task on the problem."""
         if reason := refusal(solver, problem, self.ability):
             raise Unsupported(reason)
 
@@ -108,13 +125,21 @@ class Task(ABC):
     @property
     @abstractmethod
     def listing(self) -> "Task":
-        """The task whose solutions the untimed pass holds to the rules."""
+        """The task whose solutions the audit gives to the solution checker."""
 
     @abstractmethod
     def to_audit(self, finished: Sequence[Run], audited: Sequence[str]) -> list[Run]:
-        """Of each backend's first run, those that the untimed pass must still follow up."""
+        """Of each backend's first run, those whose backend must still be audited."""
+
+    def flaw_in(self, problem: Problem, solution: Solution, is_repeat: bool) -> str | None:
+        """Why a valid solution should not have been given, as a clause to follow it. None if it is in order."""
+        return "which it has given before" if is_repeat else None
 
     # Judging
+
+    def objective_reached(self, problem: Problem, solutions: Sequence[Solution]) -> int | None:
+        """The objective that a pass with these solutions reports, if this task has one."""
+        return None
 
     @abstractmethod
     def answer_of(self, run: Run) -> Claim:
@@ -126,7 +151,7 @@ class Task(ABC):
 
     @abstractmethod
     def published_figure(self, case: Case) -> int | None:
-        """The published number that it follows from."""
+        """The published number from which `published_answer` follows."""
 
     @abstractmethod
     def settle(self, answer: Claim) -> Settled:
@@ -153,7 +178,7 @@ class Task(ABC):
     def outdoes(self, own: Sequence[Run], rival: Sequence[Run], memory_limit: int | None) -> bool:
         """Whether one backend's runs on an instance have a better result than another's, and not by luck.
 
-        That comes before time. Here it means finishing well inside a limit that the rival passed.
+        A ranking looks at this before it looks at time. Here it means finishing well inside a limit that the rival hit.
         """
         failure = next((run for run in rival if not run.finished), None)
         if failure is None or not all(run.finished for run in own):
@@ -166,9 +191,21 @@ class Task(ABC):
         return True
 
     def gets_closer(self, own: Sequence[Run], rival: Sequence[Run]) -> bool:
-        """Whether its best solution is better than the rival's, and not by luck. That comes next, still before time."""
+        """Whether its best solution is better than the rival's, and not by luck. This too counts before time."""
         return False
 
-    def lead_in_words(self, instances: int) -> str:
-        """The margin of a backend that outdoes another on this many instances."""
-        return f"{instances:,} more solved"
+    # Reporting
+
+    def settled_in_words(self, solvable: bool | None, count: int | None, objective: int | None) -> str:
+        """What is known of an instance's answer, for a table. It is "?" if nothing is."""
+        if count is not None:
+            return f"{count:,}"
+        return "some" if solvable else "?"
+
+    def sort_key(self, count: int | None, best_objective: int | None) -> int | None:
+        """The number by which a table sorts an instance's answer."""
+        return count
+
+    def answer_for_diff(self, run: Run) -> int | str:
+        """The answer of a run that finished, as `cpbench diff` compares and prints it."""
+        return "a solution" if run.count is None else run.count

@@ -137,17 +137,17 @@ def test_wrong_needs_evidence(answers, audits, wrong, disputed):
         ({"a": 4, "b": 4}, None, [{"backend": name, "listed": 4, "digest": name} for name in "ab"], None),
     ],
 )
-def test_a_count_is_upheld_against_a_wrong_backend_by_two_witnesses(answers, published, audits, count):
+def test_a_count_is_upheld_against_a_wrong_backend_by_two_sources(answers, published, audits, count):
     verdict = verdict_on(answers, published, audits=audits)
     assert (verdict.verdict, verdict.upheld and verdict.upheld.count) == ("disagree", count)
 
 
-def test_options_of_one_backend_are_no_second_witness(cpbench):
+def test_options_of_one_backend_do_not_confirm_each_other(cpbench):
     command = ["compare", "queens", 5, "-b", "sat:amo=pairwise|binary", "--repeats", 1]
-    assert "only witnesses" not in cpbench(*command).out  # the published count is one
+    assert "every answer came from" not in cpbench(*command).out  # the published count is one
     result = cpbench(*command, "--block", "a1")
-    assert "On 1 instance, the only witnesses are options of one backend" in result.out
-    assert "second witness" not in result.out
+    assert "On 1 instance, every answer came from one backend with different options" in result.out
+    assert "confirmed by" not in result.out
 
 
 def test_valid_solutions_refute_a_lower_count(cpbench, plant):

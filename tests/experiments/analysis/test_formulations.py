@@ -17,7 +17,7 @@ from experiments.report.document import Figure, Table, unfolded
 from experiments.running.runner import Runner
 from experiments.storage.store import Store
 from experiments.tasks import task_named
-from solvers import InputError, Model, formats, get_solver
+from solvers import InputError, Model, get_solver, loading
 
 # Two different numbers below n, whose sum is to be least if `aim`.
 PAIRS = """
@@ -270,7 +270,7 @@ def test_the_report_sets_formulation_against_backend(judged):
 
 def test_the_other_commands_take_one_formulation(cpbench, write, pairs):
     count = ["count", "model", "pairs.py", "-b", "backtracking", "--json"]
-    note, instance = formats.read("model", "pairs.py", {})
+    note, instance = loading.read("model", "pairs.py", {})
     assert (instance.formulation, instance.formulations) == ("primal", {})
     assert "this is the formulation primal" in note
     result = cpbench(*count, "--formulation", "half")
@@ -281,7 +281,7 @@ def test_the_other_commands_take_one_formulation(cpbench, write, pairs):
 
 
 def read(text, compares=True, **flags):
-    [item] = [item for item in formats.read("model", text, flags, compares=compares) if not isinstance(item, str)]
+    [item] = [item for item in loading.read("model", text, flags, compares=compares) if not isinstance(item, str)]
     return item
 
 

@@ -1,4 +1,4 @@
-"""The shipped models in experiments: their parameters are stored, and published answers witness them."""
+"""The shipped models in experiments: their parameters are stored, and published answers confirm them."""
 
 import csv
 import json

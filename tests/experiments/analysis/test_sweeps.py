@@ -14,12 +14,12 @@ from experiments.records import Case, Results, Run
 from experiments.report.contents import contents
 from experiments.report.document import Figure, Table, unfolded
 from experiments.table import data_frame
-from solvers import InputError, Model, formats
+from solvers import InputError, Model, loading
 from solvers.library import random_binary
 
 
 def read(**flags):
-    return list(formats.read("model", "random-binary", flags))
+    return list(loading.read("model", "random-binary", flags))
 
 
 @pytest.mark.parametrize(

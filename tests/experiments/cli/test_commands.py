@@ -198,3 +198,14 @@ def test_a_new_problem_brings_its_own_flags_and_series(cpbench, write, monkeypat
 def test_the_help_names_every_protocol(cpbench, command):
     shown = cpbench(command, "--help").out
     assert [name for name in PROTOCOLS if f"'{name}:PROGRAM" not in shown] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("missing/page.html", "folder does not exist"), (".", "it is a folder"), ("x" * 252, "too long")],
+    ids=["no folder", "a folder", "a failed write"],
+)
+def test_a_page_that_cannot_be_written(cpbench, name, cause):
+    result = cpbench("trace", "queens", 4, "--html", name)
+    assert result.is_refusal(name, cause)
+    assert "stored" not in result.err

@@ -53,7 +53,7 @@ def test_trouble_comes_first_and_everything_is_there(folder):
         "disagree on 1 of 5",
         "10 in OEIS A000170",
         "ZeroDivisionError",
-        "Which backend to use",
+        "The best backend for each problem",
         "## queens",
         "One solution",
         "95% interval of each median",

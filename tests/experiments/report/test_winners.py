@@ -111,7 +111,9 @@ def test_a_narrow_backend_does_not_shrink_the_ranking(others):
     assert (ranking.backends, len(ranking.rows)) == (["a", "b"], 4)
     outcome = win(series, series.backends)
     assert outcome.winner == "a"
-    assert "narrow took on only 1 of 4 instances, so it is not ranked, but it beat a where both ran" in outcome.sentence
+    assert (
+        "narrow attempted only 1 of 4 instances, so it is not ranked, but it beat a where both ran" in outcome.sentence
+    )
 
 
 def simulated(chance, speed_up, instances, repeats, noise, near):

@@ -111,7 +111,7 @@ def test_a_cluster(cluster, processes, cpbench, write, tmp_path):
     journal = tmp_path / "out/runs.jsonl"
     journal.write_text(journal.read_text().replace('"machine": "', '"machine": "another ', 1))
     cpbench("report", "out")
-    assert "unlike machines" in journal.with_name("report.md").read_text()
+    assert "different kinds of machine" in journal.with_name("report.md").read_text()
 
     path = tmp_path / "q.ckpt"
     counting = processes.start("count", "queens", 18, "--scheduler", address, "--checkpoint", path, "--json")
