@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -79,6 +80,18 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def script(write):
+    """An executable that prints `text`, and then does `after`."""
+
+    def script(text, after="", name="solver.sh"):
+        path = write(name, f"#!/bin/sh\nprintf '%s\\n' {shlex.quote(text)}\n{after}\n".encode())
+        path.chmod(0o755)
+        return path
+
+    return script
 
 
 @pytest.fixture

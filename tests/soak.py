@@ -249,8 +249,8 @@ def attempt(random, mirror, model, solver):
             raise
         return "too large for"
     except BadAnswer as error:
-        # Gecode adds Booleans in 32 bits, and says so itself where that is too few.
-        if not (mirror.is_wide and "Int::linear: Number out of limits" in str(error)):
+        # Gecode adds Booleans in 32 bits. The backend gecode refuses first, but fzn: cannot know what it runs.
+        if isinstance(solver, Gecode) or not (mirror.is_wide and "Int::linear: Number out of limits" in str(error)):
             raise
         return "too large for"
     return None

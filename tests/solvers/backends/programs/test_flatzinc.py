@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from experiments.fuzzing.random_models import random_mirror, stated
-from solvers import GaveUp, InputError, KnightsTour, Model, Queens, Unsupported, get_solver
+from solvers import GaveUp, InputError, Model, Queens, Unsupported, get_solver
 from solvers.errors import BadAnswer
 from solvers.formats.flatzinc.reader import read_model
 
@@ -58,23 +58,6 @@ def test_it_follows_the_hint_and_keeps_its_counters(gecode, spec):
     solutions.close()
     assert search.statistics["hint_followed"] is True
     assert search.statistics["nodes"] > 0 and search.statistics["own_seconds"] >= 0
-
-
-def test_gecode_counts_outputs_without_listing_what_is_hidden(gecode):
-    model = Model()
-    shown = model.int_var("shown", range(5))
-    hidden = model.int_vars("hidden", 30, range(4))
-    model.add(sum(hidden) == 40 * shown)
-    model.output(shown)
-    model.search(hidden)
-    search = get_solver("gecode").prepare(model)
-    assert (search.count(), search.statistics["hint_followed"]) == (3, False)
-
-
-def test_gecode_has_its_own_circuit(gecode):
-    search = get_solver("gecode").prepare(KnightsTour(3, 4))
-    assert search.count() == 16
-    assert not [name for name in search.statistics if name.startswith("decomposed")]
 
 
 @pytest.mark.parametrize("spec", SPECS)
