@@ -22,7 +22,7 @@ import pytest
 from experiments.fuzzing.random_models import budget_mirror, large_mirror, random_lattice, random_mirror, stated
 from solvers.backends.backtracking import Backtracking
 from solvers.backends.bitset import Bitset
-from solvers.backends.bitset.routines import load_routines
+from solvers.backends.bitset.driver import load_routines
 from solvers.backends.choco import Choco
 from solvers.backends.cpsat import CpSat
 from solvers.backends.ganak import Ganak
@@ -64,14 +64,14 @@ THRESHOLDS = {
     "solvers.flat.native._MOST_EXPANDED": (0, 3),
     "solvers.flat.functions._MOST_LISTED": (0, 6),
     "solvers.modelling.checker._FEW": (1, 3),
-    "solvers.backends.bitset.building.layout.NARROW": (1, 2, 4),
-    "solvers.backends.bitset.building.layout.LONG": (0, 5),
+    "solvers.backends.bitset.core.layout.NARROW": (1, 2, 4),
+    "solvers.backends.bitset.core.layout.LONG": (0, 5),
     "solvers.backends.bitset.building.pairs.MOST_ROW_WORDS": (0, 100),
     "solvers.backends.bitset.building.simplifying._MOST_PRODUCTS": (0,),
     "solvers.backends.bitset.driver.BURST": (1, 50),
     "solvers.backends.bitset.driver.FIRST_RESTART": (4,),
     "solvers.backends.bitset.shards._WORK_ALONE": (0,),
-    "solvers.backends.bitset.race._LEAD": (0,),
+    "solvers.backends.bitset.search._LEAD": (0,),
     "solvers.backends.bitset.shards._WORK_FOR_EACH_WORD": (0,),
     "solvers.backends.bitset.shards._SHARDS": (6,),
 }

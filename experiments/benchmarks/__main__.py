@@ -17,8 +17,7 @@ from experiments.isolation.worker import peak_memory
 from experiments.storage.environment import machine
 from experiments.units import format_bytes, format_seconds
 from solvers import KnightsTour, Queens, get_solver
-from solvers.backends.halves.counter import SplitCounter
-from solvers.backends.halves.search import HalvesSearch
+from solvers.backends.halves.queens.search import HalvesSearch, SplitCounter
 from solvers.formats.ranges import parse_sizes
 
 _COMPILED = "compiled:threads=1"

@@ -3,6 +3,8 @@
 Numba's own store numbers a function's versions as they arrive, in an index that has no lock, so two writers can
 leave one processor's code under another's entry. Here there is no index: a file is named after all that its code
 depends on, and appears in one step.
+
+This uses Numba's private attributes, as compiling.py and records.py do, so pyproject.toml bounds Numba's version.
 """
 
 import pickle

@@ -1,7 +1,8 @@
-"""How kernels are compiled."""
+"""The decorators that compile a function, and the sources that its cache depends on."""
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 from zlib import crc32
@@ -20,14 +21,25 @@ Array: TypeAlias = NDArray[Any]
 unsigned: Callable[[Any], Any] = np.uint64
 
 
-def kernel_files() -> list[Path]:
-    """The files whose code can end up in a kernel: this package's, and all that import from it."""
-    own = source_files(__package__)
-    return [path for path in source_files("solvers") if path in own or __package__.encode() in path.read_bytes()]
+def engine_of(module: str) -> str:
+    """The package of the backend that a module is in, such as "solvers.backends.bitset"."""
+    return ".".join(module.split(".")[:3])
 
 
-# Numba notices a change in a kernel's own file only, not in those of its helpers.
-_DIGEST = f"{crc32(b''.join(map(Path.read_bytes, kernel_files()))):08x}"
+def kernel_files(engine: str) -> list[Path]:
+    """The files whose code can end up in an engine's kernels: this package's, and the engine's that import from it."""
+    compiled = [path for path in source_files(engine) if __package__.encode() in path.read_bytes()]
+    return [*source_files(__package__), *compiled]
+
+
+@cache
+def _digest(engine: str) -> str:
+    """Numba notices a change in a kernel's own file only, so we name its cache after the files of its helpers too.
+
+    No engine uses another's compiled code, so an edit to one leaves the others' caches valid.
+    """
+    sources = b"".join(path.read_bytes() for path in kernel_files(engine))
+    return f"{crc32(sources):08x}"
 
 
 def kernel(function: Function) -> Function:
@@ -40,7 +52,7 @@ def kernel(function: Function) -> Function:
 def keep_on_disk(compiled: Any, function: Callable[..., Any]) -> None:
     """What cache=True does, with our own kind of cache."""
     with suppress(RuntimeError):  # neither the package's folder nor the user's cache is writable
-        compiled._cache = KernelCache(function, _DIGEST)
+        compiled._cache = KernelCache(function, _digest(engine_of(function.__module__)))
 
 
 def is_on_disk(compiled: Any, signature: Any) -> bool:

@@ -1,11 +1,10 @@
-"""Our compiled general engine. See docs/bitset.md.
+"""Our compiled general engine. See docs/bitset.md. Each line here imports only from the lines above it.
 
-building/     a flat model to arrays
-core/         domains, backtracking, propagation and depth-first search
+core/         the engine's state: domains, the trail, propagation and depth-first search
 propagators/  one file for each
-counting/     independent parts, and the cache of their counts
+counting/     components, and the cache of their counts
+building/     from a flat model to an engine's arrays
 driver.py     runs an engine in bursts
-race.py       which order to count in
 search.py     the tasks, on one flat model
 shards.py     a count for threads, a checkpoint or a cluster
 """
@@ -20,7 +19,7 @@ from solvers.validation import integer
 
 
 class Bitset(PropagatingSolver):
-    """Our compiled general engine: bitmask domains, and counting by independent parts."""
+    """Our compiled general engine: bitmask domains, and counting by components."""
 
     requires = ("numba",)
     bits = 61
@@ -37,7 +36,10 @@ class Bitset(PropagatingSolver):
     )
 
     def __init__(self, hint: bool = True, cache: int = 256, threads: int | None = None) -> None:
-        """`cache` is the most megabytes for the counts of parts, over all threads. With 0 it looks for no parts."""
+        """With `hint`, it follows the model's search hint. `threads` is how many a count may use.
+
+        `cache` is the most megabytes for the counts of components, over all threads. With 0 it looks for none.
+        """
         self.hint = hint
         self.cache = integer(cache, "cache", 0, 2**20)
         self.threads = thread_count(threads)
@@ -48,7 +50,7 @@ class Bitset(PropagatingSolver):
         return BitsetSearch(model, self.hint, self.cache << 20, optimize)
 
     def prepare(self, problem: Problem) -> Search:
-        """It finds independent parts itself, and takes a trivial model too, so that every count has shards."""
+        """It finds components itself, and takes a trivial model too, so that every count has shards."""
         from solvers.backends.bitset.search import BitsetSearch
         from solvers.backends.bitset.shards import ModelShards
 

@@ -1,6 +1,13 @@
-"""Runs one engine in bursts of a few milliseconds. Compiled code ignores Ctrl-C, so it is noticed between them."""
+"""Loads the compiled engine, and runs it in bursts of a few milliseconds.
 
+Compiled code ignores Ctrl-C, so Python notices it between the bursts.
+"""
+
+import gc
+import logging
 from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib import import_module
 
 import numpy as np
 
@@ -13,6 +20,7 @@ from solvers.kernels.compiling import Array
 from solvers.kernels.records import Routine, aligned_zeros
 from solvers.kernels.vectors import LANES
 from solvers.modelling.domain import Span
+from solvers.sources import ROOT, source_files
 
 Box = Mapping[int, Span]  # bounds for some variables
 
@@ -24,7 +32,7 @@ _MOST_KEPT = 2**16  # values in one batch of solutions
 
 
 class Driver:
-    """It can make one search after another, and its cache serves them all."""
+    """Runs one engine. It can make one search after another, and its cache serves them all."""
 
     def __init__(self, blueprint: Blueprint, engine: Engine) -> None:
         self._blueprint = blueprint
@@ -67,7 +75,7 @@ class Driver:
         return self._burst(depth_first, most_work) == FINISHED or self.engine.found >= wanted
 
     def begin_count(self, box: Box) -> None:
-        """`count_on` then does the work."""
+        """Set up a count of the solutions in a box, which `count_on` then carries out."""
         self._begin(box)
         counter.begin_count(self.engine)
 
@@ -82,7 +90,7 @@ class Driver:
         return top_number(self.engine)
 
     def release_cache(self) -> None:
-        """For a driver that will count no more."""
+        """Free the cache's memory. The driver must not count again."""
         self.engine.cache = aligned_zeros(0)
         self.engine.buckets = aligned_zeros(0)
 
@@ -126,3 +134,21 @@ def _lengthened(array: Array, length: int) -> Array:
     longer = aligned_zeros(length)
     longer[: len(array)] = array
     return longer
+
+
+@cache
+def load_routines() -> None:
+    """Load every routine from disk, or compile it, so that no later model has to wait for one."""
+    names = [".".join(path.relative_to(ROOT).with_suffix("").parts) for path in source_files(__package__)]
+    members = [member for name in names for member in vars(import_module(name.removesuffix(".__init__"))).values()]
+    routines = dict.fromkeys(member for member in members if isinstance(member, Routine))
+    if not all(routine.is_on_disk() for routine in routines):
+        logging.getLogger("solvers").warning("compiling bitset, once for all models; it takes up to a minute")
+    was_collecting = gc.isenabled()
+    gc.disable()  # the compiler makes many objects that last, and would spend seconds looking them over
+    try:
+        for routine in routines:
+            routine.load()
+    finally:
+        if was_collecting:
+            gc.enable()

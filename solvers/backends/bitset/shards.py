@@ -20,11 +20,15 @@ from solvers.search.shards import ShardedSearch
 
 _SHARDS = 256
 _MANY_SHARDS = 4096
-_VAST = 64  # bits in the number of assignments, from which there are many
-_LARGE = 2000  # variables, from which there are not, since each shard starts by propagating them all
+# A model gets _MANY_SHARDS if its outputs have at least 2**64 assignments. But one of 2,000 variables or more never
+# does, since each shard starts by propagating them all.
+_BITS_FOR_MANY_SHARDS = 64
+_TOO_MANY_VARIABLES = 2000
+
+# Threads start only after this much work on one thread, or this much for each word of the model if that is more.
 _WORK_ALONE = 4_000_000
 _WORK_FOR_EACH_WORD = 1000
-_SAVING = 100
+_SAVING = 100  # nor do they start while the cache saves this many times the work that is done
 
 
 def pieces_of(model: FlatModel) -> dict[int, list[Span]]:
@@ -36,11 +40,13 @@ def pieces_of(model: FlatModel) -> dict[int, list[Span]]:
     order = []
     for hint in model.hints:
         hinted = [x for x in hint.variables if x in outputs]
-        order += sorted(hinted, key=outputs.__getitem__) if hint.order == "first-fail" else hinted
+        if hint.order == "first-fail":
+            hinted.sort(key=outputs.__getitem__)
+        order += hinted
     order += sorted(outputs, key=outputs.__getitem__)
 
-    is_vast = sum(map(log2, outputs.values())) >= _VAST and len(model.domains) < _LARGE
-    wanted = _MANY_SHARDS if is_vast else _SHARDS
+    needs_many = sum(map(log2, outputs.values())) >= _BITS_FOR_MANY_SHARDS and len(model.domains) < _TOO_MANY_VARIABLES
+    wanted = _MANY_SHARDS if needs_many else _SHARDS
     pieces = {}
     for x in dict.fromkeys(order):
         count = min(outputs[x], wanted)

@@ -23,7 +23,7 @@ from solvers.search.knight_moves import moves_on
 from solvers.search.shards import ShardedSearch
 
 BURST = 2_000_000  # squares visited in one call
-_SMALL_BOARD = 30  # squares; up to here, a count is over before threads or more shards would help
+_SMALL_BOARD = 30  # up to this many squares, a count is over before threads or more shards would help
 _ENOUGH_SHARDS = 500
 _LONGEST_PREFIX = 12
 
@@ -38,7 +38,7 @@ SQUARE = 5  # where this step went
 
 @inlined
 def _fewest_onward(moves: Array, squares: int, unvisited: int) -> int:
-    """Warnsdorff's rule, which finds a first tour soon."""
+    """The square with the fewest onward moves, which finds a first tour soon. This is Warnsdorff's rule (1823)."""
     best = 0
     fewest = 9
     while squares:
@@ -223,7 +223,7 @@ class TourSearch(ShardedSearch):
         return Search.count(self, limit)
 
     def solutions(self) -> Iterator[Solution]:
-        """The starts take turns, a burst each, so that a barren one does not hold up the others."""
+        """The starts take turns, a burst each, so that one with no tour does not hold up the others."""
         turns = deque((self._table(paths), 0) for paths in self._all_paths())
         while turns:
             table, step = turns.popleft()

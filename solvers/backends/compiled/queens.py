@@ -4,6 +4,8 @@ Each edge of the board holds one queen. Call the least distance from such a quee
 margin. Every solution has an image whose top queen is in column `margin`, so only those are
 searched. If `ties` edge queens are at that distance, `ties` of the eight images are found, and each
 stands for 8 / ties solutions.
+
+For the bitmasks, see Richards, "Backtracking algorithms in MCPL using bit patterns and recursion", 1997.
 """
 
 from collections.abc import Iterator
@@ -22,7 +24,7 @@ BURST = 5_000_000  # queens placed in one call, some tens of milliseconds
 NO_SYMMETRY = -1
 
 _THIRDS = 3  # weights are in thirds of a solution, since 8 / ties may be 8 / 3
-_SMALL_BOARD = 11  # undecided rows; up to here, a count is done before a thread has started
+_SMALL_BOARD = 11  # with up to this many undecided rows, a count is done before a thread has started
 
 # The search's state is one table with a line for each row of the board. These are its columns, all bitmasks.
 OPEN = 0  # where this row's queen may stand
@@ -149,7 +151,7 @@ class QueensSearch(ShardedSearch):
         self.statistics["nodes"] = 0
 
     def _rows_to_fix(self, undecided: int) -> int:
-        """Enough to keep each shard short. The symmetry tests need two."""
+        """How many rows a shard fixes: enough to keep it short, and at least the two that the symmetry tests need."""
         if undecided > 17:
             return 4
         if undecided > 14:

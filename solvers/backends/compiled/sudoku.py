@@ -28,7 +28,7 @@ class _Classic(BurstSearch):
         return np.empty(sudoku_9x9.WORKSPACE, np.uint32)
 
     def count(self, limit: int | None = None) -> int:
-        """Most puzzles take less time than making the arrays for a search in bursts, so that comes second."""
+        """Try one short burst first, since most puzzles take less time than making the arrays for a longer search."""
         wanted = NO_LIMIT if limit is None else min(limit, NO_LIMIT)
         is_finished, found, guesses = sudoku_9x9.count_briefly(self._problem.cells, wanted)
         if not is_finished:

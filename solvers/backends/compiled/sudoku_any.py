@@ -8,7 +8,7 @@ from solvers.kernels.bits import has_several, low_bits, lowest_bit, without_lowe
 from solvers.kernels.compiling import Array, inlined, kernel
 from solvers.kernels.vectors import bit_count
 
-BURST = 300  # guesses; one can take a tenth of a millisecond on 25x25
+BURST = 300  # guesses in one call; one can take a tenth of a millisecond on 25x25
 
 
 @cache
@@ -76,7 +76,11 @@ def _propagate(candidates: Array, units: Array, homes: Array, stale: Array, fail
 
 @inlined
 def _choose(candidates: Array, homes: Array, failures: Array) -> int:
-    """An open cell with few candidates whose units have often failed, which keeps large grids tractable; or -1."""
+    """The open cell with the fewest candidates for each failure of its units, or -1 if no cell is open.
+
+    This is dom/wdeg, which keeps large grids tractable. See Boussemart, Hemery, Lecoutre and Sais, "Boosting systematic
+    search by weighting constraints", ECAI 2004.
+    """
     chosen = -1
     least = np.inf
     for cell in range(len(candidates)):
@@ -92,7 +96,10 @@ def _choose(candidates: Array, homes: Array, failures: Array) -> int:
 
 @kernel
 def advance(stack: Array, units: Array, homes: Array, failures: Array, depth: int, wanted: int) -> tuple[int, int, int]:
-    """As in sudoku_9x9. stack[depth] holds each cell's candidates."""
+    """Search on for one burst, or until `wanted` solutions are found. stack[depth] holds each cell's candidates.
+
+    Returns the depth to go on from (-1 at the end), the solutions found and the guesses made.
+    """
     stale = np.ones(len(units), np.bool_)
     found = guesses = 0
     while depth >= 0 and found < wanted and guesses < BURST:

@@ -1,13 +1,4 @@
-"""Counting N-Queens by listing half boards and counting the pairs that fit. See docs/halves.md.
-
-layout.py     which bit of a key stands for which diagonal
-splits.py     which columns each half uses, one split for each class under the board's symmetries
-listing.py    the half boards on given columns
-matching.py   how many pairs of them share no diagonal
-counter.py    those steps in turn, on one thread
-search.py     the shards, and the memory that they need
-rotations.py  the extra term for distinct boards
-"""
+"""Counting by meeting in the middle: list half boards, and count the pairs that fit. Each puzzle has a package."""
 
 from solvers.interface import Search, Solver
 from solvers.problem import Problem
@@ -31,7 +22,7 @@ class Halves(Solver):
         return type(problem) is Queens and problem.plain and problem.n <= MOST_QUEENS
 
     def prepare(self, problem: Problem) -> Search:
-        from solvers.backends.halves.search import HalvesSearch
+        from solvers.backends.halves.queens.search import HalvesSearch
 
         assert isinstance(problem, Queens)
         return HalvesSearch(problem, self.threads)

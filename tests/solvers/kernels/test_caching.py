@@ -4,7 +4,7 @@ import pytest
 
 SCRIPT = """
 import resource, sys
-from solvers.backends.halves.rotations import rotation_term
+from solvers.backends.halves.queens.rotations import rotation_term
 
 if sys.argv[1:] == ["full"]:
     resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))

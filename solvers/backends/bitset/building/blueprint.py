@@ -1,31 +1,91 @@
-"""A model as arrays, from which each thread makes an engine of its own."""
+"""A model as arrays, with the order of its variables. From these, each thread makes an engine of its own."""
 
 from itertools import accumulate, chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from solvers.backends.bitset.building.layout import Layout
 from solvers.backends.bitset.building.pairs import Pairs
-from solvers.backends.bitset.building.posting import pierced_by, post_all
-from solvers.backends.bitset.building.stages import Stage, Stages
-from solvers.backends.bitset.core.branching import HALVED, WEIGHTED
+from solvers.backends.bitset.building.posting import post_all, variables_with_holes
+from solvers.backends.bitset.core.branching import (
+    DOM_WDEG,
+    FIRST_FAIL,
+    HALVED,
+    INPUT,
+    LARGEST,
+    NEARBY_FIRST_FAIL,
+    SMALLEST,
+)
 from solvers.backends.bitset.core.depth_first import NEVER, depth_first
-from solvers.backends.bitset.core.engine import BLAME, Engine
+from solvers.backends.bitset.core.engine import FAILURE_WEIGHT, Engine
+from solvers.backends.bitset.core.layout import Layout
 from solvers.backends.bitset.core.schedule import BOUNDS, FIXED, NARROWED
 from solvers.backends.bitset.counting.cache import ENTRY_HEADER, FEWEST_BUCKETS
+from solvers.backends.bitset.counting.components import MEMBERS
 from solvers.backends.bitset.counting.counter import FRAME
-from solvers.backends.bitset.counting.haste import LEVELS
 from solvers.backends.bitset.counting.numbers import DIGIT_BITS
-from solvers.backends.bitset.counting.parts import MEMBERS
-from solvers.backends.bitset.counting.payoff import SIZE_FIELDS
+from solvers.backends.bitset.counting.tuning import SIZE_FIELDS, STRENGTHS
 from solvers.flat import FlatModel
 from solvers.kernels.compiling import Array
 from solvers.kernels.records import aligned_zeros
 from solvers.kernels.vectors import LANES
+from solvers.search.propagating import left_out, open_stages
 
-_HALVED_IF_ONLY_BOUNDED = 4  # to remove one value of such a variable would tell its constraints next to nothing
-MOST_PART_WORDS = 2**21  # deeper than they reach, a count goes on by plain search
+_ORDERS = {
+    "input": INPUT,
+    "first-fail": FIRST_FAIL,
+    "smallest": SMALLEST,
+    "largest": LARGEST,
+}
+
+
+class Stage(NamedTuple):
+    """Variables that are all decided before the next stage begins."""
+
+    variables: list[int]
+    order: int
+    descends: bool = False
+
+
+class Stages:
+    """The order in which variables are decided: the model's hint, and then the rest.
+
+    If the model hides choices, its outputs come first, so that each assignment of them is reached once.
+    """
+
+    def __init__(self, model: FlatModel, hinted: bool) -> None:
+        self.hides = model.cost is None and model.hides_choices
+        shown = set(model.outputs if self.hides else range(model.declared))
+        asked = open_stages(model) if hinted else []
+        hints = [hint._replace(variables=tuple(x for x in hint.variables if x in shown)) for hint in asked]
+        self.follows_hint = hinted and hints == asked
+        self.hinted = [Stage(list(h.variables), _ORDERS[h.order], h.values == "max") for h in hints if h.variables]
+        rest = left_out(model, hints)
+        self._shown = [x for x in rest if x in shown]
+        self._hidden = [x for x in rest if x not in shown]
+        fixed = [x for x, domain in enumerate(model.domains) if len(domain) == 1]
+        self.variables = [*(x for stage in self.hinted for x in stage.variables), *self._shown, *self._hidden, *fixed]
+        self.choices = len(self.variables) - len(self._hidden) - len(fixed)  # the outputs that are open come first
+
+    @property
+    def are_all_hinted(self) -> bool:
+        """Whether the hint leaves no output out."""
+        return not self._shown
+
+    def first_fail(self) -> list[Stage]:
+        """The hint, and then the rest by first-fail, with the declared variables first."""
+        return [*self.hinted, *(Stage(rest, NEARBY_FIRST_FAIL) for rest in (self._shown, self._hidden))]
+
+    def dom_wdeg(self) -> list[Stage]:
+        """The hint, and then the rest by dom/wdeg. Auxiliary variables compete too, since they may be what fails."""
+        groups = [self._shown, self._hidden] if self.hides else [self._shown + self._hidden]
+        return [*self.hinted, *(Stage(rest, DOM_WDEG) for rest in groups)]
+
+
+# A variable whose constraints read only its bounds is halved from this width on, since losing one value tells them
+# next to nothing.
+_HALVED_IF_ONLY_BOUNDED = 4
+MOST_COMPONENT_WORDS = 2**21  # when the open components fill these, a count goes on by plain search
 
 
 def _array(numbers: Any) -> Array:
@@ -37,19 +97,19 @@ def _zeros(length: int) -> Array:
 
 
 def _room(length: int) -> Array:
-    """It takes memory only as it is written."""
+    """An array that takes memory only as it is written."""
     return np.empty(length, np.int64)
 
 
 class Blueprint:
-    """The model must be simplified, and not impossible."""
+    """The arrays that the engines of one model share. The model must be simplified, and not impossible."""
 
     def __init__(self, model: FlatModel, stages: Stages) -> None:
         self._model = model
         self._stages = stages
-        pierced = pierced_by(model.constraints)
-        self._keeps_to_bounds = np.array([x not in pierced for x in stages.variables])
-        layout = Layout(model.domains, stages.variables, pierced)
+        with_holes = variables_with_holes(model.constraints)
+        self._keeps_to_bounds = np.array([x not in with_holes for x in stages.variables])
+        layout = Layout(model.domains, stages.variables, with_holes)
         pairs = Pairs(layout)
         post_all(layout, pairs, model.constraints)
         layout.add_cells([0] * (-len(layout.state) % LANES))
@@ -85,31 +145,31 @@ class Blueprint:
         }
 
     def engine_to_solve(self, cost: int | None) -> Engine:
-        """With a cost, each solution lowers that variable."""
-        engine = self._engine(self._stages.weighted())
+        """An engine that lists solutions. Given a `cost` variable, each has a lower value of it than the last."""
+        engine = self._engine(self._stages.dom_wdeg())
         if cost is not None:
             engine.cost = self.number[cost]
             engine.ceiling = self._model.domains[cost].high
         return engine
 
-    def engine_to_count(self, cache_words: int, is_weighted: bool) -> Engine:
-        """With no cache, it counts by plain search alone."""
-        engine = self._engine(self._stages.weighted() if is_weighted else self._stages.steady())
+    def engine_to_count(self, cache_words: int, uses_dom_wdeg: bool) -> Engine:
+        """An engine that counts, by dom/wdeg or by first-fail. With no `cache_words`, it visits every solution."""
+        engine = self._engine(self._stages.dom_wdeg() if uses_dom_wdeg else self._stages.first_fail())
         variables = self.variables
         whole = (MEMBERS + 1) * variables
-        part_words = whole + min(self._deepest * whole, max(MOST_PART_WORDS, 8 * whole))
-        engine.parts = _room(part_words)
-        engine.parts_room = part_words if cache_words else 0
+        component_words = whole + min(self._deepest * whole, max(MOST_COMPONENT_WORDS, 8 * whole))
+        engine.components = _room(component_words)
+        engine.components_room = component_words if cache_words else 0
         engine.frames = _room((self._deepest + 1) * FRAME)
         engine.sizes = _zeros((variables + 1) * SIZE_FIELDS)
-        engine.trial_work = _zeros(LEVELS)
+        engine.trial_work = _zeros(STRENGTHS)
         engine.unseen = _zeros(variables // LANES + 1)
-        engine.part_of = _room(variables)
+        engine.component_of = _room(variables)
         engine.reached = _room(variables)
 
-        # Each frame has a sum and a product, and neither passes the product of the sizes of its part's domains.
+        # Each frame has a sum and a product, and neither passes the product of the sizes of its component's domains.
         longest_number = sum(self._bits) // DIGIT_BITS + 8
-        all_numbers = 2 * part_words * max(self._bits) // DIGIT_BITS + 8 * self._deepest
+        all_numbers = 2 * component_words * max(self._bits) // DIGIT_BITS + 8 * self._deepest
         engine.numbers = _room(all_numbers + 4 * longest_number)
 
         longest_entry = ENTRY_HEADER + 4 * variables + 2 * self.size + longest_number
@@ -143,9 +203,9 @@ class Blueprint:
         engine.is_pending = _zeros(variables)
 
         self._set_stages(engine, stages)
-        engine.weights = BLAME * (1 + np.diff(engine.first_watch) + np.diff(engine.first_link))
+        engine.weights = FAILURE_WEIGHT * (1 + np.diff(engine.first_watch) + np.diff(engine.first_link))
         engine.outputs = self._stages.choices if self._stages.hides else variables
-        engine.culprit = -1
+        engine.last_conflict = -1
         engine.cost = -1
         engine.wanted = NEVER
         engine.restart_at = NEVER
@@ -169,5 +229,5 @@ class Blueprint:
             engine.stage_end[members] = end
             if stage in self._stages.hinted:
                 engine.descends[members] = stage.descends
-        is_halved_soon = self._keeps_to_bounds & (engine.order == WEIGHTED)
+        is_halved_soon = self._keeps_to_bounds & (engine.order == DOM_WDEG)
         engine.halved_from = np.where(is_halved_soon, _HALVED_IF_ONLY_BOUNDED, HALVED)

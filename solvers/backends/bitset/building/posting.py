@@ -1,10 +1,9 @@
 """Which propagator each flat constraint gets."""
 
 import solvers.flat as flat
-from solvers.backends.bitset.building.layout import Layout, bits_of
-from solvers.backends.bitset.building.pairs import Pairs
-from solvers.backends.bitset.building.supports import Binary, bits_where, supports_of
-from solvers.backends.bitset.core.masks import FULL, WORD
+from solvers.backends.bitset.building.pairs import Binary, Pairs, bits_where, supports_of
+from solvers.backends.bitset.core.domains import FULL, WORD
+from solvers.backends.bitset.core.layout import Layout, bits_of
 from solvers.backends.bitset.propagators import (
     absolute,
     all_different,
@@ -30,8 +29,8 @@ from solvers.flat.constraints import Constraint
 from solvers.modelling.domain import Domain
 
 
-def pierced_by(constraints: list[Constraint]) -> set[int]:
-    """The variables from which some propagator can remove a value that lies between others."""
+def variables_with_holes(constraints: list[Constraint]) -> set[int]:
+    """The variables in whose domains some propagator can make a hole."""
     return {x for constraint in constraints if not _keeps_to_bounds(constraint) for x in scope_of(constraint)}
 
 

@@ -3,13 +3,14 @@
 from collections import Counter
 from itertools import combinations, product
 
-from solvers.backends.bitset.building.layout import NARROW
+from solvers.backends.bitset.core.layout import NARROW
 from solvers.flat import Absolute, AllDifferent, FlatModel, ForbiddenTable, Linear, Product, Table
 from solvers.flat.components import scope_of
 from solvers.flat.constraints import Constraint
 from solvers.modelling.domain import Domain
 
-_MOST_PRODUCTS = 400  # that are listed as a table, which removes more values than bounds do
+# A product of up to this many pairs of values becomes a table, which removes more values than bounds do.
+_MOST_PRODUCTS = 400
 
 
 def simplified(model: FlatModel) -> FlatModel:
@@ -83,7 +84,7 @@ def _unfolded(copies: dict[int, Linear], x: int, offset: int) -> tuple[int, int]
 
 
 def _through_absolutes(model: FlatModel) -> list[Constraint]:
-    """If abs(x) and abs(y) differ, say so of x and y too. Fixing x then narrows y at once, however hasty the search."""
+    """If abs(x) and abs(y) differ, say so of x and y too. Fixing x then narrows y even under weak propagation."""
     operands = {c.result: c.operand for c in model.constraints if isinstance(c, Absolute)}
     implied: list[Constraint] = []
     for constraint in model.constraints if operands else ():

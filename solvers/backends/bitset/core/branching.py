@@ -1,6 +1,10 @@
 """Which variable to decide next, and which of its values to try first.
 
 Variables come in stages, each with its own order. A stage is over when all its variables are fixed.
+
+first-fail     Haralick and Elliott, "Increasing tree search efficiency for constraint satisfaction problems", 1980
+dom/wdeg       Boussemart, Hemery, Lecoutre and Sais, "Boosting systematic search by weighting constraints", ECAI 2004
+last conflict  Lecoutre, Sais, Tabary and Vidal, "Reasoning from last conflict(s) in constraint programming", 2009
 """
 
 from solvers.backends.bitset.core.domains import contains, high, is_fixed, is_wide, low, size
@@ -14,7 +18,7 @@ SMALLEST = 2
 LARGEST = 3
 # Ours, for the variables that it leaves out. They look at only so many variables, since a model can have millions.
 NEARBY_FIRST_FAIL = 4
-WEIGHTED = 5  # the fewest values for each failure that the variable has had a part in
+DOM_WDEG = 5  # the least ratio of domain size to weight, which grows with the failures that involve the variable
 _NEARBY = 200
 
 HALVED = 4096  # a domain of this many values is cut in two, so that bounds can rule out many at once
@@ -64,10 +68,10 @@ def _best_ranked(engine: Engine, order: int) -> int:
     best = engine.candidates[engine.cursor]
     stage_end = engine.stage_end[best]
     end = engine.candidate_count
-    if order == WEIGHTED:
-        # A variable that has just failed is tried again at once, which soon finds the decision to blame.
-        if best <= engine.culprit < stage_end and not is_fixed(engine, engine.culprit):
-            return engine.culprit
+    if order == DOM_WDEG:
+        # Last conflict: retrying the variable that has just failed soon finds the earlier decision that caused it.
+        if best <= engine.last_conflict < stage_end and not is_fixed(engine, engine.last_conflict):
+            return engine.last_conflict
         end = min(end, engine.cursor + _NEARBY + 10 * engine.failures)
     least = _NEVER
     index = engine.cursor
@@ -97,11 +101,13 @@ def choose_values(engine: Engine, x: int) -> tuple[int, int]:
     """The least and the greatest of the values to try first: one value, or one end of the domain."""
     least = low(engine, x)
     most = high(engine, x)
-    reach = (most - least) // 2 * (most - least >= engine.halved_from[x])
+    reach = 0
+    if most - least >= engine.halved_from[x]:
+        reach = (most - least) // 2
     descends = engine.descends[x] != 0
     # A better solution is likeliest near the best one. Every third run looks elsewhere, in case it is not.
     value = engine.best_values[x]
-    if engine.has_best and engine.order[x] == WEIGHTED and engine.restarts % 3 != 2 and contains(engine, x, value):
+    if engine.has_best and engine.order[x] == DOM_WDEG and engine.restarts % 3 != 2 and contains(engine, x, value):
         if not reach and not is_wide(engine, x):
             return value, value
         reach = (most - least) // 2

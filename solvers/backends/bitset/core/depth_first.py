@@ -5,11 +5,10 @@ The same loop lists, counts and optimises. It can pause before any propagation, 
 
 from solvers.backends.bitset.core.branching import choose_values, choose_variable
 from solvers.backends.bitset.core.domains import is_fixed, low
-from solvers.backends.bitset.core.engine import FINISHED, PAUSED, Engine
-from solvers.backends.bitset.core.fixpoint import propagate
+from solvers.backends.bitset.core.engine import FINISHED, PAUSED, Engine, go_back, go_deeper
 from solvers.backends.bitset.core.narrowing import at_least, at_most, remove, restrict
-from solvers.backends.bitset.core.schedule import BOUNDS, FIXED, NARROWED, THOROUGH, announce, clear_queues
-from solvers.backends.bitset.core.trail import go_back, go_deeper
+from solvers.backends.bitset.core.propagation import propagate
+from solvers.backends.bitset.core.schedule import BOUNDS, FIXED, NARROWED, STRONG, announce, clear_queues
 from solvers.kernels.compiling import called, inlined
 from solvers.kernels.records import Routine
 
@@ -23,7 +22,7 @@ def reset(engine: Engine, _: int) -> int:
     while engine.depth:
         go_back(engine)
     clear_queues(engine)
-    engine.haste = THOROUGH
+    engine.strength = STRONG
     go_deeper(engine)
     for x in range(engine.variables):
         announce(engine, x, NARROWED + BOUNDS + FIXED * is_fixed(engine, x))
@@ -49,7 +48,7 @@ def depth_first(engine: Engine, _: int) -> int:
                 _restart(engine)
                 continue
             if engine.depth > engine.floor:
-                engine.culprit = engine.decided[engine.depth]
+                engine.last_conflict = engine.decided[engine.depth]
         else:
             x = choose_variable(engine)
             if x >= 0:
@@ -124,7 +123,7 @@ def _restart(engine: Engine) -> None:
     while engine.depth > engine.floor:
         go_back(engine)
     engine.cursor = 0
-    engine.culprit = -1
+    engine.last_conflict = -1
     engine.restarts += 1
     engine.restart_gap += engine.restart_gap // 4
     engine.restart_at = engine.failures + engine.restart_gap

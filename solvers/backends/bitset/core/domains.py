@@ -8,10 +8,38 @@ For the last two, state[x] is OPEN until the variable is fixed. So in every form
 """
 
 from solvers.backends.bitset.core.engine import Engine
-from solvers.backends.bitset.core.masks import WORD, between, mirrored, shifted
 from solvers.kernels.bits import has_several
 from solvers.kernels.compiling import called, inlined
-from solvers.kernels.vectors import bit_count, highest_index, lowest_index
+from solvers.kernels.vectors import bit_count, highest_index, lowest_index, reversed_bits
+
+WORD = 62  # values to a word. The two spare bits keep the arithmetic positive
+FULL = (1 << WORD) - 1
+
+
+@inlined
+def _clamped(position: int) -> int:
+    return min(max(position, 0), WORD)
+
+
+@inlined
+def between(first: int, last: int) -> int:
+    """The bits from `first` to `last`, as far as they lie in a word."""
+    up_to_last = (1 << _clamped(last + 1)) - 1
+    from_first = -1 << _clamped(first)
+    return up_to_last & from_first
+
+
+@inlined
+def shifted(bits: int, places: int) -> int:
+    """Moved up, or down if `places` is negative. What leaves the word is lost."""
+    return ((bits << _clamped(places)) & FULL) >> _clamped(-places)
+
+
+@inlined
+def mirrored(bits: int) -> int:
+    """Bit 0 changes places with bit 61, and so on."""
+    return reversed_bits(bits << (64 - WORD))
+
 
 OPEN = 0b11
 BITS = 2  # where a long variable's bits start, after its place. The first word and the last are empty

@@ -1,13 +1,23 @@
-"""All the state of one search. A model is only data in it, so one compilation serves every model."""
+"""All the state of one search, and the trail that restores it when the search backtracks.
 
-from solvers.kernels.compiling import Array
+A model is only data in this state, so one compilation serves every model.
+
+The trail cuts the state into blocks of eight words, and saves a block once at each depth that changes it. For a small
+model that comes to copying the whole state in a few instructions. A large model saves only what it touches.
+See Schulte, "Comparing trailing and copying for constraint programming", ICLP 1999.
+"""
+
+from solvers.kernels.compiling import Array, inlined
 from solvers.kernels.records import Record
+from solvers.kernels.vectors import LANES, load, store
 
 # Why a routine of the search has returned.
 PAUSED = 0  # so that Python can notice Ctrl-C, take solutions, or make room
 FINISHED = 1
 
-BLAME = 64  # the weight that a variable gains when it is emptied. Those of the constraint share twice as much
+# For dom/wdeg: a variable gains this weight when its domain is emptied, and the variables of the propagator that failed
+# share twice as much.
+FAILURE_WEIGHT = 64
 
 
 class Engine(Record):
@@ -21,9 +31,9 @@ class Engine(Record):
     place: Array  # where a variable that is not narrow has its bounds, or else 0
     words: Array  # how many words of bits follow those bounds
     failed: int  # whether a domain has been emptied
-    changes: int  # to domains, ever
+    changes: int  # how many changes to domains have been announced
 
-    # Backtracking: see trail.py
+    # The trail: see below
     depth: int
     saved_at: Array  # for each block of the state, the depth at which it was last saved
     trail: Array
@@ -40,10 +50,10 @@ class Engine(Record):
     queue_mask: int
     queue_heads: Array
     queue_tails: Array
-    haste: int
+    strength: int  # of propagation
     scratch: Array  # for any propagator while it runs
 
-    # Binary constraints: see propagators/rows.py
+    # Binary constraints: see propagation.py
     first_link: Array  # by variable
     link_blocks: Array
     link_lanes: Array
@@ -67,7 +77,7 @@ class Engine(Record):
     best_values: Array
     has_best: int
     restarts: int
-    culprit: int
+    last_conflict: int  # the variable whose decision failed last, or -1
     outputs: int  # the variables from here on are hidden
 
     # Depth-first search: see depth_first.py
@@ -98,15 +108,15 @@ class Engine(Record):
     frames: Array
     frame: int
     credit: int  # the work that the cache has saved, less the work of using it
-    seen: int  # the solutions of plain searches
-    sizes: Array
+    seen: int  # how many solutions its plain searches have found
+    sizes: Array  # this and the next three: see tuning.py
     searches: int
     is_trial: int
     trial_work: Array
-    parts: Array
-    parts_room: int
+    components: Array  # this and the next five: see components.py
+    components_room: int
     unseen: Array
-    part_of: Array
+    component_of: Array
     reached: Array
     visit: int
     numbers: Array
@@ -119,3 +129,49 @@ class Engine(Record):
     entries: int
     flushes: int
     hits: int
+
+
+LANE_BITS = 3  # a word's block is its index without these
+
+
+@inlined
+def save(engine: Engine, block: int) -> None:
+    """Call this before changing a block."""
+    if engine.saved_at[block] != engine.depth:
+        end = engine.trail_end
+        store(engine.trail, end * LANES, load(engine.state, block * LANES))
+        engine.trail_notes[2 * end] = block
+        engine.trail_notes[2 * end + 1] = engine.saved_at[block]
+        engine.saved_at[block] = engine.depth
+        engine.trail_end = end + 1
+
+
+@inlined
+def write(engine: Engine, index: int, word: int) -> None:
+    """Change a word of the state, until the search backtracks."""
+    save(engine, index >> LANE_BITS)
+    engine.state[index] = word
+
+
+@inlined
+def go_deeper(engine: Engine) -> None:
+    """Whatever is written from now on, `go_back` undoes."""
+    engine.trail_marks[engine.depth] = engine.trail_end
+    engine.depth += 1
+    if engine.trail_end > engine.trail_limit:
+        engine.work_limit = 0  # pause, so that Python can lengthen the trail
+
+
+@inlined
+def go_back(engine: Engine) -> None:
+    """Restore the state as it was at the last `go_deeper`."""
+    engine.depth -= 1
+    mark = engine.trail_marks[engine.depth]
+    end = engine.trail_end
+    while end > mark:
+        end -= 1
+        block = engine.trail_notes[2 * end]
+        store(engine.state, block * LANES, load(engine.trail, end * LANES))
+        engine.saved_at[block] = engine.trail_notes[2 * end + 1]
+    engine.trail_end = mark
+    engine.failed = 0

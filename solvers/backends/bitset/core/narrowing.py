@@ -1,10 +1,20 @@
 """Taking values from a domain. A domain is never emptied: `engine.failed` is set, and the caller may carry on."""
 
-from solvers.backends.bitset.core.domains import BITS, contains, high, is_wide, low, next_value, previous_value, window
-from solvers.backends.bitset.core.engine import BLAME, Engine
-from solvers.backends.bitset.core.masks import WORD, between, shifted
+from solvers.backends.bitset.core.domains import (
+    BITS,
+    WORD,
+    between,
+    contains,
+    high,
+    is_wide,
+    low,
+    next_value,
+    previous_value,
+    shifted,
+    window,
+)
+from solvers.backends.bitset.core.engine import FAILURE_WEIGHT, Engine, write
 from solvers.backends.bitset.core.schedule import FIXED, LOWERED, NARROWED, RAISED, announce
-from solvers.backends.bitset.core.trail import write
 from solvers.kernels.bits import has_several, lowest_bit
 from solvers.kernels.compiling import called, inlined
 
@@ -22,7 +32,7 @@ def events_of(before: int, after: int) -> int:
 @inlined
 def _fail_on(engine: Engine, x: int) -> None:
     if not engine.failed:
-        engine.weights[x] += BLAME
+        engine.weights[x] += FAILURE_WEIGHT
     engine.failed = 1
 
 

@@ -2,6 +2,7 @@
 
 A propagator is a stretch of `engine.program`, and is known by where that starts: a header, its variables, and then data
 of its own. It watches each variable for some events, and waits in one of two queues, for the cheap and the costly.
+See Schulte and Stuckey, "Efficient constraint propagation engines", TOPLAS 2008.
 """
 
 from solvers.backends.bitset.core.engine import Engine
@@ -15,20 +16,33 @@ NARROWED = 8  # any value has gone
 BOUNDS = RAISED | LOWERED
 EVENT_BITS = 4  # a watch is a propagator, and then the events that wake it
 
-# Levels of haste
-THOROUGH = 0  # every change is announced
-HELPED = 1  # only that a variable is fixed
-HASTY = 2  # and not to the redundant propagators, which alone watch for NARROWED without FIXED
+# Propagation strengths
+STRONG = 0  # every change is announced
+MEDIUM = 1  # a change is announced only if it fixes the variable
+WEAK = 2  # likewise, and redundant propagators never run: only they watch for NARROWED without FIXED
 
 # The header
 RUN = 0  # the address of its routine, which returns whether running it again at once would be useless
 IS_QUEUED = 1
 IS_COSTLY = 2
 ARITY = 3
-MEMORY = 4  # what it remembers of its fixed variables: see counting/parts.py
+MEMORY = 4  # what it remembers of its fixed variables: see below
 RESIDUE = 5
 VISITED = 6
 HEADER = 7
+
+# A count caches components, and a component's key must hold whatever its propagators remember of their fixed
+# variables, beyond what the domains of the open ones show. MEMORY is one of these four, or else the address of a
+# routine that works out the propagator's residue.
+REMEMBERS_VALUES = 0  # the key holds the values of its fixed variables
+REMEMBERS_WHILE_TWO_ARE_OPEN = 1  # likewise, but once only one is open, all the values that it has left are solutions
+REMEMBERS_NOTHING = 2  # the domains of its open variables say it all, and it cannot fail once only one is open
+REDUNDANT = 3  # other constraints imply it, so a count ignores it
+
+# A residue is one number that stands for all that a propagator remembers, such as a partial sum, or one of these.
+ENTAILED = -(2**63) + 1  # it can no longer fail
+NO_RESIDUE = ENTAILED + 1  # it can still fail, but adds nothing to the key
+BY_VALUES = ENTAILED + 2  # the key holds the values of its fixed variables
 
 
 @inlined
@@ -73,10 +87,10 @@ def dequeue(engine: Engine) -> int:
 @inlined
 def announce(engine: Engine, x: int, events: int) -> None:
     """Wake all that waits for one of these changes to x."""
-    if engine.haste:
+    if engine.strength != STRONG:
         if not events & FIXED:
             return
-        events = FIXED + BOUNDS + NARROWED * (engine.haste == HELPED)  # to make up for what went unannounced
+        events = FIXED + BOUNDS + NARROWED * (engine.strength == MEDIUM)  # to make up for what went unannounced
     engine.changes += 1
     engine.work += 3 + (engine.first_watch[x + 1] - engine.first_watch[x]) // 2
     if events & engine.row_events[x] and not engine.is_pending[x]:

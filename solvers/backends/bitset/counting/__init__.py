@@ -1,1 +1,1 @@
-"""Counting without listing: independent parts are multiplied, and a part that comes up again is looked up."""
+"""Counting without listing: the counts of components are multiplied, and cached for when they come up again."""

@@ -1,15 +1,25 @@
-"""The counts of parts, by a key that says all there is to know of a part. Keys are compared whole, not by their hash.
+"""The counts of components, by a key that describes a component fully. Keys are compared whole, not by their hash.
 
-A key has the part's variables, the domains that are not as they began, and what the propagators remember.
+A key has the component's variables, the domains that have changed, and what the propagators remember.
 Entries fill one array, in chains from a table of buckets. When it is full, all are dropped.
+See Sang, Bacchus, Beame, Kautz and Pitassi, "Combining component caching and clause learning for effective model
+counting", SAT 2004.
 """
 
-from solvers.backends.bitset.core.domains import high, is_fixed, is_wide, low, window
+from solvers.backends.bitset.core.domains import WORD, high, is_fixed, is_wide, low, window
 from solvers.backends.bitset.core.engine import Engine
-from solvers.backends.bitset.core.masks import WORD
-from solvers.backends.bitset.core.schedule import EVENT_BITS, RESIDUE, VISITED, arity, variable
+from solvers.backends.bitset.core.schedule import (
+    BY_VALUES,
+    ENTAILED,
+    EVENT_BITS,
+    NO_RESIDUE,
+    RESIDUE,
+    VISITED,
+    arity,
+    variable,
+)
+from solvers.backends.bitset.counting.components import LENGTH, MEMBERS
 from solvers.backends.bitset.counting.numbers import close, top_length
-from solvers.backends.bitset.counting.parts import BY_VALUES, ENTAILED, FORGETFUL, LENGTH, MEMBERS
 from solvers.kernels.compiling import called, inlined
 from solvers.kernels.vectors import mixed
 
@@ -42,12 +52,12 @@ def flush(engine: Engine) -> None:
 
 
 @called
-def look_up(engine: Engine, part: int) -> int:
-    """The part's entry, which is a new one if it had none. Its residues must be as `split` left them."""
+def look_up(engine: Engine, component: int) -> int:
+    """The component's entry, which is a new one if it had none. Its residues must be as `split` left them."""
     if engine.cache_end > engine.cache_limit:
         flush(engine)
     entry = engine.cache_end
-    end = _write_propagators(engine, part, _write_variables(engine, part, entry + ENTRY_HEADER))
+    end = _write_propagators(engine, component, _write_variables(engine, component, entry + ENTRY_HEADER))
     hashed = 0
     for place in range(entry + ENTRY_HEADER, end):
         hashed = mixed(hashed, engine.cache[place])
@@ -78,12 +88,12 @@ def _put(engine: Engine, end: int, word: int) -> int:
 
 
 @inlined
-def _write_variables(engine: Engine, part: int, end: int) -> int:
-    first = part + MEMBERS
-    previous = engine.parts[first] - 1
-    end = _put(engine, end, 4 * engine.parts[first] + _RUN_STARTS)
-    for place in range(first, first + engine.parts[part + LENGTH]):
-        x = engine.parts[place]
+def _write_variables(engine: Engine, component: int, end: int) -> int:
+    first = component + MEMBERS
+    previous = engine.components[first] - 1
+    end = _put(engine, end, 4 * engine.components[first] + _RUN_STARTS)
+    for place in range(first, first + engine.components[component + LENGTH]):
+        x = engine.components[place]
         if x != previous + 1:
             end = _put(engine, end, 4 * previous + _RUN_ENDS)
             end = _put(engine, end, 4 * x + _RUN_STARTS)
@@ -93,7 +103,7 @@ def _write_variables(engine: Engine, part: int, end: int) -> int:
         elif engine.state[x] != engine.start[x]:
             end = _put(engine, end, 4 * x + _DOMAIN)
             end = _put(engine, end, engine.state[x])
-    engine.work += engine.parts[part + LENGTH]
+    engine.work += engine.components[component + LENGTH]
     return _put(engine, end, 4 * previous + _RUN_ENDS)
 
 
@@ -108,14 +118,14 @@ def _write_bounds(engine: Engine, x: int, end: int) -> int:
 
 
 @inlined
-def _write_propagators(engine: Engine, part: int, end: int) -> int:
+def _write_propagators(engine: Engine, component: int, end: int) -> int:
     engine.visit += 1
-    for place in range(part + MEMBERS, part + MEMBERS + engine.parts[part + LENGTH]):
-        x = engine.parts[place]
+    for place in range(component + MEMBERS, component + MEMBERS + engine.components[component + LENGTH]):
+        x = engine.components[place]
         for watch in range(engine.first_watch[x], engine.first_watch[x + 1]):
             propagator = engine.watches[watch] >> EVENT_BITS
             residue = engine.program[propagator + RESIDUE]
-            if residue in (ENTAILED, FORGETFUL) or engine.program[propagator + VISITED] == engine.visit:
+            if residue in (ENTAILED, NO_RESIDUE) or engine.program[propagator + VISITED] == engine.visit:
                 continue
             engine.program[propagator + VISITED] = engine.visit
             end = _put(engine, end, 4 * propagator + _PROPAGATOR)

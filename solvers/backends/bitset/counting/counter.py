@@ -1,21 +1,22 @@
-"""The count of a part is the sum over its branches, and that of a branch is the product over the parts that it leaves.
+"""Counting by components. A component's count is the sum over its branches, and a branch's count is the product over
+the components that it leaves.
 
-That recursion is written as a loop over steps, with a frame for each part that is being counted, so that it can pause.
-A frame's sum is on the stack of numbers, with the product of its current branch above it.
+That recursion is written as a loop over steps, with a frame for each component that is being counted, so that it can
+pause. A frame's sum is on the stack of numbers, with the product of its current branch above it.
+See Bayardo and Pehoushek, "Counting models using connected components", AAAI 2000.
 """
 
 from solvers.backends.bitset.core.branching import HALVED, choose_variable
 from solvers.backends.bitset.core.depth_first import NEVER
 from solvers.backends.bitset.core.domains import high, is_fixed, low, next_value
-from solvers.backends.bitset.core.engine import FINISHED, PAUSED, Engine
-from solvers.backends.bitset.core.fixpoint import propagate
+from solvers.backends.bitset.core.engine import FINISHED, PAUSED, Engine, go_back, go_deeper
 from solvers.backends.bitset.core.narrowing import restrict
-from solvers.backends.bitset.core.schedule import THOROUGH, clear_queues
-from solvers.backends.bitset.core.trail import go_back, go_deeper
-from solvers.backends.bitset.counting import haste, payoff
+from solvers.backends.bitset.core.propagation import propagate
+from solvers.backends.bitset.core.schedule import STRONG, clear_queues
+from solvers.backends.bitset.counting import tuning
 from solvers.backends.bitset.counting.cache import COUNT, EFFORT, flush, look_up, recall, remember
+from solvers.backends.bitset.counting.components import LENGTH, MEMBERS, SEPARATOR, split
 from solvers.backends.bitset.counting.numbers import add, multiply, push, top_length
-from solvers.backends.bitset.counting.parts import LENGTH, MEMBERS, PIVOT, split
 from solvers.kernels.compiling import called, inlined
 from solvers.kernels.records import Routine, call
 
@@ -23,11 +24,11 @@ from solvers.kernels.records import Routine, call
 _NEXT_BRANCH = 0
 _PROPAGATE = 1
 _SEARCH = 2
-_NEXT_PART = 3
+_NEXT_COMPONENT = 3
 _DONE = 4
 
 # A frame
-_PART = 0
+_COMPONENT = 0
 _ENTRY = 1  # in the cache, unless there has been a flush since
 _FLUSHES = 2
 _BEGAN = 3  # as _effort_so_far gave it
@@ -36,14 +37,14 @@ FIRST_VALUE = 5
 LAST_VALUE = 6
 VALUE = 7  # the first of the current branch
 STRIDE = 8  # how many values a branch takes
-_ROOM = 9  # where its branches can write their parts
+_ROOM = 9  # where its branches can write their components
 # and its current branch
 _OPEN = 10
 _BRANCH_BEGAN = 11
 _SEARCH_BEGAN = 12
 _PATIENCE = 13
-_PART_IN_HAND = 14
-_PARTS_END = 15
+_CURRENT_COMPONENT = 14
+_COMPONENTS_END = 15
 FRAME = 16
 
 
@@ -68,9 +69,9 @@ def begin_count(engine: Engine, _: int) -> int:
     """The first frame has all the variables, and one branch that removes nothing."""
     if not engine.flushes:
         flush(engine)
-    engine.parts[LENGTH] = engine.variables
+    engine.components[LENGTH] = engine.variables
     for x in range(engine.variables):
-        engine.parts[MEMBERS + x] = x
+        engine.components[MEMBERS + x] = x
     engine.frame = 0
     engine.is_trial = 0
     engine.numbers_end = 0
@@ -89,16 +90,16 @@ def count_on(engine: Engine, _: int) -> int:
                 _begin_branch(engine)
         elif engine.step == _SEARCH:
             _search(engine)
-        elif engine.step == _NEXT_PART:
-            _next_part(engine)
+        elif engine.step == _NEXT_COMPONENT:
+            _next_component(engine)
         else:
             return FINISHED
     return PAUSED
 
 
 @called
-def _open_frame(engine: Engine, part: int, room: int, x: int, stride: int) -> None:
-    _set(engine, _PART, part)
+def _open_frame(engine: Engine, component: int, room: int, x: int, stride: int) -> None:
+    _set(engine, _COMPONENT, component)
     _set(engine, _ROOM, room)
     _set(engine, _BEGAN, _effort_so_far(engine))
     _set(engine, _VARIABLE, x)
@@ -126,23 +127,23 @@ def _next_branch(engine: Engine) -> None:
     else:
         if _get(engine, _FLUSHES) == engine.flushes:
             effort = _effort_so_far(engine) - _get(engine, _BEGAN)
-            remember(engine, _get(engine, _ENTRY), min(effort, payoff.MOST_EFFORT))
+            remember(engine, _get(engine, _ENTRY), min(effort, tuning.MOST_EFFORT))
         engine.frame -= FRAME
         multiply(engine)
-        engine.step = _NEXT_PART
+        engine.step = _NEXT_COMPONENT
 
 
 @called
-def _gather(engine: Engine, part: int) -> None:
-    """Make the part's open variables the candidates."""
+def _gather(engine: Engine, component: int) -> None:
+    """Make the component's open variables the candidates."""
     count = 0
-    for place in range(part + MEMBERS, part + MEMBERS + engine.parts[part + LENGTH]):
-        engine.candidates[count] = engine.parts[place]
-        count += not is_fixed(engine, engine.parts[place])
+    for place in range(component + MEMBERS, component + MEMBERS + engine.components[component + LENGTH]):
+        engine.candidates[count] = engine.components[place]
+        count += not is_fixed(engine, engine.components[place])
     engine.candidate_count = count
     engine.cursor = 0
-    engine.culprit = -1  # it may be in another part
-    engine.work += engine.parts[part + LENGTH] // 2
+    engine.last_conflict = -1  # it may be in another component
+    engine.work += engine.components[component + LENGTH] // 2
 
 
 @inlined
@@ -152,18 +153,18 @@ def _begin_branch(engine: Engine) -> None:
         go_back(engine)
         engine.step = _NEXT_BRANCH
         return
-    _gather(engine, _get(engine, _PART))
+    _gather(engine, _get(engine, _COMPONENT))
     variables = engine.candidate_count
     _set(engine, _OPEN, variables)
     _set(engine, _BRANCH_BEGAN, _effort_so_far(engine))
-    has_room = _get(engine, _ROOM) + (MEMBERS + 1) * variables <= engine.parts_room
+    has_room = _get(engine, _ROOM) + (MEMBERS + 1) * variables <= engine.components_room
     if variables == 0 or engine.candidates[0] >= engine.outputs or not has_room:
         _begin_search(engine, NEVER)
-    elif payoff.is_worth_a_look(engine, variables):
+    elif tuning.is_worth_a_look(engine, variables):
         _look(engine)
     else:
-        haste.choose_haste(engine)
-        _begin_search(engine, payoff.patience(engine, variables))
+        tuning.choose_strength(engine)
+        _begin_search(engine, tuning.patience(engine, variables))
 
 
 @called
@@ -180,7 +181,7 @@ def _begin_search(engine: Engine, patience: int) -> None:
 
 @inlined
 def _search(engine: Engine) -> None:
-    """Count the branch by plain search. If that takes far longer than expected, look for parts after all."""
+    """Count the branch by plain search. If that takes far longer than expected, look for components after all."""
     work_limit = engine.work_limit
     patience = _get(engine, _PATIENCE)
     engine.work_limit = min(work_limit, _get(engine, _SEARCH_BEGAN) + patience)
@@ -194,9 +195,9 @@ def _search(engine: Engine) -> None:
         go_back(engine)
     if outcome == PAUSED:
         clear_queues(engine)
-        haste.note_giving_up(engine, work)
+        tuning.note_giving_up(engine, work)
         _look(engine)
-    elif haste.wants_another_run(engine, work):
+    elif tuning.wants_another_run(engine, work):
         engine.credit -= work
         _begin_search(engine, patience)
         return
@@ -204,7 +205,7 @@ def _search(engine: Engine) -> None:
         engine.seen += engine.found
         push(engine, engine.found)
         _end_branch(engine)
-    engine.haste = THOROUGH
+    engine.strength = STRONG
     engine.is_trial = 0
 
 
@@ -213,47 +214,47 @@ def _look(engine: Engine) -> None:
     before = engine.work
     start = _get(engine, _ROOM)
     end = split(engine, start)
-    _set(engine, _PART_IN_HAND, start)
-    _set(engine, _PARTS_END, end)
+    _set(engine, _CURRENT_COMPONENT, start)
+    _set(engine, _COMPONENTS_END, end)
     engine.credit -= engine.work - before
     variables = _get(engine, _OPEN)
-    payoff.note_look(engine, variables, engine.work - before)
-    if end == start or engine.parts[start + LENGTH] < variables - 1:
-        payoff.note_gain(engine, variables)
-    engine.step = _NEXT_PART
+    tuning.note_look(engine, variables, engine.work - before)
+    if end == start or engine.components[start + LENGTH] < variables - 1:
+        tuning.note_gain(engine, variables)
+    engine.step = _NEXT_COMPONENT
 
 
 @called
 def _end_branch(engine: Engine) -> None:
     add(engine)
-    payoff.note_effort(engine, _get(engine, _OPEN), _effort_so_far(engine) - _get(engine, _BRANCH_BEGAN))
+    tuning.note_effort(engine, _get(engine, _OPEN), _effort_so_far(engine) - _get(engine, _BRANCH_BEGAN))
     go_back(engine)
     engine.step = _NEXT_BRANCH
 
 
 @inlined
-def _next_part(engine: Engine) -> None:
-    part = _get(engine, _PART_IN_HAND)
-    room = _get(engine, _PARTS_END)
-    if part == room or top_length(engine) == 0:
+def _next_component(engine: Engine) -> None:
+    component = _get(engine, _CURRENT_COMPONENT)
+    room = _get(engine, _COMPONENTS_END)
+    if component == room or top_length(engine) == 0:
         _end_branch(engine)
         return
-    _set(engine, _PART_IN_HAND, part + MEMBERS + engine.parts[part + LENGTH])
+    _set(engine, _CURRENT_COMPONENT, component + MEMBERS + engine.components[component + LENGTH])
     before = engine.work
-    entry = look_up(engine, part)
+    entry = look_up(engine, component)
     engine.credit -= engine.work - before
     if engine.cache[entry + COUNT]:
         recall(engine, entry)
         multiply(engine)
         engine.hits += 1
         engine.credit += engine.cache[entry + EFFORT]
-        payoff.note_gain(engine, _get(engine, _OPEN))
+        tuning.note_gain(engine, _get(engine, _OPEN))
         return
     engine.frame += FRAME
     _set(engine, _ENTRY, entry)
     _set(engine, _FLUSHES, engine.flushes)
-    _gather(engine, part)
-    x = engine.parts[part + PIVOT]
+    _gather(engine, component)
+    x = engine.components[component + SEPARATOR]
     if not 0 <= x < engine.outputs:
         x = choose_variable(engine)
     width = high(engine, x) - low(engine, x) + 1
@@ -262,4 +263,4 @@ def _next_part(engine: Engine) -> None:
         stride = width  # one branch, in which a plain search stops at the first solution
     elif width > HALVED:
         stride = (width + 1) // 2
-    _open_frame(engine, part, room, x, stride)
+    _open_frame(engine, component, room, x, stride)

@@ -1,9 +1,11 @@
-"""result == abs(operand): each side keeps the values that the other has, either way round."""
+"""result == abs(operand). Each side keeps a value only if the other has that value or its negation.
 
-from solvers.backends.bitset.building.layout import Layout
-from solvers.backends.bitset.core.domains import falling_window, high, is_wide, low, window
+Cost: linear in the words of the two domains.
+"""
+
+from solvers.backends.bitset.core.domains import WORD, falling_window, high, is_wide, low, window
 from solvers.backends.bitset.core.engine import Engine
-from solvers.backends.bitset.core.masks import WORD
+from solvers.backends.bitset.core.layout import Layout
 from solvers.backends.bitset.core.narrowing import at_least, at_most, keep, restrict
 from solvers.backends.bitset.core.schedule import NARROWED, variable
 from solvers.flat import Absolute

@@ -1,24 +1,34 @@
-"""All different, where rows cannot hold it: when a term is fixed, its value is taken from the others.
+"""All different, by forward checking: when a term is fixed, its value is removed from the others.
 
-The terms that have been dealt with are moved to the front. Backtracking restores only their number.
+It is used where rows cannot hold the constraint. The terms that have been dealt with are moved to the front, so
+backtracking restores only their number.
+
+Cost: linear in the terms, for each term that has been fixed.
+See van Hoeve, "The alldifferent constraint: a survey", 2001.
 """
 
 from collections.abc import Sequence
 
-from solvers.backends.bitset.building.layout import Layout
 from solvers.backends.bitset.core.domains import contains, is_fixed, is_wide, low
-from solvers.backends.bitset.core.engine import Engine
+from solvers.backends.bitset.core.engine import Engine, write
+from solvers.backends.bitset.core.layout import Layout
 from solvers.backends.bitset.core.narrowing import remove
-from solvers.backends.bitset.core.schedule import FIXED, HEADER, arity, data_of, variable
-from solvers.backends.bitset.core.trail import write
-from solvers.backends.bitset.counting.parts import NOTHING, VALUES
+from solvers.backends.bitset.core.schedule import (
+    FIXED,
+    HEADER,
+    REMEMBERS_NOTHING,
+    REMEMBERS_VALUES,
+    arity,
+    data_of,
+    variable,
+)
 from solvers.kernels.compiling import inlined
 from solvers.kernels.records import Routine
 
 
 def post(layout: Layout, variables: Sequence[int], offsets: Sequence[int]) -> None:
     """The data is the cell that counts the terms dealt with, their order, and the offsets."""
-    memory = NOTHING if layout.are_exact(variables) else VALUES
+    memory = REMEMBERS_NOTHING if layout.are_exact(variables) else REMEMBERS_VALUES
     data = [layout.add_cells([0]), *range(len(variables)), *offsets]
     layout.post(all_different, variables, FIXED, data, memory)
 

@@ -1,11 +1,14 @@
 """One cycle through every node. The fixed successors make paths, and a path that is too short must not be closed.
 
 An all-different on the successors is posted beside it.
+
+Cost: linear in the nodes.
+See Caseau and Laburthe, "Solving small TSPs with constraints", ICLP 1997.
 """
 
-from solvers.backends.bitset.building.layout import Layout
 from solvers.backends.bitset.core.domains import is_fixed, low
 from solvers.backends.bitset.core.engine import Engine
+from solvers.backends.bitset.core.layout import Layout
 from solvers.backends.bitset.core.narrowing import remove
 from solvers.backends.bitset.core.schedule import FIXED, arity, variable
 from solvers.flat import Circuit

@@ -1,13 +1,15 @@
-"""At least one literal is true: when all but one are false, that one is made true.
+"""At least one literal is true, by unit propagation: when all but one are false, that one is made true.
 
-Literals that are not false are moved to the front, so that a long clause is seldom read far.
+Literals that are not false are moved to the front, as watched literals are, so that a long clause is seldom read far.
+
+Cost: linear in the literals at worst, and constant while the first two are not false.
+See Moskewicz, Madigan, Zhao, Zhang and Malik, "Chaff: engineering an efficient SAT solver", DAC 2001.
 """
 
-from solvers.backends.bitset.building.layout import Layout
 from solvers.backends.bitset.core.engine import Engine
+from solvers.backends.bitset.core.layout import Layout
 from solvers.backends.bitset.core.narrowing import keep_bits
-from solvers.backends.bitset.core.schedule import LOWERED, RAISED, arity, data_of
-from solvers.backends.bitset.counting.parts import ENTAILED
+from solvers.backends.bitset.core.schedule import ENTAILED, LOWERED, RAISED, arity, data_of
 from solvers.flat import Clause
 from solvers.kernels.compiling import inlined
 from solvers.kernels.records import Routine

@@ -1,12 +1,15 @@
 """Tasks share a capacity, by time-tabling.
 
-A task surely runs from its latest start to its earliest end. Those parts add up to a profile, which must fit, and
-a task is pushed past any stretch of the profile that leaves it no room. It takes the square of the number of tasks.
+A task's compulsory part runs from its latest start to its earliest end. The compulsory parts add up to a profile,
+which must fit, and a task is pushed past any stretch of the profile that leaves it no room.
+
+Cost: quadratic in the tasks.
+See Baptiste, Le Pape and Nuijten, "Constraint-Based Scheduling", 2001.
 """
 
-from solvers.backends.bitset.building.layout import Layout
 from solvers.backends.bitset.core.domains import high, low
 from solvers.backends.bitset.core.engine import Engine
+from solvers.backends.bitset.core.layout import Layout
 from solvers.backends.bitset.core.narrowing import at_least, at_most, restrict
 from solvers.backends.bitset.core.schedule import BOUNDS, arity, variable
 from solvers.flat import Cumulative
@@ -73,23 +76,23 @@ def _fit(engine: Engine, propagator: int, task: int, points: int, capacity: int,
     latest = high(engine, start)
     if peak <= room or earliest == latest:
         return
-    sure_part = (latest, earliest + duration)
+    compulsory_part = (latest, earliest + duration)
     for point in range(points - 1):
-        begin, end = _blocked(engine, point, room, sure_part)
+        begin, end = _blocked(engine, point, room, compulsory_part)
         if begin < end and begin < earliest + duration and earliest < end:
             earliest = end
     for point in range(points - 2, -1, -1):
-        begin, end = _blocked(engine, point, room, sure_part)
+        begin, end = _blocked(engine, point, room, compulsory_part)
         if begin < end and begin < latest + duration and latest < end:
             latest = begin - duration
     restrict(engine, start, earliest, latest)
 
 
 @inlined
-def _blocked(engine: Engine, point: int, room: int, sure_part: tuple[int, int]) -> tuple[int, int]:
+def _blocked(engine: Engine, point: int, room: int, compulsory_part: tuple[int, int]) -> tuple[int, int]:
     """The stretch from this point to the next, or an empty one if the task fits there or is already counted there."""
     begin = engine.scratch[2 * point]
     end = engine.scratch[2 * point + 2]
-    if engine.scratch[2 * point + 1] <= room or (sure_part[0] <= begin and end <= sure_part[1]):
+    if engine.scratch[2 * point + 1] <= room or (compulsory_part[0] <= begin and end <= compulsory_part[1]):
         return begin, begin
     return begin, end

@@ -1,16 +1,19 @@
-"""Each value is used: an all-different with no value to spare fails if one is lost, and places one that has one taker.
+"""An all-different with no value to spare must use every value.
 
-It only helps, since the all-different is there too. It takes one pass over the terms for each word of values.
+It fails if no term can take some value, and if only one term can take a value, that term gets it. In Sudoku this is
+called a hidden single. It is redundant, since the all-different is posted too.
+
+Cost: linear in the terms, for each word of values.
+See Hnich, Smith and Walsh, "Dual modelling of permutation and injection problems", JAIR 2004.
 """
 
 from collections.abc import Sequence
 
-from solvers.backends.bitset.building.layout import Layout
 from solvers.backends.bitset.core.domains import is_fixed, window
 from solvers.backends.bitset.core.engine import Engine
+from solvers.backends.bitset.core.layout import Layout
 from solvers.backends.bitset.core.narrowing import restrict
-from solvers.backends.bitset.core.schedule import NARROWED, arity, data_of, variable
-from solvers.backends.bitset.counting.parts import REDUNDANT
+from solvers.backends.bitset.core.schedule import NARROWED, REDUNDANT, arity, data_of, variable
 from solvers.kernels.compiling import inlined
 from solvers.kernels.records import Routine
 from solvers.kernels.vectors import lowest_index

@@ -1,12 +1,14 @@
-"""result == entries[index]. An index goes when its entry shares no value with the result.
+"""result == entries[index]. An index is removed when its entry shares no value with the result.
 
-The result keeps what some entry that is left can be. Once the index is fixed, that entry and the result are equal.
+The result keeps the values that some remaining entry has. Once the index is fixed, that entry and the result are equal.
+
+Cost: linear in the values of the index.
+See Van Hentenryck and Carillon, "Generality versus specificity: an experience with AI and OR techniques", AAAI 1988.
 """
 
-from solvers.backends.bitset.building.layout import Layout
-from solvers.backends.bitset.core.domains import high, is_fixed, low, next_value, window
+from solvers.backends.bitset.core.domains import WORD, high, is_fixed, low, next_value, window
 from solvers.backends.bitset.core.engine import Engine
-from solvers.backends.bitset.core.masks import WORD
+from solvers.backends.bitset.core.layout import Layout
 from solvers.backends.bitset.core.narrowing import keep, remove, restrict
 from solvers.backends.bitset.core.schedule import NARROWED, variable
 from solvers.backends.bitset.propagators.unit_sum import follow

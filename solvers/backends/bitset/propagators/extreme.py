@@ -1,11 +1,13 @@
 """The result is the greatest of its operands, on bounds. A minimum is the same with every sign turned.
 
 No operand is above the result, and if only one can reach the result, it must.
+
+Cost: linear in the operands.
 """
 
-from solvers.backends.bitset.building.layout import Layout
 from solvers.backends.bitset.core.domains import high, low
 from solvers.backends.bitset.core.engine import Engine
+from solvers.backends.bitset.core.layout import Layout
 from solvers.backends.bitset.core.narrowing import restrict
 from solvers.backends.bitset.core.schedule import BOUNDS, arity, data_of, variable
 from solvers.flat import Maximum, Minimum
@@ -40,8 +42,8 @@ def extreme(engine: Engine, propagator: int) -> bool:
     result = variable(engine, propagator, 0)
     floor, ceiling = _signed_span(engine, result, sign)
     highest = floor - 1
-    reachers = 0
-    reacher = result
+    supports = 0
+    support = result
     for position in range(1, arity(engine, propagator)):
         operand = variable(engine, propagator, position)
         least, most = _signed_span(engine, operand, sign)
@@ -50,9 +52,9 @@ def extreme(engine: Engine, propagator: int) -> bool:
         floor = max(floor, least)
         highest = max(highest, most)
         if most >= floor:
-            reachers += 1
-            reacher = operand
+            supports += 1
+            support = operand
     _signed_restrict(engine, result, sign, floor, highest)
-    if reachers == 1:
-        _signed_restrict(engine, reacher, sign, floor, ceiling)
+    if supports == 1:
+        _signed_restrict(engine, support, sign, floor, ceiling)
     return False

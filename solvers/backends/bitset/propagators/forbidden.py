@@ -1,11 +1,23 @@
-"""A table of forbidden rows. Once at most one variable is open, each row that the others match removes a value."""
+"""A table of forbidden rows, by forward checking.
 
-from solvers.backends.bitset.building.layout import Layout
+Once at most one variable is open, each row that the fixed ones match removes a value from it.
+
+Cost: linear in the variables until then, and linear in the size of the table from then on.
+See Haralick and Elliott, "Increasing tree search efficiency for constraint satisfaction problems", 1980.
+"""
+
 from solvers.backends.bitset.core.domains import is_fixed, low
 from solvers.backends.bitset.core.engine import Engine
+from solvers.backends.bitset.core.layout import Layout
 from solvers.backends.bitset.core.narrowing import remove
-from solvers.backends.bitset.core.schedule import FIXED, arity, data_of, variable
-from solvers.backends.bitset.counting.parts import VALUES, VALUES_WHILE_TWO_ARE_OPEN
+from solvers.backends.bitset.core.schedule import (
+    FIXED,
+    REMEMBERS_VALUES,
+    REMEMBERS_WHILE_TWO_ARE_OPEN,
+    arity,
+    data_of,
+    variable,
+)
 from solvers.flat import ForbiddenTable
 from solvers.kernels.records import Routine
 
@@ -13,7 +25,7 @@ from solvers.kernels.records import Routine
 def post(layout: Layout, constraint: ForbiddenTable) -> None:
     """The data is the number of rows, and then the rows."""
     data = [len(constraint.rows), *(value for row in constraint.rows for value in row)]
-    memory = VALUES_WHILE_TWO_ARE_OPEN if layout.are_exact(constraint.variables) else VALUES
+    memory = REMEMBERS_WHILE_TWO_ARE_OPEN if layout.are_exact(constraint.variables) else REMEMBERS_VALUES
     layout.post(forbidden, constraint.variables, FIXED, data, memory)
 
 

@@ -1,11 +1,13 @@
-"""The gaps in a wide variable's domain. Only its bounds are kept, so a bound that lands in a gap is moved past it."""
+"""The holes in a wide variable's domain. Only its bounds are kept, so a bound that lands in a hole is moved past it.
 
-from solvers.backends.bitset.building.layout import Layout
+Cost: logarithmic in the intervals of the domain.
+"""
+
 from solvers.backends.bitset.core.domains import high, low
 from solvers.backends.bitset.core.engine import Engine
+from solvers.backends.bitset.core.layout import Layout
 from solvers.backends.bitset.core.narrowing import restrict
-from solvers.backends.bitset.core.schedule import BOUNDS, data_of, variable
-from solvers.backends.bitset.counting.parts import ENTAILED
+from solvers.backends.bitset.core.schedule import BOUNDS, ENTAILED, data_of, variable
 from solvers.kernels.compiling import inlined
 from solvers.kernels.records import Routine
 

@@ -1,12 +1,14 @@
-"""forward[i] == j exactly when backward[j] == i: what one side loses or fixes, the other does too."""
+"""forward[i] == j exactly when backward[j] == i: what one side loses or fixes, the other does too.
 
-from solvers.backends.bitset.building.layout import Layout
-from solvers.backends.bitset.core.domains import contains, high, is_fixed, low, window
+Cost: linear in the values of all the domains.
+See Cheng, Choi, Lee and Wu, "Increasing constraint propagation by redundant modeling", Constraints, 1999.
+"""
+
+from solvers.backends.bitset.core.domains import WORD, contains, high, is_fixed, low, window
 from solvers.backends.bitset.core.engine import Engine
-from solvers.backends.bitset.core.masks import WORD
+from solvers.backends.bitset.core.layout import Layout
 from solvers.backends.bitset.core.narrowing import remove, restrict
-from solvers.backends.bitset.core.schedule import NARROWED, arity, variable
-from solvers.backends.bitset.counting.parts import NOTHING, VALUES
+from solvers.backends.bitset.core.schedule import NARROWED, REMEMBERS_NOTHING, REMEMBERS_VALUES, arity, variable
 from solvers.flat import Inverse
 from solvers.kernels.bits import without_lowest
 from solvers.kernels.compiling import called
@@ -17,7 +19,7 @@ from solvers.kernels.vectors import lowest_index
 def post(layout: Layout, constraint: Inverse) -> None:
     """The domains hold only indexes."""
     variables = [*constraint.forward, *constraint.backward]
-    memory = NOTHING if layout.are_exact(variables) else VALUES
+    memory = REMEMBERS_NOTHING if layout.are_exact(variables) else REMEMBERS_VALUES
     layout.post(inverse, variables, NARROWED, [], memory, is_costly=True)
 
 

@@ -1,14 +1,16 @@
 """A weighted sum against a bound. A term can rise from its least value only by the slack that the whole sum has.
 
 The data is the number of terms, the bound, and the coefficients. reified.py uses the same steps on the same data.
+
+Cost: linear in the terms.
+See Harvey and Schimpf, "Bounds consistency techniques for long linear constraints", TRICS 2002.
 """
 
-from solvers.backends.bitset.building.layout import Layout
 from solvers.backends.bitset.core.domains import contains, high, is_fixed, low
 from solvers.backends.bitset.core.engine import Engine
+from solvers.backends.bitset.core.layout import Layout
 from solvers.backends.bitset.core.narrowing import remove, restrict
-from solvers.backends.bitset.core.schedule import BOUNDS, FIXED, LOWERED, RAISED, arity, data_of, variable
-from solvers.backends.bitset.counting.parts import ENTAILED
+from solvers.backends.bitset.core.schedule import BOUNDS, ENTAILED, FIXED, LOWERED, RAISED, arity, data_of, variable
 from solvers.flat import Linear
 from solvers.kernels.compiling import called, inlined
 from solvers.kernels.records import Routine

@@ -1,10 +1,12 @@
-"""A flag that says whether a narrow variable is in a set, as for x == 3 or x <= 3. The set is one word."""
+"""A flag that says whether a narrow variable is in a set, as for x == 3 or x <= 3. The set is one word.
 
-from solvers.backends.bitset.building.layout import Layout
+Cost: constant.
+"""
+
 from solvers.backends.bitset.core.engine import Engine
+from solvers.backends.bitset.core.layout import Layout
 from solvers.backends.bitset.core.narrowing import keep_bits
-from solvers.backends.bitset.core.schedule import NARROWED, data_of, variable
-from solvers.backends.bitset.counting.parts import NOTHING
+from solvers.backends.bitset.core.schedule import NARROWED, REMEMBERS_NOTHING, data_of, variable
 from solvers.kernels.records import Routine
 
 NO = 0b01  # the bits of a flag
@@ -13,7 +15,7 @@ YES = 0b10
 
 def post(layout: Layout, flag: int, x: int, members: int) -> None:
     """The flag must be open, so that its bit 0 stands for 0."""
-    layout.post(membership, [flag, x], NARROWED, [members], NOTHING)
+    layout.post(membership, [flag, x], NARROWED, [members], REMEMBERS_NOTHING)
 
 
 @Routine

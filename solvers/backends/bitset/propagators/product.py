@@ -1,8 +1,12 @@
-"""result == left * right, on bounds. The extremes of a product or a quotient are at the corners of its operands."""
+"""result == left * right, on bounds. The extremes of a product or a quotient are at the corners of its operands.
 
-from solvers.backends.bitset.building.layout import Layout
+Cost: constant.
+See Apt and Zoeteweij, "An analysis of arithmetic constraints on integer intervals", Constraints, 2007.
+"""
+
 from solvers.backends.bitset.core.domains import contains, high, low
 from solvers.backends.bitset.core.engine import Engine
+from solvers.backends.bitset.core.layout import Layout
 from solvers.backends.bitset.core.narrowing import remove, restrict
 from solvers.backends.bitset.core.schedule import BOUNDS, variable
 from solvers.flat import Product

@@ -1,14 +1,16 @@
 """A flag that says whether a comparison holds. Once it is fixed, the comparison or its opposite is enforced.
 
 Until then, the flag is fixed as soon as the bounds settle the comparison. The flag is the last variable.
+
+Cost: linear in the terms.
+See Schulte and Carlsson, "Finite domain constraint programming systems", Handbook of Constraint Programming, 2006.
 """
 
-from solvers.backends.bitset.building.layout import Layout
 from solvers.backends.bitset.core.domains import is_fixed, low
 from solvers.backends.bitset.core.engine import Engine
+from solvers.backends.bitset.core.layout import Layout
 from solvers.backends.bitset.core.narrowing import restrict
-from solvers.backends.bitset.core.schedule import BOUNDS, NARROWED, arity, data_of, variable
-from solvers.backends.bitset.counting.parts import ENTAILED
+from solvers.backends.bitset.core.schedule import BOUNDS, ENTAILED, NARROWED, arity, data_of, variable
 from solvers.backends.bitset.propagators.linear import (
     NO_LIMIT,
     bound_of,

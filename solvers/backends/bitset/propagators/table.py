@@ -1,19 +1,27 @@
-"""A table of allowed rows, kept compact: one bit for each row says whether it is still possible.
+"""A table of allowed rows, after Compact-Table: one bit for each row says whether it is still possible.
 
-Each value knows the rows that have it, as masks on those bits. A value that has gone clears its rows, and a value
-whose rows are all cleared goes. The masks that are zero are not stored, so memory follows the size of the table.
+Each value has masks on those bits, for the rows that hold it. A value that has been removed clears its rows, and a
+value whose rows are all cleared is removed. Masks that are zero are not stored, so memory follows the table's size.
+
+Cost: linear in the values that are left, and at worst in their masks.
+See Demeulenaere and others, "Compact-Table: efficiently filtering table constraints with reversible sparse bit-sets",
+CP 2016.
 """
 
 from collections import defaultdict
 
-from solvers.backends.bitset.building.layout import Layout
-from solvers.backends.bitset.core.domains import contains
-from solvers.backends.bitset.core.engine import Engine
-from solvers.backends.bitset.core.masks import FULL, WORD
+from solvers.backends.bitset.core.domains import FULL, WORD, contains
+from solvers.backends.bitset.core.engine import Engine, write
+from solvers.backends.bitset.core.layout import Layout
 from solvers.backends.bitset.core.narrowing import remove
-from solvers.backends.bitset.core.schedule import NARROWED, arity, data_of, variable
-from solvers.backends.bitset.core.trail import write
-from solvers.backends.bitset.counting.parts import VALUES, VALUES_WHILE_TWO_ARE_OPEN
+from solvers.backends.bitset.core.schedule import (
+    NARROWED,
+    REMEMBERS_VALUES,
+    REMEMBERS_WHILE_TWO_ARE_OPEN,
+    arity,
+    data_of,
+    variable,
+)
 from solvers.flat import Table
 from solvers.kernels.compiling import inlined
 from solvers.kernels.records import Routine
@@ -39,7 +47,7 @@ def post(layout: Layout, constraint: Table) -> None:
         records = [_add_record(layout, value, pairs) for value, pairs in masks.items()]
         data += [layout.add_cells([len(records)]), layout.add_data(records)]
     is_exact = layout.are_exact(constraint.variables)
-    memory = VALUES_WHILE_TWO_ARE_OPEN if is_exact else VALUES
+    memory = REMEMBERS_WHILE_TWO_ARE_OPEN if is_exact else REMEMBERS_VALUES
     layout.post(table, constraint.variables, NARROWED, [int(is_exact), *data], memory)
 
 

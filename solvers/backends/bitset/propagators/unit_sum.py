@@ -1,13 +1,15 @@
 """±x ± y ± z ... is a constant, as when z is the distance from x to y.
 
-While three terms are open, only their bounds are kept. When two are left, each is the other's domain shifted,
-or mirrored and shifted, which takes a few instructions for each word.
+While three or more terms are open, only their bounds are narrowed. When two are left, each is the other's domain
+shifted, or mirrored and shifted, which gives arc consistency.
+
+Cost: linear in the terms, and in the words of the last two domains.
+See Harvey and Schimpf, "Bounds consistency techniques for long linear constraints", TRICS 2002.
 """
 
-from solvers.backends.bitset.building.layout import Layout
-from solvers.backends.bitset.core.domains import falling_window, high, is_fixed, is_wide, low, window
+from solvers.backends.bitset.core.domains import WORD, falling_window, high, is_fixed, is_wide, low, window
 from solvers.backends.bitset.core.engine import Engine
-from solvers.backends.bitset.core.masks import WORD
+from solvers.backends.bitset.core.layout import Layout
 from solvers.backends.bitset.core.narrowing import keep, keep_bits, restrict
 from solvers.backends.bitset.core.schedule import BOUNDS, NARROWED, arity, data_of, variable
 from solvers.backends.bitset.propagators.linear import COEFFICIENTS, bound_of, data_for, fixed_sum, hold_between
@@ -15,7 +17,7 @@ from solvers.flat import Linear
 from solvers.kernels.compiling import called, inlined
 from solvers.kernels.records import Routine
 
-SHORT = 4  # terms. A longer sum is seldom down to two, so it does not wake for a value lost between others
+SHORT = 4  # a sum of more terms is seldom down to two, so a new hole in a domain does not wake it
 
 
 def post(layout: Layout, linear: Linear) -> None:

@@ -11,7 +11,7 @@ import pytest
 from solvers import Model, Queens, Unsupported, element, get_solver, implies, maximum, minimum
 from solvers.backends.auto import candidates
 from solvers.backends.bitset.core.depth_first import depth_first
-from solvers.backends.bitset.routines import load_routines
+from solvers.backends.bitset.driver import load_routines
 from solvers.library import all_interval, golomb, grid_colouring, langford
 
 
@@ -43,7 +43,7 @@ def local_constraint(m, random, x, y, z):
 
 
 def chain(seed, length=11):
-    """Large enough for parts to come up again, which the random models of soak.py are not."""
+    """Large enough for components to come up again, which the random models of soak.py are not."""
     random = Random(seed)
     m = Model()
     xs = [m.int_var(f"x{i}", random.sample(range(-1, 5), random.choice((2, 3, 4, 4)))) for i in range(length)]
@@ -63,13 +63,13 @@ def chain(seed, length=11):
 
 @pytest.mark.parametrize("form", ["narrow", "long", "wide", "no rows"])
 def test_the_cache_counts_as_another_solver_does(form, monkeypatch):
-    building = "solvers.backends.bitset.building"
+    bitset = "solvers.backends.bitset"
     if form in ("long", "wide"):
-        monkeypatch.setattr(f"{building}.layout.NARROW", 2)
+        monkeypatch.setattr(f"{bitset}.core.layout.NARROW", 2)
     if form == "wide":
-        monkeypatch.setattr(f"{building}.layout.LONG", 0)
+        monkeypatch.setattr(f"{bitset}.core.layout.LONG", 0)
     if form == "no rows":
-        monkeypatch.setattr(f"{building}.pairs.MOST_ROW_WORDS", 0)
+        monkeypatch.setattr(f"{bitset}.building.pairs.MOST_ROW_WORDS", 0)
     hits = 0
     for seed in range(40):
         model = chain(seed)
@@ -129,7 +129,7 @@ def test_a_long_chain_needs_no_dense_table():
     assert m.is_solution(next(get_solver("bitset").solutions(m)))
 
 
-def test_a_part_with_no_solution_is_found_before_a_long_count():
+def test_a_component_with_no_solution_is_found_before_a_long_count():
     m = Queens(30).to_model()
     a, b, c = m.int_vars("x", 3, range(2))
     m.add(a != b, b != c, a != c)

@@ -6,9 +6,9 @@ import pytest
 from experiments.analysis.published import published_count
 from solvers import Queens, Unsupported, get_solver
 from solvers.backends.auto import candidates
-from solvers.backends.halves.counter import SplitCounter
-from solvers.backends.halves.layout import layout_for
-from solvers.backends.halves.listing import strips_for
+from solvers.backends.halves.queens.layout import layout_for
+from solvers.backends.halves.queens.listing import strips_for
+from solvers.backends.halves.queens.search import SplitCounter
 
 
 @pytest.mark.parametrize("n", range(18))  # test_long_counts.py counts 18

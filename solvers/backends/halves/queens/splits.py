@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.backends.halves.layout import Layout
+from solvers.backends.halves.queens.layout import Layout
 from solvers.kernels.bits import low_bits
 from solvers.kernels.compiling import Array, inlined, kernel
 from solvers.kernels.vectors import bit_count

@@ -1,47 +1,48 @@
-"""Cutting the open variables into independent parts.
+"""Cutting the open variables into the connected components of the constraint graph.
 
-Two variables are joined by a row, or by a propagator that can still fail. A part is written in `engine.parts` as
-its length, the variable that would cut it in two if there is one, and its variables in ascending order.
+Two variables are joined by a row, or by a propagator that can still fail. A component is written in
+`engine.components` as its length, a variable near its middle if it is long and thin, and its variables in order.
 """
 
 from solvers.backends.bitset.core.domains import is_fixed, size
-from solvers.backends.bitset.core.engine import Engine
-from solvers.backends.bitset.core.schedule import EVENT_BITS, MEMORY, RESIDUE, VISITED, arity, variable
-from solvers.backends.bitset.core.trail import LANE_BITS
+from solvers.backends.bitset.core.engine import LANE_BITS, Engine
+from solvers.backends.bitset.core.schedule import (
+    BY_VALUES,
+    ENTAILED,
+    EVENT_BITS,
+    MEMORY,
+    NO_RESIDUE,
+    REDUNDANT,
+    REMEMBERS_NOTHING,
+    REMEMBERS_VALUES,
+    RESIDUE,
+    VISITED,
+    arity,
+    variable,
+)
 from solvers.backends.bitset.counting.numbers import multiply, push
 from solvers.kernels.bits import without_lowest
 from solvers.kernels.compiling import called, inlined
 from solvers.kernels.records import call
 from solvers.kernels.vectors import LANES, lowest_index
 
-# A part's header
+# A component's header
 LENGTH = 0
-PIVOT = 1
+SEPARATOR = 1
 MEMBERS = 2
 
-# What a propagator remembers of its fixed variables, beyond what the domains of the others show. Any other number
-# is the address of a routine that gives its residue.
-VALUES = 0
-VALUES_WHILE_TWO_ARE_OPEN = 1  # it leaves a last variable just the values that satisfy it
-NOTHING = 2  # and the same holds
-REDUNDANT = 3
-
-# A residue is one number that stands for all that is remembered, or one of these.
-ENTAILED = -(2**63) + 1  # it can no longer fail
-FORGETFUL = ENTAILED + 1  # it can, but has nothing to remember
-BY_VALUES = ENTAILED + 2
-
-_FREE = -1  # the part of a variable that nothing joins
-_LONG = 200  # variables. Counting a long, thin part from one end would take the square of its length
-_THIN = 6
+_FREE = -1  # the component of a variable that nothing joins
+# Counting a long, thin component from one end would take the square of its length, so it is cut in the middle.
+_LONG = 200  # the fewest variables in such a component
+_THIN = 6  # the most variables that wait at once in a breadth-first search of it
 _HALF_A_WORD = 2**31
 
 
 @called
 def split(engine: Engine, start: int) -> int:
-    """Write the candidates' parts from `start`, and return where they end.
+    """Write the candidates' components from `start`, and return where they end.
 
-    The number of ways to fill in the variables that are in no part is pushed on the stack of numbers.
+    The number of ways to fill in the variables that are in no component is pushed on the stack of numbers.
     """
     engine.visit += 1
     for index in range(engine.candidate_count):
@@ -53,11 +54,11 @@ def split(engine: Engine, start: int) -> int:
     for index in range(engine.candidate_count):
         x = engine.candidates[index]
         if engine.unseen[x >> LANE_BITS] & (1 << (x % LANES)):
-            end = _find_part(engine, x, end)
-        part = engine.part_of[x]
-        if part != _FREE:
-            engine.parts[part + MEMBERS + engine.parts[part + LENGTH]] = x
-            engine.parts[part + LENGTH] += 1
+            end = _find_component(engine, x, end)
+        component = engine.component_of[x]
+        if component != _FREE:
+            engine.components[component + MEMBERS + engine.components[component + LENGTH]] = x
+            engine.components[component + LENGTH] += 1
         elif x < engine.outputs:
             if max(ways, size(engine, x)) >= _HALF_A_WORD:
                 push(engine, ways)
@@ -70,15 +71,15 @@ def split(engine: Engine, start: int) -> int:
 
 
 @inlined
-def _find_part(engine: Engine, first: int, part: int) -> int:
-    """Label all that can be reached from `first`, breadth first. Returns where the next part goes."""
+def _find_component(engine: Engine, first: int, component: int) -> int:
+    """Label all that can be reached from `first`, breadth first. Returns where the next component goes."""
     count = _reach(engine, first >> LANE_BITS, 1 << (first % LANES), 0)
     is_constrained = False
     widest = 0
     index = 0
     while index < count:
         x = engine.reached[index]
-        engine.part_of[x] = part
+        engine.component_of[x] = component
         for link in range(engine.first_link[x], engine.first_link[x + 1]):
             count = _reach(engine, engine.link_blocks[link], engine.link_lanes[link], count)
         for watch in range(engine.first_watch[x], engine.first_watch[x + 1]):
@@ -92,13 +93,13 @@ def _find_part(engine: Engine, first: int, part: int) -> int:
         index += 1
         widest = max(widest, count - index)
     if count == 1 and not is_constrained:
-        engine.part_of[first] = _FREE
-        return part
-    engine.parts[part + LENGTH] = 0
-    engine.parts[part + PIVOT] = -1
+        engine.component_of[first] = _FREE
+        return component
+    engine.components[component + LENGTH] = 0
+    engine.components[component + SEPARATOR] = -1
     if count >= _LONG and widest <= _THIN:
-        engine.parts[part + PIVOT] = engine.reached[count // 2]
-    return part + MEMBERS + count
+        engine.components[component + SEPARATOR] = engine.reached[count // 2]
+    return component + MEMBERS + count
 
 
 @inlined
@@ -136,12 +137,12 @@ def _residue(engine: Engine, propagator: int) -> int:
     engine.work += 4 + 2 * arity(engine, propagator)
     if memory > REDUNDANT:
         residue = call(memory, engine, propagator)
-    elif memory != VALUES and still_open < 2:
+    elif memory != REMEMBERS_VALUES and still_open < 2:
         residue = ENTAILED
-    elif memory == NOTHING:
-        residue = FORGETFUL
+    elif memory == REMEMBERS_NOTHING:
+        residue = NO_RESIDUE
     else:
         residue = BY_VALUES
     if residue != ENTAILED and still_open == arity(engine, propagator):
-        return FORGETFUL
+        return NO_RESIDUE
     return residue

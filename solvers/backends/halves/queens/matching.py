@@ -10,7 +10,7 @@ in common, which rules out whole buckets of bottoms.
 
 import numpy as np
 
-from solvers.backends.halves.layout import Layout
+from solvers.backends.halves.queens.layout import Layout
 from solvers.kernels.bits import low_bits
 from solvers.kernels.compiling import Array, inlined, kernel, unsigned
 from solvers.kernels.vectors import LANES, Vector, any_set, bit_counts, lane_sum, load, store

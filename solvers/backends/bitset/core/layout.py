@@ -2,16 +2,14 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from solvers.backends.bitset.core.domains import OPEN
-from solvers.backends.bitset.core.masks import FULL, WORD
-from solvers.backends.bitset.core.schedule import EVENT_BITS, FIXED, NARROWED
-from solvers.backends.bitset.counting.parts import REDUNDANT, VALUES
+from solvers.backends.bitset.core.domains import FULL, OPEN, WORD
+from solvers.backends.bitset.core.schedule import EVENT_BITS, FIXED, NARROWED, REDUNDANT, REMEMBERS_VALUES
 from solvers.kernels.records import Routine
 from solvers.kernels.vectors import LANES
 from solvers.modelling.domain import Domain
 
 NARROW = WORD  # the widest domain that is kept in one word
-LONG = 8192  # and in several
+LONG = 8192  # the widest that is kept in several words; of a wider one, only the bounds are kept
 MOST_LONG_WORDS = 2**21
 
 
@@ -21,9 +19,9 @@ def bits_of(domain: Domain, base: int) -> int:
 
 
 class Layout:
-    """`order` lists the variables as the engine numbers them. Those in `pierced` can lose a value between others."""
+    """`order` lists the variables as the engine numbers them. Those in `with_holes` may come to have holes."""
 
-    def __init__(self, domains: Sequence[Domain], order: Sequence[int], pierced: Collection[int]) -> None:
+    def __init__(self, domains: Sequence[Domain], order: Sequence[int], with_holes: Collection[int]) -> None:
         self.domains = domains
         self.number = [0] * len(domains)
         self.state = [1] * (len(order) + -len(order) % LANES)  # rows would take an empty lane for a failure
@@ -32,13 +30,13 @@ class Layout:
         self.words: list[int] = []
         for number, x in enumerate(order):
             self.number[x] = number
-            self._add_variable(number, domains[x], x in pierced)
+            self._add_variable(number, domains[x], x in with_holes)
         self.program = [0]  # so that no propagator is 0
         self.watches: list[list[int]] = [[] for _ in order]
         self.propagators = 0
         self.widest = 0
 
-    def _add_variable(self, number: int, domain: Domain, is_pierced: bool) -> None:
+    def _add_variable(self, number: int, domain: Domain, may_have_holes: bool) -> None:
         width = domain.high - domain.low + 1
         base = domain.low
         place = 0
@@ -48,7 +46,7 @@ class Layout:
         else:
             self.state[number] = OPEN if width > 1 else 1
             place = self.add_cells([domain.low, domain.high])  # at an even index, so both are in one block
-            if (is_pierced or len(domain) < width) and width <= LONG and place < MOST_LONG_WORDS:
+            if (may_have_holes or len(domain) < width) and width <= LONG and place < MOST_LONG_WORDS:
                 base -= WORD
                 words = 2 * (width // WORD // 2 + 2)
                 bits = bits_of(domain, base)
@@ -87,17 +85,21 @@ class Layout:
         variables: Sequence[int],
         events: int | Sequence[int],
         data: Iterable[int] = (),
-        memory: int = VALUES,
+        memory: int = REMEMBERS_VALUES,
         is_costly: bool = False,
     ) -> None:
-        """Add a propagator. `events` wake it: the same for all its variables, or one set for each."""
+        """Add a propagator, which runs `routine` on `variables` and finds `data` after them in the program.
+
+        `events` wake it: the same for all its variables, or one set for each. `memory` says what a count must remember
+        of it: see schedule.py. If it `is_costly`, it runs only when no cheap propagator is waiting.
+        """
         scope = [self.number[x] for x in variables]
         header = [routine.address, 0, int(is_costly), len(scope), memory, 0, 0]
         propagator = self.add_data([*header, *scope, *data])
         each = [events] * len(scope) if isinstance(events, int) else events
         for number, awaited in zip(scope, each, strict=True):
             if awaited & NARROWED and memory != REDUNDANT:
-                awaited |= FIXED  # or a hasty search would leave it out
+                awaited |= FIXED  # or weak propagation would never run it
             self.watches[number].append((propagator << EVENT_BITS) | awaited)
         self.propagators += 1
         self.widest = max(self.widest, len(scope))

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.backends.halves.layout import Layout, diagonal_bits
-from solvers.backends.halves.splits import Split, rank
+from solvers.backends.halves.queens.layout import Layout, diagonal_bits
+from solvers.backends.halves.queens.splits import Split, rank
 from solvers.kernels.bits import low_bits, lowest_bit, without_lowest
 from solvers.kernels.compiling import Array, inlined, kernel, unsigned
 from solvers.kernels.vectors import (
