@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from experiments.storage.environment import measuring_files
-from solvers.kernels.compiling import kernel_files
+from solvers.kernels.compiling import engine_of, kernel_files
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
@@ -65,13 +65,23 @@ def imports(path):
     ]
 
 
+def module_of(path):
+    return ".".join(path.relative_to(ROOT).with_suffix("").parts)
+
+
+def modules_imported_by(path):
+    """Also "a.b" for each `from a import b`, since b may be a module."""
+    statements = [node for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.ImportFrom)]
+    return imports(path) + [f"{node.module}.{alias.name}" for node in statements for alias in node.names]
+
+
 def layer(module):
     return max((index for index, name in enumerate(LAYERS) if f"{module}.".startswith(f"{name}.")), default=-1)
 
 
 def test_dependencies_run_one_way():
     for path in [*ROOT.glob("solvers/**/*.py"), *ROOT.glob("experiments/**/*.py")]:
-        module = ".".join(path.relative_to(ROOT).with_suffix("").parts)
+        module = module_of(path)
         if module not in ("solvers.__init__", "experiments.__init__"):  # they gather the public names
             assert [name for name in imports(path) if layer(name) > layer(module)] == [], module
 
@@ -99,7 +109,32 @@ def test_every_file_with_compiled_code_names_the_cache():
     }
     solvers = {path for path in compiled if path.name == "__init__.py"}  # these only say that they require Numba
     assert len(compiled - solvers) > 10
-    assert compiled - solvers <= set(kernel_files())
+    for path in compiled - solvers:
+        assert path in kernel_files(engine_of(module_of(path)))
+
+
+def test_no_engine_imports_compiled_code_that_does_not_name_its_cache():
+    """Otherwise an edit to that code would leave the engine's kernels as they were."""
+    compiled = {module_of(path): path for path in kernel_files("solvers")}
+    for module, path in compiled.items():
+        if re.search(r"@(kernel|inlined|called|Routine)", path.read_text()):
+            used = {compiled[name] for name in modules_imported_by(path) if name in compiled}
+            assert used <= set(kernel_files(engine_of(module))), module
+
+
+def test_no_two_packages_of_bitset_import_each_other():
+    order = ["core", "propagators", "counting", "building", "driver", "search", "shards"]
+    prefix = "solvers.backends.bitset."
+
+    def place(module):
+        return order.index(module.removeprefix(prefix).partition(".")[0])
+
+    folder = ROOT / "solvers/backends/bitset"
+    paths = set(folder.rglob("*.py")) - {folder / "__init__.py"}
+    assert len(paths) > 30
+    for path in paths:
+        own = [name for name in modules_imported_by(path) if name.startswith(prefix)]
+        assert [name for name in own if place(name) > place(module_of(path))] == [], path
 
 
 def test_every_library_that_is_imported_is_declared():

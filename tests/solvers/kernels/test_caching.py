@@ -1,6 +1,9 @@
+import shutil
 import sys
 
 import pytest
+
+from solvers.sources import ROOT
 
 SCRIPT = """
 import resource, sys
@@ -51,3 +54,38 @@ def test_unlike_processors_that_write_at_once_each_keep_their_own_file(processes
     answers = {processes.run("-c", SCRIPT, **each).out for each in (settings(), generic)}
     assert answers == {f"{TERM} compiled\n", f"{TERM} loaded\n"}
     assert first.exists()
+
+
+CACHE_FILES = """
+import sys
+sys.path.insert(0, sys.argv[1])
+from solvers.backends.bitset.core.depth_first import depth_first
+from solvers.backends.compiled.sudoku_any import advance
+from solvers.backends.halves.queens.rotations import rotation_term
+
+for compiled in (depth_first._compiled, advance, rotation_term):
+    print(compiled._cache._cache_file.path("any key").name)
+"""
+
+
+@pytest.mark.slow
+def test_an_edit_recompiles_only_the_engines_that_it_can_change(processes, settings, tmp_path):
+    shutil.copytree(ROOT / "solvers", tmp_path / "solvers", ignore=shutil.ignore_patterns("__pycache__"))
+
+    def cache_files():
+        names = processes.run("-c", CACHE_FILES, str(tmp_path), **settings()).out.split()
+        return dict(zip(["bitset", "compiled", "halves"], names, strict=True))
+
+    before = cache_files()
+    for edited, stale in [
+        ("backends/bitset/core/domains.py", {"bitset"}),
+        ("backends/compiled/sudoku_9x9.py", {"compiled"}),
+        ("backends/halves/queens/layout.py", {"halves"}),
+        ("backends/bitset/shards.py", set()),
+        ("kernels/bits.py", {"bitset", "compiled", "halves"}),
+    ]:
+        with (tmp_path / "solvers" / edited).open("a") as file:
+            file.write("# An edit.\n")
+        after = cache_files()
+        assert {engine for engine in after if after[engine] != before[engine]} == stale, edited
+        before = after
