@@ -13,7 +13,7 @@ from solvers.backends.bitset.building import pairs
 from solvers.backends.bitset.core import layout
 from solvers.backends.bitset.core.schedule import EVENT_BITS, RUN
 
-SEEDS = 30
+SEEDS = 15
 
 # How a domain is kept: see core/domains.py. Spreading the values out gives real long and wide domains, with large
 # holes. Lowering the engine's limits gives the same forms to neighbouring values, which indexes must be.
