@@ -12,14 +12,14 @@ from time import perf_counter
 from typing import Any
 
 from experiments.benchmarks.side_by_side import Contender, backend, race, report, timed
+from experiments.isolation.asking import answers
 from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Failure
 from experiments.isolation.pool import Pool
-from experiments.isolation.questions import answers
 from experiments.isolation.worker import Limits
 from experiments.planning.reading import instances_in
 from experiments.units import format_seconds, three_figures
-from solvers import Model, Problem, Queens, Solver, formats, get_solver
+from solvers import Model, Problem, Queens, Solver, get_solver, loading
 from solvers.backends.programs.gecode import PROGRAM, Gecode, Propagation
 from solvers.flat.flatten import flatten
 from solvers.interface import lack_of
@@ -107,7 +107,7 @@ def _optimum(spec: str, model: Model) -> Contender:
 def _yardstick(model: Model, level: Propagation, folder: Path) -> Contender:
     """The whole of `fzn-gecode -a`, on a file that is already written and has no output variables."""
     gecode = Gecode(propagation=level)
-    search = gecode.search_of(flatten(model, gecode.takes, optimize=True))
+    search = gecode.written_search(flatten(model, gecode.takes, optimize=True))
     file = folder / f"{level}.fzn"
     file.write_text("".join(f"{line}\n" for line in search.file_to_count()))
 
@@ -148,9 +148,9 @@ def instances(options: Namespace) -> None:
 
 def _read(file: Path) -> Problem:
     if file.suffix in _READ_BY:
-        reading = formats.read("model", _READ_BY[file.suffix], {"data": [str(file)]})
+        reading = loading.read("model", _READ_BY[file.suffix], {"data": [str(file)]})
     else:
-        reading = formats.read("model", str(file), {})
+        reading = loading.read("model", str(file), {})
     [instance] = instances_in(reading, lambda _: None)
     return instance.problem
 

@@ -17,7 +17,7 @@ from experiments.isolation.worker import cpu_seconds
 from experiments.planning.reading import instances_in
 from experiments.planning.suite import SHIPPED
 from experiments.units import format_seconds, plural, three_figures
-from solvers import Solver, Sudoku, formats, get_solver
+from solvers import Solver, Sudoku, get_solver, loading
 from solvers.backends.compiled.sudoku_bulk import answer_leading
 from solvers.formats.bundle import BOX, CELLS
 from solvers.formats.files import is_file
@@ -89,7 +89,7 @@ def _sources(options: Namespace) -> list[str]:
 
 
 def _read(source: str) -> list[Sudoku]:
-    read = (instance.problem for instance in instances_in(formats.read("sudoku", source, {}), print))
+    read = (instance.problem for instance in instances_in(loading.read("sudoku", source, {}), print))
     puzzles = [puzzle for puzzle in read if isinstance(puzzle, Sudoku) and puzzle.box == BOX]
     if not puzzles:
         raise SystemExit(f"{source} has no 9x9 Sudoku")

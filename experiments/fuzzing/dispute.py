@@ -8,10 +8,10 @@ from time import monotonic
 from typing import Literal, TypeAlias
 
 from experiments.fuzzing.shrinking import Draft, ever_smaller
+from experiments.isolation.asking import answers
 from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Failure
 from experiments.isolation.pool import Pool
-from experiments.isolation.questions import answers
 from experiments.isolation.server import failure_from
 from experiments.isolation.worker import Limits
 from experiments.records import MOST_AUDITED, Run
@@ -69,7 +69,7 @@ def reply_of(solver: Solver, problem: Problem, task: Task) -> Reply:
         if len(solutions) > MOST_AUDITED:
             return Reply("silent", f"lists more than {MOST_AUDITED:,} solutions")
         return Reply("answer", f"lists {plural(len(solutions), 'solution')}", digest(list(map(canonical, solutions))))
-    objective = problem.objective_of(solutions[-1]) if task.improves and solutions else None
+    objective = task.objective_reached(problem, solutions)
     answer = task.answer_of(Run(problem="", instance="", backend="", objective=objective, **task.fields_of(outcome)))
     return Reply("answer", f"answers {task.phrase(answer)}", answer)
 
@@ -77,13 +77,12 @@ def reply_of(solver: Solver, problem: Problem, task: Task) -> Reply:
 def _fault_in(solutions: Sequence[Solution], problem: Problem, task: Task) -> Reply | None:
     seen = set()
     for solution in solutions:
+        plain = canonical(solution)
         if reason := problem.violation(solution):
-            return Reply("fault", f"gives the invalid solution {brief(canonical(solution))}: {reason}")
-        if task.improves and problem.objective_of(solution) is None:
-            return Reply("fault", f"gives the solution {brief(canonical(solution))}, whose objective is undefined")
-        if not task.improves and canonical(solution) in seen:
-            return Reply("fault", f"repeats the solution {brief(canonical(solution))}")
-        seen.add(canonical(solution))
+            return Reply("fault", f"gives the invalid solution {brief(plain)}: {reason}")
+        if flaw := task.flaw_in(problem, solution, is_repeat=plain in seen):
+            return Reply("fault", f"gives the solution {brief(plain)}, {flaw}")
+        seen.add(plain)
     return None
 
 

@@ -4,10 +4,10 @@ import re
 from functools import partial
 
 from experiments.analysis.verdict import Finding
+from experiments.isolation.asking import answers
 from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Failure
 from experiments.isolation.pool import Pool
-from experiments.isolation.questions import answers
 from experiments.isolation.worker import Limits
 from experiments.tasks import TASKS, Solve
 from experiments.teaching.check import hints, random_trials

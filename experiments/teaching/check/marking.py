@@ -7,10 +7,10 @@ from functools import partial
 from typing import Literal, TypeAlias
 
 from experiments.analysis.verdict import Finding
+from experiments.isolation.asking import answers
 from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Failure
 from experiments.isolation.pool import Pool
-from experiments.isolation.questions import answers
 from experiments.isolation.worker import Limits
 from experiments.records import Run
 from experiments.running.timing import measure

@@ -17,10 +17,10 @@ from experiments.fuzzing.dispute import (
     reply_of,
 )
 from experiments.fuzzing.random_models import random_mirror, stated
+from experiments.isolation.asking import answers
 from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Failure
 from experiments.isolation.pool import Pool
-from experiments.isolation.questions import answers
 from experiments.isolation.worker import Limits
 from experiments.tasks import Count, Optimize, Solve, Task
 from experiments.units import in_words

@@ -98,3 +98,9 @@ def test_the_referee_the_draft_and_the_python_text_keep_a_models_meaning(first):
                 best = BruteForce().optimize(same) if mirror.sense else None
                 assert (best and best.objective) == mirror.optimum, text
             assert BruteForce().count(Draft.of(model).model()) == len(mirror.solutions)
+
+
+def test_a_repeated_solution_is_a_fault(cpbench, plant):
+    result = cpbench("shrink", "queens", 4, "-b", "sets", "-b", plant("faulty.py", "found[1] = found[0]"))
+    assert result.code == 1
+    assert "which it has given before" in result.err

@@ -12,10 +12,10 @@ from types import CodeType, FrameType, ModuleType
 from typing import Any, NamedTuple, TypeAlias
 
 from experiments.analysis.verdict import Finding
+from experiments.isolation.asking import Questions
 from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Channel, Failure
 from experiments.isolation.pool import Pool
-from experiments.isolation.questions import Questions
 from experiments.isolation.worker import Limits
 from experiments.teaching.check.attempts import Attempt, attempt_of
 from experiments.teaching.check.diagnosis import fault_in
