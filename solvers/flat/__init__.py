@@ -1,8 +1,7 @@
 """A Model reduced to the few kinds of constraint that the general backends translate.
 
 constraints.py  the kinds of flat constraint
-model.py        a FlatModel
-forms.py        linear forms and literals, which expressions and conditions become
+model.py        a FlatModel, and the linear forms and literals that it is built from
 flatten.py      the walk over a stated model, which calls the next four
 builder.py      adds sums and clauses
 functions.py    adds products, division, extremes and elements

@@ -7,8 +7,7 @@ from typing import Any, TypeVar
 
 from solvers.errors import Unsupported
 from solvers.flat.constraints import AllDifferent, Clause, Linear, Reified, Relation
-from solvers.flat.forms import FALSE, TRUE, Form, Literal
-from solvers.flat.model import FlatModel
+from solvers.flat.model import FALSE, TRUE, FlatModel, Form, Literal
 from solvers.modelling.domain import Domain, Span
 from solvers.modelling.expression import Expression
 

@@ -25,7 +25,7 @@ VARIABLE_FIELDS: dict[type, tuple[str, ...]] = {
     flat.Product: ("result", "left", "right"),
     flat.Regular: ("variables",),
     flat.Table: ("variables",),
-    flat.Tested: ("variables",),
+    flat.Predicate: ("variables",),
 }
 
 

@@ -1,7 +1,10 @@
 """The kinds of flat constraint. Variables are indexes, and each constraint has at least two different ones.
 
-Every general backend takes the five basic kinds. It gets any of the others only if it asks for them.
+Every general backend takes the five basic kinds. It gets any of the others only if it supports them natively.
 No variable is in one constraint twice, except among the operands of Product, Maximum, Minimum and Element.
+
+Flattening makes these, so they check nothing and raise nothing. Where a kind has `holds(values)`, that says whether
+the constraint is true when each variable v has the value values[v].
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -17,7 +20,7 @@ Relation: TypeAlias = Literal["<=", "==", "!="]
 
 @dataclass(frozen=True)
 class Linear:
-    """The weighted sum stands in `relation` to `bound`. No coefficient is 0."""
+    """The sum of each of the `variables` times its coefficient stands in `relation` to `bound`. No coefficient is 0."""
 
     variables: tuple[int, ...]
     coefficients: tuple[int, ...]
@@ -34,6 +37,7 @@ class Linear:
         return bool(RELATIONS[self.relation](total, self.bound))
 
     def negated(self) -> "Linear":
+        """The constraint that holds exactly when this one does not."""
         if self.relation == "<=":
             return Linear(self.variables, tuple(-c for c in self.coefficients), "<=", -self.bound - 1)
         return Linear(self.variables, self.coefficients, "!=" if self.relation == "==" else "==", self.bound)
@@ -72,7 +76,7 @@ class Clause:
 
 @dataclass(frozen=True)
 class Table:
-    """The variables' values are one of the rows, all of which lie within the domains."""
+    """The values of the `variables`, in order, are one of the `rows`. Every row lies within the domains."""
 
     variables: tuple[int, ...]
     rows: tuple[tuple[int, ...], ...]
@@ -99,15 +103,15 @@ Basic: TypeAlias = Linear | Reified | Clause | Table | Product
 
 @dataclass(frozen=True)
 class AllDifferent:
-    """The values of variable + offset all differ."""
+    """The values of variables[i] + offsets[i] all differ."""
 
     variables: tuple[int, ...]
     offsets: tuple[int, ...]
 
     def takers(self, domains: Sequence[Iterable[int]]) -> dict[int, list[tuple[int, int]]]:
-        """For each value that some term can take, the (variable, value) pairs that take it.
+        """For each value that some term can have within `domains`, the (variable, value) pairs that give it.
 
-        With as many entries as variables, every one of them must be taken.
+        If there are only as many such values as variables, each of them must be used.
         """
         takers: dict[int, list[tuple[int, int]]] = {}
         for variable, offset in zip(self.variables, self.offsets, strict=True):
@@ -118,7 +122,7 @@ class AllDifferent:
 
 @dataclass(frozen=True)
 class ForbiddenTable:
-    """The variables' values are none of the rows, all of which lie within the domains."""
+    """The values of the `variables`, in order, are none of the `rows`. Every row lies within the domains."""
 
     variables: tuple[int, ...]
     rows: tuple[tuple[int, ...], ...]
@@ -138,6 +142,7 @@ class Circuit:
     variables: tuple[int, ...]
 
     def all_different(self) -> AllDifferent:
+        """The constraint, which a circuit implies, that no two nodes have the same successor."""
         return AllDifferent(self.variables, (0,) * len(self.variables))
 
 
@@ -193,7 +198,10 @@ class LexLess:
 
 @dataclass(frozen=True)
 class Regular:
-    """A deterministic automaton reads the values from state 0, and ends in an accepting state. No list is empty."""
+    """A deterministic automaton reads the values of the `variables`, from state 0 to one of the `accepting` states.
+
+    None of the three tuples is empty.
+    """
 
     variables: tuple[int, ...]
     transitions: tuple[tuple[int, int, int], ...]  # (state, value, next state)
@@ -202,7 +210,10 @@ class Regular:
 
 @dataclass(frozen=True)
 class NoOverlap:
-    """No two tasks run at once. A duration is not negative, and a task whose duration is 0 overlaps nothing."""
+    """No two tasks run at once. Task i runs from starts[i] for durations[i], which are both variables.
+
+    No duration is negative, and a task whose duration is 0 overlaps nothing.
+    """
 
     starts: tuple[int, ...]
     durations: tuple[int, ...]
@@ -210,7 +221,11 @@ class NoOverlap:
 
 @dataclass(frozen=True)
 class Cumulative:
-    """The tasks that run at any one time demand at most the capacity. Only the starts can be negative."""
+    """The tasks that run at any one time demand at most `capacity` between them.
+
+    Task i runs from starts[i] for durations[i], and uses demands[i]. All of those are variables, and so is the
+    capacity. Only the starts can be negative.
+    """
 
     starts: tuple[int, ...]
     durations: tuple[int, ...]
@@ -219,10 +234,10 @@ class Cumulative:
 
 
 @dataclass(frozen=True)
-class Tested:
-    """`test`, called with the variables' values, is true. There may be just one variable.
+class Predicate:
+    """The Python function `test`, called with the values of the `variables`, is true. There may be just one variable.
 
-    Only a backend that searches in Python can take it. It is not in Constraint, so no other needs a case for it.
+    Only a backend that searches in Python can take it. It is left out of Constraint, so no other needs a case for it.
     """
 
     variables: tuple[int, ...]

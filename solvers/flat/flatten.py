@@ -9,8 +9,7 @@ from solvers.errors import Unsupported
 from solvers.flat import constraints as flat
 from solvers.flat import functions, predicates
 from solvers.flat.builder import Builder, Impossible
-from solvers.flat.forms import FALSE, TRUE, Form, Literal
-from solvers.flat.model import Cost, FlatModel, Hint
+from solvers.flat.model import FALSE, TRUE, Cost, FlatModel, Form, Hint, Literal
 from solvers.flat.native import require_native
 from solvers.flat.tighten import tighten
 from solvers.modelling.constraints.base import Global

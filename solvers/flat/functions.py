@@ -8,7 +8,7 @@ from itertools import product
 
 from solvers.flat.builder import Builder
 from solvers.flat.constraints import Absolute, Element, Maximum, Minimum, Product, Table
-from solvers.flat.forms import Form
+from solvers.flat.model import Form
 from solvers.modelling.domain import Domain, Span
 from solvers.modelling.expression import Quotient, Remainder
 

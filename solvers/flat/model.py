@@ -1,16 +1,72 @@
-"""What a general backend is given."""
+"""What a general backend is given; and the linear forms and literals that expressions and conditions flatten to."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from solvers.flat.constraints import Constraint, Values
-from solvers.flat.forms import Literal
 from solvers.modelling.domain import Domain, Span
 from solvers.modelling.expression import Expression, weighted_span
 from solvers.modelling.model import Order
 from solvers.modelling.model import Values as ValueOrder
+
+
+@dataclass(frozen=True)
+class Form:
+    """A linear form: a constant, plus each variable times its weight, which is not 0."""
+
+    weights: Mapping[int, int]
+    constant: int = 0
+
+    @staticmethod
+    def of(variable: int, offset: int = 0) -> "Form":
+        return Form({variable: 1}, offset)
+
+    @staticmethod
+    def total(parts: Iterable[tuple[int, "Form"]], constant: int = 0) -> "Form":
+        """The sum of each form times its factor."""
+        weights: dict[int, int] = {}
+        for factor, form in parts:
+            constant += factor * form.constant
+            for variable, weight in form.weights.items():
+                weights[variable] = weights.get(variable, 0) + factor * weight
+        return Form({variable: weight for variable, weight in weights.items() if weight}, constant)
+
+    def __add__(self, other: "Form | int") -> "Form":
+        if isinstance(other, int):
+            return Form(self.weights, self.constant + other)
+        return Form.total([(1, self), (1, other)])
+
+    def __sub__(self, other: "Form | int") -> "Form":
+        return self + other * -1
+
+    def __mul__(self, factor: int) -> "Form":
+        return Form.total([(factor, self)])
+
+    def __neg__(self) -> "Form":
+        return self * -1
+
+
+class Literal(NamedTuple):
+    """The claim that a variable, which is 0 or 1, has this value."""
+
+    variable: int
+    value: int
+
+    def __invert__(self) -> "Literal":
+        return Literal(self.variable, 1 - self.value)
+
+    @property
+    def form(self) -> Form:
+        """1 if the claim is true, and 0 if not."""
+        if self.variable < 0:
+            return Form({}, self.value)
+        return Form.of(self.variable) if self.value else Form({self.variable: -1}, 1)
+
+
+TRUE = Literal(-1, 1)
+FALSE = ~TRUE
 
 
 class Hint(NamedTuple):
@@ -30,15 +86,20 @@ class Cost(NamedTuple):
     sign: int
 
     def of(self, values: Values) -> int:
+        """The weighted sum, given each variable's value."""
         return sum(c * values[variable] for variable, c in zip(self.variables, self.coefficients, strict=True))
 
     def as_stated(self, cost: int) -> int:
+        """The value of the model's own objective at this cost."""
         return self.sign * (cost + self.constant)
 
 
 @dataclass
 class FlatModel:
-    """Libraries differ on odd cases, such as an empty domain or a repeated variable. Here those are settled."""
+    """A model whose variables are the indexes of `domains`, and whose `constraints` are of the flat kinds.
+
+    Libraries differ on odd cases, such as an empty domain or a repeated variable. Flattening has settled those.
+    """
 
     domains: list[Domain]
     meanings: list[str | Expression]  # what each variable stands for
@@ -52,6 +113,7 @@ class FlatModel:
     impossible: bool = False  # if so, nothing else here is meaningful
 
     def name(self, variable: int) -> str:
+        """The name of a declared variable, or the expression that an auxiliary one stands for."""
         meaning = self.meanings[variable]
         return meaning if isinstance(meaning, str) else f"({meaning.briefly(40)})"
 
@@ -62,9 +124,10 @@ class FlatModel:
         return any(len(self.domains[variable]) > 1 for variable in hidden)
 
     def span(self, variables: Iterable[int], coefficients: Iterable[int]) -> Span:
-        """The bounds on a weighted sum."""
+        """The least and the greatest value of the sum of each of the `variables` times its coefficient."""
         spans = [(self.domains[variable].low, self.domains[variable].high) for variable in variables]
         return weighted_span(zip(coefficients, spans, strict=True))
 
     def copy(self) -> "FlatModel":
+        """A copy whose domains and constraints can be changed without changing this model's."""
         return replace(self, domains=self.domains[:], meanings=self.meanings[:], constraints=self.constraints[:])

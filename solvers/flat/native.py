@@ -8,7 +8,7 @@ from typing import cast
 import solvers.modelling as stated
 from solvers.flat import constraints as flat
 from solvers.flat.builder import Builder, Impossible
-from solvers.flat.forms import Form
+from solvers.flat.model import Form
 from solvers.modelling.constraints.base import Global
 from solvers.modelling.constraints.scheduling import in_parts
 from solvers.modelling.constraints.tables import Listing

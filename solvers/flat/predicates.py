@@ -1,4 +1,4 @@
-"""Expressions on a few variables as Python functions, for a backend that takes Tested.
+"""Expressions on a few variables as Python functions, for a backend that takes Predicate.
 
 Cut into sums and clauses, a nested expression needs dozens of auxiliary variables. A library that propagates
 little must search through those, which costs far more than to work the expression out for each assignment.
@@ -11,8 +11,8 @@ from math import prod
 from typing import cast
 
 from solvers.flat.builder import Builder
-from solvers.flat.constraints import Constraint, Tested
-from solvers.flat.forms import Form, Literal
+from solvers.flat.constraints import Constraint, Predicate
+from solvers.flat.model import Form, Literal
 from solvers.modelling.constraints.linear import Linear
 from solvers.modelling.constraints.permutations import AllDifferent
 from solvers.modelling.domain import Domain
@@ -65,7 +65,7 @@ def _is_literal(condition: Expression) -> bool:
 
 def predicate_scope(builder: Builder, expression: Expression) -> tuple[int, ...]:
     """The expression's variables, if it should become a function of them. If it should be decomposed, none."""
-    if Tested not in builder.takes or expression.nodes > _MOST_TRIED or _is_simple(expression):
+    if Predicate not in builder.takes or expression.nodes > _MOST_TRIED or _is_simple(expression):
         return ()
     scope = tuple(dict.fromkeys(variable.index for variable in expression.variables()))
     sizes = sorted(len(builder.domains[variable]) for variable in scope)
@@ -78,7 +78,7 @@ def require_predicate(builder: Builder, condition: Expression) -> bool:
     """Add the condition as a function, and return True. Returns False if it should be decomposed instead."""
     scope = predicate_scope(builder, condition)
     if scope:
-        _require(builder, Tested(scope, _function_of(condition, scope)))
+        _require(builder, Predicate(scope, _function_of(condition, scope)))
     return bool(scope)
 
 
@@ -117,13 +117,13 @@ def predicate_form(
 def _result_of(builder: Builder, function: Callable[..., int | None], scope: tuple[int, ...], results: Domain) -> int:
     """A new variable that equals the function of the scope."""
     result = builder.new_variable(results)
-    _require(builder, Tested((result, *scope), lambda value, *values: value == function(*values)))
+    _require(builder, Predicate((result, *scope), lambda value, *values: value == function(*values)))
     return result
 
 
-def _require(builder: Builder, tested: Tested) -> None:
+def _require(builder: Builder, predicate: Predicate) -> None:
     """Only a backend that asked for this kind gets here, so the others need no case for it in their `match`."""
-    builder.model.constraints.append(cast("Constraint", tested))
+    builder.model.constraints.append(cast("Constraint", predicate))
 
 
 def _function_of(expression: Expression, scope: tuple[int, ...]) -> Callable[..., int | None]:

@@ -9,8 +9,7 @@ from dataclasses import replace
 
 from solvers.flat.builder import Builder, Impossible
 from solvers.flat.constraints import Clause, Constraint, ForbiddenTable, Linear, Product, Reified, Table
-from solvers.flat.forms import Form, Literal
-from solvers.flat.model import FlatModel
+from solvers.flat.model import FlatModel, Form, Literal
 from solvers.modelling.domain import Domain, Span
 
 _MODEST = 256  # A declared variable with at most this many values is not narrowed.

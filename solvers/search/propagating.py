@@ -10,8 +10,8 @@ from solvers.interface import Search
 from solvers.modelling.domain import Domain
 from solvers.search.general import LARGEST_MODEL, GeneralSolver
 
-_WIDE = 2**16  # from a variable's least value to its greatest
-_WIDE_COST = 100_000
+_WIDE = 2**16  # A domain is wide if its least and greatest values are this far apart.
+_WIDE_COST = 100_000  # A cost with a wider range is optimised by our own descent, not by the library's.
 
 
 class PropagatingSolver(GeneralSolver):

@@ -1,7 +1,7 @@
 """The python-constraint library."""
 
 from solvers.flat import AllDifferent, Circuit, FlatModel, ForbiddenTable
-from solvers.flat.constraints import Tested
+from solvers.flat.constraints import Predicate
 from solvers.interface import Search
 from solvers.search.general import GeneralSolver
 
@@ -10,7 +10,7 @@ class PythonConstraint(GeneralSolver):
     """The python-constraint library."""
 
     requires = ("python-constraint2",)
-    takes = (AllDifferent, Circuit, ForbiddenTable, Tested)
+    takes = (AllDifferent, Circuit, ForbiddenTable, Predicate)
 
     def __init__(self, tuned: bool = True) -> None:
         """`tuned=False` is the tutorial's way: the default solver, and a function for each pair."""

@@ -14,11 +14,11 @@ from constraint import Constraint
 
 from solvers.errors import unknown_kind
 from solvers.flat import AllDifferent, Circuit, Clause, FlatModel, ForbiddenTable, Linear, Product, Reified, Table
-from solvers.flat.constraints import Basic, Tested
+from solvers.flat.constraints import Basic, Predicate
 from solvers.interface import Search
 from solvers.problem import Solution
 
-Taken: TypeAlias = Basic | AllDifferent | Circuit | ForbiddenTable | Tested
+Taken: TypeAlias = Basic | AllDifferent | Circuit | ForbiddenTable | Predicate
 
 Assigned: TypeAlias = dict[int, int]
 Domains: TypeAlias = Mapping[int, Any]
@@ -62,7 +62,7 @@ def _translate(constraint: Taken, tuned: bool) -> Iterator[tuple[Any, Sequence[i
         case Table(variables, rows):
             allowed = frozenset(rows)
             yield (lambda *values: values in allowed), variables
-        case Tested(variables, test):
+        case Predicate(variables, test):
             yield test, variables
         case Linear(variables):
             yield SumWithin(constraint), variables
@@ -71,7 +71,7 @@ def _translate(constraint: Taken, tuned: bool) -> Iterator[tuple[Any, Sequence[i
         case Clause(variables):
             yield AnyWanted(constraint), variables
         case Product() | ForbiddenTable():
-            yield _tested(constraint), constraint.variables
+            yield _as_function(constraint), constraint.variables
         case Circuit(variables):
             yield from _translate(constraint.all_different(), tuned)
             yield NoSubtour(variables), variables
@@ -79,7 +79,7 @@ def _translate(constraint: Taken, tuned: bool) -> Iterator[tuple[Any, Sequence[i
             raise unknown_kind(constraint)
 
 
-def _tested(constraint: Product | ForbiddenTable) -> Callable[..., bool]:
+def _as_function(constraint: Product | ForbiddenTable) -> Callable[..., bool]:
     variables = constraint.variables
     return lambda *values: constraint.holds(dict(zip(variables, values, strict=True)))
 

@@ -9,8 +9,7 @@ from solvers.backends.sat.encoding import TAKES, Encoding
 from solvers.backends.sat.numbers import Binary, Number, Weighted
 from solvers.errors import InputError
 from solvers.flat.flatten import flatten
-from solvers.flat.forms import FALSE, TRUE
-from solvers.flat.model import FlatModel
+from solvers.flat.model import FALSE, TRUE, FlatModel
 from solvers.problem import Problem
 
 

@@ -1,9 +1,13 @@
-"""The backends that look for one solution by a heuristic: knight and min-conflicts."""
+"""The heuristics of the plain-Python searches: backtracking, knight and min-conflicts."""
+
+from itertools import product
 
 import pytest
 
-from solvers import GaveUp, KnightsTour, Queens, get_solver
+from solvers import GaveUp, KnightsTour, Model, Queens, Sudoku, WordSearch, get_solver
+from solvers.backends.backtracking import Backtracking
 from solvers.interface import taking
+from solvers.modelling import Regular
 
 
 def effort(spec, problem):
@@ -12,6 +16,39 @@ def effort(spec, problem):
         [solution] = solutions
     assert problem.is_solution(solution)
     return search.statistics
+
+
+def test_backtracking_does_not_guess_auxiliary_variables():
+    model = Model()
+    x = model.int_var("x", [-2, 0, 3, 4, 6])
+    y = model.int_var("y", range(-2, 2))
+    z = model.bool_var("z")
+    model.add(Regular([abs(y % x), z - 1], [("c", 2, "a"), ("a", -1, "a")], "a", ["a", "b", "c"]) < z)
+    search = Backtracking(inference="none").prepare(model)
+    assert search.count() == 20  # z is 1, and the automaton cannot read 0
+    assert search.statistics["nodes"] < 5000
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [Queens(7), Sudoku([[1, 0, 0, 0]] + [[0] * 4] * 3), KnightsTour(3, 4), WordSearch("aab/aba", "aaba", "king")],
+)
+def test_every_combination_gives_the_same_solutions(problem):
+    expected = sorted(get_solver("compiled").solutions(problem))
+    for options in product(["static", "mrv"], ["static", "lcv"], ["none", "forward", "mac"]):
+        assert (
+            sorted(get_solver("backtracking:order={},values={},inference={}".format(*options)).solutions(problem))
+            == expected
+        )
+
+
+def test_each_heuristic_saves_nodes():
+    def nodes(order="static", values="static", inference="forward"):
+        return effort(f"backtracking:order={order},values={values},inference={inference}", Queens(14))["nodes"]
+
+    assert nodes(inference="none") > nodes() > nodes(inference="mac")
+    assert nodes() > nodes(order="mrv")
+    assert nodes() > nodes(values="lcv")
 
 
 def test_warnsdorff_against_plain_backtracking():

@@ -40,4 +40,4 @@ def test_a_free_variable_multiplies_the_count_of_any_model():
 
 
 def test_every_kind_of_constraint_can_be_renumbered():
-    assert {*VARIABLE_FIELDS, Reified} == {*get_args(Constraint), constraints.Tested}
+    assert {*VARIABLE_FIELDS, Reified} == {*get_args(Constraint), constraints.Predicate}
