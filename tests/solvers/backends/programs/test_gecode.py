@@ -40,7 +40,7 @@ def test_a_sum_of_booleans_past_32_bits_is_refused(gecode, state):
     model = Model()
     x = model.int_vars("x", 2, range(3))
     y = model.int_var("y", [-(2**30) - 5, 0, 1])
-    model.add(state(x[0] > 0, x[1] > 0, y))
+    model.add(state(x[0] <= 0, x[1] <= 0, y))
     with pytest.raises(Unsupported, match="a sum of Booleans can reach"):
         get_solver("gecode").count(model)
 
