@@ -58,7 +58,7 @@ def test_trouble_comes_first_and_everything_is_there(folder):
         "One solution",
         "95% interval of each median",
         "> 0.5 s",
-        "40 (A000170)",
+        "40 (OEIS A000170)",
         "Peak memory",
         "fitted factor",
         "Not ranked",
