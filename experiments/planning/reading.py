@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from experiments.isolation.channel import Channel, Failure
-from experiments.isolation.server import FORK
+from experiments.isolation.server import FORK, IN_SERVER
 from experiments.isolation.worker import Limits, Worker
 from solvers import loading
 from solvers.errors import InputError
+from solvers.formats.files import decode
 from solvers.formats.instance import Instance, Note, Reading, Recipe
 
 MOST_INSTANCES = 200_000
@@ -42,9 +43,10 @@ class _Builder:
     _worker: Worker | None = None  # started for the first recipe, since most inputs have none
 
     def follow(self, recipe: Recipe) -> list[Instance | Note | InputError]:
-        if self._worker is None or not self._worker.alive:
-            self._worker = Worker(None, _STANDARD_ERROR, None)
         try:
+            if self._worker is None or not self._worker.alive:
+                self._worker = Worker(None, _STANDARD_ERROR, None)
+                list(self._worker.run(_warm_up, Limits(), IN_SERVER))
             return list(self._worker.run(partial(_make, recipe), self.limits, FORK))
         except Failure as failure:
             if failure.status in ("timeout", "memory"):
@@ -57,6 +59,11 @@ class _Builder:
         finally:
             if self._worker:
                 self._worker.close()
+
+
+def _warm_up(channel: Channel) -> None:
+    """Import the library that decodes text once, and not again in the fork for each recipe."""
+    decode(b"")
 
 
 def _make(recipe: Recipe, channel: Channel) -> None:

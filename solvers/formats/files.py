@@ -83,8 +83,11 @@ def decode(data: bytes) -> Decoded:
     The library takes the first of these encodings that fits; Latin-1 fits anything. Libraries that guess
     by statistics misread short files, such as a grid of four letters.
     """
+    import logging
+
     from bs4.dammit import UnicodeDammit
 
+    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it would warn of an empty file as if it were damaged
     result = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "cp1252", "latin-1"])
     return Decoded(result.unicode_markup or "", result.original_encoding or "utf-8")
 

@@ -65,11 +65,12 @@ def lines_of(path):
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
 @pytest.mark.parametrize("text", ["é", "café", "ÀÉ\nÎÕ", "ÄÖ\nÜß", "1·3·\n····", "12…4", "a\n• cat", "\n1.3", ""])
-def test_tiny_files_read_as_they_were_written(write, text, encoding):
+def test_tiny_files_read_as_they_were_written(write, caplog, text, encoding):
     """Libraries that guess by statistics misread some of these."""
     path = write("a.txt", text.encode(encoding))
     assert files.TextFile(str(path), Path()).whole() == text
     assert "\n".join(lines_of(path)) == text
+    assert not caplog.records
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be"])
