@@ -54,11 +54,12 @@ class GecodeTranslation(Translation):
             integers = [coefficient for variable, coefficient in linear.parts if variable not in self.booleans]
             if integers and (integers not in ([1], [-1]) or linear.bound != 0):
                 continue
+            if is_reified:  # it equates the Booleans' sum with a new variable, and their difference can be this large
+                yield sum(abs(coefficient) for variable, coefficient in linear.parts if variable in self.booleans)
+                continue
             spans = [(coefficient, self._span_of(variable)) for variable, coefficient in linear.parts]
             low, high = weighted_span(spans)
             yield max(high - linear.bound, linear.bound - low)
-            if is_reified:  # it compares the sum with a new variable that has the same range
-                yield high - low
 
     def _span_of(self, variable: int) -> Span:
         if variable in self.booleans:
