@@ -66,7 +66,7 @@ def test_the_small_print(cpbench, write, tmp_path):
     assert first.code == second.code == 0
     assert report.startswith("# queens 7..9; knights-tour 3x4\n")
     assert "5 runs, each in a process" in report
-    assert "1 cell skipped" in report
+    assert "skipped 1 further run" in report
     assert "one run each" not in report
     assert "| sat | engine=pycosat, amo=pairwise" in report
     assert "sat (engine=pycosat, amo=pairwise" in second.out
