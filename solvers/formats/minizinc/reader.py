@@ -23,6 +23,17 @@ _OUR_LIBRARY = ("--solver", str(Path(__file__).with_name("cpbench.msc")), "--out
 # The standard library evaluates a global constraint whose variables are all fixed. Ours would pass it on.
 # With -O0 the compiler does not simplify what the solution leaves open, which is where its known faults are.
 _CHECKING = ("--solver", "gecode", "-G", "std", "-O0", "--output-mode", "dzn", "--allow-multiple-assignments")
+# With these, a model is another one once its variables are fixed, or each time that it is compiled.
+_UNSTABLE_CALL = re.compile(
+    rb"""
+    \b( (?:lb|ub|dom)(?:_array|_size|_bounds_array|_array_occurring)? | is_fixed | has_bounds | has_ub_set
+      | uniform | bernoulli | binomial | discrete_distribution | poisson | normal | lognormal | exponential
+      | cauchy | chisquared | fdistribution | gamma | tdistribution | weibull
+    ) \s* \(
+    """,
+    re.VERBOSE,
+)
+_COMMENT = re.compile(rb"%.*|/\*(?s:.*?)\*/")
 _NUMBER = re.compile(r"-?[0-9]+")  # as the name of a variable that stands for a fixed output
 _ENUM = re.compile(r"^cpbench-enum (\d+) (.*)$", re.MULTILINE)
 
@@ -39,6 +50,7 @@ class MiniZincModel(FlatZincModel):
         super().__init__()
         self.files = tuple(files)
         self.shapes: dict[str, Shape] = {}
+        self.included: list[Path] = []  # the user's further files
         self.marked: list[str] = []  # the variables and numbers that the FlatZinc itself marks as outputs
 
     @property
@@ -69,24 +81,31 @@ class MiniZincModel(FlatZincModel):
         places = {name: place for place, (name, _) in enumerate(variables)}
         return identity | {"variables": variables, "outputs": [places.get(name) for name in self.marked]}
 
-    def is_accepted(self, solution: Solution, objective: int | None = None, timeout: float | None = None) -> bool:
+    def is_accepted(self, solution: Solution, objective: int | None = None, timeout: float = 120.0) -> bool:
         """Whether MiniZinc finds that the solution satisfies the model, and has the objective if one is given.
 
         The solution is given to it as data, as in the MiniZinc Challenge. It then evaluates the constraints and does
-        not rewrite them, so this shares nothing with the compilation that was solved. Gecode, which comes with
-        MiniZinc, searches for any variables that the solution does not show.
+        not rewrite them. Only for variables that the solution does not show is anything compiled, without
+        simplifying, and searched by Gecode, which comes with MiniZinc.
 
-        Raises InputError if MiniZinc cannot say, and TimeoutExpired after `timeout` seconds.
+        Raises InputError if MiniZinc cannot say, and TimeoutExpired if it does not heed `timeout`, in seconds.
         """
         values = iter(solution)
         items = [f"{identifier(name)} = {shape.text(values)};\n" for name, shape in self.shapes.items()]
         if objective is not None:
             items.append(f"constraint _objective = {objective};\n")
+        flags = [*_CHECKING, "--time-limit", str(round(1000 * timeout))]
         with compiler_for(self.files) as compiler:
-            printed = compiler.run(*_CHECKING, compiler.addition("".join(items)), timeout=timeout).stdout.splitlines()
-        if "----------" not in printed and "=====UNSATISFIABLE=====" not in printed:
-            raise InputError(f"{PROGRAM} gave no answer")
-        return "----------" in printed
+            printed = compiler.run(*flags, compiler.addition("".join(items)), timeout=2 * timeout).stdout.splitlines()
+        if "----------" in printed:
+            return True
+        if "=====UNSATISFIABLE=====" not in printed:
+            raise InputError(f"no answer within {timeout:g} s")
+        for file in [*self.files, *self.included]:
+            if call := _UNSTABLE_CALL.search(_COMMENT.sub(b"", read_bytes(file))):
+                cause = f"the model calls {call[1].decode()}, whose value may then be another"
+                raise InputError(f"it rejects the solution as data, but {cause}")
+        return False
 
 
 def read_model(path: Path, data: Path | None = None) -> MiniZincModel:
@@ -96,7 +115,7 @@ def read_model(path: Path, data: Path | None = None) -> MiniZincModel:
     files = [path, data] if data else [path]
     model = MiniZincModel([file.absolute() for file in files])
     with compiler_for(files) as compiler:
-        declared = _declared_outputs(compiler, path)
+        declared, model.included = _interface(compiler, path)
         flatzinc, enums = _compiled(compiler, declared)
     try:
         with no_collection():
@@ -108,14 +127,16 @@ def read_model(path: Path, data: Path | None = None) -> MiniZincModel:
     return model
 
 
-def _declared_outputs(compiler: Compiler, path: Path) -> dict[str, Declared]:
-    """The name and the type of each output. The compiler prints the interface on one line, and then all the types."""
+def _interface(compiler: Compiler, path: Path) -> tuple[dict[str, Declared], list[Path]]:
+    """The name and the type of each output, and the files that the model includes from outside the libraries."""
     printed = compiler.run(*_OUR_LIBRARY, "--model-interface-only", "--model-types-only").stdout
-    interface, _, types = printed.partition('{"var_types":')
+    first_line, _, types = printed.partition('{"var_types":')
     try:
         variables = json.loads('{"var_types":' + types)["var_types"]["vars"]
         by_name = {identifier(name): declared for name, declared in variables.items()}
-        return {name: by_name[identifier(name)] for name in json.loads(interface)["output"]}
+        interface = json.loads(first_line)
+        included = [file for file in map(Path, interface["included_files"]) if file.is_file()]
+        return {name: by_name[identifier(name)] for name in interface["output"]}, included
     except (ValueError, KeyError):
         raise InputError(f"{path}: {PROGRAM} did not describe the model's outputs") from None
 

@@ -49,6 +49,23 @@ def test_agreement_on_a_miscompiled_model_is_a_finding(gates, cpbench, tmp_path,
     assert set(experiments.load(tmp_path / "out")["verdict"]) == {"disagree"}
 
 
+@pytest.mark.parametrize(
+    ("text", "field", "expected"),
+    [
+        ("var 0..5: x; var 0..5: y; constraint x + y <= 6; solve maximize (ub(y) + 1) * x + y;", "objective", 31),
+        ('array[1..2] of var 1..3: x; include "rule.mzn";', "count", 6),
+    ],
+)
+def test_a_model_that_asks_for_bounds_is_no_ground_for_an_accusation(program, cpbench, write, text, field, expected):
+    program("minizinc")
+    write("rule.mzn", "int: most = ub_array(x); constraint sum(x) <= most + 1;")
+    command = "count" if field == "count" else "solve"
+    outcome = cpbench(command, "model", write("bounds.mzn", text), "-b", "backtracking", "--json")
+    assert (outcome.code, outcome.record[field]) == (0, expected)
+    assert "could not check" in outcome.err
+    assert "the model calls ub" in outcome.err
+
+
 def test_a_count_is_right_or_withdrawn(minizinc, cpbench, write):
     outcome = cpbench("count", "model", write("lamp.mzn", LAMP), "-b", "backtracking", "--json")
     assert (outcome.code, outcome.record["count"]) == ((1, None) if minizinc == (2, 6) else (0, 3))
