@@ -211,7 +211,8 @@ def _refuse_if_meaningful(words: list[bytes]) -> None:
     for start, meaning in _MEANINGFUL_COMMENTS.items():
         if comment.startswith(start + b" "):
             rest = comment.removeprefix(start).split()
-            if len(rest) > 1 and all(map(_DECIMAL.fullmatch, rest)):
+            is_whole = "weighted" in meaning or rest[-1] == b"0"  # a list of variables ends with 0
+            if len(rest) > 1 and all(map(_DECIMAL.fullmatch, rest)) and is_whole:
                 raise InputError(f"{meaning} is not supported; if the line is a mere comment, remove it")
 
 

@@ -25,7 +25,7 @@ COUNTS = {
     "p cnf 2 1\nc p show 0\n1 2 0\n": 1,
     "p cnf 5 2 2\nc t pmc\nc p show 2 4 0\n-2 -4 0\n1 2 5 0\n": 3,
     "p pcnf 3 1 2\nvp 1 2 0\n-1 -2 0\n": 3,
-    "p cnf 2 1\nc max width 3\nc weights are not used\n1 2 0\nc MUST MULTIPLY BY 2**0\n": 3,
+    "p cnf 2 1\nc max width 3\nc max 10 20\nc weights are not used\n1 2 0\nc MUST MULTIPLY BY 2**0\n": 3,
 }
 
 
