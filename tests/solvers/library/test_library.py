@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from solvers import InputError, formats, get_solver
+from solvers import InputError, get_solver, loading
 from solvers.formats.graph import read_graph
 from solvers.formats.jobs import read_jobs
 
@@ -19,7 +19,7 @@ SHOP = " +++++\n\n instance tiny\n\n +++++\n Three jobs, 2 machines\n 3 2\n 0 3 
 
 def shipped(name, data=None, **parameters):
     flags = {"param": [f"{key}={value}" for key, value in parameters.items()], "data": [str(data)] if data else []}
-    [made] = formats.read("model", name, flags)
+    [made] = loading.read("model", name, flags)
     if isinstance(made, InputError):
         raise made
     return made.problem
