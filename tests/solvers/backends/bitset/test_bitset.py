@@ -164,7 +164,7 @@ def test_a_number_past_its_integers_is_refused():
     m = Model()
     x, y = m.int_vars("x", 2, range(2**31 - 1))
     m.add(x * y != 5)
-    with pytest.raises(Unsupported, match="2\\*\\*61"):
+    with pytest.raises(Unsupported, match=f"takes integers up to ±{2**61 - 1:,}"):
         get_solver("bitset").count(m)
 
 
