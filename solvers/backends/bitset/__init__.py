@@ -1,4 +1,4 @@
-"""Our compiled general engine. See docs/bitset.md. Each line here imports only from the lines above it.
+"""Our compiled general engine. See docs/algorithms.md. Each line here imports only from the lines above it.
 
 core/         the engine's state: domains, the trail, propagation and depth-first search
 propagators/  one file for each

@@ -1,4 +1,4 @@
-"""Counting N-Queens by listing half boards and counting the pairs that fit. See docs/halves.md.
+"""Counting N-Queens by listing half boards and counting the pairs that fit. See docs/algorithms.md.
 
 layout.py     which bit of a key stands for which diagonal
 splits.py     which columns each half uses, one split for each class under the board's symmetries
