@@ -128,7 +128,7 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "--word": {"action": "append", "metavar": "WORD", "help": "a word to find in the grid of --instances"},
     "--words": {"metavar": "FILE", "help": "a file of such words"},
     "--csv": {"metavar": "FILE", "help": "write one row for each solver"},
-    "--format": {"help": "dimacs, flatzinc, python, xcsp3 (default: dimacs in export, python in shrink)"},
+    "--format": {"help": "dimacs, flatzinc, minizinc, python, xcsp3 (default: dimacs in export, python in shrink)"},
     "--instance": {"metavar": "LABEL", "help": "the one to take, if the input has several"},
     "--html": {"metavar": "FILE", "help": "write a page to play the search in"},
     "--max-steps": {"type": int, "default": 50_000, "metavar": "K", "help": "cut the trace here (default: 50000)"},

@@ -13,6 +13,7 @@ from solvers.backends.sat import Sat
 from solvers.backends.sat.dimacs import dimacs
 from solvers.errors import InputError, Unsupported, unknown
 from solvers.formats.flatzinc.writer import write as write_flatzinc
+from solvers.formats.minizinc.writer import write as write_minizinc
 from solvers.formats.python_writer import write as write_python
 from solvers.formats.xcsp3.writer import write as write_xcsp3
 from solvers.modelling.model import Model
@@ -24,6 +25,7 @@ Writer: TypeAlias = Callable[[Problem], Iterator[str]]  # from a problem to the 
 WRITERS: dict[str, Writer] = {
     "dimacs": dimacs,
     "flatzinc": write_flatzinc,
+    "minizinc": write_minizinc,
     "python": write_python,
     "xcsp3": write_xcsp3,
 }

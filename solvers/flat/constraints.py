@@ -207,6 +207,16 @@ class Regular:
     transitions: tuple[tuple[int, int, int], ...]  # (state, value, next state)
     accepting: tuple[int, ...]
 
+    def numbered_from_one(self) -> tuple[list[int], list[list[int]], list[int]]:
+        """The alphabet, the moves and the accepting states, as MiniZinc and Gecode want them.
+
+        States count from 1. The moves have a row for each state and a column for each value, and 0 is no move.
+        """
+        alphabet = sorted({value for _, value, _ in self.transitions})
+        moves = {(state, value): following + 1 for state, value, following in self.transitions}
+        rows = [[moves.get((state, value), 0) for value in alphabet] for state in range(max(moves.values()))]
+        return alphabet, rows, [state + 1 for state in self.accepting]
+
 
 @dataclass(frozen=True)
 class NoOverlap:

@@ -109,18 +109,15 @@ class GecodeTranslation(Translation):
 
     def _add_regular(self, regular: flat.Regular) -> None:
         """Its automaton numbers both states and symbols from 1, and 0 is no state."""
-        alphabet = sorted({value for _, value, _ in regular.transitions})
+        alphabet, moves, accepting = regular.numbered_from_one()
         numbers = Domain.between(1, len(alphabet))
         symbols = list(regular.variables)
         if numbers != tuple(alphabet):
             symbols = [self.new_variable(numbers) for _ in regular.variables]
             for symbol, variable in zip(symbols, regular.variables, strict=True):
                 self.post("array_int_element", self.integer(symbol), array(alphabet), self.integer(variable))
-        moves = {(state, value): following + 1 for state, value, following in regular.transitions}
-        states = max(moves.values())
-        table = [moves.get((state, value), 0) for state in range(states) for value in alphabet]
-        accepting = "{" + ",".join(str(state + 1) for state in regular.accepting) + "}"
-        self.post("gecode_regular", self.integer_array(symbols), states, len(alphabet), array(table), 1, accepting)
+        final = "{" + ",".join(map(str, accepting)) + "}"
+        self.post("gecode_regular", self.integer_array(symbols), len(moves), len(alphabet), _entries(moves), 1, final)
 
     def _add_cumulative(self, cumulative: flat.Cumulative) -> None:
         """Gecode turns this into its unary resource where it can."""

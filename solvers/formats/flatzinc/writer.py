@@ -14,7 +14,7 @@ from solvers.flat.flatten import flatten
 from solvers.flat.model import Cost, FlatModel, Hint
 from solvers.formats.flatzinc.bounds import declare
 from solvers.formats.flatzinc.hints import ORDER_NAMES, VALUES_NAMES
-from solvers.modelling.domain import Domain
+from solvers.modelling.domain import Domain, Span
 from solvers.modelling.expression import Sum
 from solvers.modelling.model import Model
 from solvers.problem import Problem
@@ -23,33 +23,38 @@ SHOWN = "shown"  # the one array that a program is asked to print
 _BOOLEAN = Domain.between(0, 1)
 _RELATIONS = {"<=": "le", "==": "eq", "!=": "ne"}
 _LONGEST_NAME = 40
-_LONGEST_SET = 10_000  # values; a larger domain with gaps is a range, and constraints that rule out the gaps
+LONGEST_SET = 10_000  # values; a larger domain with gaps is a range, and constraints that rule out the gaps
 
 
 def write(problem: Problem) -> Iterator[str]:
-    """The file's lines. The label is written as a JSON string, so that it cannot break out of its comment."""
-    if problem.drops_solutions:
-        raise InputError(f"{problem.name} {problem.label} filters its model's solutions, so no file has its count")
+    """The file's lines. Raises InputError as `heading` does."""
     stated = problem.to_model()
-    model = _flattened(stated)
-    yield f"% cpbench: {problem.name} {json.dumps(problem.label)}"
+    yield from heading(problem, stated)
+    model = flattened(stated, Translation.takes)
     if model.impossible:
         yield "% Simplifying the model showed that it has no solution."
         yield "var 0..0: nothing :: output_var;"
         yield "constraint int_ne(nothing,0);"
         yield f"solve {stated.sense} nothing;" if stated.sense else "solve satisfy;"
         return
-    if stated.objective is not None and stated.objective.partial:
-        yield f"% A score of {_worst(stated)} means that the objective is undefined."
     translation = Translation(model)
     stages = [translation.stage(hint) for hint in model.hints if hint.variables]
     yield from translation.lines(model.outputs, stages)
 
 
-def _flattened(model: Model) -> FlatModel:
+def heading(problem: Problem, stated: Model) -> Iterator[str]:
+    """The comments that open a file. Raises InputError if the problem filters the solutions of `stated`, its model."""
+    if problem.drops_solutions:
+        raise InputError(f"{problem.name} {problem.label} filters its model's solutions, so no file has its count")
+    yield f"% cpbench: {problem.name} {json.dumps(problem.label)}"  # as a JSON string, it cannot break out of its line
+    if stated.objective is not None and stated.objective.partial:
+        yield f"% A score of {_worst(stated)} means that the objective is undefined."
+
+
+def flattened(model: Model, takes: Collection[type]) -> FlatModel:
     """A solution still counts where the objective is undefined. It gets a score there that is worse than any other."""
     if model.objective is None or not model.objective.partial:
-        return flatten(model, Translation.takes, optimize=True)
+        return flatten(model, takes, optimize=True)
     scored = deepcopy(model)
     scored.output(scored.outputs)
     objective = scored.objective
@@ -62,7 +67,7 @@ def _flattened(model: Model) -> FlatModel:
     score = declare(scored, name, Domain.between(low - 1, high + 1))
     is_defined = objective == objective
     scored.add((score == objective) | (~is_defined & (score == _worst(model))))
-    flat = flatten(scored, Translation.takes)
+    flat = flatten(scored, takes)
     cost = Sum.of(score * sign)
     flat.cost = Cost(tuple(digit.index for digit in cost.variables()), cost.coefficients, 0, sign)
     return flat
@@ -76,6 +81,19 @@ def _worst(model: Model) -> int:
 
 def array(entries: Iterable[object]) -> str:
     return f"[{','.join(map(str, entries))}]"
+
+
+def numbered_name(given: str, variable: int) -> str:
+    """Of a user's name only letters and digits are kept. The variable's index makes it unique, and no keyword."""
+    stem = "_".join(re.findall("[A-Za-z0-9]+", given[:_LONGEST_NAME]))
+    if not stem[:1].isalpha():
+        stem = f"v{stem}"
+    return f"{stem}_{variable}"
+
+
+def is_link(linear: flat.Linear) -> bool:
+    """Whether it makes two variables stand for each other. They should share every value that they lose."""
+    return linear.relation == "==" and [abs(factor) for factor in linear.coefficients] == [1, 1]
 
 
 class Translation:
@@ -99,13 +117,9 @@ class Translation:
     # Variables
 
     def integer(self, variable: int) -> str:
-        """Of a user's name only letters and digits are kept. The index makes it unique, and no keyword."""
         if variable not in self.integers:
             given = self.model.name(variable) if variable < self.model.declared else "aux"
-            stem = "_".join(re.findall("[A-Za-z0-9]+", given[:_LONGEST_NAME]))
-            if not stem[:1].isalpha():
-                stem = f"v{stem}"
-            self.integers[variable] = f"{stem}_{variable}"
+            self.integers[variable] = numbered_name(given, variable)
         return self.integers[variable]
 
     def boolean(self, variable: int) -> str:
@@ -158,9 +172,7 @@ class Translation:
                 raise Unsupported(f"does not know the constraint {type(constraint).__name__}")
 
     def add_linear(self, linear: flat.Linear) -> None:
-        """Two variables that stand for each other share every value that they lose, and not only their bounds."""
-        is_link = linear.relation == "==" and [abs(factor) for factor in linear.coefficients] == [1, 1]
-        if not is_link:
+        if not is_link(linear):
             self.post(*self._comparison(linear))
             return
         are_booleans = all(self.domains[variable] == _BOOLEAN for variable in linear.variables)
@@ -236,7 +248,7 @@ class Translation:
 
         annotations = dict.fromkeys(outputs, "" if as_one_array else " :: output_var")
         for variable, name in sorted(self.integers.items()):
-            yield f"var {_type_of(self.domains[variable])}: {name}{annotations.get(variable, ' :: var_is_introduced')};"
+            yield f"var {type_of(self.domains[variable])}: {name}{annotations.get(variable, ' :: var_is_introduced')};"
         for name in self.booleans.values():
             yield f"var bool: {name} :: var_is_introduced;"
         if as_one_array and outputs:
@@ -252,12 +264,16 @@ class Translation:
     def _gaps(self) -> Iterator[str]:
         for variable, name in self.integers.items():
             domain = self.domains[variable]
-            if len(domain) > _LONGEST_SET:
-                for low, high in (Domain.between(domain.low, domain.high) - domain).intervals:
+            if len(domain) > LONGEST_SET:
+                for low, high in gaps_in(domain):
                     yield f"constraint set_in_reif({name},{low}..{high},false);"
 
 
-def _type_of(domain: Domain) -> str:
-    if len(domain.intervals) == 1 or len(domain) > _LONGEST_SET:
+def gaps_in(domain: Domain) -> Sequence[Span]:
+    return (Domain.between(domain.low, domain.high) - domain).intervals
+
+
+def type_of(domain: Domain) -> str:
+    if len(domain.intervals) == 1 or len(domain) > LONGEST_SET:
         return f"{domain.low}..{domain.high}"
     return "{" + ",".join(map(str, domain)) + "}"
