@@ -18,6 +18,10 @@ class Unclear(InputError):
     """It cannot be told what to call in a student's file, or what its answer means. Its logic may still be right."""
 
 
+class Unreadable(InputError):
+    """A file uses something that cpbench lacks, such as floats. It may have no mistake, so a program may run it."""
+
+
 class Unsupported(Exception):
     """This backend cannot do the job asked of it, though another may.
 

@@ -16,6 +16,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias, TypeVar
 
 from solvers.errors import NOT_INSTALLED, BadAnswer, InputError, Unsupported
 from solvers.problem import Problem, Solution
+from solvers.unread import UnreadProblem
 from solvers.validation import integer
 
 Item = TypeVar("Item")
@@ -250,7 +251,10 @@ def refusal(solver: Solver, problem: Problem, task: TaskName) -> str | None:
     """Why `solver` cannot do `task` on `problem`, worded to follow its name, or None."""
     if missing := lack_of(solver):
         return f"{NOT_INSTALLED}: {missing}"
-    if not solver.supports(problem):
+    if isinstance(problem, UnreadProblem):
+        if problem.suffix not in getattr(solver, "runs_unread", ()):
+            return problem.refusal
+    elif not solver.supports(problem):
         return f"cannot take {problem.name} {problem.label}" + (solver.scope and f": it solves {solver.scope}")
     if not can(solver, task):
         if "solve" not in solver.tasks:

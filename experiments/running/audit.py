@@ -27,6 +27,7 @@ from solvers.interface import Search
 from solvers.modelling.checker import Witnessed
 from solvers.modelling.model import Model
 from solvers.problem import Problem, Solution
+from solvers.unread import Printed, UnreadProblem
 from solvers.validation import as_integer_rows, as_integers
 
 LEAST_AUDIT_SECONDS = 10.0
@@ -73,6 +74,8 @@ class AuditJob:
         try:
             self.task.listing.perform(solver, self.problem, partial(self._examine, seen, channel))
             record = replace(self.record, listed=len(seen), digest=digest(list(seen)))
+            if isinstance(self.problem, UnreadProblem) and self.problem.has_floats:  # each solver rounds in its own way
+                record = replace(record, digest=None)
         except _Ended as ended:
             record = ended.record
         if seen and not record.fault:
@@ -166,6 +169,8 @@ def check_sample(problem: Problem, sample: Sequence[Solution]) -> None:
 
 def canonical(solution: Any) -> Any:
     """Tuples of built-in ints, whatever sequences a backend used; or, for anything else, its repr."""
+    if isinstance(solution, Printed):  # we made it, and it must keep its objective
+        return solution
     numbers = as_integers(solution)
     return numbers if numbers is not None else as_integer_rows(solution) or brief(solution)
 

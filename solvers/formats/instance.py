@@ -11,6 +11,7 @@ from solvers.problem import Problem
 
 if TYPE_CHECKING:
     from solvers.formats.minizinc.reader import MiniZincModel
+    from solvers.formats.minizinc.unread import UnreadMiniZinc
 
 
 class Shipped(NamedTuple):
@@ -85,11 +86,13 @@ class ReadModel(Model):
         super().__init__()
         self.source = source
         self.notes: list[str] = []  # what the user should know about how the file was read
+        self.losses: list[str] = []  # how reading changed the model, for a backend that is not given the file
+        self.hint_losses: list[str] = []  # the same for its search hint
 
 
-def is_minizinc(problem: Problem) -> TypeGuard["MiniZincModel"]:
-    """Whether MiniZinc compiled the problem from a .mzn file."""
-    return isinstance(problem, ReadModel) and problem.is_from_minizinc
+def is_minizinc(problem: Problem) -> TypeGuard["MiniZincModel | UnreadMiniZinc"]:
+    """Whether the problem is a .mzn file, which we may or may not be able to read."""
+    return getattr(problem, "is_from_minizinc", False)
 
 
 def source_of(problem: Problem, format: str) -> bytes | None:

@@ -10,11 +10,12 @@ from importlib import import_module
 from pathlib import Path
 from typing import TypeAlias, cast
 
-from solvers.errors import InputError, unknown
+from solvers.errors import InputError, Unreadable, unknown
 from solvers.formats.files import is_file, plain_suffix
 from solvers.formats.instance import Instance, Note, ReadModel, Recipe, Recipes
 from solvers.loading.python import read_python, read_shipped, shipped_names
 from solvers.loading.sweep import Request, Sweep
+from solvers.unread import UnreadProblem
 
 # Each is a package of solvers.formats, whose reader is imported only when it is needed.
 FORMAT_OF_SUFFIX = {
@@ -179,7 +180,11 @@ def _recipes(reader: Reader, request: Request, sweep: Sweep) -> Iterator[Recipe]
 
 
 def _read_instance_file(request: Request) -> Iterator[Instance | Note]:
-    model = read_model(request.path, request.data)
+    try:
+        model = read_model(request.path, request.data)
+    except Unreadable as error:
+        yield request.instance(read_unread(request.path, request.data, str(error)))
+        return
     for note in model.notes:
         yield Note(f"{request.text}: {note}")
     yield request.instance(model)
@@ -191,6 +196,15 @@ def read_model(path: Path, data: Path | None = None) -> ReadModel:
     if data:
         return cast(ReadModel, reader.read_model(path, data))
     return cast(ReadModel, reader.read_model(path))
+
+
+def read_unread(path: Path, data: Path | None, reason: str) -> UnreadProblem:
+    """A MiniZinc or FlatZinc file as a problem that only a program can run. Nothing is flattened.
+
+    `reason` says why it is not read. Raises InputError for a mistake in the file.
+    """
+    reader = import_module(f"solvers.formats.{FORMAT_OF_SUFFIX[plain_suffix(path)]}.unread")
+    return cast(UnreadProblem, reader.read_unread(path, data, reason))
 
 
 def _files_in(text: str, folder: Path) -> list[str]:

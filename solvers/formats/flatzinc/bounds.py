@@ -10,6 +10,7 @@ from math import inf, isqrt
 from typing import Any, TypeAlias
 
 from solvers.errors import InputError
+from solvers.errors import Unreadable
 from solvers.formats.flatzinc.parser import Document
 from solvers.formats.flatzinc.predicates import FUNCTIONS
 from solvers.formats.flatzinc.signatures import Checked, Conditions
@@ -54,7 +55,7 @@ def bound_all(document: Document, constraints: Sequence[Checked]) -> None:
             side = "upper" if high > limit else "lower"
             within = "" if inf in (-low, high) else f" within ±{limit:,}"
             cause = f"{unknown.name} has no {side} bound{within}, and none was found in the constraints"
-            raise LineError(unknown.line, f"{cause}; declare its range")
+            raise LineError(unknown.line, Unreadable(f"{cause}; declare its range"))
 
 
 def _declared(value: Value) -> tuple[float, float]:

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from math import prod
 from typing import Any, NamedTuple
 
-from solvers.errors import InputError
+from solvers.errors import InputError, Unreadable
 from solvers.formats.flatzinc.syntax import END, Call, Item, LineError, Tokens, Unknown, items
 from solvers.modelling.domain import Domain
 from solvers.modelling.model import LONGEST_LIST
 from solvers.problem import Sense
 
 _BOOLEAN = Domain.between(0, 1)
-_GOAL = re.compile(r"\b(minimize|maximize)\b")
+GOAL = re.compile(r"\b(minimize|maximize)\b")
 _PREDICATE = re.compile(r"predicate\s+\w+\s*\([^()]*\)\s*")
 
 
@@ -91,8 +91,9 @@ class _Parser:
     def _constraint(self, tokens: Tokens) -> None:
         name = tokens.name()
         tokens.expect("(")
-        self.document.constraints.append(Call(name, tokens.values(")"), tokens.line))
-        tokens.annotations()
+        arguments = tokens.values(")")
+        annotations = tuple([annotation.name for annotation in tokens.annotations()])
+        self.document.constraints.append(Call(name, arguments, tokens.line, annotations))
 
     def _solve(self, tokens: Tokens, item: Item) -> None:
         self.has_ended = True
@@ -105,7 +106,7 @@ class _Parser:
         objective = tokens.value()
         if not isinstance(objective, Unknown | int):
             raise misfit(objective, "the objective", "an integer variable or a whole number")
-        *_, keyword = _GOAL.finditer(item.text)
+        *_, keyword = GOAL.finditer(item.text)
         self.document.goal = Goal(sense, objective, item.start + keyword.start(), item.start + len(item.text))
 
     def _declaration(self, tokens: Tokens) -> None:
@@ -116,9 +117,9 @@ class _Parser:
         if name in self._names:
             raise InputError(f"{name} is declared twice")
         if declared.kind == "float":
-            raise InputError(f"{name} is a float, and floats are not supported")
+            raise Unreadable(f"{name} is a float, and floats are not supported")
         if declared.kind == "set" and declared.is_variable:
-            raise InputError(f"{name} is a set variable, and those are not supported in FlatZinc")
+            raise Unreadable(f"{name} is a set variable, and those are not supported in FlatZinc")
         annotations = tokens.annotations()
 
         if tokens.accept("="):
@@ -204,9 +205,9 @@ def _output(name: str, value: Any, annotation: Call) -> Output:
 def misfit(value: Any, what: str, wanted: str) -> InputError:
     """The error for a value of the wrong type."""
     if isinstance(value, float):
-        return InputError(f"{what} has a float, and floats are not supported")
+        return Unreadable(f"{what} has a float, and floats are not supported")
     if isinstance(value, str) and value.lstrip("+-") == "infinity":
-        return InputError(f"{what} has infinity, which is supported only as the end of a range")
+        return Unreadable(f"{what} has infinity, which is supported only as the end of a range")
     if isinstance(value, str) and not value.startswith('"'):
         return InputError(f"{value[:60]} is not declared")
     return InputError(f"{what} must be {wanted}")

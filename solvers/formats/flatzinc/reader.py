@@ -2,23 +2,29 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import Any
+from typing import Any
 
 from solvers.errors import InputError
+from solvers.flat.repertoire import BASIC
 from solvers.formats.files import decode, plain_suffix, read_bytes
 from solvers.formats.flatzinc.bounds import bound_all, declare
-from solvers.formats.flatzinc.hints import add_hints
+from solvers.formats.flatzinc.hints import add_hints, propagation_in
 from solvers.formats.flatzinc.json_form import as_lines
 from solvers.formats.flatzinc.parser import Document, parse
 from solvers.formats.flatzinc.signatures import Checked, Conditions, checked
 from solvers.formats.flatzinc.syntax import LineError, Unknown
 from solvers.formats.instance import ReadModel, Source, no_collection
 from solvers.modelling import drawing
+from solvers.modelling.checker import first_broken
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import Expression
 from solvers.modelling.variables import Variable
 from solvers.problem import Solution
+from solvers.unread import Printed
 
 
 class FlatZincModel(ReadModel):
@@ -30,6 +36,43 @@ class FlatZincModel(ReadModel):
         super().__init__(source)
         self.printed: list[tuple[drawing.Array, int]] = []  # each with its number of values; a variable has no shape
         self.goal_offsets: tuple[int, int] | None = None  # where the file states its objective
+        self.objective_name: str | None = None  # of the variable that is its objective
+
+    def identity(self) -> dict[str, Any]:
+        """Stored fingerprints know a file's hint by its nearest basic choices, with no restarts or strengths."""
+        identity = super().identity()
+        identity.pop("restart", None)
+        identity.pop("propagation", None)
+        if self.hints:
+            identity["hints"] = [
+                (variables, BASIC.nearest_order(order), BASIC.nearest_values(values))
+                for variables, order, values in identity["hints"]
+            ]
+        return identity
+
+    @cached_property
+    def hidden(self) -> int:
+        """How many variables are neither outputs nor fixed."""
+        shown = {variable.index for variable in self.outputs}
+        return sum(len(variable.values) != 1 for variable in self.variables if variable.index not in shown)
+
+    def violation(self, solution: Any) -> str | None:
+        """Nothing is searched for a printed solution. If it leaves variables open, only its domains are checked."""
+        if not isinstance(solution, Printed) or len(solution) != len(self.outputs):
+            return super().violation(solution)
+        if self.hidden:
+            return first_broken(self.outputs, [], solution)
+        values = tuple(solution)
+        if reason := super().violation(values):
+            return reason
+        if solution.objective is not None and solution.objective != (objective := super().objective_of(values)):
+            return f"its objective is {objective}, and not {solution.objective}"
+        return None
+
+    def objective_of(self, solution: Solution) -> int | None:
+        if isinstance(solution, Printed):
+            return solution.objective if isinstance(solution.objective, int) else None
+        return super().objective_of(solution)
 
     def draw(self, solution: Solution) -> str:
         values = iter(solution)
@@ -44,13 +87,31 @@ class FlatZincModel(ReadModel):
 
 
 def read_model(path: Path) -> FlatZincModel:
-    data = decode(read_bytes(path)).text.encode()  # the parser, like outside programs, takes UTF-8
-    if plain_suffix(path) == ".fzn.json" or re.match(rb'\s*\{\s*"', data):  # MiniZinc names both forms .fzn
+    data = _in_utf_8(path)
+    if _is_json(path, data):
         return _model_of_json(data, path)
     try:
         return model_of(data, _for_programs(data))
     except LineError as error:
-        raise InputError(f"{path}:{error.line}: {error}") from None
+        raise error.kind(f"{path}:{error.line}: {error}") from None
+
+
+def text_of(path: Path) -> bytes:
+    """The file in FlatZinc's text form. Raises InputError."""
+    data = _in_utf_8(path)
+    if _is_json(path, data):
+        return "".join(f"{line.text}\n" for line in as_lines(data, str(path))).encode()
+    return data
+
+
+def _in_utf_8(path: Path) -> bytes:
+    """That is what the parser takes, like outside programs."""
+    return decode(read_bytes(path)).text.encode()
+
+
+def _is_json(path: Path, data: bytes) -> bool:
+    """MiniZinc names both forms .fzn."""
+    return plain_suffix(path) == ".fzn.json" or bool(re.match(rb'\s*\{\s*"', data))
 
 
 def _model_of_json(data: bytes, path: Path) -> FlatZincModel:
@@ -59,7 +120,7 @@ def _model_of_json(data: bytes, path: Path) -> FlatZincModel:
     try:
         return model_of(text, _for_programs(text))
     except LineError as error:
-        raise InputError(f"{path}: {lines[error.line - 1].place}: {error}") from None
+        raise error.kind(f"{path}: {lines[error.line - 1].place}: {error}") from None
 
 
 def _for_programs(text: bytes) -> Source | None:
@@ -86,7 +147,7 @@ def state(document: Document, model: FlatZincModel) -> None:
         conditions = Conditions(variables)
         for call, constraint in zip(document.constraints, constraints, strict=True):
             try:
-                model.add(conditions.of(constraint))
+                model.add(conditions.of(constraint), propagation=propagation_in(call.annotations, model))
             except InputError as error:
                 raise LineError(call.line, f"{call.name}: {error}") from None
     _add_outputs(model, document, variables)
@@ -95,6 +156,8 @@ def state(document: Document, model: FlatZincModel) -> None:
         aim = model.minimize if goal.sense == "minimize" else model.maximize
         aim(conditions.term(goal.objective))
         model.goal_offsets = goal.start, goal.end
+        if isinstance(goal.objective, Unknown):
+            model.objective_name = goal.objective.name
 
 
 def _checked(document: Document) -> Iterator[Checked]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
-from solvers.errors import InputError
+from solvers.errors import InputError, Unreadable
 from solvers.formats.flatzinc.gecode import GECODE
 from solvers.formats.flatzinc.globals import GLOBALS
 from solvers.formats.flatzinc.parser import misfit
@@ -37,7 +37,7 @@ def checked(call: Call) -> Checked:
     if (overload := f"{name}/{len(call.arguments) - bool(link)}") in PREDICATES:
         name = overload
     if name not in PREDICATES:
-        raise InputError(f"the constraint {call.name[:80]} is not supported")
+        raise Unreadable(f"the constraint {call.name[:80]} is not supported")
     signature = PREDICATES[name].signature
     if not link and name in REIFIED_BY_LENGTH and len(call.arguments) > len(signature):
         link = "reif"

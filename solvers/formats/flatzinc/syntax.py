@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from solvers.errors import InputError
+from solvers.errors import InputError, Unreadable
 from solvers.formats.files import DEEPEST_NESTING
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import LARGEST_SUM
@@ -40,6 +40,7 @@ class Call(NamedTuple):
     name: str
     arguments: list[Any]
     line: int
+    annotations: tuple[str, ...] = ()  # the names of a constraint's
 
 
 class Item(NamedTuple):
@@ -56,6 +57,7 @@ class LineError(Exception):
     def __init__(self, line: int, cause: object) -> None:
         super().__init__(str(cause))
         self.line = line
+        self.kind = Unreadable if isinstance(cause, Unreadable) else InputError  # what the reader raises for it
 
 
 def items(data: bytes) -> Iterator[Item]:

@@ -9,13 +9,17 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from solvers.errors import InputError
+from solvers.errors import InputError, Unreadable
 from solvers.formats.files import plain_suffix, read_bytes
 
 PROGRAM = "minizinc"
+# The outputs are those that the mode dzn prints, whatever the model's output item shows.
+OUR_LIBRARY = ("--solver", str(Path(__file__).with_name("cpbench.msc")), "--output-mode", "dzn")
 _PLACE = re.compile(r"^\s*(\S.*\.(?:mzn|dzn|json)):(\d+)[-.\d]*:?$", re.MULTILINE)
 _ERROR = re.compile(r"^(?:\w+: )?(?:Error: |(?=[\w ]*error:))(.*(?:\n(?!\s*\S.*:\d+[-.\d]*:?$).+)*)", re.MULTILINE)
 _ADDITION = "cpbench-addition.mzn"
+# A file that is not found may be in a solver's own library, and the addition to a model is ours.
+_NO_MISTAKE = re.compile(r"Cannot open (included )?file|: among its outputs, ")
 _LONGEST_CAUSE = 400  # characters
 
 
@@ -25,6 +29,13 @@ def version() -> str:
     ended = subprocess.run([PROGRAM, "--version"], stdin=subprocess.DEVNULL, capture_output=True, text=True)
     number = re.search(r"version ([\w.]+)", ended.stdout)
     return number[1] if number else "of an unknown version"
+
+
+def files_of(model: Path, data: Path | None) -> list[Path]:
+    """The model, and its data if it has any. Raises InputError for data of another kind than MiniZinc's."""
+    if data and plain_suffix(data) not in (".dzn", ".json"):
+        raise InputError(f"{data}: the data for a MiniZinc model is a .dzn or a .json file")
+    return [model, data] if data else [model]
 
 
 @contextmanager
@@ -76,7 +87,10 @@ class Compiler:
         except OSError as error:
             raise InputError(f"cannot run {PROGRAM}: {error.strerror}") from None
         if ended.returncode:
-            raise InputError(self._in_one_line(ended.stderr, ended.returncode))
+            cause = self._in_one_line(ended.stderr, ended.returncode)
+            if _NO_MISTAKE.search(cause):
+                raise Unreadable(cause)
+            raise InputError(cause)
         return ended
 
     def _in_one_line(self, said: str, code: int) -> str:

@@ -13,13 +13,15 @@ of whole numbers that reaches the FlatZinc whole:
 The sizes, indexes and possible members give the output its Shape. The rest are the values of a solution.
 """
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from math import prod
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from solvers.formats.flatzinc.syntax import Unknown
+from solvers.unread import members_of
 
 Declared: TypeAlias = Mapping[str, Any]  # a type, as `minizinc --model-types-only` describes it
 
@@ -29,6 +31,17 @@ class Number:
     """An integer, a Boolean or a member of an enum."""
 
     names: Mapping[int, str] = field(default_factory=dict)  # empty for an integer
+    by_json: Mapping[str, int] = field(default_factory=dict)  # an enum's members, by the way that they are printed
+
+    @classmethod
+    def of_enum(cls, names: Sequence[str], printed: Sequence[Any]) -> Self:
+        by_json = {json.dumps(member, sort_keys=True): number for number, member in enumerate(printed, start=1)}
+        return cls(dict(enumerate(names, start=1)), by_json)
+
+    def numbers(self, printed: Any) -> list[int]:
+        if isinstance(printed, int):
+            return [int(printed)]
+        return [self.by_json[json.dumps(printed, sort_keys=True)]]
 
     def text(self, values: Iterator[int]) -> str:
         return self.name_of(next(values))
@@ -43,6 +56,11 @@ class Option:
 
     number: Number
 
+    def numbers(self, printed: Any) -> list[int]:
+        if printed is None:
+            return [0, 0]
+        return [1, *self.number.numbers(printed)]
+
     def text(self, values: Iterator[int]) -> str:
         occurs = next(values)
         shown = self.number.text(values)
@@ -56,6 +74,12 @@ class Set:
     number: Number
     possible: Sequence[int]
 
+    def numbers(self, printed: Any) -> list[int]:
+        members = {self.number.numbers(member)[0] for member in members_of(printed)}
+        if not members.issubset(self.possible):
+            raise ValueError
+        return [int(member in members) for member in self.possible]
+
     def text(self, values: Iterator[int]) -> str:
         members = [self.number.name_of(member) for member in self.possible if next(values)]
         return "{" + ", ".join(members) + "}"
@@ -68,6 +92,11 @@ class Array:
     indexes: Sequence[range]
     index_types: Sequence[str]  # int, or the name of an enum
     entries: Sequence["Shape"]
+
+    def numbers(self, printed: Any) -> list[int]:
+        for _ in self.indexes[1:]:
+            printed = [entry for row in printed for entry in row]
+        return _numbers_of(self.entries, printed)
 
     def text(self, values: Iterator[int]) -> str:
         entries = ", ".join(entry.text(values) for entry in self.entries)
@@ -86,6 +115,11 @@ class Fields:
 
     fields: Mapping[str | int, "Shape"]
 
+    def numbers(self, printed: Any) -> list[int]:
+        if isinstance(printed, dict):
+            printed = [printed[key] for key in self.fields]
+        return _numbers_of(list(self.fields.values()), printed)
+
     def text(self, values: Iterator[int]) -> str:
         parts = []
         for key, shape in self.fields.items():
@@ -100,9 +134,14 @@ class Fields:
 
 
 # `text` takes the shape's own values from the iterator, and writes them as MiniZinc data.
+# `numbers` gives those values from MiniZinc's JSON, or raises LookupError, TypeError or ValueError.
 Shape: TypeAlias = Number | Option | Set | Array | Fields
 
 _BOOLEAN = Number({0: "false", 1: "true"})
+
+
+def _numbers_of(shapes: Sequence[Shape], printed: Sequence[Any]) -> list[int]:
+    return [number for shape, part in zip(shapes, printed, strict=True) for number in shape.numbers(part)]
 
 
 def identifier(name: str) -> str:
@@ -170,10 +209,10 @@ def _fields_of(declared: Declared) -> dict[str | int, Declared]:
 class Unpacking:
     """Reads one output's list of numbers. `values` gains those that belong to a solution."""
 
-    def __init__(self, numbers: Sequence[Unknown | int], enums: Mapping[str, Sequence[str]]) -> None:
+    def __init__(self, numbers: Sequence[Unknown | int], enums: Mapping[str, Number]) -> None:
         self.values: list[Unknown | int] = []
         self._numbers = iter(numbers)
-        self._enums = {name: Number(dict(enumerate(members, start=1))) for name, members in enums.items()}
+        self._enums = enums
 
     def shape(self, declared: Declared) -> Shape:
         if dimensions := declared.get("dim"):

@@ -3,37 +3,25 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from subprocess import TimeoutExpired
 from typing import Any
 
-from solvers.errors import InputError
-from solvers.formats.files import plain_suffix, read_bytes
+from solvers.errors import BadAnswer, InputError, Unreadable
+from solvers.formats.files import read_bytes
 from solvers.formats.flatzinc.parser import Document, Output, parse
 from solvers.formats.flatzinc.reader import FlatZincModel, state
 from solvers.formats.flatzinc.syntax import LineError
 from solvers.formats.instance import no_collection
 from solvers.formats.minizinc import outputs
-from solvers.formats.minizinc.compiler import PROGRAM, Compiler, compiler_for, version
-from solvers.formats.minizinc.outputs import Declared, Shape, identifier
+from solvers.formats.minizinc.checking import STANDARD_LIBRARY, accepts
+from solvers.formats.minizinc.compiler import OUR_LIBRARY, PROGRAM, Compiler, compiler_for, files_of, version
+from solvers.formats.minizinc.outputs import Declared, Number, Shape, identifier
 from solvers.modelling import drawing
 from solvers.problem import Solution
+from solvers.unread import OBJECTIVE, Printed
 
-# The outputs are those that the mode dzn prints, whatever the model's output item shows.
-_OUR_LIBRARY = ("--solver", str(Path(__file__).with_name("cpbench.msc")), "--output-mode", "dzn")
-# The standard library evaluates a global constraint whose variables are all fixed. Ours would pass it on.
-# With -O0 the compiler does not simplify what the solution leaves open, which is where its known faults are.
-_CHECKING = ("--solver", "gecode", "-G", "std", "-O0", "--output-mode", "dzn", "--allow-multiple-assignments")
-# With these, a model is another one once its variables are fixed, or each time that it is compiled.
-_UNSTABLE_CALL = re.compile(
-    rb"""
-    \b( (?:lb|ub|dom)(?:_array|_size|_bounds_array|_array_occurring)? | is_fixed | has_bounds | has_ub_set
-      | uniform | bernoulli | binomial | discrete_distribution | poisson | normal | lognormal | exponential
-      | cauchy | chisquared | fdistribution | gamma | tdistribution | weibull
-    ) \s* \(
-    """,
-    re.VERBOSE,
-)
-_COMMENT = re.compile(rb"%.*|/\*(?s:.*?)\*/")
 _NUMBER = re.compile(r"-?[0-9]+")  # as the name of a variable that stands for a fixed output
 _ENUM = re.compile(r"^cpbench-enum (\d+) (.*)$", re.MULTILINE)
 
@@ -57,6 +45,25 @@ class MiniZincModel(FlatZincModel):
     def compiler(self) -> str:
         """Such as MiniZinc 2.6.4."""
         return f"MiniZinc {version()}"
+
+    def solution_from(self, printed: Mapping[str, Any]) -> Printed:
+        """From the object that `minizinc --output-mode json --output-objective` prints. Raises BadAnswer."""
+        values: list[int] = []
+        for name, shape in self.shapes.items():
+            try:
+                values += shape.numbers(printed[name.strip("'")])
+            except (LookupError, TypeError, ValueError):
+                raise BadAnswer(f"it printed a solution with no possible value for {name}") from None
+        return Printed.of(values, printed.get(OBJECTIVE))
+
+    def violation(self, solution: Any) -> str | None:
+        """A printed solution comes from another compilation than ours. If the two differ, MiniZinc decides."""
+        reason = super().violation(solution)
+        if reason and isinstance(solution, Printed):
+            with suppress(InputError, TimeoutExpired):
+                if self.is_accepted(solution, solution.objective):
+                    return None
+        return reason
 
     def draw(self, solution: Solution) -> str:
         values = iter(solution)
@@ -84,35 +91,20 @@ class MiniZincModel(FlatZincModel):
     def is_accepted(self, solution: Solution, objective: int | None = None, timeout: float = 120.0) -> bool:
         """Whether MiniZinc finds that the solution satisfies the model, and has the objective if one is given.
 
-        The solution is given to it as data, as in the MiniZinc Challenge. It then evaluates the constraints and does
-        not rewrite them. Only for variables that the solution does not show is anything compiled, without
-        simplifying, and searched by Gecode, which comes with MiniZinc.
-
         Raises InputError if MiniZinc cannot say, and TimeoutExpired if it does not heed `timeout`, in seconds.
         """
         values = iter(solution)
         items = [f"{identifier(name)} = {shape.text(values)};\n" for name, shape in self.shapes.items()]
         if objective is not None:
-            items.append(f"constraint _objective = {objective};\n")
-        flags = [*_CHECKING, "--time-limit", str(round(1000 * timeout))]
+            items.append(f"constraint {OBJECTIVE} = {objective};\n")
         with compiler_for(self.files) as compiler:
-            printed = compiler.run(*flags, compiler.addition("".join(items)), timeout=2 * timeout).stdout.splitlines()
-        if "----------" in printed:
-            return True
-        if "=====UNSATISFIABLE=====" not in printed:
-            raise InputError(f"no answer within {timeout:g} s")
-        for file in [*self.files, *self.included]:
-            if call := _UNSTABLE_CALL.search(_COMMENT.sub(b"", read_bytes(file))):
-                cause = f"the model calls {call[1].decode()}, whose value may then be another"
-                raise InputError(f"it rejects the solution as data, but {cause}")
-        return False
+            arguments = [*STANDARD_LIBRARY, compiler.addition("".join(items))]
+            return accepts(compiler, arguments, [*self.files, *self.included], timeout)
 
 
 def read_model(path: Path, data: Path | None = None) -> MiniZincModel:
     """Compile a model with its data. Raises InputError, with the compiler's first error if it has one."""
-    if data and plain_suffix(data) not in (".dzn", ".json"):
-        raise InputError(f"{data}: the data for a MiniZinc model is a .dzn or a .json file")
-    files = [path, data] if data else [path]
+    files = files_of(path, data)
     model = MiniZincModel([file.absolute() for file in files])
     with compiler_for(files) as compiler:
         declared, model.included = _interface(compiler, path)
@@ -123,13 +115,13 @@ def read_model(path: Path, data: Path | None = None) -> MiniZincModel:
             _take_outputs(document, declared, enums, model)
             state(document, model)
     except LineError as error:
-        raise InputError(f"{path}: in line {error.line} of its FlatZinc, {error}") from None
+        raise Unreadable(f"{path}: in line {error.line} of its FlatZinc, {error}") from None
     return model
 
 
 def _interface(compiler: Compiler, path: Path) -> tuple[dict[str, Declared], list[Path]]:
     """The name and the type of each output, and the files that the model includes from outside the libraries."""
-    printed = compiler.run(*_OUR_LIBRARY, "--model-interface-only", "--model-types-only").stdout
+    printed = compiler.run(*OUR_LIBRARY, "--model-interface-only", "--model-types-only").stdout
     first_line, _, types = printed.partition('{"var_types":')
     try:
         variables = json.loads('{"var_types":' + types)["var_types"]["vars"]
@@ -141,7 +133,7 @@ def _interface(compiler: Compiler, path: Path) -> tuple[dict[str, Declared], lis
         raise InputError(f"{path}: {PROGRAM} did not describe the model's outputs") from None
 
 
-def _compiled(compiler: Compiler, declared: Mapping[str, Declared]) -> tuple[bytes, dict[str, list[str]]]:
+def _compiled(compiler: Compiler, declared: Mapping[str, Declared]) -> tuple[bytes, dict[str, Number]]:
     """The FlatZinc, and the members of each enum that an output uses."""
     items = []
     for place, (name, kind) in enumerate(declared.items()):
@@ -152,16 +144,19 @@ def _compiled(compiler: Compiler, declared: Mapping[str, Declared]) -> tuple[byt
             items.append(f"constraint cpbench_output({place}, {outputs.as_arguments(identifier(name), kind)});\n")
     enums = sorted(set().union(*map(outputs.enums_in, declared.values())))
     for place, enum in enumerate(enums):
-        members = f"showJSON([showDzn(cpbench_member) | cpbench_member in {identifier(enum)}])"
+        each = f"cpbench_member in {identifier(enum)}"
+        names = f"showJSON([showDzn(cpbench_member) | {each}])"
+        members = f'"[" ++ {names} ++ "," ++ showJSON([cpbench_member | {each}]) ++ "]"'
         items.append(f'constraint trace("\\ncpbench-enum {place} " ++ {members} ++ "\\n");\n')
     target = compiler.folder / "model.fzn"
     flags = ("--compile", "--no-output-ozn", "--fzn", str(target))
-    traced = compiler.run(*_OUR_LIBRARY, *flags, compiler.addition("".join(items))).stderr
-    return read_bytes(target), {enums[int(place)]: json.loads(members) for place, members in _ENUM.findall(traced)}
+    traced = compiler.run(*OUR_LIBRARY, *flags, compiler.addition("".join(items))).stderr
+    members_of = {enums[int(place)]: Number.of_enum(*json.loads(members)) for place, members in _ENUM.findall(traced)}
+    return read_bytes(target), members_of
 
 
 def _take_outputs(
-    document: Document, declared: Mapping[str, Declared], enums: Mapping[str, Sequence[str]], model: MiniZincModel
+    document: Document, declared: Mapping[str, Declared], enums: Mapping[str, Number], model: MiniZincModel
 ) -> None:
     """Turn the document's calls of cpbench_output into its outputs, and give the model their shapes."""
     calls = {call.arguments[0]: call for call in document.constraints if call.name == "cpbench_output"}
