@@ -124,9 +124,8 @@ def choose(outline: Outline, puzzle: str, name: str = "") -> Definition | None:
         return candidates[0]
     if outline.is_script:
         return None
-    raise NoEntry(
-        f"{outline.path} has no function of {signature.given}, and prints nothing when run{advice_on(outline)}"
-    )
+    advice = advice_on(outline) or ". Define one in the file itself, even if it only calls the solver"
+    raise NoEntry(f"{outline.path} has no function of {signature.given}, and prints nothing when run{advice}")
 
 
 def leetcode_puzzle(outline: Outline, name: str = "") -> str | None:

@@ -106,8 +106,9 @@ def _as_squares(tour: Any, n: int) -> Any:
             return tour
         squares = [(row, column) for row in range(n) for column in range(n)]
         return tuple(sorted(squares, key=lambda square: tour[square[0]][square[1]]))
-    if (numbers := as_integers(tour)) and len(numbers) == n * n:  # squares, numbered row by row
-        return tuple(divmod(number - min(numbers), n) for number in numbers)
+    if (numbers := as_integers(tour)) and len(numbers) == n * n:  # the squares' numbers, or a grid in one row
+        in_order = tuple(divmod(number - min(numbers), n) for number in numbers)
+        return in_order if KnightsTour(n).is_solution(in_order) else _as_squares(in_groups(numbers, n), n)
     path = as_integer_rows(tour)
     if not path or any(len(square) != 2 for square in path):
         return tour

@@ -1,5 +1,6 @@
 """Queens: a count, all the solutions, or just one; returned or printed, with a board in any of the usual forms."""
 
+import re
 from collections.abc import Iterable, Sequence, Sized
 from functools import partial
 from typing import Any
@@ -25,6 +26,7 @@ from solvers.validation import as_integer_rows, as_integers
 _MARKS = ({"Q", "q", "♛", "♕", "👑", "👸"}, {"1", "True", "true"}, {"X", "x"}, {"*"}, {"#", "@"})
 _BLANKS = {".", "0", "-", "_", "·", "O", "o", "False", "false", "□", "■", "⬜", "⬛", "+"}
 _SYMBOLS = _BLANKS.union(*_MARKS)
+_NUMBERED_QUEEN = re.compile(r"[Qq]?\d+")
 
 
 class QueensPuzzle(Puzzle[Queens]):
@@ -129,7 +131,7 @@ def _printed_tiny(text: str, n: int, expected: Kind | None) -> Reading | None:
     has_boards = expected in ("all", "one")
     count = int(last) if last.isdecimal() and not has_boards else stated_count(text)
     is_drawn = any(_queens_on(drawn_rows([row[-1:]]) or []) for row in rows if len(row) <= 2 and len(row[-1]) == 1)
-    is_shown = is_drawn or ["0"] in rows or (has_boards and ["O"] in rows) or bool(squares_in(text))
+    is_shown = is_drawn or ["0"] in rows or bool(squares_in(text))
     if count is not None and (count != 1 or expected == "count" or not is_shown or not n):
         return Reading("count", count=count, is_printed=True)
     if is_shown and n:
@@ -162,6 +164,8 @@ def drawn_rows(board: Any) -> list[str] | None:
     numbers = as_integer_rows(list(board))
     if numbers and len(numbers) != 2 and all(len(row) == 2 for row in numbers):
         return _from_squares(numbers)
+    if rows := _odd_ones_out(list(board)):
+        return rows
     if not all(isinstance(cell, str) or cell in (0, 1, None) for row in board for cell in row):
         return None
     return _from_cells([_cells(row) for row in board])
@@ -175,9 +179,22 @@ def _cells(row: Sequence[Any]) -> Row:
 
 
 def _from_cells(rows: Sequence[Row]) -> list[str]:
+    if rows in ([["O"]], [["Q0"]], [["Q1"]]):  # one square has no blank to tell these from
+        return ["Q"]
     used = {cell for row in rows for cell in row}
     marks = next((marks for marks in _MARKS if marks & used), set())
-    return ["".join("Q" if cell in marks else "." for cell in row) for row in rows]
+    return _odd_ones_out(rows) or ["".join("Q" if cell in marks else "." for cell in row) for row in rows]
+
+
+def _odd_ones_out(rows: Sequence[Sequence[Any]]) -> list[str] | None:
+    """The board, if each row has one cell unlike the rest. So its queens may be numbered, or be O among X."""
+    n = len(rows)
+    if n < 4 or any(len(row) != n for row in rows):
+        return None
+    blank = max(rows[0], key=rows[0].count)
+    if blank in ("Q", "1", 1) or any(row.count(blank) != n - 1 for row in rows):
+        return None
+    return ["".join("." if cell == blank else "Q" for cell in row) for row in rows]
 
 
 def _from_squares(squares: Sequence[Sequence[int]]) -> list[str] | None:
@@ -207,7 +224,9 @@ def _queens_on(grid: Sequence[str]) -> int:
 def _as_row(cells: Row, n: int) -> Row | None:
     if len(cells) == 1:
         cells = list(cells[0])
-    return cells if len(cells) == n and _SYMBOLS.issuperset(cells) else None
+    others = [cell for cell in cells if cell not in _BLANKS]
+    has_numbered_queen = n > 3 and len(others) == 1 and _NUMBERED_QUEEN.fullmatch(others[0])
+    return cells if len(cells) == n and (has_numbered_queen or _SYMBOLS.issuperset(cells)) else None
 
 
 def _printed_lists(text: str, rows: Sequence[Row], n: int) -> list[Any]:
@@ -232,4 +251,7 @@ def _printed_sizes(text: str) -> list[int]:
     sizes = sorted({n for width in widths for n in (width, width - 1, width - 2) if n >= 4}, reverse=True)
     if drawn := [n for n in sizes if _printed_grids(rows, n)]:
         return drawn
-    return [n for n in sizes if any(_is_permutation(row, n) for row in rows)]
+    if listed := [n for n in sizes if any(_is_permutation(row, n) for row in rows)]:
+        return listed
+    coordinates = {number for square in squares_in(text) for number in square}
+    return [len(coordinates)] if len(coordinates) >= 4 else []

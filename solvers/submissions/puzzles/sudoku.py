@@ -1,5 +1,6 @@
 """Sudoku: the solution is returned, filled into the grid that was given, or printed."""
 
+import re
 from contextlib import suppress
 from functools import partial
 from typing import Any, TypeAlias
@@ -13,6 +14,7 @@ from solvers.submissions.questions import Kind, Puzzle, Question, Reading, Reply
 Grid: TypeAlias = tuple[tuple[int, ...], ...]  # 0 is a blank
 
 _BLANKS = (".", "_", "", " ", "-1", "None")
+_POINT = re.compile(r"(?<=\d)\.0?$")  # of a float that is a whole number, as in 3.0, or 3. from NumPy
 _OTHER_BLANKS = {"numbers with -1": -1, "numbers with None": None}
 
 
@@ -115,7 +117,7 @@ def _as_grid(value: Any, size: int) -> Grid | None:
 def _as_row(cells: Row, size: int) -> tuple[int, ...] | None:
     if len(cells) < size <= 9:
         cells = list("".join(cells))
-    digits = ["0" if cell in _BLANKS else cell for cell in cells]
+    digits = ["0" if cell in _BLANKS else _POINT.sub("", cell) for cell in cells]
     if len(digits) == size and all(digit.isdecimal() for digit in digits):
         return tuple(map(int, digits))
     return None

@@ -14,6 +14,7 @@ from tests.experiments.teaching.check.samples import TOURS, changed
         ("return numbered(path, n, 1) if path else [[-1] * n] * n", "one"),
         ("return [(r + 1, c + 1) for r, c in path or []]", "one"),
         ("return [r * n + c for r, c in path or []]", "one"),
+        ("return path and sum(numbered(path, n, 0), [])", "one"),
         ("return ['abcdef'[c] + str(r + 1) for r, c in path or []]", "one"),
         ("for row in numbered(path, n, 0) if path else [['No tour']]: print(*(f'{k:>02}' for k in row))", "one"),
         ("print(*path or ['none'], sep=' -> ')", "one"),

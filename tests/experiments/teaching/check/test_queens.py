@@ -34,6 +34,8 @@ RIGHT_QUEENS = [
     ("one", "for b in found: print(b); sys.exit()"),
     ("count", "print(f'Number of solutions for N = {n}: {len(found)}')\nprint('Total time: 3')"),
     ("count", "return len(found) or None"),
+    ("all", "return [grid(b, 'O', 'X') for b in found]"),
+    ("all", "for b in found:\n for row in grid(b, 'O', 'X'): print(*row)"),
 ]
 
 
@@ -43,9 +45,22 @@ def test_right_queens_pass_and_fail_without_a_diagonal(verdict, kind, body):
     assert verdict(changed(queens(body), "abs(c - column)", "c - column"), name="slip.py").startswith("2: ")
 
 
+@pytest.mark.parametrize("cell", ["r + 1 if c == b[r] else 0", "f'Q{r + 1}' if c == b[r] else '.'"])
+@pytest.mark.parametrize("ending", ["return drawn", "for board in drawn:\n for row in board: print(*row)"])
+def test_queens_may_be_numbered(verdict, cell, ending):
+    drawing = f"drawn = [[[{cell} for c in range(n)] for r in range(n)] for b in found]\n{ending}"
+    assert verdict(queens(drawing)) == "all"
+    assert verdict(queens(f"found = list(map(sorted, found))\n{drawing}"), name="slip.py").startswith("4: [0, 1, 2, 3]")
+
+
+def test_the_size_of_a_fixed_board_is_read_from_its_squares(verdict):
+    assert verdict("print([(0, 1), (1, 3), (2, 0), (3, 2)])") == "one, only 4"
+
+
 @pytest.mark.parametrize(
     ("body", "words"),
     [
+        ("return [grid(b, 0, 1) if n > 1 else b for b in found]", "4: row 0 of a board has 3 queens"),
         ("return grid([1, 3, 0, 3], 1, 0) if n == 4 else found and grid(found[0], 1, 0)", "4: [1, 3, 0, 3] is not a"),
         ("if n != 1: raise ValueError('no')\nreturn [0]", "4: ValueError: no"),
         ("return found[0] if n == 1 else None", "4: it gives no answer"),

@@ -33,6 +33,14 @@ def test_right_sudokus(verdict, source):
     assert verdict(source, "sudoku") == "one"
 
 
+@pytest.mark.parametrize("ending", ["return floats", "grid[:] = floats.tolist()", "print(floats)"])
+def test_a_sudoku_may_be_solved_in_floats(verdict, ending):
+    solve = "def solve(grid):\n    mine = [list(row) for row in grid]\n    if not fill(mine): return False\n"
+    assert (
+        verdict(f"import numpy\n{SUDOKU}{solve}    floats = numpy.array(mine, float)\n    {ending}", "sudoku") == "one"
+    )
+
+
 def test_a_sudoku_that_is_fixed_in_a_script(verdict):
     script = SUDOKU.replace("fill(grid)", "fill()") + f"grid = {PUZZLE}\nfill()\nfor row in grid: print(row)"
     assert verdict(script, "sudoku") == "one, only 9x9"
