@@ -9,6 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from solvers.backends.programs.command_line import CommandLine
 from solvers.errors import InputError
 from solvers.formats.files import is_file
 from solvers.interface import Solver, TaskName, refusal
@@ -105,13 +106,20 @@ class Backend:
             _loaded[key] = self.spec.load()
         return _loaded[key]
 
-    def create(self, **offered: Any) -> tuple[Solver, dict[str, Any]]:
-        """The solver and its resolved options. `offered` holds the threads and the seed."""
+    def create(self, timeout: float | None = None, **offered: Any) -> tuple[Solver, dict[str, Any]]:
+        """The solver and its resolved options. `offered` holds the threads and the seed.
+
+        Only a command line is told the `timeout`. Its options include whichever of the three reach the program.
+        """
         if self.spec is None:
             assert self.solver
             return self.solver, plain_data(self.solver.options)
         arguments = self.spec.arguments(self.load(), **offered)
         solver = self.load()(**arguments)
+        if isinstance(solver, CommandLine):
+            solver.timeout = timeout
+            vars(solver).update({name: value for name, value in offered.items() if name not in arguments})
+            arguments |= {name: getattr(solver, name) for name in sorted(solver.given())}
         return solver, plain_data(arguments | solver.options)
 
     def refusal(self, problem: Problem, task: TaskName) -> str | None:

@@ -61,7 +61,7 @@ class Chunk:
         task = self.request.task
         limits = self.request.limits
         trusted = self.backend.capabilities.trusted
-        solver, options = self.backend.create(**self.request.settings)
+        solver, options = self.backend.create(self.request.limits.seconds, **self.request.settings)
         SAMPLE_SIZE.set(_CHECKED_OF_A_COUNT if self.backend.capabilities.starts_program else 0)
         channel.send(options, "start")
         if self.request.progress and not task.shows_solutions:

@@ -77,7 +77,7 @@ class _TimedRun:
         if isinstance(task, Solve):
             task = replace(task, accepts_unshown=True)
         random.seed(self.run.seed)
-        solver, options = self.backend.create(threads=self.run.threads, seed=self.run.seed)
+        solver, options = self.backend.create(self.run.timeout, threads=self.run.threads, seed=self.run.seed)
         channel.send({"options": options}, "start")
         task.require_support(solver, self.problem)
 

@@ -3,8 +3,9 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from decimal import Decimal
-from typing import ClassVar
+from typing import Any, ClassVar
 
+from solvers.backends.programs.command_line import CommandLine
 from solvers.backends.programs.process import FileContent, ProgramRun, command_words
 from solvers.errors import BadAnswer, InputError
 from solvers.flat.model import FlatModel
@@ -13,6 +14,7 @@ from solvers.formats.instance import source_of
 from solvers.interface import Search, Solver
 from solvers.problem import Problem
 from solvers.search.general import GeneralSolver
+from solvers.search.statistics import Statistic, add_statistics
 
 
 class Program:
@@ -20,20 +22,19 @@ class Program:
 
     def __init__(self, words: Sequence[str], suffix: str) -> None:
         self.words = words
-        self.statistics: dict[str, int | float] = {}  # the search takes these as its own
+        self.statistics: dict[str, Any] = {}  # the search takes these as its own
         self._suffix = suffix
 
     def run(self, instance: FileContent, *more_words: str) -> ProgramRun:
         """One run on a file with this content. It starts when its `with` block is entered."""
         return ProgramRun([*self.words, *more_words], instance, self._suffix)
 
-    def add_counters(self, counters: Mapping[str, int | float]) -> None:
+    def add_counters(self, counters: Mapping[str, Statistic]) -> None:
         """Add the counters that one run printed to those of the runs before it."""
-        for name, amount in counters.items():
-            self.statistics[name] = self.statistics.get(name, 0) + amount
+        add_statistics(self.statistics, counters)
 
 
-class ProgramSolver(GeneralSolver):
+class ProgramSolver(CommandLine, GeneralSolver):
     """A backend that runs a program on a file. A protocol writes `search_of_file` and `search_of_model`.
 
     A problem that was read from a file in the program's own format reaches it as that file. Any other problem is
@@ -41,7 +42,6 @@ class ProgramSolver(GeneralSolver):
     """
 
     lists_domains = False
-    words: ClassVar[Sequence[str]]  # its command line
     suffix: ClassVar[str]  # of the file that it reads
     own_format: ClassVar[str | None] = None  # the format of the files that reach it as they are
     largest_integer: ClassVar[int | None] = None  # None if no number of the model is written as a number
@@ -62,7 +62,7 @@ class ProgramSolver(GeneralSolver):
 
     def program(self) -> Program:
         """The program for a new search, with its whole command line but for the file's name."""
-        return Program(self.words, self.suffix)
+        return Program(self.filled_words(), self.suffix)
 
     @abstractmethod
     def search_of_file(self, problem: Problem, data: bytes, optimize: bool) -> Search | None:
