@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from solvers.errors import NOT_INSTALLED
 from solvers.interface import TaskName
+from solvers.losses import losses_in, without_losses
 from solvers.problem import Sense
 
 Status: TypeAlias = Literal["complete", "limit", "timeout", "memory", "gave-up", "error", "unsupported", "skipped"]
@@ -113,7 +114,15 @@ class Answer(Record):
     build_seconds: float | None = None
     solve_seconds: float | None = None
     statistics: dict[str, Any] = field(default_factory=dict)
+    losses: list[str] = field(default_factory=list)  # what was replaced, dropped or decomposed for the backend
     message: str | None = None
+
+    def __post_init__(self) -> None:
+        """A search reports its losses among its statistics."""
+        if not self.losses and isinstance(self.statistics, dict):
+            self.losses = losses_in(self.statistics)
+        if self.losses:
+            self.statistics = without_losses(self.statistics)
 
     @property
     def finished(self) -> bool:
@@ -138,14 +147,14 @@ class Run(Answer):
 
     task: TaskName = "count"
     repeat: int = 0
-    seed: int = 0
+    seed: int | None = 0  # this and `threads` are stored as None if the backend was not given them
     cpu_seconds: float | None = None
     peak_memory_bytes: int | None = None
     loops: int | None = None
     solutions: list[Any] | None = None  # when optimising: its best, or none
     fault: str | None = None  # why the solution that it found is invalid
     timeout: float | None = None
-    threads: int = 1
+    threads: int | None = 1
     jobs: int = 1
     host: str = ""
     machine: str = ""
@@ -235,6 +244,10 @@ class Results:
         if not self.manifest.get("command"):
             return []
         return [{key: self.manifest.get(key) for key in ("title", "command", "suite")}]
+
+    def spec_of(self, backend: str) -> str:
+        """What a backend's label stands for: the spec that it is a name of, or else itself."""
+        return str(self.manifest.get("backends", {}).get(backend, {}).get("spec", backend))
 
     def add(self, record: Case | Run | Audit | Contrast | Recheck) -> None:
         if isinstance(record, Case):

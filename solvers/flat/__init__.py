@@ -8,6 +8,7 @@ functions.py    adds products, division, extremes and elements
 native.py       adds the global constraints that a backend supports natively
 predicates.py   adds expressions on a few variables as Python functions
 tighten.py      the last pass, which narrows wide domains
+repertoire.py   fits the search hint to what a backend can follow
 components.py   the connected components of a flat model
 overflow.py     how large its numbers can grow, for solvers with machine integers
 """

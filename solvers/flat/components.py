@@ -49,6 +49,7 @@ class Component(NamedTuple):
             outputs=tuple(numbers[variable] for variable in whole.outputs if variable in numbers),
             constraints=[_renumbered(constraint, numbers) for constraint in self.constraints],
             hints=tuple(hints),
+            restart=whole.restart,
         )
 
 

@@ -8,18 +8,26 @@ the constraint is true when each variable v has the value values[v].
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, TypeAlias
 
 from solvers.modelling.expression import RELATIONS
+from solvers.modelling.hints import Propagation
 
 Values: TypeAlias = Sequence[int] | Mapping[int, int]  # by variable
 Relation: TypeAlias = Literal["<=", "==", "!="]
 
 
 @dataclass(frozen=True)
-class Linear:
+class _Propagated:
+    """`propagation` is the strength that the model suggests for the constraint, if any."""
+
+    propagation: Propagation | None = field(default=None, kw_only=True, repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Linear(_Propagated):
     """The sum of each of the `variables` times its coefficient stands in `relation` to `bound`. No coefficient is 0."""
 
     variables: tuple[int, ...]
@@ -44,7 +52,7 @@ class Linear:
 
 
 @dataclass(frozen=True)
-class Reified:
+class Reified(_Propagated):
     """`flag` is 1 if `linear` holds, and 0 if not. The sum may have just one variable, and its relation is not "!="."""
 
     flag: int
@@ -75,7 +83,7 @@ class Clause:
 
 
 @dataclass(frozen=True)
-class Table:
+class Table(_Propagated):
     """The values of the `variables`, in order, are one of the `rows`. Every row lies within the domains."""
 
     variables: tuple[int, ...]
@@ -83,7 +91,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Product:
+class Product(_Propagated):
     """result == left * right."""
 
     result: int
@@ -102,7 +110,7 @@ Basic: TypeAlias = Linear | Reified | Clause | Table | Product
 
 
 @dataclass(frozen=True)
-class AllDifferent:
+class AllDifferent(_Propagated):
     """The values of variables[i] + offsets[i] all differ."""
 
     variables: tuple[int, ...]
@@ -121,7 +129,7 @@ class AllDifferent:
 
 
 @dataclass(frozen=True)
-class ForbiddenTable:
+class ForbiddenTable(_Propagated):
     """The values of the `variables`, in order, are none of the `rows`. Every row lies within the domains."""
 
     variables: tuple[int, ...]
@@ -136,7 +144,7 @@ class ForbiddenTable:
 
 
 @dataclass(frozen=True)
-class Circuit:
+class Circuit(_Propagated):
     """variables[i] is the node after node i, and they make one cycle. Domains hold only other nodes."""
 
     variables: tuple[int, ...]
@@ -147,7 +155,7 @@ class Circuit:
 
 
 @dataclass(frozen=True)
-class Absolute:
+class Absolute(_Propagated):
     """result == abs(operand)."""
 
     result: int
@@ -155,7 +163,7 @@ class Absolute:
 
 
 @dataclass(frozen=True)
-class Maximum:
+class Maximum(_Propagated):
     """`result` is the greatest of the operands."""
 
     result: int
@@ -163,7 +171,7 @@ class Maximum:
 
 
 @dataclass(frozen=True)
-class Minimum:
+class Minimum(_Propagated):
     """`result` is the least of the operands."""
 
     result: int
@@ -171,7 +179,7 @@ class Minimum:
 
 
 @dataclass(frozen=True)
-class Element:
+class Element(_Propagated):
     """result == entries[index]. The index's domain is within range."""
 
     result: int
@@ -180,7 +188,7 @@ class Element:
 
 
 @dataclass(frozen=True)
-class Inverse:
+class Inverse(_Propagated):
     """forward[i] == j exactly when backward[j] == i. Domains hold only indexes."""
 
     forward: tuple[int, ...]
@@ -188,7 +196,7 @@ class Inverse:
 
 
 @dataclass(frozen=True)
-class LexLess:
+class LexLess(_Propagated):
     """`first` comes before `second`, which is as long; or with `or_equal`, is the same."""
 
     first: tuple[int, ...]
@@ -197,7 +205,7 @@ class LexLess:
 
 
 @dataclass(frozen=True)
-class Regular:
+class Regular(_Propagated):
     """A deterministic automaton reads the values of the `variables`, from state 0 to one of the `accepting` states.
 
     None of the three tuples is empty.
@@ -219,7 +227,7 @@ class Regular:
 
 
 @dataclass(frozen=True)
-class NoOverlap:
+class NoOverlap(_Propagated):
     """No two tasks run at once. Task i runs from starts[i] for durations[i], which are both variables.
 
     No duration is negative, and a task whose duration is 0 overlaps nothing.
@@ -230,7 +238,7 @@ class NoOverlap:
 
 
 @dataclass(frozen=True)
-class Cumulative:
+class Cumulative(_Propagated):
     """The tasks that run at any one time demand at most `capacity` between them.
 
     Task i runs from starts[i] for durations[i], and uses demands[i]. All of those are variables, and so is the

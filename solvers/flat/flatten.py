@@ -1,6 +1,5 @@
 """The walk over a stated model: each expression becomes a linear form, and each condition a literal or a fact."""
 
-import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeAlias
@@ -11,6 +10,7 @@ from solvers.flat import functions, predicates
 from solvers.flat.builder import Builder, Impossible
 from solvers.flat.model import FALSE, TRUE, Cost, FlatModel, Form, Hint, Literal
 from solvers.flat.native import require_native
+from solvers.flat.repertoire import ask_for_propagation, dropped_propagation, kind_of
 from solvers.flat.tighten import tighten
 from solvers.modelling.constraints.base import Global
 from solvers.modelling.constraints.clauses import Clauses
@@ -30,6 +30,7 @@ from solvers.modelling.expression import (
     Quotient,
     Sum,
 )
+from solvers.modelling.hints import Propagation
 from solvers.modelling.logic import Within
 from solvers.modelling.model import Model
 from solvers.modelling.selection import Element, Maximum, Minimum
@@ -54,13 +55,17 @@ def flatten(model: Model, takes: Collection[type] = (), optimize: bool = False, 
         declared=len(variables),
         outputs=tuple(sorted({variable.index for variable in model.outputs})),
         hints=tuple(Hint(tuple(v.index for v in hint.variables), hint.order, hint.values) for hint in model.hints),
+        restart=model.restarts,
     )
     walk = _Walk(Builder(result, takes))
     try:
         if not all(result.domains):
             raise Impossible
-        for constraint in model.constraints:
-            walk.require(constraint)
+        for index, constraint in enumerate(model.constraints):
+            if index in model.propagation:
+                walk.require_with(model.propagation[index], constraint)
+            else:
+                walk.require(constraint)
         if optimize and model.objective is not None:
             sign = 1 if model.sense == "minimize" else -1
             cost = walk.form(model.objective, result.cost_guards if guard_cost else None) * sign
@@ -95,6 +100,17 @@ class _Walk:
             case _:
                 if not predicates.require_predicate(builder, condition):
                     self._require_directly(condition)
+
+    def require_with(self, strength: Propagation, condition: Condition) -> None:
+        """Make it a fact, with a strength of propagation. The parts of a decomposition cannot have the whole's."""
+        model = self.builder.model
+        first = len(model.constraints)
+        decompositions = model.decomposed.total()
+        self.require(condition)
+        if model.decomposed.total() == decompositions:
+            ask_for_propagation(model, first, strength)
+        else:
+            model.hint_losses.append(dropped_propagation(strength, condition))
 
     def _require_directly(self, condition: Expression) -> None:
         builder = self.builder
@@ -164,8 +180,7 @@ class _Walk:
 
     def _decomposed(self, constraint: Global, operands: Sequence[Form]) -> Iterator[Condition]:
         if len(operands) > 1 and not isinstance(constraint, Linear):
-            words = re.findall(r".[^A-Z]*", type(constraint).__name__)  # AllDifferent is counted as all_different
-            self.builder.model.decomposed["_".join(words).lower()] += 1
+            self.builder.model.decomposed[kind_of(constraint)] += 1
         return constraint.decompose([self._term(operand) for operand in operands], self)
 
     def form(self, expression: Expression, guards: Guards) -> Form:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from solvers.flat.constraints import Constraint, Values
 from solvers.modelling.domain import Domain, Span
 from solvers.modelling.expression import Expression, weighted_span
-from solvers.modelling.model import Order
-from solvers.modelling.model import Values as ValueOrder
+from solvers.modelling.hints import Order, Restart
+from solvers.modelling.hints import Values as ValueOrder
 
 
 @dataclass(frozen=True)
@@ -111,11 +111,19 @@ class FlatModel:
     cost_guards: list[Literal] = field(default_factory=list)  # the cost means something only if these are true
     decomposed: Counter[str] = field(default_factory=Counter)  # how many of each kind the backend did not take
     impossible: bool = False  # if so, nothing else here is meaningful
+    restart: Restart | None = None
+    hint_losses: list[str] = field(default_factory=list)  # what was asked of the search, and will not be followed
+    is_hint_taken: bool = False  # whether the backend has undertaken to follow the rest
 
     def name(self, variable: int) -> str:
         """The name of a declared variable, or the expression that an auxiliary one stands for."""
         meaning = self.meanings[variable]
         return meaning if isinstance(meaning, str) else f"({meaning.briefly(40)})"
+
+    @property
+    def has_hint(self) -> bool:
+        """Whether it suggests an order of search, restarts, or a strength of propagation."""
+        return bool(self.hints or self.restart) or any(getattr(each, "propagation", None) for each in self.constraints)
 
     @property
     def hides_choices(self) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import islice, product
-from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias, get_args
+from typing import Any, ClassVar, NamedTuple, Self, get_args
 
 from solvers.errors import InputError, unknown
 from solvers.modelling import drawing
@@ -14,6 +14,7 @@ from solvers.modelling.constraints.sequences import LexLess, Regular, Transition
 from solvers.modelling.constraints.tables import ForbiddenTable, Table
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import Condition, Expression, Operand, Relation, as_condition, as_expression
+from solvers.modelling.hints import Order, Propagation, Restart, Schedule, Values
 from solvers.modelling.naming import Naming
 from solvers.modelling.variables import LARGEST_NUMBER, Term, Variable, unnested
 from solvers.problem import Problem, Sense, Solution
@@ -21,9 +22,7 @@ from solvers.validation import as_integers, boolean, integer
 
 # The most variables in one array, and the most values that a variable may have unless they are one range.
 LONGEST_LIST = 1_000_000
-
-Order: TypeAlias = Literal["input", "first-fail", "smallest", "largest"]
-Values: TypeAlias = Literal["min", "max"]
+_LARGEST_BASE = 1000  # of geometric restarts
 
 
 class Hint(NamedTuple):
@@ -51,6 +50,8 @@ class Model(Problem):
         self._constraints: list[Condition] = []
         self._outputs: list[Variable] | None = None
         self._hints: list[Hint] = []
+        self._restart: Restart | None = None
+        self._propagation: dict[int, Propagation] = {}
         self._goal: tuple[Sense, Expression] | None = None
         self._breaks_symmetry = False
         self._naming: Naming | None = None
@@ -93,6 +94,16 @@ class Model(Problem):
     def hints(self) -> tuple[Hint, ...]:
         """The stages of the suggested search, one for each call of `search`."""
         return tuple(self._hints)
+
+    @property
+    def restarts(self) -> Restart | None:
+        """What `restart` was given, or None."""
+        return self._restart
+
+    @property
+    def propagation(self) -> Mapping[int, Propagation]:
+        """The strength of each constraint that was given one, by its index in `constraints`."""
+        return self._propagation
 
     @property
     def objective(self) -> Expression | None:
@@ -146,15 +157,23 @@ class Model(Problem):
 
     # Constraints
 
-    def add(self, *conditions: Expression | bool | Iterable[Expression | bool]) -> None:
+    def add(
+        self, *conditions: Expression | bool | Iterable[Expression | bool], propagation: Propagation | None = None
+    ) -> None:
         """Require each of the `conditions`, such as `x + y <= 5`. They may come in lists or generators.
 
+        `propagation` suggests how hard to prune with them: "value", "bounds" or "domain". That changes no answer.
         Raises InputError for what is not a condition, such as `x + y` or a plain True. Then none of them is added.
         """
         # A bool is refused here. It is in the signature since a type checker thinks that `sum(terms) == 3` may be one.
         checked = [as_condition(condition) for condition in unnested(conditions)]
         for condition in checked:
             self._require_own(condition)
+        if propagation is not None:
+            if propagation not in get_args(Propagation):
+                raise unknown("propagation strength", propagation, get_args(Propagation))
+            for index, _ in enumerate(checked, len(self._constraints)):
+                self._propagation[index] = propagation
         self._constraints += checked
 
     def break_symmetry(self, *conditions: Expression | bool | Iterable[Expression | bool]) -> None:
@@ -240,15 +259,27 @@ class Model(Problem):
     def search(self, variables: Iterable[Any], order: Order = "input", values: Values = "min") -> None:
         """Suggest deciding these `variables` next. That changes no answer, and a backend may ignore it.
 
-        `order` picks the next variable: "input" as listed, "first-fail" the one with the fewest values, "smallest" the
-        one with the least value, and "largest" the one with the greatest. `values` says which value is tried first:
-        "min" or "max". Raises InputError for another word, or for an expression that is not a variable.
+        `order` picks the next variable, such as "input" as listed, or "first-fail" the one with the fewest values.
+        `values` says what is tried first, such as "min", "max" or "split". docs/modelling.md lists them all.
+        Raises InputError for another word, or for an expression that is not a variable.
         """
         if order not in get_args(Order):
             raise unknown("search order", order, get_args(Order))
         if values not in get_args(Values):
             raise unknown("value order", values, get_args(Values))
         self._hints.append(Hint(tuple(self._own_variables([variables], "search")), order, values))
+
+    def restart(self, schedule: Schedule, scale: int, base: float = 1.5) -> None:
+        """Suggest starting the search again after `scale` failures, times the next number of the `schedule`.
+
+        That is "constant", "linear", "luby", or "geometric", which grows by the factor `base`. It changes no answer,
+        and a backend may ignore it. Raises InputError for another word, a scale below 1, or a base that is not above 1.
+        """
+        if schedule not in get_args(Schedule):
+            raise unknown("restart schedule", schedule, get_args(Schedule))
+        if not isinstance(base, int | float) or not 1 < base <= _LARGEST_BASE:
+            raise InputError(f"the base of restarts must be above 1 and at most {_LARGEST_BASE:,}, not {base!r}")
+        self._restart = Restart(schedule, integer(scale, "the scale of restarts", 1, LARGEST_NUMBER), float(base))
 
     def minimize(self, objective: Operand) -> None:
         """Ask for the least value of `objective`. Raises InputError if the model already has an objective."""
@@ -352,6 +383,10 @@ class Model(Problem):
             identity["outputs"] = [variable.index for variable in self._outputs]
         if self._hints:
             identity["hints"] = [([v.index for v in hint.variables], hint.order, hint.values) for hint in self._hints]
+        if self._restart:
+            identity["restart"] = list(self._restart)
+        if self._propagation:
+            identity["propagation"] = list(self._propagation.items())
         if self._goal:
             identity[self._goal[0]] = _spelled_out(self._goal[1])
         return identity

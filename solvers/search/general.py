@@ -3,13 +3,17 @@
 from abc import abstractmethod
 from collections.abc import Collection, Iterator
 from math import log10
-from typing import ClassVar
+from typing import ClassVar, get_args
 
 from solvers.errors import Unsupported
 from solvers.flat.components import components_of
+from solvers.flat.constraints import Basic, Constraint
 from solvers.flat.flatten import flatten
 from solvers.flat.model import FlatModel
+from solvers.flat.repertoire import BASIC, Repertoire, fit_hint
+from solvers.formats.instance import ReadModel
 from solvers.interface import Search, Solver, TaskName, keep_sample, kept_sample, taking
+from solvers.losses import HINT_FOLLOWED, HINT_IGNORED, record_hint_loss, record_loss
 from solvers.modelling.model import Model
 from solvers.problem import Problem, Solution
 from solvers.search.factoring import FactoredSearch
@@ -18,6 +22,7 @@ from solvers.search.projection import ProjectedSearch
 
 LARGEST_MODEL = 4_000_000  # values, over all domains: queens up to N=2,000
 MOST_DIGITS = 2_000_000  # in a count that the commands print
+GLOBALS = frozenset(get_args(Constraint)) - frozenset(get_args(Basic))  # every kind that `takes` may hold
 
 
 class GeneralSolver(Solver):
@@ -47,6 +52,23 @@ class GeneralSolver(Solver):
         """
         return Restarts(model, self.translate)
 
+    def _repertoire(self, model: FlatModel) -> Repertoire | None:
+        """What it can follow of this model's hint. With None it is given only the basic choices, and may ignore them."""
+        return None
+
+    def _flattened(self, problem: Problem, optimize: bool = False) -> FlatModel:
+        """The problem's flat model, with a hint that this backend can follow."""
+        stated = problem.to_model()
+        model = flatten(stated, self.takes, optimize)
+        if isinstance(stated, ReadModel):
+            model.hint_losses += stated.hint_losses
+        repertoire = self._repertoire(model)
+        fit_hint(model, repertoire or BASIC)
+        if repertoire is None and model.hint_losses:
+            model.hint_losses = [HINT_IGNORED]
+        model.is_hint_taken = repertoire is not None
+        return model
+
     def supports(self, problem: Problem) -> bool:
         """Whether the model of `problem` is small enough to build."""
         if problem.model_size <= LARGEST_MODEL:
@@ -58,7 +80,7 @@ class GeneralSolver(Solver):
 
     def prepare(self, problem: Problem) -> Search:
         """A Search for the solutions of `problem`. Raises Unsupported if the backend cannot take its model."""
-        model = flatten(problem.to_model(), self.takes)
+        model = self._flattened(problem)
         if _is_trivial(model):
             return DecodedSearch(problem, model, _Trivial(model))
         free, components = components_of(model)
@@ -75,7 +97,7 @@ class GeneralSolver(Solver):
 
     def prepare_to_optimize(self, problem: Problem) -> Search:
         """A Search for ever better solutions of `problem`. Raises Unsupported if the backend cannot take its model."""
-        model = flatten(problem.to_model(), self.takes, optimize=True)
+        model = self._flattened(problem, optimize=True)
         self._require_listable(model)
         if model.cost is None and not model.impossible:  # a Problem that scores its solutions itself
             return super().prepare_to_optimize(problem)
@@ -131,8 +153,12 @@ class DecodedSearch(Search):
         self.inner = search
         self.statistics = search.statistics
         self.statistics.update({f"decomposed_{kind}": times for kind, times in model.decomposed.items()})
-        if model.hints:
-            self.statistics.setdefault("hint_followed", False)
+        if model.has_hint:
+            self.statistics.setdefault(HINT_FOLLOWED, model.is_hint_taken)
+        for loss in model.hint_losses:
+            record_hint_loss(self.statistics, loss)
+        for loss in problem.losses if isinstance(problem, ReadModel) else ():
+            record_loss(self.statistics, loss)
 
     def solutions(self) -> Iterator[Solution]:
         with taking(self.inner.solutions()) as assignments:

@@ -7,7 +7,9 @@ from solvers.errors import BadAnswer
 from solvers.flat.model import FlatModel
 from solvers.flat.tighten import restricted
 from solvers.interface import Search, taking
+from solvers.losses import HINT_FOLLOWED, has_hint_loss
 from solvers.problem import Solution
+from solvers.search.statistics import add_statistics
 
 
 class Descent(Search):
@@ -71,8 +73,8 @@ class Restarts(Descent):
         return found
 
 
-def add_counters(total: Search, part: Search) -> None:
+def add_counters(total: Search, part: Search, is_component: bool = False) -> None:
     """Add a finished search's statistics to those of the search that it was a part of."""
-    for name, amount in part.statistics.items():
-        is_flag = isinstance(amount, bool)
-        total.statistics[name] = amount if is_flag else total.statistics.get(name, 0) + amount
+    add_statistics(total.statistics, part.statistics, is_component)
+    if has_hint_loss(total.statistics):
+        total.statistics[HINT_FOLLOWED] = False

@@ -3,15 +3,19 @@
 from abc import abstractmethod
 from typing import ClassVar
 
-from solvers.flat import FlatModel
+from solvers.flat import FlatModel, Linear, Table
 from solvers.flat.model import Hint
 from solvers.flat.overflow import MustFit, largest_reach, require_within
 from solvers.interface import Search
 from solvers.modelling.domain import Domain
+from solvers.modelling.hints import Propagation
 from solvers.search.general import LARGEST_MODEL, GeneralSolver
 
 _WIDE = 2**16  # A domain is wide if its least and greatest values are this far apart.
 _WIDE_COST = 100_000  # A cost with a wider range is optimised by our own descent, not by the library's.
+
+# How each of these libraries propagates, whatever it is asked.
+USUAL_STRENGTHS: dict[type, tuple[Propagation, ...]] = {Linear: ("bounds",), Table: ("domain",)}
 
 
 class PropagatingSolver(GeneralSolver):

@@ -2,6 +2,7 @@
 
 from solvers.backends.backtracking.search import BacktrackingSearch, BranchAndBound, Inference, Order, Values
 from solvers.flat import AllDifferent, Circuit, FlatModel, ForbiddenTable
+from solvers.flat.repertoire import Repertoire
 from solvers.interface import Search
 from solvers.search.general import GeneralSolver
 
@@ -15,6 +16,9 @@ class Backtracking(GeneralSolver):
         self.order = order
         self.values = values
         self.inference = inference
+
+    def _repertoire(self, model: FlatModel) -> Repertoire:
+        return Repertoire(orders=("anti-first-fail", "max-regret"), values=("median", "middle", "random"))
 
     def translate(self, model: FlatModel) -> Search:
         return BacktrackingSearch(model, self.order, self.values, self.inference)

@@ -10,6 +10,7 @@ Forward checking, and choosing the smallest domain first, are from Haralick and 
 
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from random import Random
 from typing import Literal, NamedTuple, TypeAlias, cast
 
 import solvers.flat as flat
@@ -19,7 +20,9 @@ from solvers.errors import unknown_kind
 from solvers.flat import FlatModel
 from solvers.flat.constraints import Basic
 from solvers.interface import Search
+from solvers.losses import record_hint_loss
 from solvers.problem import Solution
+from solvers.search.choices import in_order, regret
 
 Order: TypeAlias = Literal["static", "mrv"]
 
@@ -29,6 +32,8 @@ _SCORES: dict[str, Callable[[frozenset[int]], int]] = {
     "first-fail": len,
     "smallest": min,
     "largest": lambda domain: -max(domain),
+    "anti-first-fail": lambda domain: -len(domain),
+    "max-regret": lambda domain: -regret(domain),
 }
 
 Values: TypeAlias = Literal["static", "lcv"]
@@ -46,11 +51,11 @@ class Stage(NamedTuple):
 class Ordering:
     """Chooses the next variable: those of the model's hints first, then its outputs, then whatever is left.
 
-    It also knows which variables try their greatest value first.
+    It also knows the order in which each variable tries its values.
     """
 
     def __init__(self, model: FlatModel, order: Order) -> None:
-        self.descending = {variable for hint in model.hints if hint.values == "max" for variable in hint.variables}
+        self.value_orders = {variable: hint.values for hint in reversed(model.hints) for variable in hint.variables}
         self.stages = [Stage(hint.variables, hint.order) for hint in model.hints]
         taken = {variable for hint in model.hints for variable in hint.variables}
         self.outputs_first = taken.issubset(model.outputs)
@@ -137,8 +142,9 @@ class BacktrackingSearch(Search):
         self.hidden = set(self.variables).difference(model.outputs) if self.projects else set()
         self.choices: list[Choice] = []  # the stack that recursion would keep, with no limit on its depth
         self.nodes = self.backtracks = 0
-        if model.hints:
-            self.statistics["hint_followed"] = True
+        self.random = Random(0)
+        if model.hints and values == "lcv":
+            record_hint_loss(self.statistics, "the order of values was replaced by the least constraining")
 
     def solutions(self) -> Iterator[Solution]:
         try:
@@ -185,7 +191,7 @@ class BacktrackingSearch(Search):
     def choose(self) -> Choice:
         """The next variable, with its values in the order that they will be tried."""
         variable = self.ordering.next_variable(self.state)
-        values = sorted(self.state.domains[variable], reverse=variable in self.ordering.descending)
+        values = in_order(self.state.domains[variable], self.ordering.value_orders.get(variable, "min"), self.random)
         if self.values == "lcv" and len(values) > 1:
             values.sort(key=lambda value: -self.values_left_after(variable, value))
         return Choice(variable, values[::-1], len(values))
@@ -264,8 +270,9 @@ class BranchAndBound(BacktrackingSearch):
         self.hidden = set()  # other values of a hidden variable may cost less
         self.least, most = model.span(self.cost.variables, self.cost.coefficients)
         self.ceiling = AtMostRule(zip(self.cost.variables, self.cost.coefficients, strict=True), most)
-        hinted = {variable for hint in model.hints for variable in hint.variables}
-        self.ordering.descending |= {v for v, weight in self.ceiling.weights.items() if weight < 0} - hinted
+        for variable, weight in self.ceiling.weights.items():
+            if weight < 0:
+                self.ordering.value_orders.setdefault(variable, "max")
 
     def search(self) -> Iterator[Solution]:
         for values in super().search():

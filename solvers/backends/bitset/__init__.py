@@ -10,11 +10,12 @@ shards.py     a count for threads, a checkpoint or a cluster
 """
 
 import solvers.flat as flat
-from solvers.flat.flatten import flatten
+from solvers.flat.repertoire import Repertoire
 from solvers.interface import Search
 from solvers.problem import Problem
 from solvers.search.cores import thread_count
-from solvers.search.propagating import PropagatingSolver
+from solvers.search.general import GLOBALS
+from solvers.search.propagating import USUAL_STRENGTHS, PropagatingSolver
 from solvers.validation import integer
 
 
@@ -23,17 +24,7 @@ class Bitset(PropagatingSolver):
 
     requires = ("numba",)
     bits = 61
-    takes = (
-        flat.Absolute,
-        flat.AllDifferent,
-        flat.Circuit,
-        flat.Cumulative,
-        flat.Element,
-        flat.ForbiddenTable,
-        flat.Inverse,
-        flat.Maximum,
-        flat.Minimum,
-    )
+    takes = GLOBALS - {flat.LexLess, flat.NoOverlap, flat.Regular}
 
     def __init__(self, hint: bool = True, cache: int = 256, threads: int | None = None) -> None:
         """With `hint`, it follows the model's search hint. `threads` is how many a count may use.
@@ -43,6 +34,9 @@ class Bitset(PropagatingSolver):
         self.hint = hint
         self.cache = integer(cache, "cache", 0, 2**20)
         self.threads = thread_count(threads)
+
+    def _repertoire(self, model: flat.FlatModel) -> Repertoire | None:
+        return Repertoire(propagation={flat.AllDifferent: ("value",), **USUAL_STRENGTHS}) if self.hint else None
 
     def search_of(self, model: flat.FlatModel, optimize: bool) -> Search:
         from solvers.backends.bitset.search import BitsetSearch
@@ -54,7 +48,7 @@ class Bitset(PropagatingSolver):
         from solvers.backends.bitset.search import BitsetSearch
         from solvers.backends.bitset.shards import ModelShards
 
-        model = flatten(problem.to_model(), self.takes)
+        model = self._flattened(problem)
         if model.domains and not model.impossible:
             self._require_in_range(model)
         return ModelShards(problem, model, BitsetSearch(model, self.hint, self.cache << 20), self.threads)

@@ -6,8 +6,11 @@ import psutil
 
 import solvers.flat as flat
 from solvers.errors import Unsupported
+from solvers.flat.repertoire import Repertoire
 from solvers.interface import Search
-from solvers.search.propagating import PropagatingSolver
+from solvers.modelling.hints import Order
+from solvers.search.general import GLOBALS
+from solvers.search.propagating import USUAL_STRENGTHS, PropagatingSolver, is_wide
 
 _RESERVED = 33 * 2**30  # bytes of address space: 32 GiB for its heap, and room for its code and threads
 
@@ -19,23 +22,23 @@ class Choco(PropagatingSolver):
     modules = ("pychoco",)
     keeps_threads = True
     bits = 30  # it takes differences in 32 bits, and ends the whole process if one overflows
-    takes = (
-        flat.Absolute,
-        flat.AllDifferent,
-        flat.Circuit,
-        flat.Cumulative,
-        flat.Element,
-        flat.ForbiddenTable,
-        flat.Inverse,
-        flat.LexLess,
-        flat.Maximum,
-        flat.Minimum,
-        flat.NoOverlap,
-        flat.Regular,
-    )
+    takes = GLOBALS
 
     def __init__(self, hint: bool = True) -> None:
         self.hint = hint
+
+    def _repertoire(self, model: flat.FlatModel) -> Repertoire | None:
+        """Restarts cannot be turned off after the first solution, so they serve only for optimising."""
+        if not self.hint:
+            return None
+        strengths = {flat.AllDifferent: ("bounds", "domain"), **USUAL_STRENGTHS}
+        schedules = ("geometric", "luby") if model.cost else ()
+        if any(is_wide(domain) for domain in model.domains if domain):  # such a domain can lose only its ends
+            return Repertoire(("anti-first-fail",), (), schedules, strengths)
+        orders: list[Order] = ["anti-first-fail", "max-regret"]
+        if len(model.hints) == 1 and model.hints[0].values == "min":  # its dom/wdeg cannot be one stage of several
+            orders.append("dom-w-deg")
+        return Repertoire(orders, ("median", "middle", "random"), schedules, strengths)
 
     def search_of(self, model: flat.FlatModel, optimize: bool) -> Search:
         _require_address_space()

@@ -13,12 +13,14 @@ from solvers.modelling.domain import Domain
 from solvers.search.propagating import is_wide
 
 _OPERATORS = {"<=": "<=", "==": "=", "!=": "!="}
+_ALGORITHMS: dict[str | None, str] = {"bounds": "BC", "domain": "AC_REGIN"}  # of all-different
 
 
 class Encoding:
     """`variables` has Choco's variable for each of the model's, and `added` has the others."""
 
-    def __init__(self, model: flat.FlatModel) -> None:
+    def __init__(self, model: flat.FlatModel, hinted: bool = False) -> None:
+        self._hinted = hinted
         self.choco = pychoco.Model(check_constraints=False, check_views=False, check_monitors=False)
         self.domains = model.domains
         self.added: list[Any] = []
@@ -75,7 +77,9 @@ class Encoding:
                 yield choco.element(own[result], each(entries), own[index])
             case flat.AllDifferent(variables, offsets):
                 terms = list(map(choco.int_offset_view, each(variables), offsets))
-                yield choco.all_different(terms, "BC" if self._is_spread(variables, offsets) else "DEFAULT")
+                asked = constraint.propagation if self._hinted else None
+                algorithm = _ALGORITHMS.get(asked, "DEFAULT")
+                yield choco.all_different(terms, "BC" if self._is_spread(variables, offsets) else algorithm)
             case flat.Circuit(variables):
                 yield choco.circuit(each(variables))
             case flat.Inverse(forward, backward):

@@ -7,6 +7,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from random import Random
 from typing import Any
 
 from pychoco import backend
@@ -16,7 +17,9 @@ from solvers.backends.choco.encoding import Encoding
 from solvers.flat import FlatModel
 from solvers.flat.model import Hint
 from solvers.interface import Search
+from solvers.losses import record_hint_loss
 from solvers.problem import Solution
+from solvers.search.choices import in_order, regret
 from solvers.search.propagating import left_out, open_stages
 
 BURST = 2000  # nodes
@@ -28,14 +31,19 @@ class ChocoSearch(Search):
     """Counts and lists. It goes past pychoco's wrappers, which build a Python object for each solution."""
 
     def __init__(self, model: FlatModel, hinted: bool) -> None:
-        self._encoding = encoding = Encoding(model)
+        self._encoding = encoding = Encoding(model, hinted)
         self._solver = encoding.choco.get_solver()
         self._handle = self._solver._handle
         stages = open_stages(model) if hinted else []
-        if hinted and model.hints:
-            self.statistics["hint_followed"] = True
-        rest = encoding.each(left_out(model, stages)) + encoding.added
+        unstaged = left_out(model, stages)
+        if stages and stages[0].order == "dom-w-deg" and any(variable < model.declared for variable in unstaged):
+            record_hint_loss(self.statistics, "dom_w_deg also chose among the variables outside the hint")
+        rest = encoding.each(unstaged) + encoding.added
         self._calls_python = set_search(encoding, self._solver, stages, rest)
+        if model.restart and model.restart.schedule == "luby":
+            self._solver.set_luby_restart(model.restart.scale)
+        elif model.restart:
+            self._solver.set_geometrical_restart(model.restart.scale, model.restart.base)
 
     def solutions(self) -> Iterator[Solution]:
         try:
@@ -131,11 +139,19 @@ def _size(variable: Any) -> int:
     return int(variable.get_ub() - variable.get_lb() + 1)
 
 
+def _values_of(variable: Any) -> Sequence[int]:
+    if variable.has_enumerated_domain():
+        return list(variable.get_domain_values())
+    return range(variable.get_lb(), variable.get_ub() + 1)
+
+
 _KEYS: dict[str, Callable[[Any], int]] = {
     "input": lambda _: 0,
     "first-fail": _size,
     "smallest": lambda variable: variable.get_lb(),
     "largest": lambda variable: -variable.get_ub(),
+    "anti-first-fail": lambda variable: -_size(variable),
+    "max-regret": lambda variable: -regret(_values_of(variable)),
 }
 
 
@@ -144,15 +160,17 @@ def set_search(encoding: Encoding, solver: Any, stages: Sequence[Hint], rest: li
 
     pychoco takes one strategy, not a sequence of them, and that one must cover every variable.
     """
-    if not stages:
+    if not stages or stages[0].order == "dom-w-deg":
+        staged = [variable for stage in stages for variable in encoding.each(stage.variables)]
         # The method of this name prints its arguments.
-        backend.set_dom_over_w_deg_search(solver._handle, make_intvar_array(rest or encoding.variables))
+        backend.set_dom_over_w_deg_search(solver._handle, make_intvar_array(staged + rest or encoding.variables))
         return False
-    if all(stage.order == "input" for stage in stages):
+    tries_ends = all(stage.values in ("min", "max") for stage in stages)
+    if tries_ends and all(stage.order == "input" for stage in stages):
         staged = [variable for stage in stages for variable in _best_value_least(encoding, stage)]
         solver.set_input_order_lb_search(*staged, *rest)
         return False
-    if len(stages) == 1 and stages[0].order == "first-fail":
+    if tries_ends and len(stages) == 1 and stages[0].order == "first-fail":
         factor = max(map(_size, encoding.each(stages[0].variables)))
         if all(factor * (abs(variable.get_lb()) + abs(variable.get_ub())) <= _LARGEST // 2 for variable in rest):
             stretched = [_stretched(encoding.choco, variable, factor) for variable in rest]
@@ -178,7 +196,8 @@ def _stretched(choco: Any, variable: Any, factor: int) -> Any:
 def _choose_in_python(encoding: Encoding, solver: Any, stages: Sequence[Hint], rest: list[Any]) -> None:
     groups = [(encoding.each(stage.variables), _KEYS[stage.order]) for stage in stages]
     groups.append((rest, _KEYS["input"]))
-    greatest_first = {id(each) for stage in stages if stage.values == "max" for each in encoding.each(stage.variables)}
+    value_orders = {id(each): stage.values for stage in stages for each in encoding.each(stage.variables)}
+    random = Random(0)
 
     def next_variable(_: list[Any]) -> Any:
         for variables, key in groups:
@@ -187,6 +206,11 @@ def _choose_in_python(encoding: Encoding, solver: Any, stages: Sequence[Hint], r
         return None
 
     def first_value(variable: Any) -> Any:
-        return variable.get_ub() if id(variable) in greatest_first else variable.get_lb()
+        order = value_orders.get(id(variable), "min")
+        if order == "max":
+            return variable.get_ub()
+        if order == "min" or not variable.has_enumerated_domain():
+            return variable.get_lb()
+        return in_order(variable.get_domain_values(), order, random)[0]
 
     solver.set_custom_search([each for variables, _ in groups for each in variables], next_variable, first_value)

@@ -1,17 +1,17 @@
 """OR-Tools CP-SAT. encoding.py translates a model, and search.py runs the solver."""
 
-from typing import ClassVar
+from typing import Any
 
 import solvers.flat as flat
+from solvers.backends.cpsat.parameters import REFUSED, checked
+from solvers.errors import InputError
 from solvers.flat import FlatModel
+from solvers.flat.repertoire import Repertoire
 from solvers.interface import Search
 from solvers.search.cores import thread_count
-from solvers.search.general import LARGEST_MODEL, GeneralSolver
+from solvers.search.general import GLOBALS, LARGEST_MODEL, GeneralSolver
 from solvers.search.splitting import Split
 from solvers.validation import integer
-
-_SHARED_SEARCH = "several workers on one enumeration lose and repeat solutions; use threads"
-_PARTIAL = "the count would be partial; use --timeout or --limit"
 
 
 class CpSat(GeneralSolver):
@@ -20,43 +20,43 @@ class CpSat(GeneralSolver):
     requires = ("ortools",)
     scope = f"any model, and any puzzle whose model has at most {LARGEST_MODEL:,} values"
     lists_domains = False
-    takes = (
-        flat.Absolute,
-        flat.AllDifferent,
-        flat.Circuit,
-        flat.Cumulative,
-        flat.Element,
-        flat.ForbiddenTable,
-        flat.Inverse,
-        flat.Maximum,
-        flat.Minimum,
-        flat.NoOverlap,
-        flat.Regular,
-    )
-    refused_options: ClassVar = {
-        "workers": _SHARED_SEARCH,
-        "num_workers": _SHARED_SEARCH,
-        "num_search_workers": _SHARED_SEARCH,
-        "keep_all_feasible_solutions_in_presolve": "without it, presolve removes solutions",
-        "enumerate_all_solutions": "counting needs it",
-        "max_time_in_seconds": _PARTIAL,
-        "stop_after_first_solution": _PARTIAL,
-    }
+    takes = GLOBALS - {flat.LexLess}
+    refused_options = REFUSED
+    _has_more_options = True
 
     def __init__(
-        self, tuned: bool = True, split: Split = "auto", threads: int | None = 1, seed: int = 0, hint: bool = False
+        self,
+        tuned: bool = True,
+        split: Split = "auto",
+        threads: int | None = 1,
+        seed: int = 0,
+        hint: bool = False,
+        **own: Any,
     ) -> None:
         """`tuned=False` is the tutorial's way: integer variables, default parameters and one search.
 
-        With `hint`, it follows the model's search hint in place of its own search.
+        With `hint`, it follows the model's search hint in place of its own search. Any other keyword is one of
+        CP-SAT's `own` parameters. Raises InputError for one that is unknown, or could make an answer partial or wrong.
         """
         self.tuned = tuned
         self.threads = thread_count(threads)
-        self.seed = integer(seed, "seed", 0)
+        self.parameters = checked(own, ["tuned", "split", "threads", "seed", "hint"]) if own else {}
+        self.seed = integer(self.parameters.get("random_seed", seed), "seed", 0)
+        if hint and "search_branching" in own:
+            raise InputError("cpsat follows a hint by setting search_branching, so give only one of the two")
         self.hint = hint
         self.split: Split = "auto" if tuned else 0
         if split != "auto":
             self.split = integer(split, "split", 0)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return super().options | self.parameters
+
+    def _repertoire(self, model: FlatModel) -> Repertoire | None:
+        if not self.hint:
+            return None
+        return Repertoire(orders=("anti-first-fail",), values=("split", "reverse-split", "split-random"))
 
     def translate(self, model: FlatModel) -> Search:
         from solvers.backends.cpsat.search import CpSatSearch

@@ -23,8 +23,15 @@ _ORDERS = {
     "first-fail": cp_model.CHOOSE_MIN_DOMAIN_SIZE,
     "smallest": cp_model.CHOOSE_LOWEST_MIN,
     "largest": cp_model.CHOOSE_HIGHEST_MAX,
+    "anti-first-fail": cp_model.CHOOSE_MAX_DOMAIN_SIZE,
 }
-_VALUES = {"min": cp_model.SELECT_MIN_VALUE, "max": cp_model.SELECT_MAX_VALUE}
+_VALUES = {
+    "min": cp_model.SELECT_MIN_VALUE,
+    "max": cp_model.SELECT_MAX_VALUE,
+    "split": cp_model.SELECT_LOWER_HALF,
+    "reverse-split": cp_model.SELECT_UPPER_HALF,
+    "split-random": cp_model.SELECT_RANDOM_HALF,
+}
 
 
 class Encoding:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from ortools.sat.python import cp_model
 
 from solvers.backends.cpsat.encoding import Encoding, without_taken_values
+from solvers.backends.cpsat.parameters import ONLY_TO_OPTIMIZE, set_parameters
 from solvers.errors import Unsupported
 from solvers.flat import AllDifferent, FlatModel
 from solvers.interface import Search, taking
@@ -48,6 +49,9 @@ class CpSatSearch(SplitSearch):
     patience = 200
 
     def __init__(self, model: FlatModel, options: "CpSat") -> None:
+        for name in ONLY_TO_OPTIMIZE:
+            if options.parameters.get(name):
+                raise Unsupported(f"can only optimise with {name}: a listing would lose or repeat solutions")
         self.options = options
         self.threads = options.threads
         self.hinted = options.hint and bool(model.hints)
@@ -62,8 +66,6 @@ class CpSatSearch(SplitSearch):
         self.encoding = Encoding(model, self.clausal, self.hinted)
         can_split = self.encoding.can_exclude and not self.hinted
         super().__init__(model, 0 if options.split == "auto" and not can_split else options.split)
-        if self.hinted:
-            self.statistics["hint_followed"] = True
         self.exhaustive = False
         self.running: set[cp_model.CpSolver] = set()
         proto = self.encoding.model.proto
@@ -93,7 +95,7 @@ class CpSatSearch(SplitSearch):
             parameters |= LEAN
         if self.hinted or (plentiful and self.exhaustive):
             parameters["search_branching"] = cp_model.FIXED_SEARCH
-        return solver_with(self.options.seed, parameters | self.encoding.needed_parameters)
+        return solver_with(self.options, parameters, self.encoding.needed_parameters)
 
     def solutions_in(self, part: Part) -> Iterator[Solution]:
         if not self.exhaustive:
@@ -125,8 +127,7 @@ class CpSatOptimum(Search):
         parameters: dict[str, Any] = {"num_workers": options.threads, "absolute_gap_limit": 0}
         if hinted:
             parameters |= {"num_workers": 1, "search_branching": cp_model.FIXED_SEARCH}
-            self.statistics["hint_followed"] = True
-        self._solver = solver_with(options.seed, parameters | self._encoding.needed_parameters)
+        self._solver = solver_with(options, parameters, self._encoding.needed_parameters)
         self._solver.best_bound_callback = self._proved
         proto = self._encoding.model.proto
         self.statistics.update(variables=len(proto.variables), constraints=len(proto.constraints))
@@ -146,12 +147,15 @@ class CpSatOptimum(Search):
         return self._least
 
 
-def solver_with(seed: int, parameters: Mapping[str, Any]) -> cp_model.CpSolver:
+def solver_with(options: "CpSat", chosen: Mapping[str, Any], needed: Mapping[str, Any]) -> cp_model.CpSolver:
+    """The user's parameters replace those that we have `chosen`, but never those `needed` against overflow."""
+    for name, value in needed.items():
+        if options.parameters.get(name, value) != value:
+            raise Unsupported(f"needs {name}={str(value).lower()} on this model, or its large numbers could overflow")
     solver = cp_model.CpSolver()
-    solver.parameters.random_seed = seed % 2**31
+    solver.parameters.random_seed = options.seed % 2**31
     solver.parameters.catch_sigint_signal = False  # its own handler would pass a partial count off as the end
-    for name, value in parameters.items():
-        setattr(solver.parameters, name, value)
+    set_parameters(solver, {**chosen, **options.parameters, **needed})
     return solver
 
 

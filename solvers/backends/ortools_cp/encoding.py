@@ -17,10 +17,11 @@ from solvers.search.propagating import is_wide
 class Encoding:
     """`variables` has the library's variable for each of the model's."""
 
-    def __init__(self, model: flat.FlatModel, bounds: bool) -> None:
+    def __init__(self, model: flat.FlatModel, bounds: bool, hinted: bool = False) -> None:
         self.solver = pywrapcp.Solver("cpbench")
         self._domains = model.domains
         self._bounds = bounds
+        self._hinted = hinted
         self.variables = list(map(self._declare, model.domains))
         for constraint in model.constraints:
             for translated in self._translated(constraint):
@@ -75,8 +76,8 @@ class Encoding:
                 yield solver.MinEquality(each(operands), own[result])
             case flat.Element(result, index, entries):
                 yield solver.ElementEquality(each(entries), own[index], own[result])
-            case flat.AllDifferent(variables, offsets):
-                yield self._all_different(variables, offsets)
+            case flat.AllDifferent():
+                yield self._all_different(constraint)
             case flat.Circuit(variables):
                 yield solver.Circuit(each(variables))
             case flat.Inverse(forward, backward):
@@ -99,8 +100,11 @@ class Encoding:
         """Not by ScalProdEquality, which loses a solution of x + y == -1 where both are -1 or 0."""
         return RELATIONS[linear.relation](self.total(linear.variables, linear.coefficients), linear.bound)
 
-    def _all_different(self, variables: Sequence[int], offsets: Sequence[int]) -> Any:
-        terms = [(variable + offset).Var() for variable, offset in zip(self.each(variables), offsets, strict=True)]
+    def _all_different(self, constraint: flat.AllDifferent) -> Any:
+        pairs = zip(self.each(constraint.variables), constraint.offsets, strict=True)
+        terms = [(variable + offset).Var() for variable, offset in pairs]
+        if self._hinted and constraint.propagation:
+            return self.solver.AllDifferent(terms, constraint.propagation != "value")
         return self.solver.AllDifferent(terms, self._bounds)
 
     def _table(self, variables: Sequence[int], rows: Sequence[Sequence[int]]) -> Iterable[Any]:

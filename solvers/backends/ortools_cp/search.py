@@ -8,7 +8,9 @@ from ortools.constraint_solver.pywrapcp import Solver as Library
 from solvers.backends.ortools_cp.encoding import Encoding
 from solvers.flat import FlatModel
 from solvers.flat.model import Hint
-from solvers.interface import Search
+from solvers.interface import Search, taking
+from solvers.losses import record_restarts_dropped
+from solvers.modelling.hints import Restart
 from solvers.problem import Solution
 from solvers.search.propagating import is_wide, left_out, open_stages
 
@@ -17,8 +19,17 @@ _ORDERS = {
     "first-fail": Library.CHOOSE_MIN_SIZE,
     "smallest": Library.CHOOSE_LOWEST_MIN,
     "largest": Library.CHOOSE_HIGHEST_MAX,
+    "anti-first-fail": Library.CHOOSE_MAX_SIZE,
+    "max-regret": Library.CHOOSE_MAX_REGRET_ON_MIN,
 }
-_VALUES = {"min": Library.ASSIGN_MIN_VALUE, "max": Library.ASSIGN_MAX_VALUE}
+_VALUES = {
+    "min": Library.ASSIGN_MIN_VALUE,
+    "max": Library.ASSIGN_MAX_VALUE,
+    "middle": Library.ASSIGN_CENTER_VALUE,
+    "random": Library.ASSIGN_RANDOM_VALUE,
+    "split": Library.SPLIT_LOWER_HALF,
+    "reverse-split": Library.SPLIT_UPPER_HALF,
+}
 _HALVES = {"min": Library.SPLIT_LOWER_HALF, "max": Library.SPLIT_UPPER_HALF}
 _MOST_SOLUTIONS = 2**63 - 1
 
@@ -31,8 +42,6 @@ class OrToolsSearch(Search):
         self._encoding = encoding
         self._solver = solver = encoding.solver
         stages = open_stages(model) if hinted else []
-        if hinted and model.hints:
-            self.statistics["hint_followed"] = True
         phases = list(map(self._phase, stages))
         rest = left_out(model, stages)
         outputs = set(model.outputs)
@@ -59,13 +68,39 @@ class OrToolsSearch(Search):
     def _phase(self, stage: Hint) -> Any:
         """Halving a wide domain tries its values in the same order, and lets bounds rule out many at once."""
         has_wide = any(is_wide(self._model.domains[variable]) for variable in stage.variables)
-        values = _HALVES if has_wide else _VALUES
+        values = _VALUES | _HALVES if has_wide else _VALUES
         return self._solver.Phase(self._encoding.each(stage.variables), _ORDERS[stage.order], values[stage.values])
 
     def solutions(self) -> Iterator[Solution]:
+        if self._model.restart is None:
+            return self._found(self._monitors)
+        if self._monitors:
+            return self._found([*self._monitors, self._restarter(self._model.restart)])
+        return self._first_and_rest(self._model.restart)
+
+    def _restarter(self, restart: Restart) -> Any:
+        if restart.schedule == "luby":
+            return self._solver.LubyRestart(restart.scale)
+        return self._solver.ConstantRestart(restart.scale)
+
+    def _first_and_rest(self, restart: Restart) -> Iterator[Solution]:
+        """A restart would find the same solutions again, so only the search for the first has restarts."""
+        with taking(self._found([self._restarter(restart)]), 1) as solutions:
+            first = next(solutions, None)
+        if first is None:
+            return
+        yield first
+        record_restarts_dropped(self.statistics, restart.name)
+        compared = self._model.outputs if self.projects else range(len(first))
+        with taking(self._found([])) as solutions:
+            for solution in solutions:
+                if any(solution[variable] != first[variable] for variable in compared):
+                    yield solution
+
+    def _found(self, monitors: Sequence[Any]) -> Iterator[Solution]:
         solver = self._solver
         variables = self._encoding.variables
-        solver.NewSearch(self._plan, self._monitors)
+        solver.NewSearch(self._plan, monitors)
         try:
             while solver.NextSolution():
                 yield tuple([variable.Value() for variable in variables])
@@ -75,6 +110,8 @@ class OrToolsSearch(Search):
 
     def count(self, limit: int | None = None) -> int:
         solver = self._solver
+        if self._model.restart:
+            record_restarts_dropped(self.statistics, self._model.restart.name)
         # Without a collector it stops at the first solution. This one holds no variable, and so costs nothing.
         monitors = [solver.LastSolutionCollector()]
         if limit is not None:

@@ -9,8 +9,7 @@ from collections.abc import Iterator, Sequence
 from math import inf, isqrt
 from typing import Any, TypeAlias
 
-from solvers.errors import InputError
-from solvers.errors import Unreadable
+from solvers.errors import InputError, Unreadable
 from solvers.formats.flatzinc.parser import Document
 from solvers.formats.flatzinc.predicates import FUNCTIONS
 from solvers.formats.flatzinc.signatures import Checked, Conditions

@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
-from typing import Any
 
 from solvers.errors import InputError
 from solvers.flat.repertoire import BASIC

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from itertools import combinations
 from typing import ClassVar
@@ -13,9 +13,9 @@ from solvers.flat.constraints import Constraint
 from solvers.flat.flatten import flatten
 from solvers.flat.model import Cost, FlatModel, Hint
 from solvers.formats.flatzinc.bounds import declare
-from solvers.formats.flatzinc.hints import ORDER_NAMES, VALUES_NAMES
 from solvers.modelling.domain import Domain, Span
 from solvers.modelling.expression import Sum
+from solvers.modelling.hints import ORDER_NAMES, PROPAGATION_NAMES, VALUES_NAMES, Propagation
 from solvers.modelling.model import Model
 from solvers.problem import Problem
 
@@ -39,7 +39,7 @@ def write(problem: Problem) -> Iterator[str]:
         return
     translation = Translation(model)
     stages = [translation.stage(hint) for hint in model.hints if hint.variables]
-    yield from translation.lines(model.outputs, stages)
+    yield from translation.lines(model.outputs, stages, restarts=True)
 
 
 def heading(problem: Problem, stated: Model) -> Iterator[str]:
@@ -103,6 +103,7 @@ class Translation:
     """
 
     takes: ClassVar[Collection[type]] = (flat.Absolute, flat.Circuit, flat.Element, flat.Maximum, flat.Minimum)
+    propagation_names: ClassVar[Mapping[Propagation, str]] = PROPAGATION_NAMES
 
     def __init__(self, model: FlatModel) -> None:
         self.model = model
@@ -110,8 +111,11 @@ class Translation:
         self.integers: dict[int, str] = {}  # the names of the variables that are used as integers
         self.booleans: dict[int, str] = {}
         self._constraints: list[str] = []
+        self._asked: Propagation | None = None  # of the constraint that is being added
         for constraint in model.constraints:
+            self._asked = getattr(constraint, "propagation", None)
             self.add(constraint)
+        self._asked = None
         self._goal = self._goal_for(model.cost) if model.cost else "satisfy"
 
     # Variables
@@ -135,6 +139,9 @@ class Translation:
     # Constraints
 
     def post(self, name: str, *arguments: object, annotation: str = "") -> None:
+        """The `annotation` gives way to a strength of propagation that the model asks for."""
+        if self._asked:
+            annotation = self.propagation_names[self._asked]
         annotated = annotation and f" :: {annotation}"
         self._constraints.append(f"constraint {name}({','.join(map(str, arguments))}){annotated};")
 
@@ -151,6 +158,7 @@ class Translation:
                 negative = [self.boolean(variable) for variable, wanted in constraint.parts if not wanted]
                 self.post("bool_clause", array(positive), array(negative))
             case flat.Table(variables, rows):
+                self.model.decomposed["table"] += 1
                 row = integer(self.new_variable(Domain.between(1, len(rows))))
                 for variable, column in zip(variables, zip(*rows, strict=True), strict=True):
                     self.post("array_int_element", row, array(column), integer(variable))
@@ -210,6 +218,7 @@ class Translation:
     def _add_circuit(self, successors: Sequence[int]) -> None:
         """Node 0 is at place 0, and each node's successor is one place further on. Only the last leads back."""
         self.model.decomposed["circuit"] += 1
+        self._asked = None
         nodes = len(successors)
         for one, other in combinations(successors, 2):
             if self.domains[one] & self.domains[other]:
@@ -239,8 +248,13 @@ class Translation:
         variables = self.integer_array(hint.variables)
         return f"int_search({variables},{ORDER_NAMES[hint.order]},{VALUES_NAMES[hint.values]},complete)"
 
-    def lines(self, outputs: Sequence[int], stages: Sequence[str], as_one_array: bool = False) -> Iterator[str]:
-        """The outputs are printed one by one, or more briefly as the array SHOWN."""
+    def lines(
+        self, outputs: Sequence[int], stages: Sequence[str], as_one_array: bool = False, restarts: bool = False
+    ) -> Iterator[str]:
+        """The outputs are printed one by one, or more briefly as the array SHOWN.
+
+        The model's restarts are written only with `restarts`, since a solver that lists would repeat solutions.
+        """
         shown = self.integer_array(outputs)
         for variable in self.booleans:
             if self.domains[variable] != _BOOLEAN:
@@ -259,6 +273,8 @@ class Translation:
                 yield f"constraint bool2int({name},{self.integers[variable]});"
         yield from self._constraints
         search = f":: seq_search({array(stages)}) " if stages else ""
+        if restarts and self.model.restart:
+            search += f":: {self.model.restart.annotation} "
         yield f"solve {search}{self._goal};"
 
     def _gaps(self) -> Iterator[str]:

@@ -12,7 +12,6 @@ from solvers.errors import Unsupported
 from solvers.flat.components import scope_of
 from solvers.flat.constraints import Constraint
 from solvers.flat.model import Cost, FlatModel, Hint
-from solvers.formats.flatzinc.hints import ORDER_NAMES, VALUES_NAMES
 from solvers.formats.flatzinc.writer import SHOWN, flattened, heading, is_link
 from solvers.formats.minizinc.declarations import (
     Declaration,
@@ -22,6 +21,7 @@ from solvers.formats.minizinc.declarations import (
     identifiers_for,
     one_by_one,
 )
+from solvers.modelling.hints import ORDER_NAMES, VALUES_NAMES
 from solvers.problem import Problem
 
 _OUTPUT = " :: add_to_output"
@@ -200,7 +200,7 @@ class MiniZincWriting:
         return f"{self._sum(added)} {relation} {self._sum(subtracted, linear.bound)}"
 
     def _regular(self, regular: flat.Regular) -> str:
-        """MiniZinc's automata read the symbols 1, 2 and so on. Other values are read as their places in the alphabet."""
+        """MiniZinc's automata read the symbols 1, 2 and so on. Other values are numbered in order."""
         alphabet, moves, accepting = regular.numbered_from_one()
         automaton = (len(moves), len(alphabet), _matrix(moves), 1, "{" + ", ".join(map(str, accepting)) + "}")
         symbols = self._array(regular.variables)
