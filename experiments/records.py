@@ -142,6 +142,14 @@ class Answer(Record):
 
 
 @dataclass(kw_only=True)
+class Stopped(Answer):
+    """What `count` and `solve` report of a search that met a limit or gave up."""
+
+    cpu_seconds: float | None = None
+    peak_memory_bytes: int | None = None
+
+
+@dataclass(kw_only=True)
 class Run(Answer):
     """One timed repetition."""
 
@@ -158,6 +166,8 @@ class Run(Answer):
     jobs: int = 1
     host: str = ""
     machine: str = ""
+    program_starts: int | None = None  # how often it started an outside program
+    start_up_seconds: float | None = None  # what that program takes on a trivial instance
 
 
 @dataclass(kw_only=True)

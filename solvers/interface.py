@@ -41,12 +41,10 @@ class Search:
     `bound` are optional.
     """
 
-    projects = (
-        False  # whether it gives each assignment of a model's outputs once, whatever the hidden variables are
-    )
+    projects = False  # whether it gives each assignment of a model's outputs once, whatever the hidden variables are
 
     @cached_property
-    def statistics(self) -> dict[str, int | float]:
+    def statistics(self) -> dict[str, Any]:
         """Counters such as `nodes`. They are read once the search has ended or been closed."""
         return {}
 
@@ -66,7 +64,7 @@ class Search:
         with taking(self.solutions(), limit) as solutions:
             sample = list(islice(solutions, SAMPLE_SIZE.get()))
             keep_sample(self, sample)
-            return len(sample) + sum(1 for _ in solutions)
+            return count_up(self, solutions, len(sample))
 
     def progress(self) -> float | None:
         """The share of the work done, from 0 to 1, if known. Another thread asks, while `count` runs."""
@@ -85,6 +83,26 @@ def keep_sample(search: Search, solutions: Sequence[Solution]) -> None:
 def kept_sample(search: Search) -> Sequence[Solution]:
     """What `keep_sample` kept. It is empty if the search did not look at its solutions."""
     return getattr(search, "_count_sample", ())
+
+
+def keep_found(search: Search, found: int | None) -> None:
+    """Keep how many solutions a count has come across, for the harness to store if the count is cut short."""
+    vars(search)["_found_so_far"] = found
+
+
+def found_by(search: Search) -> int | None:
+    """What `keep_found` kept. It is None if the search cannot say."""
+    return getattr(search, "_found_so_far", None)
+
+
+def count_up(search: Search, solutions: Iterator[object], found: int = 0) -> int:
+    """The number of these solutions, added to those already `found`. It is kept even if the count is cut short."""
+    try:
+        for _ in solutions:
+            found += 1
+    finally:
+        keep_found(search, found)
+    return found
 
 
 class Optimum(NamedTuple):
@@ -111,6 +129,7 @@ class Solver(ABC):
     keeps_threads: ClassVar[bool] = False  # whether its library has threads of its own, which a fork would lose
     caveat: ClassVar[str] = ""  # what a report must say of its answers, worded to follow its name
     refused_options: ClassVar[Mapping[str, str]] = {}  # the options that it refuses, each with the reason
+    _has_more_options: ClassVar[bool] = False  # whether its constructor takes other keywords, and checks them itself
 
     @abstractmethod
     def supports(self, problem: Problem) -> bool:

@@ -4,14 +4,15 @@ import pickle
 import select
 import socket
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from threading import Lock
 from typing import Any, Literal, TypeAlias
 
 from experiments.records import Status
 
 # What a message does to the job's time limit. A number starts the clock with that many seconds already spent.
-Clock: TypeAlias = Literal["start", "stop"] | float | None
+# With "program", the job holds an outside program to the limit itself, and our work for it has a limit of its own.
+Clock: TypeAlias = Literal["start", "program", "stop"] | float | None
 
 _LENGTH = struct.Struct("!Q")
 _READ_SIZE = 1 << 20
@@ -24,9 +25,10 @@ class Failure(Exception):
     status: Status
     message: str
     bad_input: bool = False
+    measured: dict[str, Any] = field(default_factory=dict)  # fields of the run, as far as it got
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Failure, (self.status, self.message, self.bad_input)
+        return Failure, (self.status, self.message, self.bad_input, self.measured)
 
 
 class Channel:
@@ -38,6 +40,10 @@ class Channel:
         self._sending = Lock()
         self._poller = select.poll()
         self._poller.register(connection, select.POLLIN)
+
+    @property
+    def is_sending(self) -> bool:
+        return self._sending.locked()
 
     def send(self, message: Any = None, clock: Clock = None) -> None:
         self.send_pickled(pickle.dumps((clock, message), pickle.HIGHEST_PROTOCOL))

@@ -2,7 +2,6 @@
 
 import math
 import os
-import re
 import resource
 import signal
 import socket
@@ -10,22 +9,26 @@ import subprocess
 import sys
 from collections.abc import Callable, Generator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from time import monotonic, process_time
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import cloudpickle
 import psutil
 
-from experiments.isolation.channel import Channel, Failure
+from experiments.isolation.channel import Channel, Clock, Failure
 from experiments.isolation.server import DONE, IN_SERVER, NUMBER, main
 from experiments.units import format_bytes
+from solvers.search.usage import bytes_of, cpu_seconds_of, family_of, high_water_mark, own_peak_memory
 from solvers.sources import ROOT
+from solvers.stopwatch import moment_after
 
+# A job whose `stops_when_asked` is true gets SIGINT at its time limit, and a moment to say how far it got.
 Job: TypeAlias = Callable[[Channel], None]
 
 UNTIMED_SECONDS = 600.0  # the most that a job with a time limit may spend with its clock stopped
+_LEAST_FOR_OUR_WORK = 60.0  # seconds, to translate for an outside program and to check its answers
 _POLL_SECONDS = 0.02
 _POLLS_PER_SCAN = 5  # finding descendants costs milliseconds, so it is not done at every poll
 
@@ -51,15 +54,21 @@ class Limits:
     seconds: float | None = None
     memory: int | None = None  # resident bytes, over the job and its descendants
 
-    def enforce(self, seconds: float, memory: int) -> None:
-        """For a job that has ended, since it can pass a limit between two polls."""
-        if self.seconds and seconds > self.seconds:
-            raise self.out_of_time()
+    def enforce(self, memory: int) -> None:
+        """For a search that has ended, since it can pass the memory limit between two polls."""
         if self.memory and memory > self.memory:
             raise self.out_of_memory()
 
     def out_of_time(self) -> Failure:
         return Failure("timeout", f"no answer within {self.seconds:g} s")
+
+    @property
+    def for_our_work(self) -> float:
+        """The seconds that we may spend on an outside program's run, beside its own."""
+        return max(_LEAST_FOR_OUR_WORK, self.seconds or math.inf)
+
+    def out_of_our_time(self) -> Failure:
+        return Failure("timeout", f"cpbench took more than {self.for_our_work:g} s to translate for it and check it")
 
     def out_of_memory(self) -> Failure:
         return Failure("memory", f"more than {format_bytes(self.memory or 0)} of memory")
@@ -118,7 +127,7 @@ class Worker:
                 channel = Channel(ours)
                 with suppress(ConnectionError):  # if it has died, supervising finds out how
                     channel.send_pickled(payload)
-                ending = yield from _supervise(channel, pid, limits)
+                ending = yield from _supervise(channel, pid, limits, getattr(job, "stops_when_asked", False))
             except (EOFError, ConnectionError):
                 self.close()
                 raise Failure("error", "its worker process died") from None
@@ -156,12 +165,16 @@ class Worker:
         self._control.close()  # not in close(), since another thread may still be reading it
 
 
-def _supervise(channel: Channel, pid: int, limits: Limits) -> Generator[Any, None, str | Failure | None]:
+def _supervise(
+    channel: Channel, pid: int, limits: Limits, stops_when_asked: bool
+) -> Generator[Any, None, str | Failure | None]:
     """Relay messages until the job ends or must be ended. None means that it died."""
+    limit = limits.seconds or math.inf
     untimed = UNTIMED_SECONDS if limits.seconds else math.inf
+    allowed = {"start": limit, "program": limit + limits.for_our_work, "stop": untimed}
     deadline = monotonic() + untimed
     next_poll = monotonic() + _POLL_SECONDS
-    memory = _Memory(pid)
+    usage = _Usage(pid)
     while True:
         # The clock is read first, so that all that the job sent in time is seen before it is judged late.
         now = monotonic()
@@ -171,38 +184,94 @@ def _supervise(channel: Channel, pid: int, limits: Limits) -> Generator[Any, Non
             return None
         for clock, message in messages:
             if isinstance(clock, float):
-                deadline = monotonic() + (limits.seconds or math.inf) - clock
+                deadline = monotonic() + limit - clock
             elif clock:
-                deadline = monotonic() + (limits.seconds or math.inf if clock == "start" else untimed)
-            if isinstance(message, Failure) or (clock == "stop" and isinstance(message, str)):
-                return message
+                deadline = monotonic() + allowed[clock]
+            if clock in ("start", "program"):
+                usage.begin(of_program=clock == "program")
+            if _is_ending(clock, message):
+                return cast(str | Failure, message)
             if message is not None:
                 yield message
         if now > deadline:
-            return limits.out_of_time()
+            failure = limits.out_of_our_time() if usage.of_program else limits.out_of_time()
+            failure.measured = usage.so_far() | {"build_seconds": None, "solve_seconds": limits.seconds}
+            if stops_when_asked:
+                return (yield from _last_words(channel, pid, moment_after(limit))) or failure
+            return failure
         if limits.memory and now > next_poll:
             next_poll = now + _POLL_SECONDS
-            if memory.resident() > limits.memory:
-                return limits.out_of_memory()
+            if usage.resident() > limits.memory:
+                return replace(limits.out_of_memory(), measured=usage.so_far())
 
 
-class _Memory:
+def _is_ending(clock: Clock, message: Any) -> bool:
+    return isinstance(message, Failure) or (clock == "stop" and isinstance(message, str))
+
+
+def _last_words(channel: Channel, pid: int, seconds: float) -> Generator[Any, None, Failure | None]:
+    """Interrupt a job that is out of time. Returns its own account, if it gives one within so many seconds."""
+    deadline = monotonic() + seconds
+    with suppress(EOFError, ProcessLookupError):
+        while (left := deadline - monotonic()) > 0:
+            os.kill(pid, signal.SIGINT)
+            for clock, message in channel.receive(min(left, _POLL_SECONDS)):
+                if isinstance(message, Failure):
+                    return message
+                if _is_ending(clock, message) or clock in ("start", "program"):  # it has gone on to something else
+                    return None
+                if message is not None:
+                    yield message
+    return None
+
+
+class _Usage:
+    """What a job and its descendants use, as seen from outside."""
+
     def __init__(self, pid: int) -> None:
         self._pid = pid
         self._polls = 0
         self._family: list[psutil.Process] = []
+        self._began = monotonic()
+        self._cpu_before: float | None = None
+        self.of_program = False
+
+    def begin(self, of_program: bool) -> None:
+        """A search begins. A batch has thousands of quick ones, so the processor time is not read for each."""
+        self.of_program = of_program
+        if self._cpu_before is None or monotonic() > self._began + _POLL_SECONDS:
+            self._began = monotonic()
+            with suppress(psutil.Error):
+                self._cpu_before = cpu_seconds_of([psutil.Process(self._pid)])
 
     def resident(self) -> int:
-        total = 0
-        with suppress(psutil.Error):
-            if self._polls % _POLLS_PER_SCAN == 0:
-                job = psutil.Process(self._pid)
-                self._family = [job, *job.children(recursive=True)]
+        """A program and our work for it each have the memory limit to themselves."""
+        if self._polls % _POLLS_PER_SCAN == 0:
+            self._family = family_of(self._pid)
         self._polls += 1
-        for process in self._family:
-            with suppress(psutil.Error):
-                total += process.memory_info().rss
-        return total
+        job = _resident(self._family[:1])
+        descendants = _resident(self._family[1:])
+        return max(job, descendants) if self.of_program else job + descendants
+
+    def so_far(self) -> dict[str, Any]:
+        """As fields of a run, for a job that cannot say."""
+        family = family_of(self._pid)
+        cpu_before = self._cpu_before or 0.0
+        if self.of_program:
+            family = family[1:]
+            cpu_before = 0.0
+        if not family:
+            return {}
+        peak = sum(high_water_mark(process.pid) for process in family) or _resident(family)
+        return {"cpu_seconds": max(0.0, cpu_seconds_of(family) - cpu_before), "peak_memory_bytes": peak}
+
+
+def _resident(processes: list[psutil.Process]) -> int:
+    total = 0
+    for process in processes:
+        with suppress(psutil.Error):
+            total += process.memory_info().rss
+    return total
 
 
 def _death(code: int | None) -> str:
@@ -221,10 +290,4 @@ def cpu_seconds() -> float:
 
 def peak_memory() -> int:
     """The most bytes that this process, or a program that it ran, has had resident."""
-    unit = 1 if sys.platform == "darwin" else 1024
-    programs = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit
-    status = Path(f"/proc/{os.getpid()}/status")
-    # ru_maxrss can be inherited from a larger parent; VmHWM cannot.
-    if status.exists() and (peak := re.search(r"VmHWM:\s*(\d+) kB", status.read_text())):
-        return max(programs, int(peak[1]) * 1024)
-    return max(programs, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit)
+    return max(own_peak_memory(), bytes_of(resource.getrusage(resource.RUSAGE_CHILDREN)))

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Failure
 from experiments.isolation.pool import Pool
-from experiments.records import Answer, is_better
+from experiments.records import Answer, Stopped, is_better
 from experiments.running.bundles import Answers, Bundler, takes_bundles
 from experiments.running.chunk import Chunk, Found, Progress, Request
 from experiments.running.improvements import Bound, Fault, Improvement, Log
@@ -115,7 +115,7 @@ class _Relay:
     def events(self, messages: Iterable[Any]) -> Iterator[Event]:
         for message in messages:
             if isinstance(message, Outcome):
-                yield from self._answered(**self._task.fields_of(message))
+                yield from self._answered(Answer, **self._task.fields_of(message))
             elif isinstance(message, Log):
                 self._log = message
             elif isinstance(message, Improvement | Bound | Fault):
@@ -132,10 +132,12 @@ class _Relay:
                 yield self._waiting[0], message
 
     def failed(self, failure: Failure) -> Iterator[Event]:
-        found = self.shown if self._task.shows_solutions else None
-        return self._answered(status=failure.status, message=failure.message, found=found)
+        fields = {"status": failure.status, "message": failure.message, **failure.measured}
+        if self._task.shows_solutions:
+            fields["found"] = self.shown
+        return self._answered(Stopped if failure.measured else Answer, **fields)
 
-    def _answered(self, **fields: Any) -> Iterator[Event]:
+    def _answered(self, kind: type[Answer], **fields: Any) -> Iterator[Event]:
         if self._task.improves:
             log = self._log_in_hand()
             fields |= log.fields() | self._doubts(log)
@@ -148,7 +150,7 @@ class _Relay:
         fields.update(parameters=dict(instance.parameters), backend=self._backend.label, options=self._options)
         yield (
             instance,
-            Answer(problem=instance.problem.name, instance=instance.label, formulation=instance.formulation, **fields),
+            kind(problem=instance.problem.name, instance=instance.label, formulation=instance.formulation, **fields),
         )
 
     def _log_in_hand(self) -> Log:

@@ -84,7 +84,7 @@ class _Job:
         task = self.request.task
         limits = self.request.limits
         tallies = answer_leading(self.cells, task.limit, task.shows_solutions, limits.seconds, options["threads"])
-        limits.enforce(0.0, psutil.Process().memory_info().rss)
+        limits.enforce(psutil.Process().memory_info().rss)
         channel.send(tuple(tallies))  # its own class would make the harness import Numba
 
 

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from functools import partial
 from threading import Thread
 from time import sleep
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from experiments.isolation.backend import Backend, plain_data
 from experiments.isolation.channel import Channel
-from experiments.isolation.worker import Limits, peak_memory
+from experiments.isolation.worker import Limits
 from experiments.running.audit import check_sample, portable
 from experiments.running.improvements import Follower
 from experiments.running.long_count import LongCount
+from experiments.running.stopping import Timekeeper
 from experiments.tasks import Task
 from solvers.interface import SAMPLE_SIZE, Search, kept_sample
 from solvers.problem import Problem, Solution
@@ -56,14 +57,16 @@ class Chunk:
     request: Request
     _watched: Callable[[], float | None] | None = None
     _search: Search | None = None
+    stops_when_asked: ClassVar[bool] = True
 
     def __call__(self, channel: Channel) -> None:
         task = self.request.task
         limits = self.request.limits
         trusted = self.backend.capabilities.trusted
+        keeper = Timekeeper(self.backend, channel, limits.seconds)
         solver, options = self.backend.create(self.request.limits.seconds, **self.request.settings)
         SAMPLE_SIZE.set(_CHECKED_OF_A_COUNT if self.backend.capabilities.starts_program else 0)
-        channel.send(options, "start")
+        channel.send(options, keeper.clock)
         if self.request.progress and not task.shows_solutions:
             Thread(target=self._report_progress, args=(channel,), daemon=True).start()
 
@@ -73,13 +76,14 @@ class Chunk:
         for problem in self.problems:
             if not trusted:
                 task.require_support(solver, problem)
-            follower = Follower(problem, channel, limits.seconds) if task.improves else None
+            follower = Follower(problem, keeper) if task.improves else None
             if follower:
                 outcome = follower.perform(task, solver)
             else:
-                outcome = task.perform(solver, problem, send, partial(self._watch, problem))
+                outcome = keeper.perform(task, solver, problem, send, partial(self._watch, problem))
             self._watched = None
-            limits.enforce(outcome.seconds, peak_memory() if limits.memory else 0)
+            if limits.memory:
+                limits.enforce(keeper.usage()["peak_memory_bytes"] or 0)
             if follower:
                 channel.send(follower.log)
             elif SAMPLE_SIZE.get() and self._search:
@@ -87,7 +91,7 @@ class Chunk:
                 check_sample(problem, kept_sample(self._search))
             if not trusted:
                 outcome = outcome._replace(statistics=plain_data(outcome.statistics))
-            channel.send(outcome, "start")
+            channel.send(outcome, keeper.clock)
 
     def _watch(self, problem: Problem, search: Search) -> Search:
         if self.request.long_count:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from experiments.isolation.channel import Channel, Failure
 from experiments.records import is_better
 from experiments.running.audit import canonical, portable
+from experiments.running.stopping import Timekeeper
 from experiments.tasks.task import Outcome, Task
 from solvers.errors import BadAnswer
 from solvers.interface import Search, Solver
@@ -108,15 +109,17 @@ def invalid(fault: Fault, channel: Channel) -> Failure:
 class Follower:
     """The job's side of one search. It checks each solution with the timer stopped, and sends on what is new.
 
-    Up to `allowance` seconds of that checking are not charged to the time limit either.
+    Up to `allowance` seconds of that checking are not charged to the time limit either. An outside program runs
+    on meanwhile, by its own clock, and what it prints when it is stopped counts as found at the limit.
     """
 
-    def __init__(self, problem: Problem, channel: Channel, limit: float | None, allowance: float = 0.0) -> None:
+    def __init__(self, problem: Problem, keeper: Timekeeper, allowance: float = 0.0) -> None:
         self.log = Log(problem.sense)
         self.checking_cpu_seconds = 0.0
         self._problem = problem
-        self._channel = channel
-        self._limit = limit or math.inf
+        self._keeper = keeper
+        self._channel = keeper.channel
+        self._limit = keeper.limit or math.inf
         self._allowance = allowance
         self._began = 0.0
         self._untimed = 0.0
@@ -129,7 +132,7 @@ class Follower:
         """As `task.perform`. Afterwards `log` has the optimum."""
         self._began = perf_counter()
         try:
-            outcome = task.perform(solver, self._problem, self._examine, self._watch)
+            outcome = self._keeper.perform(task, solver, self._problem, self._examine, self._watch)
             self._read_bound(outcome.seconds)
         finally:
             with self._telling:
@@ -141,6 +144,8 @@ class Follower:
         return outcome
 
     def _seconds(self) -> float:
+        if self._keeper.times_program:
+            return min(self._keeper.stopwatch.program_seconds, self._limit)
         return perf_counter() - self._began - self._untimed
 
     def _watch(self, search: Search) -> Search:
@@ -168,7 +173,7 @@ class Follower:
         paused = perf_counter()
         paused_cpu = thread_time()
         seconds = self._seconds()
-        is_allowed = self._untimed < self._allowance and seconds <= self._limit
+        is_allowed = self._untimed < self._allowance and seconds <= self._limit and not self._keeper.times_program
         if is_allowed:
             self._channel.send(clock="stop")
         news = checked(self._problem, solution, seconds)
@@ -185,7 +190,7 @@ class Follower:
     def _tell(self, news: Improvement | Bound, seconds: float) -> None:
         """What comes after the limit is not sent, though the kill may be a moment late."""
         with self._telling:
-            if self._ended.is_set() or (isinstance(news, Bound) and seconds > self._limit):
+            if self._ended.is_set() or (isinstance(news, Bound) and seconds >= self._limit):
                 return
             if self.log.take(news) and seconds <= self._limit:
                 self._channel.send(news)

@@ -4,15 +4,16 @@ import random
 from dataclasses import dataclass, field, replace
 from reprlib import repr as brief
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from experiments.isolation.backend import Backend, plain_data
 from experiments.isolation.channel import Channel, Failure
 from experiments.isolation.pool import Pool
-from experiments.isolation.worker import Limits, cpu_seconds, peak_memory
+from experiments.isolation.worker import Limits, cpu_seconds
 from experiments.records import Run
 from experiments.running.audit import AUDIT_TIME_FACTOR, LEAST_AUDIT_SECONDS
 from experiments.running.improvements import Fault, Follower, Log, checked, invalid
+from experiments.running.stopping import Timekeeper
 from experiments.storage.environment import host, machine
 from experiments.tasks import Solve, task_named
 from experiments.tasks.task import Outcome, Task
@@ -40,10 +41,10 @@ def measure(pool: Pool, backend: Backend, problem: Problem, run: Run, limits: Li
                 run = replace(run, **message)
             else:
                 log.take(message)
-        limits.enforce(run.seconds, run.peak_memory_bytes or 0)
+        limits.enforce(run.peak_memory_bytes or 0)
     except Failure as failure:
         unknown: dict[str, Any] = dict.fromkeys(("count", "found", "solve_seconds", "cpu_seconds", "loops"))
-        run = replace(run, status=failure.status, message=failure.message, **unknown)
+        run = replace(run, status=failure.status, message=failure.message, **(unknown | failure.measured))
         if improves:
             run = replace(run, **_fields_of(log))
     return run
@@ -71,20 +72,30 @@ class _TimedRun:
     problem: Problem
     run: Run
     _solutions: list[Solution] = field(default_factory=list)
+    stops_when_asked: ClassVar[bool] = True
 
     def __call__(self, channel: Channel) -> None:
         task = task_named(self.run.task)
         if isinstance(task, Solve):
             task = replace(task, accepts_unshown=True)
+        keeper = Timekeeper(self.backend, channel, self.run.timeout)
         random.seed(self.run.seed)
         solver, options = self.backend.create(self.run.timeout, threads=self.run.threads, seed=self.run.seed)
-        channel.send({"options": options}, "start")
+        channel.send({"options": options}, keeper.clock)
         task.require_support(solver, self.problem)
 
-        cold, cpu = self._first_pass(task, solver, channel)
+        try:
+            cold, cpu = self._first_pass(task, solver, keeper)
+        except Failure as failure:
+            channel.send(clock="stop")
+            failure.measured |= self._fault()
+            raise
+        finally:
+            if keeper.times_program:
+                channel.send({"program_starts": keeper.stopwatch.program_starts})
         timing = _Timing(cold.build_seconds, cold.solve_seconds, cpu, 1)
         is_warm = False
-        channel.send({"peak_memory_bytes": peak_memory()}, "stop")
+        channel.send({"peak_memory_bytes": keeper.usage()["peak_memory_bytes"]}, "stop")
         if cold.seconds < LONGEST_WARMED and not self.backend.capabilities.starts_program:
             channel.send(clock="start")
             looped = self._loop(task, solver, cold)
@@ -96,11 +107,10 @@ class _TimedRun:
         statistics = {"statistics": plain_data(cold.statistics)}
         channel.send(task.fields_of(cold) | timing._asdict() | statistics | self._findings(timing, is_warm, channel))
 
-    def _first_pass(self, task: Task, solver: Solver, channel: Channel) -> tuple[Outcome, float]:
+    def _first_pass(self, task: Task, solver: Solver, keeper: Timekeeper) -> tuple[Outcome, float]:
         """Its outcome, and the CPU time that it took."""
-        began = cpu_seconds()
-        outcome = task.perform(solver, self.problem, self._solutions.append)
-        return outcome, cpu_seconds() - began
+        outcome = keeper.perform(task, solver, self.problem, self._solutions.append)
+        return outcome, keeper.usage()["cpu_seconds"]
 
     def _later_pass(self, task: Task, solver: Solver, cold: Outcome) -> Outcome:
         again = task.perform(solver, self.problem)
@@ -131,6 +141,9 @@ class _TimedRun:
 
     def _findings(self, timing: _Timing, is_warm: bool, channel: Channel) -> dict[str, Any]:
         """The fields that come of checking its solutions."""
+        return self._fault()
+
+    def _fault(self) -> dict[str, Any]:
         for solution in self._solutions:
             if reason := self.problem.violation(solution):
                 return {"fault": f"{brief(solution)}: {reason}"}
@@ -144,13 +157,15 @@ class _TimedOptimization(_TimedRun):
     _log: Log = field(init=False)
     _latest_pass: list[tuple[Solution, float]] = field(default_factory=list)
 
-    def _first_pass(self, task: Task, solver: Solver, channel: Channel) -> tuple[Outcome, float]:
+    def _first_pass(self, task: Task, solver: Solver, keeper: Timekeeper) -> tuple[Outcome, float]:
         allowance = max(LEAST_AUDIT_SECONDS, AUDIT_TIME_FACTOR * (self.run.timeout or 0))
-        follower = Follower(self.problem, channel, self.run.timeout, allowance)
-        began = cpu_seconds()
+        follower = Follower(self.problem, keeper, allowance)
         outcome = follower.perform(task, solver)
         self._log = follower.log
-        return outcome, max(0.0, cpu_seconds() - began - follower.checking_cpu_seconds)
+        cpu = keeper.usage()["cpu_seconds"]
+        if not keeper.times_program:
+            cpu = max(0.0, cpu - follower.checking_cpu_seconds)
+        return outcome, cpu
 
     def _later_pass(self, task: Task, solver: Solver, cold: Outcome) -> Outcome:
         """It may reach the optimum by other steps, as a search with threads does."""

@@ -1,5 +1,6 @@
 """Command lines, and running someone else's program with no shell while reading its output as it comes."""
 
+import fcntl
 import os
 import re
 import select
@@ -7,16 +8,14 @@ import shlex
 import shutil
 import subprocess
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
-from itertools import pairwise
-from pathlib import PurePath
 from tempfile import NamedTemporaryFile, TemporaryFile
 from typing import IO, Self, TypeAlias
 
-import psutil
-
+from solvers.backends.programs.watching import Watch
 from solvers.errors import BadAnswer, InputError
+from solvers.stopwatch import TimeUp, current_stopwatch
 
 FileContent: TypeAlias = bytes | Iterable[str]  # all its bytes, or its lines
 
@@ -25,24 +24,6 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _BLOCK = 2**16  # bytes, which is what a pipe usually holds
 _LARGEST_PIPE = 2**20  # bytes
 _WATCH_MILLISECONDS = 20  # how often a silent program is looked at, to see whether it has ended
-_RELAY_SECONDS = 0.05  # after a program has ended, a child such as tee has this long to pass its output on
-# Interpreters, and the commands that start another program. A version may follow the name, as in python3.11.
-_LAUNCHERS = {
-    *("python", "pypy", "java", "node", "nodejs", "deno", "perl", "ruby", "julia", "lua", "php", "swipl", "Rscript"),
-    *("dotnet", "mono", "uv", "uvx", "npx", "sh", "bash", "dash", "ksh", "zsh", "env", "exec", "time", "timeout"),
-    *("nice", "ionice", "nohup", "setsid", "stdbuf", "taskset", "numactl", "prlimit", "mpirun", "mpiexec"),
-}
-_LAUNCHER_ARGUMENT = re.compile(
-    r"""
-      -.*               # a flag
-    | [0-9.,-]+[smhd]?  # a number, a list of processors or a time
-    | \w+=.*            # a variable for the environment
-    | .*\{\w+\}.*       # a word with a placeholder
-    | run               # as in "uv run"
-    |                   # an empty word
-    """,
-    re.VERBOSE | re.DOTALL,
-)
 
 
 def command_words(command: str) -> list[str]:
@@ -58,36 +39,11 @@ def command_words(command: str) -> list[str]:
     return words
 
 
-def program_in(words: Sequence[str], is_file: Callable[[str], bool] = lambda word: False) -> str | None:
-    """The word of a command line that names the solver: in `timeout 5 java -jar A.jar -s=all`, it is A.jar.
-
-    That is the first file after any launchers. If no word is known to be a file, it is the first that could be.
-    """
-    candidates: list[str] = []
-    launcher = ""
-    for before, word in pairwise(["", *words]):
-        if PurePath(word).name.rstrip("0123456789.") in _LAUNCHERS:
-            launcher = word
-        elif not launcher or (before == "-m" and "py" in launcher):
-            return word
-        elif launcher.endswith("sh") and re.fullmatch("-[a-z]*c", before):
-            with suppress(ValueError):
-                return program_in(shlex.split(word), is_file) or word
-        elif before in ("-cp", "-classpath"):
-            if is_file(jar := word.split(os.pathsep)[0]):
-                return jar
-        elif not _LAUNCHER_ARGUMENT.fullmatch(word):
-            if is_file(word):
-                return word
-            candidates.append(word)
-    return candidates[0] if candidates else None
-
-
 class ProgramRun:
     """One run of a program. Leaving the `with` block ends it if it still runs, with all that it started.
 
     With `instance`, its bytes or its lines are written to a temporary file, whose name takes the place of {file}.
-    Its standard input is `stdin`, or else empty.
+    Its standard input is `stdin`, or else empty. It runs on the current stopwatch, and is stopped at its limit.
     """
 
     def __init__(
@@ -113,10 +69,13 @@ class ProgramRun:
             self._input = stack.enter_context(TemporaryFile())
             _write(self._input, self._stdin or b"")
             self._input.seek(0)
+            stopwatch = current_stopwatch()
+            stopwatch.start_program()
             self._process = stack.enter_context(
                 subprocess.Popen(words, stdin=self._input, stdout=subprocess.PIPE, stderr=self._errors)
             )
-            stack.callback(self._kill)
+            self._watch = Watch(self._process, stopwatch)
+            stack.callback(self._watch.close)
             self._cleanup = stack.pop_all()
         return self
 
@@ -124,8 +83,12 @@ class ProgramRun:
         self._cleanup.close()
 
     def text(self) -> str:
-        """All its standard output."""
-        return b"".join(self._blocks()).decode(errors="replace")
+        """All its standard output. Raises TimeUp if it was stopped, since a part of that could be misread."""
+        printed = b"".join(self._blocks())
+        self._watch.exit_code()
+        if self._watch.was_stopped:
+            raise TimeUp
+        return printed.decode(errors="replace")
 
     def lines(self) -> Iterator[str]:
         """Each line of its standard output that is not empty, stripped and without colours."""
@@ -151,6 +114,8 @@ class ProgramRun:
         """The output ends when the program does, even if a child of it keeps the pipe open."""
         assert self._process.stdout
         pipe = self._process.stdout.fileno()
+        with suppress(AttributeError, OSError):  # only Linux can do this, and then a program seldom waits for us
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _LARGEST_PIPE)
         poller = select.poll()
         poller.register(pipe, select.POLLIN)
         deadline = None
@@ -160,15 +125,16 @@ class ProgramRun:
                 if not block:
                     return
                 yield block
-            if deadline is None and self._process.poll() is not None:
-                deadline = time.monotonic() + _RELAY_SECONDS
+            if deadline is None and self._watch.has_ended:
+                deadline = time.monotonic() + self._watch.relay_seconds
         # If our caller was slow, the end of what the program wrote is still in the pipe.
         if poller.poll(0):
             yield os.read(pipe, _LARGEST_PIPE)
 
     def exit_code(self) -> int:
-        """Wait for it to end. Call this once its output has been read."""
-        return self._process.wait()
+        """Wait for it to end. Call this once its output has been read. To be stopped at the limit is no error."""
+        code = self._watch.exit_code()
+        return 0 if self._watch.was_stopped else code
 
     def has_read(self) -> bool:
         """Whether it has read any of its standard input. The position in that file is shared with it."""
@@ -187,16 +153,6 @@ class ProgramRun:
     def unreadable(self, line: str) -> BadAnswer:
         """The error to raise for a line that should hold an answer. To skip it could make the answer wrong."""
         return self.failure(f"printed a line that cannot be read, {line[:80]!r}")
-
-    def _kill(self) -> None:
-        """Every program that is stopped from within a search is stopped here."""
-        if self._process.poll() is not None:
-            return
-        with suppress(psutil.Error):  # a solver is often a script that starts the real one
-            for descendant in psutil.Process(self._process.pid).children(recursive=True):
-                with suppress(psutil.Error):
-                    descendant.kill()
-        self._process.kill()
 
 
 def _write(file: IO[bytes], instance: FileContent) -> None:
