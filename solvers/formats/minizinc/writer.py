@@ -21,7 +21,7 @@ from solvers.formats.minizinc.declarations import (
     identifiers_for,
     one_by_one,
 )
-from solvers.modelling.hints import ORDER_NAMES, VALUES_NAMES
+from solvers.modelling.hints import ORDER_NAMES, PROPAGATION_NAMES, VALUES_NAMES
 from solvers.problem import Problem
 
 _OUTPUT = " :: add_to_output"
@@ -39,7 +39,7 @@ def write(problem: Problem) -> Iterator[str]:
         yield "constraint false;"
         yield f"solve {stated.sense} 0;" if stated.sense else "solve satisfy;"
     else:
-        yield from MiniZincWriting(model, keep_names=True).lines()
+        yield from MiniZincWriting(model, keep_names=True).lines(restarts=True)
 
 
 class MiniZincWriting:
@@ -78,10 +78,13 @@ class MiniZincWriting:
             for variable, name in zip(declaration.variables, entry_names(identifier, declaration), strict=True):
                 self._names[variable] = name
 
-        self._constraints = [f"constraint {self._constraint(constraint)};" for constraint in model.constraints]
+        self._constraints = [self._item(constraint) for constraint in model.constraints]
 
-    def lines(self, shown: Sequence[int] | None = None) -> Iterator[str]:
-        """With `shown`, the only output is those variables, as the array SHOWN. Otherwise it is the model's outputs."""
+    def lines(self, shown: Sequence[int] | None = None, restarts: bool = False) -> Iterator[str]:
+        """With `shown`, the only output is those variables, as the array SHOWN. Otherwise it is the model's outputs.
+
+        Restarts are written only when optimising or with `restarts`, since a solver that lists would repeat solutions.
+        """
         for name in sorted(self._includes):
             yield f'include "{name}.mzn";'
         yield ""
@@ -93,7 +96,10 @@ class MiniZincWriting:
         yield ""
         yield from self._constraints
         yield ""
-        yield f"solve {self._search()}{self._goal(self.model.cost)};"
+        search = self._search()
+        if self.model.restart and (restarts or self.model.cost):
+            search += f":: {self.model.restart.annotation} "
+        yield f"solve {search}{self._goal(self.model.cost)};"
 
     # Variables
 
@@ -133,11 +139,19 @@ class MiniZincWriting:
 
     # Constraints
 
+    def _item(self, constraint: Constraint) -> str:
+        strength = getattr(constraint, "propagation", None)
+        if not strength and isinstance(constraint, flat.Linear) and is_link(constraint):
+            strength = "domain"
+        if strength:
+            return f"constraint ({self._constraint(constraint)}) :: {PROPAGATION_NAMES[strength]};"
+        return f"constraint {self._constraint(constraint)};"
+
     def _constraint(self, constraint: Constraint) -> str:
         names, array = self._names, self._array
         match constraint:
             case flat.Linear():
-                return self._linear(constraint)
+                return self._comparison(constraint)
             case flat.Reified(flag, linear):
                 return f"{self._truth(flag)} <-> {self._comparison(linear)}"
             case flat.Clause():
@@ -184,11 +198,6 @@ class MiniZincWriting:
         """Each has its own include, since globals.mzn fails with the library of Gecode 6.2."""
         self._includes.add(name)
         return f"{name}({', '.join(map(str, arguments))})"
-
-    def _linear(self, linear: flat.Linear) -> str:
-        if is_link(linear):
-            return f"({self._comparison(linear)}) :: domain"
-        return self._comparison(linear)
 
     def _comparison(self, linear: flat.Linear) -> str:
         """What would be subtracted is added on the other side."""
