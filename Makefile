@@ -7,7 +7,8 @@ BASELINE_SOURCE ?= $(wildcard ../shared/baseline/queens_bitmask.c)
 BASELINE ?= $(if $(BASELINE_SOURCE),$(VENV)/baseline {n})
 PUZZLES ?= $(wildcard ../shared/data/sudoku/norvig-top95.txt)
 INSTANCES ?= $(wildcard ../shared/data/instances)
-export INSTANCES BASELINE PUZZLES QUEENS_PEER SUDOKU_PEER
+CHALLENGE ?= $(wildcard ../shared/data/challenge.json)
+export ARCHIVE CHALLENGE INSTANCES BASELINE PUZZLES QUEENS_PEER SUDOKU_PEER
 
 # Libraries are installed uncompiled, so their first import must be allowed to keep its bytecode.
 unexport PYTHONDONTWRITEBYTECODE
@@ -30,7 +31,8 @@ reference: install  ## measure the committed report afresh, and the README's hea
 benchmark: install  ## the speed targets, as ratios; choose sections with ARGS="halves --sizes 16..17"
 	$(if $(BASELINE_SOURCE),$(CC) -O3 -march=native $(BASELINE_SOURCE) -o $(VENV)/baseline)
 	@$(BIN)/python -m experiments.benchmarks --baseline "$$BASELINE" --puzzles "$$PUZZLES" \
-	  --queens-peer "$$QUEENS_PEER" --sudoku-peer "$$SUDOKU_PEER" --instances "$$INSTANCES" $(ARGS)
+	  --queens-peer "$$QUEENS_PEER" --sudoku-peer "$$SUDOKU_PEER" --instances "$$INSTANCES" \
+	  --challenge "$$CHALLENGE" --archive "$$ARCHIVE" $(ARGS)
 
 install: $(VENV)/.installed
 

@@ -10,6 +10,7 @@ from statistics import fmean, stdev
 from time import perf_counter
 
 from experiments.benchmarks import tutorials
+from experiments.benchmarks.challenge import challenge
 from experiments.benchmarks.models import bitset, instances
 from experiments.benchmarks.side_by_side import backend, program, race, report, timed
 from experiments.benchmarks.sudoku import sudoku, sudoku_file
@@ -99,7 +100,7 @@ def commands(options: Namespace) -> None:
 
 
 def main() -> None:
-    in_order = (compiled, halves, projection, libraries, bitset, instances, sudoku, sudoku_file, commands)
+    in_order = (compiled, halves, projection, libraries, bitset, instances, challenge, sudoku, sudoku_file, commands)
     sections = {section.__name__: section for section in in_order}
     parser = ArgumentParser(prog="python -m experiments.benchmarks", description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; the default is all")
@@ -110,6 +111,9 @@ def main() -> None:
     parser.add_argument("--instances", metavar="DIR", help="instance files, with an answers.json")
     parser.add_argument("--backends", default="bitset ortools-cp", help="for instances")
     parser.add_argument("--seconds", type=float, default=10, help="for each of the instances")
+    parser.add_argument("--challenge", metavar="FILE", help="JSON that lists instances of the MiniZinc Challenge")
+    parser.add_argument("--archive", metavar="DIR", help="a checkout of the MiniZinc Challenge's archive")
+    parser.add_argument("--solver", default="chuffed", help="for challenge, as MiniZinc names it")
     parser.add_argument("--sizes", default="16..18", help="for halves")
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
