@@ -8,6 +8,7 @@ from typing import Any
 
 HINT_FOLLOWED = "hint_followed"
 HINT_IGNORED = "the search hint was not followed"
+HIDDEN_DROPPED = "the hint on variables that are not outputs was dropped"
 
 _LOST = "lost: "
 _LOST_FROM_HINT = "lost from the hint: "
@@ -43,7 +44,7 @@ def losses_in(statistics: dict[str, Any]) -> list[str]:
             losses.append(f"{name.removeprefix(_DECOMPOSED)} was decomposed")
     if statistics.get(HINT_FOLLOWED) is False and not has_hint_loss(statistics):
         losses.append(HINT_IGNORED)
-    return losses
+    return list(dict.fromkeys(losses))
 
 
 def without_losses(statistics: dict[str, Any]) -> dict[str, Any]:

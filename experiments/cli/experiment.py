@@ -14,7 +14,15 @@ from experiments.planning.backends import default_backends, named_backends, requ
 from experiments.planning.plan import Group, Plan, Settings
 from experiments.planning.suite import read_suite
 from experiments.report import write_report
-from experiments.report.sentences import accusations, agreement, median_in_words, name_of, share_in_words
+from experiments.report.sentences import (
+    accusations,
+    agreement,
+    losses_in_words,
+    median_in_words,
+    name_of,
+    share_in_words,
+    unchecked_in_words,
+)
 from experiments.running.runner import Runner
 from experiments.running.site import Site
 from experiments.storage.store import open_store, read_results
@@ -78,6 +86,8 @@ def _carry_out(plan: Plan, options: Namespace, named: bool) -> Exit:
     every = summarise(store.results, cases)
     if not options.json:
         _show_series(every)
+    for sentence in unchecked_in_words(store.results, cases):
+        note(sentence)
     if folder:
         say(f"report: {folder / 'report.html'} and {folder / 'report.md'}")
     return worst([_show_findings(every, options.json), _show_refusals(every, named)])
@@ -129,6 +139,8 @@ def _show_series(every: list[Series]) -> None:
         closing = f"{agreement(every)} {closing}"
     for series in every:
         _show_table(series)
+        for sentence in losses_in_words(series):
+            show(sentence)
         show()
         _show_sweeps(paired(series))
     show(closing)
@@ -228,6 +240,8 @@ def report(options: Namespace) -> Exit:
             show_json(_row_json(row, backends_of(results)))
     else:
         show(agreement(every))
+    for sentence in unchecked_in_words(results, results.cases.values()):
+        note(sentence)
     if results.manifest.get("finished") is False:
         note("this experiment has not finished; repeat its command to resume it")
     say(f"report: {folder / 'report.html'} and {folder / 'report.md'}")

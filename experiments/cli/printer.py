@@ -10,6 +10,7 @@ from experiments.tasks import Task
 from experiments.units import best_in_words, format_seconds
 from solvers.formats.instance import Instance, Note
 from solvers.problem import Solution
+from solvers.unread import UnreadProblem
 
 _EXITS = {"error": Exit.WRONG, "unsupported": Exit.BAD_INPUT, "complete": Exit.DONE, "limit": Exit.DONE}
 _FAILURES = {"error": "failed", "gave-up": "gave up"}
@@ -24,6 +25,7 @@ class Printer:
         self._bar = bar
         self._exits: set[Exit] = set()
         self._solutions: list[Solution] = []  # held for the JSON object
+        self._last_losses = ""
 
     @property
     def exit_code(self) -> Exit:
@@ -34,7 +36,9 @@ class Printer:
         self._exits.add(Exit.BAD_INPUT)
 
     def solution(self, instance: Instance, solution: Solution) -> None:
-        if self._as_json:
+        if self._as_json and isinstance(instance.problem, UnreadProblem):
+            self._solutions.append(tuple(instance.problem.values_of(solution).values()))
+        elif self._as_json:
             self._solutions.append(solution)
         else:
             self._bar.clear()
@@ -60,6 +64,8 @@ class Printer:
                 show(f"{name}: {best_in_words(answer.objective, answer.bound, answer.gap)}; no optimum is proved")
         elif not self._as_json:
             show(f"{name}: {self.task.in_words(answer)} ({answer.backend}, {format_seconds(answer.seconds)})")
+        if answer.losses and not self._as_json:
+            self._note_losses(answer)
         # Flushing after each of many easy puzzles would cost more than solving them.
         if instance is None or instance.size is not None or answer.seconds > 0.01:
             sys.stdout.flush()
@@ -73,6 +79,14 @@ class Printer:
             else:
                 sys.stdout.write(text)
         sys.stdout.flush()
+
+    def _note_losses(self, answer: Answer) -> None:
+        """A run of instances that lose the same is told once."""
+        losses = f"for {answer.backend}, {'; '.join(answer.losses)}"
+        if losses != self._last_losses:
+            sys.stdout.flush()
+            note(losses)
+        self._last_losses = losses
 
     def _show_json(self, answer: Answer) -> None:
         if self.task.shows_solutions:

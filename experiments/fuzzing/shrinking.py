@@ -48,12 +48,18 @@ class Draft:
         def restated(expression: Expression) -> Expression:
             return _replacing_terms(expression, lambda term: new[term.variable.index] + term.offset)
 
-        model.add(map(restated, self.constraints))
+        # A constraint that has been rewritten is another one, and has no strength.
+        asked = self.original.propagation if self.keeps_hints else {}
+        strengths = {id(each): asked.get(index) for index, each in enumerate(self.original.constraints)}
+        for constraint in self.constraints:
+            model.add(restated(constraint), propagation=strengths.get(id(constraint)))
         if self.keeps_outputs and self.original.has_hidden_variables:
             model.output(new[output.index] for output in self.original.outputs if output.index in new)
         if self.keeps_hints:
             for variables, order, values in self.original.hints:
                 model.search([new[variable.index] for variable in variables if variable.index in new], order, values)
+            if self.original.restarts:
+                model.restart(*self.original.restarts)
         if self.objective is not None:
             aim = model.minimize if self.original.sense == "minimize" else model.maximize
             aim(restated(self.objective))
@@ -144,7 +150,8 @@ class Reduction(NamedTuple):
 
 def _switches(draft: Draft) -> list[str]:
     in_force = {
-        "keeps_hints": draft.keeps_hints and draft.original.hints,
+        "keeps_hints": draft.keeps_hints
+        and any((draft.original.hints, draft.original.restarts, draft.original.propagation)),
         "keeps_outputs": draft.keeps_outputs and draft.original.has_hidden_variables,
         "objective": draft.objective is not None,
     }

@@ -17,7 +17,7 @@ from experiments.report.effort import effort
 from experiments.report.formulations import best_pairs, formulation_evidence, formulation_plot, formulation_tables
 from experiments.report.objectives import objectives
 from experiments.report.plotting import Styles, only, plot, styles_for
-from experiments.report.sentences import agreement, name_of
+from experiments.report.sentences import agreement, losses_in_words, name_of
 from experiments.report.sweeps import sweeps
 from experiments.report.winners import evidence, winners
 from experiments.units import plural
@@ -120,6 +120,8 @@ def _section(series: Series, name: str, styles: Styles, is_open: bool) -> Iterat
     yield from formulation_evidence(series)
     plots = [*sweeps(series, name, styles)] or [*formulation_plot(series, name, styles)]
     yield from plots or _times_figure(series, name, styles)
+    if losses := losses_in_words(series):
+        yield Bullets(losses)
     yield from formulation_tables(series, name, is_open)
     yield from _example(series, name)
     if series.backends:

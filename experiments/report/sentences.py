@@ -3,16 +3,18 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 
 from experiments.analysis.regrouping import Point, Spread
 from experiments.analysis.statistics import Ratio
 from experiments.analysis.summary import Row, Series, rows_in
 from experiments.analysis.verdict import Verdict
-from experiments.records import Record
+from experiments.records import Case, Record, Results
 from experiments.units import format_seconds, in_words, plural, three_figures
 
 TIMES = "\N{MULTIPLICATION SIGN}"
 DASH = "\N{EN DASH}"
+_MOST_NAMED_WITH_LOSS = 3  # instances
 
 
 def name_of(record: Record) -> str:
@@ -36,8 +38,23 @@ def accusations(rows: list[Row]) -> list[str]:
         )
     if miscompiled := [row for row in rows if row.verdict.miscompiled_by]:
         compiler = miscompiled[0].verdict.miscompiled_by
-        sentences.append(f"{compiler} miscompiles {_where(miscompiled)}, so no backend was given the right model.")
+        sentences.append(
+            f"{compiler} miscompiles {_where(miscompiled)}, so the backends that solved its FlatZinc had the wrong model."
+        )
     return sentences + _against_formulations(rows)
+
+
+def unchecked_in_words(results: Results, cases: Iterable[Case]) -> Iterator[str]:
+    """Sentences that say what could not be checked of the answers on these instances."""
+    for case in cases:
+        if case.unchecked:
+            yield f"{name_of(case)}: {case.unchecked}."
+        for recheck in results.rechecks_of(case.key):
+            source = f" from {recheck.backend}" if recheck.backend else ""
+            if recheck.message and recheck.compiler:
+                yield f"MiniZinc could not check a solution of {name_of(case)}{source}: {recheck.message}."
+            elif recheck.message:
+                yield f"The solutions of {name_of(case)}{source} were not checked in full: {recheck.message}."
 
 
 def _against_formulations(rows: list[Row]) -> list[str]:
@@ -126,3 +143,26 @@ def median_in_words(spread: Spread | None) -> str:
 def ratio_evidence(ratio: Ratio) -> str:
     interval = DASH.join(map(three_figures, ratio.interval or ()))
     return f"95% interval {interval}, over {plural(ratio.pairs, 'instance')}"
+
+
+def losses_in_words(series: Series) -> list[str]:
+    """A sentence for each backend that lost something in translation. A loss on only some instances names them."""
+    places: dict[str, dict[str, dict[str, None]]] = {}  # by backend and loss, the instances in order
+    for row in series.rows:
+        for name, cell in row.all_cells.items():
+            for run in cell.runs:
+                for loss in run.losses:
+                    places.setdefault(name, {}).setdefault(loss, {})[run.instance] = None
+    sentences = []
+    for name, losses in sorted(places.items()):
+        parts = [loss + _only_on(list(instances), series) for loss, instances in losses.items()]
+        sentences.append(f"For {name}, {'; '.join(parts)}.")
+    return sentences
+
+
+def _only_on(instances: list[str], series: Series) -> str:
+    if len(instances) == len(series.rows):
+        return ""
+    if len(instances) > _MOST_NAMED_WITH_LOSS:
+        return f" (on {len(instances):,} of {len(series.rows):,} instances)"
+    return f" (on {', '.join(instances)})"

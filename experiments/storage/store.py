@@ -37,6 +37,7 @@ _RUN_TYPES = {
     **dict.fromkeys(("count", "found", "objective", "bound", "peak_memory_bytes"), (int, NoneType)),
     **dict.fromkeys(("build_seconds", "solve_seconds", "cpu_seconds", "timeout"), (int, float, NoneType)),
     **dict.fromkeys(("parameters", "options", "statistics"), (dict,)),
+    "losses": (list,),
     **dict.fromkeys(("improvements", "solutions"), (list, NoneType)),
 }
 
@@ -135,6 +136,13 @@ class Store:
     def begin(self, manifest: dict[str, Any], conditions: dict[str, Any], changed: list[str], allow: bool) -> None:
         """Record what is about to be measured, refusing to mix it with what was measured otherwise."""
         old = self.results.manifest
+        for label in {run.backend for run in self.results.all_runs()} & manifest["backends"].keys():
+            spec = manifest["backends"][label].get("spec", label)
+            if spec != (stored_spec := self.results.spec_of(label)):
+                raise InputError(
+                    f"in {self.folder}, the name {label!r} stands for {stored_spec!r}, and not for {spec!r}. "
+                    "Use another name, or a new folder"
+                )
         history = old.get("conditions", []) if self.results.runs else []
         if history:
             # No stored run can have used a library or a backend that was not installed.

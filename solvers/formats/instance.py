@@ -89,6 +89,11 @@ class ReadModel(Model):
         self.losses: list[str] = []  # how reading changed the model, for a backend that is not given the file
         self.hint_losses: list[str] = []  # the same for its search hint
 
+    def note_decomposed(self, name: str) -> None:
+        """Record that the reader stated a global constraint as simpler ones."""
+        if (loss := f"{name} was decomposed") not in self.losses:
+            self.losses.append(loss)
+
 
 def is_minizinc(problem: Problem) -> TypeGuard["MiniZincModel | UnreadMiniZinc"]:
     """Whether the problem is a .mzn file, which we may or may not be able to read."""

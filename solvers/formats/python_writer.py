@@ -60,12 +60,15 @@ class _Writer:
         yield "model = Model()"
         for name, variable in zip(self._names, model.variables, strict=True):
             yield f"{name} = model.int_var({variable.name!a}, {self._domain(variable.values)})"
-        for constraint in model.constraints:
-            yield f"model.add({self._text(constraint)})"
+        for index, constraint in enumerate(model.constraints):
+            strength = f", propagation={model.propagation[index]!r}" if index in model.propagation else ""
+            yield f"model.add({self._text(constraint)}{strength})"
         if [output.index for output in model.outputs] != list(range(len(self._names))):
             yield f"model.output({self._list(model.outputs)})"
         for hint in model.hints:
             yield f"model.search({self._list(hint.variables)}, order={hint.order!r}, values={hint.values!r})"
+        if model.restarts:
+            yield f"model.restart{tuple(model.restarts)!r}"
         if model.objective is not None:
             yield f"model.{model.sense}({self._text(model.objective)})"
 
@@ -101,7 +104,7 @@ class _Writer:
                 return str(expression.number)
             case Term():
                 name = self._names[expression.variable.index]
-                return _plus(name, expression.offset)
+                return plus(name, expression.offset)
             case Sum():
                 return self._sum(expression)
             case Product():
@@ -130,7 +133,7 @@ class _Writer:
         for coefficient, operand in zip(total.coefficients, self._operands(total.operands), strict=True):
             factor = "" if abs(coefficient) == 1 else f"{abs(coefficient)} * "
             text += f" {'-' if coefficient < 0 else '+'} {factor}{operand}"
-        return _plus(text.removeprefix(" + ").replace(" - ", "-", text.startswith(" - ")), total.constant)
+        return plus(text.removeprefix(" + ").replace(" - ", "-", text.startswith(" - ")), total.constant)
 
     def _condition(self, condition: Condition) -> str:
         operands = condition.operands
@@ -184,7 +187,8 @@ class _Writer:
         return f"{self._imported(stated.Table)}({self._list(condition.terms)}, {rows})"
 
 
-def _plus(text: str, constant: int) -> str:
+def plus(text: str, constant: int) -> str:
+    """The text of a sum, such as x + 1 or x - 1."""
     if constant == 0:
         return text
     return f"{text} + {constant}" if constant > 0 else f"{text} - {-constant}"

@@ -53,7 +53,7 @@ class GeneralSolver(Solver):
         return Restarts(model, self.translate)
 
     def _repertoire(self, model: FlatModel) -> Repertoire | None:
-        """What it can follow of this model's hint. With None it is given only the basic choices, and may ignore them."""
+        """What it can follow of this model's hint. With None it gets only the basic choices, and may ignore them."""
         return None
 
     def _flattened(self, problem: Problem, optimize: bool = False) -> FlatModel:

@@ -4,11 +4,13 @@ import re
 from collections.abc import Sequence
 from math import prod
 from random import Random
+from typing import get_args
 
 from experiments.fuzzing.random_models.expressions import GLOBALS, Drawer, constant
 from experiments.fuzzing.random_models.mirror import Mirror, Node
 from experiments.fuzzing.random_models.stating import stated
 from solvers.errors import InputError
+from solvers.modelling.hints import Order, Propagation, Schedule, Values
 
 _MOST_ASSIGNMENTS = 100
 _TRIES = 12  # to draw a constraint that allows the planted assignment and rules out another
@@ -20,6 +22,7 @@ def random_mirror(seed: int) -> Mirror:
     while True:
         draw = _draw_permutation if random.random() < 0.06 else _draw
         mirror = draw(random)
+        _enrich_hint(Random(f"hint {seed}"), mirror)
         if not _overflows(mirror):
             return mirror
 
@@ -174,6 +177,21 @@ def _draw_goal(drawer: Drawer, mirror: Mirror) -> None:
     if drawer.chance(0.4):
         mirror.sense = random.choice(("minimize", "maximize"))
         mirror.objective = drawer.number(random.choice((1, 2)))
+
+
+def _enrich_hint(random: Random, mirror: Mirror) -> None:
+    """Perhaps give the hint rarer choices, restarts and strengths of propagation."""
+    for stage, (variables, _, _) in enumerate(mirror.hints):
+        # To try a wide domain's values one by one in a random order, or from its middle, would take too long.
+        if random.random() < 0.7 and not mirror.is_wide:
+            mirror.hints[stage] = variables, random.choice(get_args(Order)), random.choice(get_args(Values))
+    if random.random() < 0.25 and not mirror.is_wide:
+        schedule = random.choice(get_args(Schedule))
+        # A search that always restarts too soon never ends.
+        mirror.restart = schedule, 10**5 if schedule == "constant" else random.randint(1, 3)
+    for index in range(len(mirror.constraints)):
+        if random.random() < 0.2 and not mirror.is_wide:
+            mirror.propagation[index] = random.choice(get_args(Propagation))
 
 
 # Budgets: a few choices, exactly one plan, and sums with large coefficients that bind under some plans

@@ -175,6 +175,8 @@ class Mirror:
     constraints: list[Node] = field(default_factory=list)
     outputs: list[int] | None = None
     hints: list[tuple[list[int], str, str]] = field(default_factory=list)
+    restart: tuple[str, int] | None = None
+    propagation: dict[int, str] = field(default_factory=dict)  # by the constraint's index
     sense: str | None = None
     objective: Node | None = None
     is_wide: bool = False  # it has large domains or coefficients, which some solvers must refuse
@@ -217,6 +219,10 @@ class Mirror:
         if self.outputs is not None:
             lines.append(f"output {self.outputs}")
         lines += [f"search {hint}" for hint in self.hints]
+        if self.restart:
+            lines.append(f"restart {self.restart}")
+        if self.propagation:
+            lines.append(f"propagation {self.propagation}")
         if self.objective:
             lines.append(f"{self.sense} {self.objective}")
         return "\n".join(lines)

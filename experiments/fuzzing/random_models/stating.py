@@ -82,8 +82,10 @@ def stated(mirror: Mirror) -> Model:
         given = [list(map(expression, item)) if isinstance(item, list) else item for item in node.arguments]
         return [expression(item) if isinstance(item, Node) else item for item in given]
 
-    for constraint in mirror.constraints:
-        if constraint in made or not hasattr(model, constraint.kind):
+    for index, constraint in enumerate(mirror.constraints):
+        if index in mirror.propagation:
+            model.add(expression(constraint), propagation=mirror.propagation[index])  # type: ignore[arg-type]
+        elif constraint in made or not hasattr(model, constraint.kind):
             model.add(expression(constraint))
         elif constraint.kind == "linear":
             terms, factors, relation, bound = arguments(constraint)
@@ -95,6 +97,8 @@ def stated(mirror: Mirror) -> Model:
         model.output(variables[output] for output in mirror.outputs)
     for searched, order, values in mirror.hints:
         model.search([variables[index] for index in searched], order, values)  # type: ignore[arg-type]
+    if mirror.restart:
+        model.restart(*mirror.restart)  # type: ignore[arg-type]
     if mirror.sense and mirror.objective:
         getattr(model, mirror.sense)(expression(mirror.objective))
     return model

@@ -9,6 +9,7 @@ import pychoco
 import solvers.flat as flat
 from solvers.errors import unknown_kind
 from solvers.flat.constraints import Constraint
+from solvers.flat.repertoire import dropped_propagation
 from solvers.modelling.domain import Domain
 from solvers.search.propagating import is_wide
 
@@ -21,6 +22,7 @@ class Encoding:
 
     def __init__(self, model: flat.FlatModel, hinted: bool = False) -> None:
         self._hinted = hinted
+        self.losses: list[str] = []  # of the hint
         self.choco = pychoco.Model(check_constraints=False, check_views=False, check_monitors=False)
         self.domains = model.domains
         self.added: list[Any] = []
@@ -78,8 +80,10 @@ class Encoding:
             case flat.AllDifferent(variables, offsets):
                 terms = list(map(choco.int_offset_view, each(variables), offsets))
                 asked = constraint.propagation if self._hinted else None
-                algorithm = _ALGORITHMS.get(asked, "DEFAULT")
-                yield choco.all_different(terms, "BC" if self._is_spread(variables, offsets) else algorithm)
+                algorithm = "BC" if self._is_spread(variables, offsets) else _ALGORITHMS.get(asked, "DEFAULT")
+                if asked == "domain" and algorithm == "BC":
+                    self.losses.append(dropped_propagation(asked, constraint))
+                yield choco.all_different(terms, algorithm)
             case flat.Circuit(variables):
                 yield choco.circuit(each(variables))
             case flat.Inverse(forward, backward):

@@ -35,6 +35,8 @@ class ChocoSearch(Search):
         self._solver = encoding.choco.get_solver()
         self._handle = self._solver._handle
         stages = open_stages(model) if hinted else []
+        for loss in encoding.losses:
+            record_hint_loss(self.statistics, loss)
         unstaged = left_out(model, stages)
         if stages and stages[0].order == "dom-w-deg" and any(variable < model.declared for variable in unstaged):
             record_hint_loss(self.statistics, "dom_w_deg also chose among the variables outside the hint")

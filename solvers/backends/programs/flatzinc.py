@@ -1,9 +1,9 @@
 """The protocol fzn:PROGRAM ARG, for any program that follows the FlatZinc specification."""
 
+import math
 import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
-from contextlib import suppress
 from dataclasses import replace
 from typing import ClassVar
 
@@ -11,19 +11,26 @@ from solvers.backends.programs.base import Program, ProgramSolver, possible_coun
 from solvers.backends.programs.process import FileContent, command_words
 from solvers.errors import BadAnswer, GaveUp, InputError
 from solvers.flat.model import FlatModel, Hint
+from solvers.flat.repertoire import EVERYTHING, Repertoire
 from solvers.formats.flatzinc.reader import FlatZincModel
+from solvers.formats.flatzinc.unread import UnreadFlatZinc, with_output
 from solvers.formats.flatzinc.writer import SHOWN, Translation
 from solvers.interface import SAMPLE_SIZE, Search, keep_sample, kept_sample, taking
+from solvers.losses import HINT_FOLLOWED, record_loss, record_restarts_dropped
+from solvers.modelling.hints import Restart
 from solvers.problem import Problem, Solution
 from solvers.search.general import LARGEST_MODEL
 from solvers.search.improving import add_counters
 from solvers.search.projection import ProjectedSearch
+from solvers.search.statistics import Statistic, snake_case, statistic
+from solvers.unread import Printed
 
 LARGEST_INTEGER = 2**31 - 2  # Gecode's limit. Some other solvers overflow 32 bits without saying so
 SEPARATOR = b"----------"  # follows each solution
 
+_RESTART = re.compile(rb"\brestart_(constant|linear|geometric|luby)\s*\([^()]*\)")
 _COMMENT = re.compile(rb"%.*")
-_STATISTIC = re.compile(rb"%%%mzn-stat:? *(\w+) *= *(\S+)")
+_STATISTIC = re.compile(rb"%%%mzn-stat(?::| ) *([^=\n]+?) *= *(.*)")
 _STATUS = re.compile(rb"=====([A-Za-z]*)=====")
 _ASSIGNMENT = re.compile(  # once the spaces are gone, as in x=3; or q=array1d(1..2,[0,1]);
     rb"""
@@ -34,13 +41,6 @@ _ASSIGNMENT = re.compile(  # once the spaces are gone, as in x=3; or q=array1d(1
     re.VERBOSE,
 )
 _COMPLETE = ("", "UNSATISFIABLE")  # the statuses that end a complete search; ========== has no word in it
-_COUNTERS = {
-    b"solveTime": "own_seconds",
-    b"nodes": "nodes",
-    b"failures": "failures",
-    b"propagations": "propagations",
-    b"restarts": "restarts",
-}
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
 _PAUSE = 0.0005  # seconds. A solver writes each solution by itself, and waking for each one would slow it
 
@@ -53,6 +53,7 @@ class FlatZincProgram(ProgramSolver):
     suffix = ".fzn"
     own_format: ClassVar[str | None] = "flatzinc"
     largest_integer = LARGEST_INTEGER
+    runs_unread: ClassVar[tuple[str, ...]] = (".fzn",)
 
     @classmethod
     def words_of(cls, command: str) -> list[str]:
@@ -62,6 +63,14 @@ class FlatZincProgram(ProgramSolver):
         if any("{file}" in word for word in words):
             raise InputError(f"the command {command!r} needs no {{file}}: a FlatZinc solver gets its file last")
         return words
+
+    def _repertoire(self, model: FlatModel) -> Repertoire | None:
+        return EVERYTHING if _follows_hints(self.words) else None
+
+    def _on_own_file(self, problem: Problem, optimize: bool) -> Search | None:
+        if isinstance(problem, UnreadFlatZinc):
+            return UnreadSearch(self.program(), problem, optimize)
+        return super()._on_own_file(problem, optimize)
 
     def search_of_file(self, problem: Problem, data: bytes, optimize: bool) -> Search:
         assert isinstance(problem, FlatZincModel)
@@ -86,6 +95,8 @@ class _FlatZincSearch(Search):
     """
 
     domains: Sequence[Sized]  # of the outputs
+    maximizes = False
+    restart: Restart | None = None  # what the model suggests
 
     def __init__(self, program: Program, printed: Sequence[tuple[str, int]], optimizes: bool) -> None:
         self.program = program
@@ -94,12 +105,22 @@ class _FlatZincSearch(Search):
         self._optimizes = optimizes
 
     @abstractmethod
-    def file_to_list(self) -> FileContent: ...
+    def file_to_list(self) -> FileContent:
+        """It has no restarts, after which a solver would find the same solutions again, perhaps for ever."""
+
+    def file_to_solve(self) -> FileContent:
+        """For one solution, or for ever better ones. It has the model's restarts."""
+        return self.file_to_list()
+
+    def drop_restarts(self) -> None:
+        if self.restart:
+            record_restarts_dropped(self.statistics, self.restart.name)
 
     def file_to_count(self) -> FileContent:
         return self.file_to_list()
 
     def count(self, limit: int | None = None) -> int:
+        self.drop_restarts()
         distinct: set[bytes] = set()
         readable: set[bytes] = set()  # one solution of each layout is read, since reading all would be too slow
         first: dict[bytes, None] = {}  # a set that keeps its order
@@ -121,36 +142,51 @@ class _FlatZincSearch(Search):
 
     def counted_values(self, solution: bytes) -> Solution:
         """A solution as the program prints it for `file_to_count`."""
+        return self.listed_values(solution)
+
+    def listed_values(self, solution: bytes) -> Solution:
+        """A solution as the program prints it for `file_to_list`."""
         return _values_in(solution, self._printed)
+
+    def bound(self) -> int | None:
+        """A fraction is rounded to the weaker side, since a solver's floats are not exact."""
+        if self.program.bound is None:
+            return None
+        return math.ceil(self.program.bound) if self.maximizes else math.floor(self.program.bound)
 
     def solutions(self) -> Iterator[Solution]:
         if self._optimizes:
-            return self._found("-a")
+            return self._found(self.file_to_solve(), "-a")
         return self._first_and_rest()
 
     def _first_and_rest(self) -> Iterator[Solution]:
         """The first has a run of its own: a program reports its time and counters only if it ends by itself."""
-        first = list(self._found(enough=1))[:1]
+        first = list(self._found(self.file_to_solve(), enough=1))[:1]
         if first:
             yield first[0]
             yield from self._listed_without(set(first))
 
     def _listed_without(self, seen: set[Solution]) -> Iterator[Solution]:
-        with taking(self._found("-a")) as solutions:
+        self.drop_restarts()
+        with taking(self._found(self.file_to_list(), "-a")) as solutions:
             for solution in solutions:
                 if solution not in seen:
                     seen.add(solution)
                     yield solution
 
-    def _found(self, *flags: str, enough: int | None = None) -> Iterator[Solution]:
-        with taking(Printout(self.program, self.file_to_list(), *flags).blocks(enough)) as blocks:
+    def _found(self, file: FileContent, *flags: str, enough: int | None = None) -> Iterator[Solution]:
+        with taking(Printout(self.program, file, *flags).blocks(enough)) as blocks:
             for block in blocks:
                 for solution in block.split(SEPARATOR)[:-1]:
-                    yield _values_in(solution, self._printed)
+                    yield self.listed_values(solution)
+
+    def listed_values(self, solution: bytes) -> Solution:
+        """A solution as the program prints it for `file_to_list`."""
+        return _values_in(solution, self._printed)
 
 
 class _FileSearch(_FlatZincSearch):
-    """The program gets the user's own file. Only the objective is taken out, where the task ignores it."""
+    """The program gets the user's own file. Only the objective is taken out, or made an output, as the task needs."""
 
     projects = True
 
@@ -159,13 +195,51 @@ class _FileSearch(_FlatZincSearch):
         if model.goal_offsets and not optimizes:
             start, end = model.goal_offsets
             data = data[:start] + b"satisfy" + data[end:]
+        self._is_checked = not model.unchecked
+        self._objective = None  # the variable whose printed value is taken for the objective
+        if optimizes and model.unchecked and (name := model.objective_name):
+            self._objective = name
+            if (name, 1) not in self._printed:
+                data = with_output(data, name)
         self._data = data
+        self.maximizes = model.sense == "maximize"
         self.domains = [variable.values for variable in model.outputs]
-        if model.hints:
-            self.statistics["hint_followed"] = _follows_hints(program)
+        self.restart = model.restarts
+        if model.hints or model.restarts or model.propagation:
+            self.statistics[HINT_FOLLOWED] = _follows_hints(program.words)
+
+    def file_to_list(self) -> bytes:
+        return _RESTART.sub(b"restart_none", self._data) if self.restart else self._data
+
+    def file_to_solve(self) -> bytes:
+        return self._data
+
+    def listed_values(self, solution: bytes) -> Solution:
+        values = super().listed_values(solution)
+        if self._objective:
+            return Printed.of(values, *_values_in(solution, [(self._objective, 1)]))
+        return values if self._is_checked or self._optimizes else Printed.of(values)
+
+
+class UnreadSearch(_FlatZincSearch):
+    """The same, for a file that we cannot read."""
+
+    projects = True
+
+    def __init__(self, program: Program, problem: UnreadFlatZinc, optimizes: bool) -> None:
+        super().__init__(program, [], optimizes)
+        self._problem = problem
+        self._data = problem.file_for(optimizes)
 
     def file_to_list(self) -> bytes:
         return self._data
+
+    def listed_values(self, solution: bytes) -> Solution:
+        return self._problem.solution_in(solution)
+
+    def count(self, limit: int | None = None) -> int:
+        with taking(self._listed_without(set()), limit) as solutions:
+            return sum(1 for _ in solutions)
 
 
 class TranslatedSearch(_FlatZincSearch):
@@ -176,11 +250,15 @@ class TranslatedSearch(_FlatZincSearch):
         self.model = translation.model
         super().__init__(program, [(SHOWN, self.model.declared)], self.model.cost is not None)
         self.domains = [self.model.domains[output] for output in self.model.outputs]
-        if self.model.hints:
-            self.statistics["hint_followed"] = _follows_hints(program)
+        self.restart = self.model.restart
+        for kind in self.model.decomposed:  # a component has a count of its own, which no other search sees
+            record_loss(self.statistics, f"{kind} was decomposed")
 
     def file_to_list(self) -> Iterable[str]:
         return self._file(range(self.model.declared))
+
+    def file_to_solve(self) -> Iterable[str]:
+        return self._file(range(self.model.declared), restarts=True)
 
     def file_to_count(self) -> Iterable[str]:
         return self._file(self.model.outputs)
@@ -194,17 +272,17 @@ class TranslatedSearch(_FlatZincSearch):
                 known.setdefault(variable, domain.low)
         return tuple(map(known.get, range(self.model.declared)))
 
-    def _file(self, shown: Sequence[int]) -> Iterable[str]:
-        return self.translation.lines(shown, self.stages(self.model.hints, shown), as_one_array=True)
+    def _file(self, shown: Sequence[int], restarts: bool = False) -> Iterable[str]:
+        return self.translation.lines(shown, self.stages(self.model.hints, shown), as_one_array=True, restarts=restarts)
 
     def stages(self, hints: Iterable[Hint], needed: Sequence[int]) -> list[str]:
         """The search annotations. A standard solver goes on by itself to the `needed` variables that they leave out."""
         return [self.translation.stage(hint) for hint in hints if hint.variables]
 
 
-def _follows_hints(program: Program) -> bool:
+def _follows_hints(words: Sequence[str]) -> bool:
     """A solver must follow the search annotations, unless it is given the flag for a free search."""
-    return "-f" not in program.words
+    return "-f" not in words
 
 
 class _OnOutputs(Search):
@@ -234,7 +312,7 @@ class Printout:
     def __init__(self, program: Program, instance: FileContent, *flags: str) -> None:
         self._program = program
         self._run = program.run(instance, *flags, "-s", "{file}")
-        self._counters: dict[str, int | float] = {}
+        self._counters: dict[str, Statistic] = {}
         self._status: str | None = None  # the word in its line of equals signs
 
     def blocks(self, enough: int | None = None) -> Iterator[bytes]:
@@ -271,13 +349,16 @@ class Printout:
             raise self._run.failure("printed neither a solution nor a status")
         raise GaveUp(f"the program stopped after {found:,} solutions, and did not declare its search complete")
 
+    def _note_statistic(self, name: str, printed: str) -> None:
+        value = self._counters[name] = statistic(printed)
+        if name == "solve_time" and not isinstance(value, str):
+            self._counters["own_seconds"] = value
+
     def _solutions_in(self, lines: bytes) -> bytes:
         """Takes note of the statistics and the status, and returns the rest."""
         if b"%" in lines:
-            for name, amount in dict(_STATISTIC.findall(lines)).items():
-                if name in _COUNTERS:
-                    with suppress(ValueError):
-                        self._counters[_COUNTERS[name]] = int(amount) if amount.isdigit() else float(amount)
+            for name, value in dict(_STATISTIC.findall(lines)).items():
+                self._note_statistic(snake_case(name.decode(errors="replace")), value.decode(errors="replace"))
             lines = _COMMENT.sub(b"", lines)
         if b"=====" in lines:
             for status in _STATUS.findall(lines):

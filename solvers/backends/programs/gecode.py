@@ -10,17 +10,23 @@ from solvers.errors import unknown
 from solvers.flat.constraints import Constraint
 from solvers.flat.model import FlatModel, Hint
 from solvers.flat.overflow import MustFit, require_within
+from solvers.flat.repertoire import EVERYTHING, Repertoire
 from solvers.formats.flatzinc.writer import Translation, array
 from solvers.interface import taking
+from solvers.losses import HIDDEN_DROPPED, record_hint_loss
 from solvers.modelling.domain import Domain, Span
 from solvers.modelling.expression import weighted_span
+from solvers.modelling.hints import Propagation
 
-Propagation: TypeAlias = Literal["value", "bounds", "domain"]
 Order: TypeAlias = Literal["first-fail", "weighted"]
 
 PROGRAM = "fzn-gecode"
-_STRENGTHS = {"value": "val", "bounds": "bounds", "domain": "domain"}
+_STRENGTHS: dict[Propagation, str] = {"value": "val", "bounds": "bounds", "domain": "domain"}
 _ORDERS = {"first-fail": "first_fail", "weighted": "dom_w_deg"}
+_REPERTOIRE = EVERYTHING._replace(
+    orders=("anti-first-fail", "occurrence", "most-constrained", "max-regret", "dom-w-deg"),
+    values=("ascending", "median", "random", "split", "reverse-split"),
+)
 
 
 class GecodeTranslation(Translation):
@@ -39,6 +45,7 @@ class GecodeTranslation(Translation):
         flat.NoOverlap,
         flat.Regular,
     )
+    propagation_names = _STRENGTHS
 
     def __init__(self, model: FlatModel, strength: str) -> None:
         self._strength = strength
@@ -165,6 +172,9 @@ class Gecode(FlatZincProgram):
         self.propagation = propagation
         self.order = order
 
+    def _repertoire(self, model: FlatModel) -> Repertoire | None:
+        return _REPERTOIRE
+
     def written_search(self, model: FlatModel) -> TranslatedSearch:
         translation = GecodeTranslation(model, _STRENGTHS[self.propagation])
         require_within(LARGEST_INTEGER, ("a sum of Booleans", max(translation.boolean_sums(), default=0)))
@@ -184,6 +194,7 @@ class _GecodeSearch(TranslatedSearch):
     def count(self, limit: int | None = None) -> int:
         if limit is not None and limit > LARGEST_INTEGER:  # more than its own counter holds
             return min(self.count(), limit)
+        self.drop_restarts()
         printout = Printout(self.program, self.file_to_count(), "-n", str(limit or 0))
         with taking(printout.blocks(enough=limit)) as blocks:
             return sum(block.count(SEPARATOR) for block in blocks)
@@ -199,7 +210,7 @@ class _GecodeSearch(TranslatedSearch):
         outputs = set(self.model.outputs)
         kept = [variable for variable in hint.variables if variable in outputs]
         if any(len(self.model.domains[variable]) > 1 for variable in set(hint.variables) - outputs):
-            self.statistics["hint_followed"] = False
+            record_hint_loss(self.statistics, HIDDEN_DROPPED)
         return hint._replace(variables=tuple(kept))
 
     def stages(self, hints: Iterable[Hint], needed: Sequence[int]) -> list[str]:

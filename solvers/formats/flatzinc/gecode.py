@@ -234,3 +234,9 @@ GECODE |= {
     "gecode_maximum_arg_int": Predicate("Vv", lambda terms, index: _place_of(maximum, terms, 0, index)),
     "gecode_minimum_arg_int": Predicate("Vv", lambda terms, index: _place_of(minimum, terms, 0, index)),
 }
+# The global constraints among them that a Model has no equal of.
+DECOMPOSED = {
+    name.partition("/")[0]
+    for name in GECODE
+    if not any(part in name for part in ("element", "int_pow", "cumulatives", *_WHOLE.split()))
+}

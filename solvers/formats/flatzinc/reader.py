@@ -11,6 +11,7 @@ from solvers.errors import InputError
 from solvers.flat.repertoire import BASIC
 from solvers.formats.files import decode, plain_suffix, read_bytes
 from solvers.formats.flatzinc.bounds import bound_all, declare
+from solvers.formats.flatzinc.gecode import DECOMPOSED
 from solvers.formats.flatzinc.hints import add_hints, propagation_in
 from solvers.formats.flatzinc.json_form import as_lines
 from solvers.formats.flatzinc.parser import Document, parse
@@ -24,6 +25,8 @@ from solvers.modelling.expression import Expression
 from solvers.modelling.variables import Variable
 from solvers.problem import Solution
 from solvers.unread import Printed
+
+MOST_SEARCHED = 200  # hidden variables. With more, our checker's search for their values takes far too long
 
 
 class FlatZincModel(ReadModel):
@@ -54,6 +57,16 @@ class FlatZincModel(ReadModel):
         """How many variables are neither outputs nor fixed."""
         shown = {variable.index for variable in self.outputs}
         return sum(len(variable.values) != 1 for variable in self.variables if variable.index not in shown)
+
+    @property
+    def unchecked(self) -> str | None:
+        """What is left unchecked of the solutions that a program prints for this very file, if anything is."""
+        if self.source is None or self.hidden <= MOST_SEARCHED:
+            return None
+        return (
+            f"the file has {self.hidden:,} variables that are not printed, so only the domains of the outputs "
+            "were checked, and neither the constraints nor the objective"
+        )
 
     def violation(self, solution: Any) -> str | None:
         """Nothing is searched for a printed solution. If it leaves variables open, only its domains are checked."""
@@ -149,6 +162,8 @@ def state(document: Document, model: FlatZincModel) -> None:
                 model.add(conditions.of(constraint), propagation=propagation_in(call.annotations, model))
             except InputError as error:
                 raise LineError(call.line, f"{call.name}: {error}") from None
+            if call.name in DECOMPOSED:
+                model.note_decomposed(call.name)
     _add_outputs(model, document, variables)
     add_hints(model, document.search, variables)
     if goal := document.goal:

@@ -23,6 +23,11 @@ from solvers.problem import Solution
 from solvers.unread import OBJECTIVE, Printed
 
 _NUMBER = re.compile(r"-?[0-9]+")  # as the name of a variable that stands for a fixed output
+# The global constraints that reach us through our library, or as builtins.
+_KEPT_WHOLE = re.compile(
+    r"all_?different|circuit|cumulative|disjunctive(_strict)?|element|inverse|lex_(less|greater)(eq)?|m(ax|in)imum"
+    r"|regular(_regexp|_set)?|table"
+)
 _ENUM = re.compile(r"^cpbench-enum (\d+) (.*)$", re.MULTILINE)
 
 
@@ -55,6 +60,10 @@ class MiniZincModel(FlatZincModel):
             except (LookupError, TypeError, ValueError):
                 raise BadAnswer(f"it printed a solution with no possible value for {name}") from None
         return Printed.of(values, printed.get(OBJECTIVE))
+
+    def forbids(self, solution: Printed) -> bool:
+        """Whether our compilation rules the solution out, as far as that shows without a search."""
+        return super().violation(solution) is not None
 
     def violation(self, solution: Any) -> str | None:
         """A printed solution comes from another compilation than ours. If the two differ, MiniZinc decides."""
@@ -107,8 +116,9 @@ def read_model(path: Path, data: Path | None = None) -> MiniZincModel:
     files = files_of(path, data)
     model = MiniZincModel([file.absolute() for file in files])
     with compiler_for(files) as compiler:
-        declared, model.included = _interface(compiler, path)
+        declared, model.included, used = _interface(compiler, path)
         flatzinc, enums = _compiled(compiler, declared)
+    model.losses += [f"MiniZinc decomposed {name}" for name in used if not _KEPT_WHOLE.fullmatch(name)]
     try:
         with no_collection():
             document = parse(flatzinc)
@@ -119,8 +129,8 @@ def read_model(path: Path, data: Path | None = None) -> MiniZincModel:
     return model
 
 
-def _interface(compiler: Compiler, path: Path) -> tuple[dict[str, Declared], list[Path]]:
-    """The name and the type of each output, and the files that the model includes from outside the libraries."""
+def _interface(compiler: Compiler, path: Path) -> tuple[dict[str, Declared], list[Path], list[str]]:
+    """Each output's type, the files that the model includes from outside the libraries, and the globals it uses."""
     printed = compiler.run(*OUR_LIBRARY, "--model-interface-only", "--model-types-only").stdout
     first_line, _, types = printed.partition('{"var_types":')
     try:
@@ -128,7 +138,7 @@ def _interface(compiler: Compiler, path: Path) -> tuple[dict[str, Declared], lis
         by_name = {identifier(name): declared for name, declared in variables.items()}
         interface = json.loads(first_line)
         included = [file for file in map(Path, interface["included_files"]) if file.is_file()]
-        return {name: by_name[identifier(name)] for name in interface["output"]}, included
+        return {name: by_name[identifier(name)] for name in interface["output"]}, included, interface.get("globals", [])
     except (ValueError, KeyError):
         raise InputError(f"{path}: {PROGRAM} did not describe the model's outputs") from None
 

@@ -145,7 +145,12 @@ class MiniZincWriting:
             strength = "domain"
         if strength:
             return f"constraint ({self._constraint(constraint)}) :: {PROPAGATION_NAMES[strength]};"
-        return f"constraint {self._constraint(constraint)};"
+        return f"constraint {self._annotated(constraint)};"
+
+    def _annotated(self, constraint: Constraint) -> str:
+        if isinstance(constraint, flat.Clause) or not constraint.propagation:
+            return self._constraint(constraint)
+        return f"({self._constraint(constraint)}) :: {PROPAGATION_NAMES[constraint.propagation]}"
 
     def _constraint(self, constraint: Constraint) -> str:
         names, array = self._names, self._array

@@ -7,7 +7,7 @@ from solvers.errors import InputError
 from solvers.formats.files import DEEPEST_NESTING, read_bytes
 from solvers.formats.instance import Source, no_collection
 from solvers.formats.xcsp3 import words
-from solvers.formats.xcsp3.constraints import CONSTRAINTS
+from solvers.formats.xcsp3.constraints import CONSTRAINTS, DECOMPOSED
 from solvers.formats.xcsp3.constraints.counting import distinct_values, weighted_sum
 from solvers.formats.xcsp3.document import Document, Node
 from solvers.formats.xcsp3.expressions import product
@@ -100,6 +100,8 @@ class _Reader:
 
     def _post(self, node: Node, arguments: Sequence[str] | None) -> None:
         self._model.adopt_constraints(CONSTRAINTS[node.tag](Parts(node, self._names, arguments)))
+        if node.tag in DECOMPOSED:
+            self._model.note_decomposed(node.tag)
 
     def _group(self, group: Node) -> None:
         if len(group.content) < 2:
@@ -196,6 +198,7 @@ class _Reader:
                 self._outputs = list(map(self._names.leaf, names))
             elif node.tag in _ADVICE:
                 self._model.notes.append(f"the annotation <{node.tag}> changes no answer, and is not followed")
+                self._model.hint_losses.append(f"the annotation <{node.tag}> was dropped")
                 node.excuse()
             else:
                 raise node.unsupported(section)

@@ -6,6 +6,7 @@ choice. Solvers differ on all of those.
 
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
+from typing import get_args
 
 from solvers import flat
 from solvers.errors import InputError, unknown_kind
@@ -18,20 +19,7 @@ from solvers.modelling.domain import Domain
 from solvers.modelling.model import Model
 from solvers.problem import Problem
 
-TAKES = (
-    flat.Absolute,
-    flat.AllDifferent,
-    flat.Circuit,
-    flat.Cumulative,
-    flat.Element,
-    flat.ForbiddenTable,
-    flat.Inverse,
-    flat.LexLess,
-    flat.Maximum,
-    flat.Minimum,
-    flat.NoOverlap,
-    flat.Regular,
-)
+TAKES = get_args(Constraint)  # XCSP3 has every kind
 _OPERATORS = {"<=": "le", "==": "eq", "!=": "ne"}
 
 

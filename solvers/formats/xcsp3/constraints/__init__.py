@@ -36,3 +36,16 @@ CONSTRAINTS: dict[str, Callable[[Parts], Iterator[Condition]]] = {
     "knapsack": packing.knapsack,
     "flow": packing.flow,
 }
+# The global constraints that a Model has no equal of.
+DECOMPOSED = {
+    "allEqual",
+    "precedence",
+    "count",
+    "nValues",
+    "cardinality",
+    "minimumArg",
+    "maximumArg",
+    "binPacking",
+    "knapsack",
+    "flow",
+}

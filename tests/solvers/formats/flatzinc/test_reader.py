@@ -52,7 +52,7 @@ def test_every_kind_of_item(read):
     assert model.draw(best.solution) == "x = 3\nsame = 3\ngrid =\n  3 7\n  6 3"
     hints = [(hint.variables[0].name, hint.order, hint.values) for hint in model.hints]
     assert hints == [("x", "first-fail", "max"), ("b", "input", "min")]
-    assert model.notes == ["in the search hint, restart_geometric is left out"]
+    assert (model.restarts.schedule, model.notes) == ("geometric", [])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
