@@ -69,6 +69,7 @@ class Case(Record):
     read_as: str | None = None  # "puzzle", "model", or the format of its file; older folders do not say
     compiler: str | None = None  # the MiniZinc that compiled it, with its version
     is_passed_on: bool = False  # whether a program that reads its format is given the file as it is
+    unchecked: str | None = None  # for a file that we cannot read: why not, and what is checked instead
     published: int | None = None
     published_objective: int | None = None
     published_in: str | None = None
@@ -170,6 +171,13 @@ class Run(Answer):
     start_up_seconds: float | None = None  # what that program takes on a trivial instance
 
 
+def representative(runs: list[Run]) -> Run:
+    """The run that stands for its repetitions. If any failed it is one of those, since the rest would flatter it."""
+    unfinished = [run for run in runs if not run.finished]
+    crashed = [run for run in unfinished if run.status == "error"]
+    return (crashed or unfinished or runs)[0]
+
+
 @dataclass(kw_only=True)
 class Audit(Record):
     """The untimed pass over one backend's solutions. A later record replaces an earlier one."""
@@ -192,15 +200,35 @@ class Audit(Record):
 class Recheck(Record):
     """What MiniZinc made of solutions of a .mzn that were given back to it. A later record replaces an earlier one."""
 
-    compiler: str  # with its version
+    compiler: str  # with its version; empty if it is no .mzn, and `message` says what was not checked
+    backend: str | None = None  # one that ran the user's own file; None for all that solved our compilation of it
+    runs: int = 0  # of that backend, which this record covers
     accepted: int = 0  # solutions
     rejected: str | None = None  # a solution, drawn
+    lost: str | None = None  # a solution that it accepts and our compilation forbids, drawn
     objective: int | None = None  # when optimising: of that solution, or else of the best
     message: str | None = None  # why a solution could not be checked
 
     @property
+    def is_proof(self) -> bool:
+        """Whether MiniZinc accepted all that it was given, so that the solutions can count against other backends."""
+        return self.accepted > 0 and self.rejected is None and self.message is None
+
+    @property
+    def is_miscompiled(self) -> bool:
+        """Whether it shows that our compilation is wrong."""
+        return self.lost is not None or (self.rejected is not None and self.backend is None)
+
+    @property
     def accusation(self) -> str:
+        if self.lost is not None:
+            return (
+                f"{self.compiler} miscompiles this model: its FlatZinc forbids a solution from {self.backend} "
+                "that MiniZinc itself accepts when it is given back as data"
+            )
         scored = "" if self.objective is None else f", with the objective {self.objective:,},"
+        if self.backend:
+            return f"{self.backend} returns a solution{scored} that MiniZinc rejects when it is given back as data"
         return (
             f"{self.compiler} miscompiles this model: its FlatZinc allows a solution{scored} "
             "that MiniZinc itself rejects when it is given back as data"
@@ -239,7 +267,8 @@ class Results:
     runs: dict[Key, dict[str, list[Run]]] = field(default_factory=dict)  # this and the next by `cell_name`
     audits: dict[Key, dict[str, Audit]] = field(default_factory=dict)
     contrasts: dict[Key, dict[frozenset[str], Contrast]] = field(default_factory=dict)
-    rechecks: dict[Key, Recheck] = field(default_factory=dict)
+    rechecks: dict[Key, Recheck] = field(default_factory=dict)  # of our compilation
+    native_rechecks: dict[Key, dict[str, Recheck]] = field(default_factory=dict)  # by backend
 
     @property
     def conditions(self) -> dict[str, Any]:
@@ -269,6 +298,8 @@ class Results:
             cell.append(record)
         elif isinstance(record, Audit):
             self.audits.setdefault(record.key, {})[cell_name(record.backend, record.formulation)] = record
+        elif isinstance(record, Recheck) and record.backend:
+            self.native_rechecks.setdefault(record.key, {})[record.backend] = record
         elif isinstance(record, Recheck):
             self.rechecks[record.key] = record
         else:
@@ -285,6 +316,11 @@ class Results:
         """Each backend's audit on one formulation."""
         audits = list(self.audits.get(key, {}).values())
         return {audit.backend: audit for audit in audits if audit.formulation == formulation}
+
+    def rechecks_of(self, key: Key) -> list[Recheck]:
+        """That of our compilation, and then that of each backend that ran the user's own file."""
+        ours = [self.rechecks[key]] if key in self.rechecks else []
+        return [*ours, *self.native_rechecks.get(key, {}).values()]
 
     def formulations_of(self, case: Case) -> list[str]:
         """Those that have runs, in the order of their file."""

@@ -105,6 +105,16 @@ def count_up(search: Search, solutions: Iterator[object], found: int = 0) -> int
     return found
 
 
+def expect_many(search: Search) -> None:
+    """Tell a search that more than its first solution will be asked for."""
+    vars(search)["_expects_many"] = True
+
+
+def expects_many(search: Search) -> bool:
+    """Whether `expect_many` was called on it."""
+    return getattr(search, "_expects_many", False)
+
+
 class Optimum(NamedTuple):
     """What `Solver.optimize` returns: a `solution` that is proved best, and the value of its `objective`."""
 
@@ -272,7 +282,7 @@ def refusal(solver: Solver, problem: Problem, task: TaskName) -> str | None:
         return f"{NOT_INSTALLED}: {missing}"
     if isinstance(problem, UnreadProblem):
         if problem.suffix not in getattr(solver, "runs_unread", ()):
-            return problem.refusal
+            return f"cannot take a file that cpbench cannot read: {problem.refusal}"
     elif not solver.supports(problem):
         return f"cannot take {problem.name} {problem.label}" + (solver.scope and f": it solves {solver.scope}")
     if not can(solver, task):

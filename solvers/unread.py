@@ -44,8 +44,8 @@ class UnreadProblem(Problem):
 
     @property
     def refusal(self) -> str:
-        """What a backend says that cannot run it, worded to follow the backend's name."""
-        return f"needs a model that cpbench can read: {self.reason}; -b minizinc:SOLVER can run this file"
+        """What the user is told when no backend that can run it is named."""
+        return f"{self.reason}; -b minizinc:SOLVER can still run this file"
 
     @property
     def unchecked(self) -> str:
@@ -77,7 +77,7 @@ class UnreadProblem(Problem):
         return "\n".join(lines) or "(no variables)"
 
     def to_model(self) -> NoReturn:
-        raise InputError(self.reason)
+        raise InputError(self.refusal)
 
     @property
     def sense(self) -> Sense | None:

@@ -3,16 +3,19 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import inf
 from statistics import median
 from typing import Any
 
 from experiments.analysis.formulations import judge_together
 from experiments.analysis.verdict import Blame, Verdict, blame_in, judge, shrink_command
-from experiments.records import Audit, Case, Results, Run, Status, cell_name, gap_between, is_better
+from experiments.records import Audit, Case, Results, Run, Status, cell_name, gap_between, is_better, representative
 from experiments.tasks import Task, task_named
 from experiments.tasks.optimize import best_run
 from experiments.units import best_in_words, format_gap, format_seconds, in_words
 from solvers.problem import Sense
+
+MOST_START_UP = 0.2  # the share of a program's time that may be start-up, for a margin to be quoted
 
 _SHORTEST = 1e-9  # keeps logarithms and ratios finite
 _ENDINGS = {"error": "crashed", "unsupported": "n/a", "gave-up": "gave up"}
@@ -29,8 +32,29 @@ class Cell:
 
     @cached_property
     def run(self) -> Run:
-        """The run that represents the cell. If any failed it is one of those, since the rest would flatter it."""
-        return next((run for run in self.runs if not run.finished), self.runs[0])
+        return representative(self.runs)
+
+    @cached_property
+    def median_run(self) -> Run:
+        """When optimising, the run with the median objective: of two, the worse. To find no solution is worst."""
+        ranked = sorted(self.runs, key=_shortfall)
+        return ranked[len(ranked) // 2]
+
+    @property
+    def objective(self) -> int | None:
+        """The median over its runs."""
+        return self.median_run.objective
+
+    @property
+    def objective_range(self) -> str:
+        """The least and the greatest objective of its runs. It is empty if they all reached the same."""
+        if len({run.objective for run in self.runs}) == 1:
+            return ""
+        reached = [run.objective for run in self.runs if run.objective is not None]
+        text = f"{min(reached):,} to {max(reached):,}"
+        if len(reached) < len(self.runs):
+            return f"{text} in {len(reached)} of {len(self.runs)} runs"
+        return f"{text} in {len(self.runs)} runs"
 
     @property
     def status(self) -> Status:
@@ -41,7 +65,9 @@ class Cell:
         """How far it got, if it was optimising and met a limit or gave up."""
         if self.run.improvements is None or self.status not in ("timeout", "memory", "gave-up"):
             return None
-        return best_in_words(self.run.objective, self.run.bound, self.run.gap)
+        run = self.median_run
+        text = best_in_words(run.objective, run.bound, run.gap)
+        return f"median: {text}; range {self.objective_range}" if self.objective_range else text
 
     @property
     def finished(self) -> bool:
@@ -60,9 +86,14 @@ class Cell:
     @property
     def times_or_limit(self) -> list[float]:
         """The times, with a time-out counted as the limit, which is less than its true time."""
-        if self.status == "timeout":
-            return [*self.times, self.limit]
-        return self.times
+        return self.times + [self.limit for run in self.runs if run.status == "timeout"]
+
+    @property
+    def is_mostly_start_up(self) -> bool:
+        """Whether starting its program took more than a fifth of its time, which then says little of its search."""
+        timed = [run for run in self.runs if run.finished or run.status == "timeout"]
+        start_ups = [(run.start_up_seconds or 0.0) * (run.program_starts or 0) for run in timed]
+        return bool(timed) and median(start_ups) > MOST_START_UP * median(self.times_or_limit)
 
     @cached_property
     def seconds(self) -> float:
@@ -71,6 +102,12 @@ class Cell:
     @property
     def limit(self) -> float:
         return self.runs[-1].timeout or 0.0
+
+    def median_counter(self, name: str) -> float | None:
+        """The median of a statistic, which may have the name of a field of the runs. None if it is text."""
+        values = [run.statistics.get(name) for run in self.runs if run.finished]
+        numbers = [value for value in values if isinstance(value, int | float)]
+        return median(numbers) if numbers else None
 
     def median_of(self, name: str) -> float | None:
         """The median of a field of the runs, or of one of their counters."""
@@ -100,6 +137,13 @@ class Cell:
         if self.run.fault:
             return "invalid"
         return _ENDINGS.get(self.status, self.status)
+
+
+def _shortfall(run: Run) -> float:
+    """Less is better."""
+    if run.objective is None:
+        return inf
+    return -run.objective if run.sense == "maximize" else run.objective
 
 
 @dataclass
@@ -139,7 +183,8 @@ class Row:
         """The run with the best valid solution, when optimising."""
         if self.verdict.miscompiled_by:
             return None
-        return best_run([run for cell in self._cells_of_the_problem for run in cell.runs])
+        runs = [run for cell in self._cells_of_the_problem for run in cell.runs]
+        return best_run([run for run in runs if run.backend not in self.verdict.rejected])
 
     @property
     def best(self) -> int | None:
@@ -190,7 +235,7 @@ class Row:
 
     def has_best(self, backend: str) -> bool:
         """Whether no backend found a better solution than this one did."""
-        return self.best is not None and backend in self.cells and self.cells[backend].run.objective == self.best
+        return self.best is not None and backend in self.cells and self.cells[backend].objective == self.best
 
     @property
     def fastest(self) -> str | None:

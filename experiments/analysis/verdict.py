@@ -7,15 +7,15 @@ or program share its mistakes, so together they have one vote.
 import json
 import re
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Self, TypeAlias
 
-from experiments.records import Audit, Case, Results, Run
+from experiments.records import Audit, Case, Recheck, Results, Run
 from experiments.tasks import Task, task_named
-from experiments.tasks.task import Claim, Settled
+from experiments.tasks.task import Cells, Claim, Settled
 from experiments.units import in_words
-from solvers.backends.programs.process import program_in
+from solvers.backends.programs.command_line import program_in
 from solvers.registry import AUTO, BUILT_IN, PROTOCOLS, Spec, choice_counter
 
 Blame: TypeAlias = Literal["wrong", "disputed"]
@@ -29,6 +29,7 @@ _AFTER_THE_NAME = re.compile(
     """,
     re.VERBOSE,
 )
+_BY_PATH = re.compile(r".+ [0-9a-f]{8}")  # an older folder's voter: a file's name, and a hash of its path
 _FAULTS = {
     "invalid": "returns an invalid solution,",
     "repeated": "has a repeated solution,",
@@ -68,10 +69,13 @@ def votes_among(voters: Iterable[str]) -> int:
 
 def voter_of(results: Results, run: Run) -> str:
     """A name that is the same for all the variants of one backend or program."""
-    if stored := results.manifest.get("backends", {}).get(run.backend, {}).get("voter"):
+    facts = results.manifest.get("backends", {}).get(run.backend, {})
+    if _BY_PATH.fullmatch(facts.get("voter", "")) and facts.get("programs"):
+        return str(facts["programs"][0]["sha256"])
+    if stored := facts.get("voter"):
         return str(stored)
     # An older folder has only labels to go by.
-    name = backend_behind(run)
+    name = backend_behind(results, run)
     protocol, _, command = name.partition(":")
     if protocol in PROTOCOLS:
         try:
@@ -83,11 +87,12 @@ def voter_of(results: Results, run: Run) -> str:
     return name
 
 
-def backend_behind(run: Run) -> str:
-    """The run's backend without its options; for `auto`, the backend that it chose."""
-    if run.backend.partition(":")[0] in PROTOCOLS:
-        return run.backend
-    name = _AFTER_THE_NAME.sub("", run.backend)
+def backend_behind(results: Results, run: Run) -> str:
+    """The run's backend without its name or options; for `auto`, the backend that it chose."""
+    spec = results.spec_of(run.backend)
+    if spec.partition(":")[0] in PROTOCOLS:
+        return spec
+    name = _AFTER_THE_NAME.sub("", spec)
     is_auto = name in (AUTO, "Auto")
     for registered, path in BUILT_IN.items():
         if path.endswith(f":{name}"):  # a Solver object is labelled by its class
@@ -127,6 +132,7 @@ class Verdict:
     wrong: set[str] = field(default_factory=set)  # there is evidence against these
     disputed: set[str] = field(default_factory=set)  # these differ, and nothing shows which is right
     miscompiled_by: str | None = None  # a MiniZinc that rejects a solution of its own FlatZinc
+    rejected: set[str] = field(default_factory=set)  # the wrong backends that gave a solution which MiniZinc rejects
     disagreements: list[Finding] = field(default_factory=list)
     crashes: list[Finding] = field(default_factory=list)
     parts: dict[str, "Verdict"] = field(default_factory=dict)  # on the backends, within each formulation
@@ -164,9 +170,12 @@ def judge(
     verdict = Verdict(voters=Voters.on(results, cells))
     sides: Sides = {}
     for backend, runs in cells.items():
-        answers = {task.answer_of(run) for run in runs if run.finished}
-        for answer in answers:
-            sides.setdefault(answer, []).append(backend)
+        answers = set()
+        for claim in [task.answer_of(run) for run in runs if run.finished]:
+            answer = next((known for known in sides if task.is_same(known, claim)), claim)
+            if answer not in answers:
+                answers.add(answer)
+                sides.setdefault(answer, []).append(backend)
         for fault in _faults(task, backend, runs, answers, audits.get(backend)):
             verdict.convict(backend, fault)
         verdict.crashes += _crashes(backend, runs, audits.get(backend))[:1]
@@ -175,24 +184,30 @@ def judge(
     verdict.published = published is not None
     if len({*sides, published} - {None}) > 1:
         verdict.disagreements.insert(0, Finding(_sides_in_words(task, case, sides)))
-    for backend, refutation in task.refutations(case, cells, audits):  # these outweigh any number of votes
-        if backend not in verdict.wrong:
-            verdict.convict(backend, Finding(refutation))
+    natives = results.native_rechecks.get(case.key, {})
+    _heed_minizinc(verdict, results.rechecks_of(case.key))
+    groups = [set(cells)]
+    if verdict.miscompiled_by:  # then those that ran the user's own file had another model than the rest
+        groups = [cells.keys() - natives.keys(), cells.keys() & natives.keys()]
+    for group in groups:
+        unproven = {backend for backend in group & natives.keys() if not natives[backend].is_proof}
+        for backend, refutation in _refutations(task, case, cells, audits, group - unproven, unproven):
+            if backend not in verdict.wrong:  # these outweigh any number of votes
+                verdict.convict(backend, Finding(refutation))
     for backend, finding in refuted:
         if backend not in verdict.wrong:
             verdict.convict(backend, finding)
     if objection := task.against_published(case, cells):
         verdict.disagreements.append(Finding(objection))
     if published is None or objection:
-        _vote(verdict, sides)
+        for group in groups:
+            within = {answer: sorted(group.intersection(backends)) for answer, backends in sides.items()}
+            _vote(verdict, within, _listers(task, audits))
     else:
         verdict.wrong |= _all_but(published, sides)
     digests = {backend: audit.digest for backend, audit in audits.items() if audit.digest and task.compares_sets}
-    _compare_sets(verdict, digests)
-    recheck = results.rechecks.get(case.key)
-    if recheck and recheck.rejected is not None:
-        verdict.miscompiled_by = recheck.compiler
-        verdict.disagreements.insert(0, Finding(recheck.accusation, recheck.rejected))
+    for group in groups:
+        _compare_sets(verdict, {backend: digest for backend, digest in digests.items() if backend in group})
 
     finished = {backend for backends in sides.values() for backend in backends}
     sources = len(finished) + (published is not None)
@@ -212,6 +227,30 @@ def judge(
         verdict.count = settled.count
         verdict.objective = settled.objective
     return verdict
+
+
+def _heed_minizinc(verdict: Verdict, rechecks: Iterable[Recheck]) -> None:
+    """A solution that MiniZinc rejects is the fault of whoever compiled the model for it."""
+    for recheck in rechecks:
+        finding = Finding(recheck.accusation, recheck.rejected or recheck.lost)
+        if recheck.is_miscompiled and not verdict.miscompiled_by:
+            verdict.miscompiled_by = recheck.compiler
+            verdict.disagreements.insert(0, finding)
+        elif recheck.backend and recheck.rejected is not None:
+            verdict.rejected.add(recheck.backend)
+            verdict.convict(recheck.backend, finding)
+
+
+def _refutations(
+    task: Task, case: Case, cells: Cells, audits: Mapping[str, Audit], proven: set[str], unproven: set[str]
+) -> Iterator[tuple[str, str]]:
+    """A backend whose solutions nothing has confirmed can be refuted, but it refutes no other."""
+    evidence = {backend: runs for backend, runs in cells.items() if backend in proven}
+    yield from task.refutations(case, evidence, audits)
+    for suspect in sorted(unproven):
+        for backend, refutation in task.refutations(case, evidence | {suspect: cells[suspect]}, audits):
+            if backend == suspect:
+                yield backend, refutation
 
 
 def blame_in(verdicts: Iterable[Verdict]) -> dict[str, Blame]:
@@ -254,15 +293,26 @@ def _sides_in_words(task: Task, case: Case, sides: Sides) -> str:
     return f"the answers differ: {'; '.join(parts)}"
 
 
-def _vote(verdict: Verdict, sides: Sides) -> None:
-    """Among the backends with nothing against them, a majority decides. Without one, all are disputed."""
+def _listers(task: Task, audits: Mapping[str, Audit]) -> set[str]:
+    """The backends that listed solutions to the end, all of them valid. An empty listing shows nothing."""
+    if not task.compares_sets:
+        return set()
+    return {backend for backend, audit in audits.items() if audit.listed and not audit.fault}
+
+
+def _vote(verdict: Verdict, sides: Sides, listers: set[str]) -> None:
+    """Among the backends with nothing against them, a majority decides. Without one, all are disputed.
+
+    A count that nobody could list does not outvote one that was listed and checked.
+    """
     standing = {answer: set(backends) - verdict.wrong for answer, backends in sides.items()}
     votes = {answer: verdict.voters.votes(backends) for answer, backends in standing.items() if backends}
     if len(votes) < 2:
         return
     leader = max(votes, key=votes.__getitem__)
     opponents = [backend for answer, backends in standing.items() if answer != leader for backend in backends]
-    if votes[leader] > verdict.voters.votes(opponents):
+    is_hearsay = listers.isdisjoint(standing[leader]) and not listers.isdisjoint(opponents)
+    if votes[leader] > verdict.voters.votes(opponents) and not is_hearsay:
         verdict.wrong |= _all_but(leader, sides)
     else:
         verdict.disputed.update(*standing.values())
@@ -311,7 +361,8 @@ def shrink_command(results: Results, case: Case, verdict: Verdict, formulation: 
     rivals += [backend for backend in blamed if answers(backend) - answers(suspect)]
     others = [backend for backend in rivals if verdict.voters.votes([suspect, backend]) > 1]  # no variants of it
     fastest = min(others or rivals, key=lambda backend: cells[backend][0].seconds, default=_REFERENCE)
+    rival = results.spec_of(fastest) if rivals else _REFERENCE
     chosen = [f"--formulation={formulation}"] if formulation else []
-    flags = shlex.join([*chosen, "--task", case.task, "-b", suspect, "-b", fastest])
+    flags = shlex.join([*chosen, "--task", case.task, "-b", results.spec_of(suspect), "-b", rival])
     where = "  # in the suite's folder" if results.manifest.get("suite") else ""
     return f"cpbench shrink {shlex.quote(case.problem)} {case.arguments} {flags}{where}"

@@ -25,7 +25,7 @@ from experiments.running.bundles import Answers, takes_bundles
 from experiments.running.chunk import Found, Progress, Request
 from experiments.running.improvements import Improvement
 from experiments.running.long_count import LongCount
-from experiments.running.recheck import FIRST_SOLUTIONS, rechecked
+from experiments.running.recheck import FIRST_SOLUTIONS, is_native, rechecked
 from experiments.tasks import Count, Solve, Task, task_for, task_named
 from solvers import loading
 from solvers.backends.auto import candidates
@@ -89,7 +89,7 @@ class _Command:
             for task, work in groupby(self._work(reading), lambda job: self._task_for(job[0])):
                 self._printer.task = task
                 events = Batch(pool, replace(self._request, task=task)).answers(work)
-                if not self._show(rechecked(events, partial(self._first_solutions, pool), note)):
+                if not self._show(rechecked(events, self._backend, partial(self._first_solutions, pool), note)):
                     break
         return self._printer.exit_code
 
@@ -97,7 +97,10 @@ class _Command:
         """Some of those that were counted, from the same backend if it can list them."""
         task = Solve(FIRST_SOLUTIONS)
         limits = untimed_limits(replace(self._request.limits, seconds=counted.seconds))
-        backends = [Backend.of(counted.backend), *map(Backend.of, candidates(instance.problem, task.ability))]
+        counter = self._backend if self._backend.stands_for else Backend.of(counted.backend)
+        backends = [counter]
+        if not is_native(counter, instance.problem):  # no other can stand in for a compilation of its own
+            backends += map(Backend.of, candidates(instance.problem, task.ability))
         able = [backend for backend in backends if not backend.refusal(instance.problem, task.ability)]
         if not able:
             return []

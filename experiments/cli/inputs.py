@@ -9,6 +9,7 @@ from experiments.isolation.worker import Limits
 from experiments.planning.reading import instances_in, read
 from solvers.errors import InputError
 from solvers.formats.instance import Instance
+from solvers.unread import UnreadProblem
 
 
 def one_instance(options: Namespace, what: str, limits: Limits | None = None) -> Instance:
@@ -16,7 +17,14 @@ def one_instance(options: Namespace, what: str, limits: Limits | None = None) ->
     instances = list(islice(instances_in(reading, note), 2))
     if len(instances) > 1:
         raise InputError(f"{what} takes one instance, but {options.input} gives several")
-    return instances[0]
+    return readable(instances[0])
+
+
+def readable(instance: Instance) -> Instance:
+    """The same instance. Raises InputError if it is a file that only a program can run."""
+    if isinstance(instance.problem, UnreadProblem):
+        raise InputError(instance.problem.reason)
+    return instance
 
 
 def one_spec(options: Namespace, default: str) -> str:

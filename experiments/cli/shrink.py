@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from experiments.cli.export import writer_for
-from experiments.cli.inputs import one_instance
+from experiments.cli.inputs import one_instance, readable
 from experiments.cli.terminal import Bar, Exit, note, say, show
 from experiments.fuzzing.dispute import Dispute, disagree, questions_for
 from experiments.isolation.backend import Backend
@@ -52,7 +52,7 @@ def _labelled(options: Namespace, limits: Limits) -> Instance:
     labels = []
     for item in read(options.problem, options.inputs, options.flags, Path(), limits):
         if isinstance(item, Instance) and item.label == options.instance:
-            return item
+            return readable(item)
         if isinstance(item, Instance):
             labels.append(item.label)
         if len(labels) > MOST_INSTANCES:

@@ -9,12 +9,12 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from solvers.backends.programs.command_line import CommandLine
+from solvers.backends.programs.command_line import CHOICE, CommandLine
 from solvers.errors import InputError
 from solvers.formats.files import is_file
 from solvers.interface import Solver, TaskName, refusal
 from solvers.problem import Problem
-from solvers.registry import Origin, Spec
+from solvers.registry import Origin, Spec, split_name
 
 _loaded: dict[tuple[str, str], type[Solver]] = {}  # a worker runs a user's file once, and its jobs inherit that
 
@@ -47,6 +47,7 @@ class Backend:
     spec: Spec | None
     solver: Solver | None = None  # given as an object, from Python
     folder: Path | None = None  # where a relative path in the spec starts
+    stands_for: str | None = None  # the spec as it was written, if the label is a name for it
 
     @classmethod
     def of(cls, given: str | Solver, folder: Path | None = None) -> "Backend":
@@ -54,13 +55,21 @@ class Backend:
         if isinstance(given, Solver):
             options = ",".join(f"{key}={value}" for key, value in given.options.items())
             return cls(type(given).__name__ + (options and f":{options}"), None, given)
-        spec = Spec.parse(given)
-        backend = cls(given.strip(), spec, folder=folder)
+        name, text = split_name(given, folder)
+        spec = Spec.parse(text)
+        if spec.origin is Origin.PROGRAM and (choice := CHOICE.search(text)):
+            raise InputError(f"{choice[0]} makes several backends, and this command takes one; use compare for several")
+        backend = cls(name or text, spec, folder=folder, stands_for=name and text)
         if backend.capabilities.trusted:
             backend.create()
         elif backend.file and not backend.file.is_file():
             raise InputError(f"cannot read {spec.name}: no such file")
         return backend
+
+    @property
+    def written(self) -> str:
+        """Its spec, without any name."""
+        return self.stands_for or self.label
 
     @cached_property
     def capabilities(self) -> Capabilities:
@@ -72,6 +81,11 @@ class Backend:
         if self.spec and self.spec.origin is Origin.FILE:
             return (self.folder or Path()) / self.spec.name
         return None
+
+    @property
+    def protocol(self) -> str | None:
+        """Such as fzn or minizinc, for an outside program."""
+        return self.spec.name if self.spec and self.spec.origin is Origin.PROGRAM else None
 
     @property
     def family(self) -> str:
@@ -121,6 +135,17 @@ class Backend:
             vars(solver).update({name: value for name, value in offered.items() if name not in arguments})
             arguments |= {name: getattr(solver, name) for name in sorted(solver.given())}
         return solver, plain_data(arguments | solver.options)
+
+    def given(self, options: dict[str, Any], seed: int | None) -> dict[str, Any]:
+        """The seed and the threads that a run with these options was given, each None if it was given none.
+
+        `seed` is the one that Python's `random` had, which is how a user's Python code gets a seed.
+        """
+        is_ours = self.capabilities.trusted or type(self.solver).__module__.startswith("solvers.")
+        if is_ours or self.capabilities.starts_program:
+            seed = None
+        given = {"seed": options.get("seed", seed), "threads": options.get("threads")}
+        return {name: value if isinstance(value, int) else None for name, value in given.items()}
 
     def refusal(self, problem: Problem, task: TaskName) -> str | None:
         """Why a trusted backend cannot do this job. Any other says so when it is run."""

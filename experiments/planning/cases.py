@@ -13,6 +13,7 @@ from experiments.storage.identity import fingerprint, was_stored_as
 from solvers.formats.instance import Instance, ReadModel, is_minizinc
 from solvers.modelling.model import Model
 from solvers.problem import Problem
+from solvers.unread import UnreadProblem
 
 _MOST_ARGUMENTS = 40  # each instance stores them, so a long list of words or files is left out
 
@@ -97,6 +98,7 @@ def _unlabelled(group: Group, instance: Instance) -> Case:
         read_as=_read_as(instance.problem),
         is_passed_on=isinstance(instance.problem, ReadModel) and instance.problem.source is not None,
         compiler=_compiler_of(instance.problem),
+        unchecked=instance.problem.unchecked if isinstance(instance.problem, UnreadProblem) else None,
         published=published.solutions,
         published_objective=published.objective,
         published_in=published.source,
@@ -104,6 +106,8 @@ def _unlabelled(group: Group, instance: Instance) -> Case:
 
 
 def _read_as(problem: Problem) -> str:
+    if isinstance(problem, UnreadProblem):
+        return "unread"
     if isinstance(problem, ReadModel) and problem.is_from_flatzinc:
         return "flatzinc"
     if isinstance(problem, ReadModel) and problem.source:

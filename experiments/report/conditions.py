@@ -8,9 +8,9 @@ from typing import Any
 
 from experiments.analysis.summary import Row, backends_of, options_of
 from experiments.analysis.verdict import backend_behind
-from experiments.records import Case, Recheck, Results, Run
+from experiments.records import Case, Results, Run
 from experiments.report.document import Block, Bullets, Entry, Heading, Paragraph, Table, Verbatim, folded
-from experiments.report.sentences import name_of
+from experiments.report.sentences import name_of, unchecked_in_words
 from experiments.units import format_bytes, in_words, plural
 from solvers.registry import BUILT_IN, Spec
 from solvers.search.general import GeneralSolver
@@ -55,8 +55,12 @@ def _table(name: str, caption: str, backends: list[str], facts: dict[str, Any]) 
     summaries = {}
     for backend in backends:
         family = backend.partition(":")[0]
-        shown = family if family in BUILT_IN else backend
-        summaries[shown] = _summary(shown, facts.get(backend, {}))
+        own = facts.get(backend, {})
+        if "spec" in own:
+            summaries[backend] = f"A name for {own['spec']}. {_summary('', own)}"
+        else:
+            shown = family if family in BUILT_IN else backend
+            summaries.setdefault(shown, _summary(shown, own))
     body = [[Entry(shown), Entry(summary)] for shown, summary in summaries.items()]
     return Table(name, caption, ["Backend", "What it is"], body, (0, 1))
 
@@ -93,7 +97,7 @@ def common_ground(results: Results, rows: list[Row]) -> Iterator[Block]:
 
 def _relied_on(results: Results, case: Case, run: Run) -> list[str]:
     """The code that this run's answer relies on, between the user's input and the search."""
-    name = backend_behind(run).partition(":")[0]
+    name = backend_behind(results, run).partition(":")[0]
     facts = results.manifest.get("backends", {}).get(run.backend, {})
     is_general = facts.get("general")
     libraries = list(facts.get("versions", {}))
@@ -107,6 +111,14 @@ def _relied_on(results: Results, case: Case, run: Run) -> list[str]:
     parts = []
     if case.compiler:
         parts.append(f"the compiler {case.compiler}")
+    if case.read_as == "unread" or (case.compiler and name == "minizinc"):
+        return parts
+    if name == "minizinc":
+        versions = [program["version"] for program in facts.get("programs", []) if program["name"] == "minizinc"]
+        parts += [f"the compiler MiniZinc {version}" for version in versions]
+        if case.read_as == "flatzinc" and case.is_passed_on:
+            return parts
+        parts.append("cpbench's MiniZinc writer")
     if case.read_as in _FORMATS:
         title, protocol = _FORMATS[case.read_as]
         if name == protocol and case.is_passed_on:
@@ -151,18 +163,22 @@ def caveats(results: Results) -> Iterator[Block]:
     if programs := [label for label, facts in backends.items() if facts["program"]]:
         names = in_words(programs)
         texts.append(f"The times of {names} include starting the program. For the others, start-up is not timed.")
+    start_ups = {run.backend: run.start_up_seconds for run in results.all_runs() if run.start_up_seconds}
+    if start_ups:
+        each = in_words([f"{format_seconds(seconds)} for {label}" for label, seconds in start_ups.items()])
+        texts.append(f"Start-up took {each}. No margin is quoted where it is more than a fifth of the time.")
     texts += [f"{label} {facts['caveat']}." for label, facts in backends.items() if facts.get("caveat")]
-    texts += _rechecks_in_words(list(results.rechecks.values()))
+    texts += _acceptances(results)
+    texts += unchecked_in_words(results, results.cases.values())
     return (Paragraph(text, "note") for text in texts)
 
 
-def _rechecks_in_words(rechecks: list[Recheck]) -> Iterator[str]:
+def _acceptances(results: Results) -> Iterator[str]:
+    rechecks = [recheck for key in results.cases for recheck in results.rechecks_of(key)]
     if passed := [recheck for recheck in rechecks if recheck.accepted and recheck.rejected is None]:
         solutions = plural(sum(recheck.accepted for recheck in passed), "solution")
-        yield f"MiniZinc was given back {solutions} of {plural(len(passed), 'instance')} as data, and accepted them."
-    for recheck in rechecks:
-        if recheck.message:
-            yield f"MiniZinc could not check a solution of {name_of(recheck)}: {recheck.message}."
+        instances = plural(len({recheck.key for recheck in passed}), "instance")
+        yield f"MiniZinc was given back {solutions} of {instances} as data, and accepted them."
 
 
 def _machines(row: Row) -> set[str]:
@@ -202,9 +218,21 @@ def _runs_in_words(results: Results, history: list[dict[str, Any]]) -> Iterator[
         f"in an order that was shuffled with the seed {seeds}. "
         "Imports and compilation are not timed."
     )
+    yield from _given_in_words(results, history)
     if statuses["skipped"]:
         skipped = plural(statuses["skipped"], "further run")
         yield Paragraph(f"The harness skipped {skipped}, where the backend had hit a limit on the two previous sizes.")
+
+
+def _given_in_words(results: Results, history: list[dict[str, Any]]) -> Iterator[Block]:
+    """Which backends the seeds and the threads did not reach."""
+    runs = [run for run in results.all_runs() if run.status not in ("skipped", "unsupported")]
+    unseeded = sorted({run.backend for run in runs} - {run.backend for run in runs if run.seed is not None})
+    unthreaded = sorted({run.backend for run in runs} - {run.backend for run in runs if run.threads is not None})
+    if unseeded and any(run.repeat for run in runs):
+        yield Paragraph(f"No seed was given to {in_words(unseeded)}, so there a repetition is the same run again.")
+    if unthreaded and any(part["threads"] > 1 for part in history):
+        yield Paragraph(f"No number of threads was given to {in_words(unthreaded)}.")
 
 
 def _limits_in_words(part: dict[str, Any]) -> str:

@@ -1,6 +1,7 @@
 """Which untimed checks an instance still needs, and the evidence where backends or formulations differ."""
 
 import json
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
@@ -9,17 +10,19 @@ from experiments.analysis.formulations import judge_together
 from experiments.analysis.verdict import voter_of, votes_among
 from experiments.isolation.backend import Backend
 from experiments.planning.plan import Group, Plan
-from experiments.records import MOST_AUDITED, Audit, Case, Contrast, Run, cell_name
+from experiments.records import MOST_AUDITED, Audit, Case, Contrast, Recheck, Run, cell_name
 from experiments.running.audit import AuditJob, ContrastJob, audit, canonical, contrast, untimed_limits, with_example
-from experiments.running.recheck import recheck, sample_of
+from experiments.running.recheck import is_native, recheck, sample_of
 from experiments.running.site import Site
 from experiments.running.timing import measure
 from experiments.storage.store import Store
 from experiments.tasks import Task, task_named
 from experiments.tasks.optimize import best_run
+from solvers.formats.flatzinc.reader import FlatZincModel
 from solvers.formats.instance import is_minizinc
 from solvers.modelling.model import Model
 from solvers.problem import Problem, Solution
+from solvers.unread import UnreadProblem
 
 _HOST = "backtracking"  # a contrast runs in this backend's worker, because that has no library to load
 _SECOND_OPINIONS = ("cpsat", "sat")  # the first of these that has not answered is asked
@@ -38,28 +41,26 @@ class Auditor:
     formulation: str | None
     doing: Callable[[str], None]
     _sets: dict[str, set[Solution]] = field(default_factory=dict)  # the whole listings in hand, by their digests
-    _valid: set[Solution] = field(default_factory=set)  # from any listing in hand, whole or not
+    _listed: dict[str, set[Solution]] = field(default_factory=dict)  # each backend's listing in hand, whole or not
 
     def run(self) -> None:
         finished = [run for run in map(self._first_run, self.group.backends) if run.finished]
         due = {run.backend for run in self._task.to_audit(finished, list(self._stored))}
         self.site.for_each([backend for backend in self.group.backends if backend.label in due], self._audit)
-        if len({record.digest for record in self._stored.values() if record.digest}) > 1:
+        sets_differ = len({record.digest for record in self._stored.values() if record.digest}) > 1
+        if sets_differ:
+            self._recall_sets()
+        self._recheck()
+        if sets_differ:
             self._find_missing()
         self._draw_best()
-        self._recheck()
 
     def valid_solutions(self) -> set[Solution]:
         """The solutions that any backend has given. Those that were not stored are listed again."""
         if kept := {canonical(solution) for run in self._runs() for solution in run.solutions or ()}:
             return kept  # an optimising run stores its best solution
         self._recall_sets()
-        backends = self.plan.backends
-        fruitful = [record for record in self._stored.values() if record.checked and record.backend in backends]
-        if fruitful and not self._valid:
-            longest = max(fruitful, key=lambda record: record.checked or 0)
-            self._list(backends[longest.backend], return_set=True)
-        return self._valid
+        return self._listed_by(set(self._stored))
 
     def whole_listings(self) -> set[str]:
         """The digests of the complete listings that `valid_solutions` drew on."""
@@ -78,27 +79,55 @@ class Auditor:
 
     def _draw_best(self) -> None:
         """An optimising run keeps its best solution, so that is drawn for the report with no second search."""
-        best = best_run(self._runs())
+        rechecks = self.store.results.rechecks_of(self.case.key)
+        rejected = {record.backend for record in rechecks if record.rejected is not None}
+        best = best_run([run for run in self._runs() if run.backend not in rejected])
         if best and best.solutions and best.backend not in self._stored:
             record = replace(self._blank(best.backend), status="skipped")
-            self.store.add(with_example(record, self.problem, canonical(best.solutions[0])))
+            plain = tuple if isinstance(self.problem, UnreadProblem) else canonical
+            self.store.add(with_example(record, self.problem, plain(best.solutions[0])))
 
     def _recheck(self) -> None:
-        """Give MiniZinc the runs' best solutions, the best first, or else a sample of those that were listed."""
+        """Give solutions back to MiniZinc: once for our compilation, and once for each backend that has its own."""
+        results = self.store.results
+        stored = results.native_rechecks.get(self.case.key, {})
+        natives = [backend.label for backend in self.group.backends if is_native(backend, self.problem)]
+        for label in natives:
+            runs = [run for run in self._runs() if run.backend == label]
+            if label not in stored or (stored[label].rejected is None and stored[label].runs != len(runs)):
+                self.store.add(replace(self._rechecked(runs, label), runs=len(runs)))
+        runs = [run for run in self._runs() if run.backend not in natives and run.backend not in stored]
+        best = best_run(runs)
+        ours = results.rechecks.get(self.case.key)
+        if ours and (ours.rejected is not None or ours.objective == (best.objective if best else None)):
+            return
+        if is_minizinc(self.problem) and any(run.found for run in runs):
+            record = self._rechecked(runs, None)
+            if record.accepted or record.rejected is not None or record.message:
+                self.store.add(record)
+
+    def _rechecked(self, runs: list[Run], native: str | None) -> Recheck:
+        """The check of each run's own solution, the best first, or else of a sample of those that were listed."""
         if not is_minizinc(self.problem):
-            return
-        best = best_run(self._runs())
-        stored = self.store.results.rechecks.get(self.case.key)
-        if stored and (stored.rejected is not None or stored.objective == (best.objective if best else None)):
-            return
-        if best:
-            runs = [best, *self._runs()]
-            sample = list({tuple(run.solutions[0]): run.objective for run in runs if run.solutions}.items())
-        else:
-            sample = sample_of(self.valid_solutions())
-        if sample:
-            self.doing(f"{self.case.problem} {self.case.instance}: giving solutions back to MiniZinc")
-            self.store.add(recheck(self.problem, self.case.instance, sample))
+            message = self.problem.unchecked if isinstance(self.problem, FlatZincModel) else None
+            return Recheck(**self.case.key._asdict(), compiler="", backend=native, message=message)
+        self.doing(f"{self.case.problem} {self.case.instance}: giving solutions back to MiniZinc")
+        best_first = filter(None, [best_run(runs), *runs])
+        kept = dict.fromkeys((tuple(run.solutions[0]), run.objective) for run in best_first if run.solutions)
+        if kept:
+            return recheck(self.problem, self.case.instance, list(kept), native, seconds=math.inf)
+        listed = self._listed_by({run.backend for run in runs})
+        lacking = {solution for solution in listed if any(solution not in whole for whole in self._sets.values())}
+        return recheck(self.problem, self.case.instance, sample_of(listed, first=lacking), native)
+
+    def _listed_by(self, backends: set[str]) -> set[Solution]:
+        """The solutions that these backends list. If none is in hand, the longest listing is made again."""
+        records = [record for label, record in self._stored.items() if label in backends and record.checked]
+        fruitful = [record for record in records if record.backend in self.plan.backends]
+        if fruitful and not any(map(self._listed.get, backends)):
+            longest = max(fruitful, key=lambda record: record.checked or 0)
+            self._list(self.plan.backends[longest.backend], return_set=True)
+        return set().union(*(self._listed.get(backend, ()) for backend in backends))
 
     def _first_run(self, backend: Backend) -> Run:
         return self.store.results.cell(self.case.key, backend.label, self.formulation)[0]
@@ -113,7 +142,7 @@ class Auditor:
         job = AuditJob(self.problem, self._task, self._blank(backend.label), settings.seed, self.group.heap, return_set)
         job.sample = self._is_too_long_to_list()
         record, solutions = self.site.call(audit, backend, job, settings.limits)
-        self._valid.update(solutions)
+        self._listed.setdefault(backend.label, set()).update(solutions)
         if return_set and record.digest:
             self._sets[record.digest] = set(solutions)
         return record
@@ -135,8 +164,13 @@ class Auditor:
                 self._list(self.plan.backends[record.backend], return_set=True)
 
     def _find_missing(self) -> None:
-        self._recall_sets()
-        every = set().union(*self._sets.values())
+        """Only a solution that is known to be valid can be missing. A wrong compilation explains any difference."""
+        rechecks = self.store.results.rechecks_of(self.case.key)
+        if any(record.is_miscompiled for record in rechecks):
+            return
+        unproven = {record.backend for record in rechecks if not record.is_proof}
+        digests = {record.digest for record in self._stored.values() if record.backend not in unproven}
+        every = set().union(*(solutions for digest, solutions in self._sets.items() if digest in digests))
         for record in self._stored.values():
             if record.digest in self._sets and not record.fault and (lacking := every - self._sets[record.digest]):
                 self.store.add(with_example(record, self.problem, min(lacking), fault="missing"))

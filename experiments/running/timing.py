@@ -1,8 +1,11 @@
 """One timed run, in a child process."""
 
 import random
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from reprlib import repr as brief
+from statistics import median
 from time import perf_counter
 from typing import Any, ClassVar, NamedTuple
 
@@ -11,19 +14,24 @@ from experiments.isolation.channel import Channel, Failure
 from experiments.isolation.pool import Pool
 from experiments.isolation.worker import Limits, cpu_seconds
 from experiments.records import Run
-from experiments.running.audit import AUDIT_TIME_FACTOR, LEAST_AUDIT_SECONDS
+from experiments.running.audit import AUDIT_TIME_FACTOR, LEAST_AUDIT_SECONDS, portable
 from experiments.running.improvements import Fault, Follower, Log, checked, invalid
 from experiments.running.stopping import Timekeeper
 from experiments.storage.environment import host, machine
-from experiments.tasks import Solve, task_named
+from experiments.tasks import Count, Solve, task_named
 from experiments.tasks.task import Outcome, Task
+from solvers.formats.instance import is_minizinc
 from solvers.interface import Solver
+from solvers.modelling.model import Model
 from solvers.problem import Problem, Solution
+from solvers.search.general import GeneralSolver
 
 # The first pass after a fork pays a few milliseconds for the pages that it must copy. That would show in a run of
 # under LONGEST_WARMED seconds, so such a run is repeated for at least LOOP_SECONDS, and the repeats are timed instead.
 LONGEST_WARMED = 0.2
 LOOP_SECONDS = 0.005
+
+_START_UPS = 3  # times that a program's start-up is measured
 
 # A later pass that is both so many times and so many seconds faster than the first has not done the same work.
 _SIGNS_OF_A_CACHE = ((20, 0.001), (2, 0.01))
@@ -48,6 +56,36 @@ def measure(pool: Pool, backend: Backend, problem: Problem, run: Run, limits: Li
         if improves:
             run = replace(run, **_fields_of(log))
     return run
+
+
+def start_up_of(pool: Pool, backend: Backend, like: Problem, run: Run, limits: Limits) -> float | None:
+    """The median time of an outside program on a trivial instance, or None if it does not end on one.
+
+    It has the settings of `run`. A program that takes no models gets the miniature of `like`.
+    """
+    with suppress(Failure):
+        if seconds := list(pool.run(backend, partial(_start_up, backend, like, run), limits, like)):
+            return float(median(seconds))
+    return None
+
+
+def _start_up(backend: Backend, like: Problem, run: Run, channel: Channel) -> None:
+    """The job. Only the program's time matters, and not what it answers."""
+    keeper = Timekeeper(backend, channel, run.timeout)
+    solver, _ = backend.create(run.timeout, threads=run.threads, seed=run.seed)
+    trivial: Problem = like.miniature()
+    if isinstance(solver, GeneralSolver):
+        trivial = Model()
+        trivial.add(trivial.int_var("x", 1, 3) != trivial.int_var("y", 1, 3))
+    task = Solve() if "solve" in solver.tasks else Count()
+    for _ in range(_START_UPS):
+        channel.send(clock=keeper.clock)
+        with suppress(Exception):
+            keeper.perform(task, solver, trivial, lambda _: None)
+        stopwatch = keeper.stopwatch
+        if stopwatch.is_up or not stopwatch.program_starts:
+            return
+        channel.send(stopwatch.program_seconds / stopwatch.program_starts)
 
 
 def _fields_of(log: Log) -> dict[str, Any]:
@@ -147,6 +185,8 @@ class _TimedRun:
         for solution in self._solutions:
             if reason := self.problem.violation(solution):
                 return {"fault": f"{brief(solution)}: {reason}"}
+        if self._solutions and is_minizinc(self.problem):  # MiniZinc checks it too, after the timed runs
+            return {"solutions": [tuple(portable(self._solutions[0]))]}
         return {}
 
 

@@ -3,14 +3,15 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 from experiments.records import Answer, Audit, Case, Run, is_better
 from experiments.tasks.count_and_solve import Solve
 from experiments.tasks.task import WELL_INSIDE_TIME, Cells, Claim, Outcome, Settled, Task
 from solvers.errors import InputError
 from solvers.interface import Search, Solver
-from solvers.problem import Problem, Solution
+from solvers.problem import Problem, Sense, Solution
+from solvers.unread import FLOAT_TOLERANCE
 
 _NO_SOLUTION = math.inf  # stands for the answer that there is no solution, since no objective equals it
 
@@ -76,6 +77,17 @@ class Optimize(Task):
     def answer_of(self, run: Answer) -> Claim:
         return _NO_SOLUTION if run.objective is None else run.objective
 
+    def is_same(self, answer: Claim, other: Claim) -> bool:
+        """Only a file that we cannot read has a float objective."""
+        if isinstance(answer, float) or isinstance(other, float):
+            return math.isclose(answer, other, rel_tol=FLOAT_TOLERANCE, abs_tol=FLOAT_TOLERANCE)
+        return answer == other
+
+    def _beats(self, objective: int | None, other: int | None, sense: Sense | None) -> bool:
+        if objective is not None and other is not None and self.is_same(objective, other):
+            return False
+        return is_better(objective, other, sense)
+
     def published_answer(self, case: Case) -> int | None:
         return case.published_objective
 
@@ -85,7 +97,7 @@ class Optimize(Task):
     def settle(self, answer: Claim) -> Settled:
         if answer == _NO_SOLUTION:
             return Settled(solvable=False, count=0)
-        return Settled(solvable=True, objective=int(answer))
+        return Settled(solvable=True, objective=cast(int, answer))
 
     def phrase(self, answer: Claim) -> str:
         return "no solution" if answer == _NO_SOLUTION else f"the optimum {answer:,}"
@@ -104,9 +116,9 @@ class Optimize(Task):
                     yield run.backend, f"{run.backend} claims {claim}, but {proof}"
 
     def false_claim(self, run: Run, objective: int | None) -> str | None:
-        if run.finished and is_better(objective, run.objective, run.sense):
+        if run.finished and self._beats(objective, run.objective, run.sense):
             return self.in_words(run)
-        if run.bound is not None and is_better(objective, run.bound, run.sense):
+        if run.bound is not None and self._beats(objective, run.bound, run.sense):
             return f"the bound {run.bound:,}"
         return None
 

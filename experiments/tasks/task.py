@@ -145,6 +145,10 @@ class Task(ABC):
     def answer_of(self, run: Run) -> Claim:
         """The answer of a run that finished."""
 
+    def is_same(self, answer: Claim, other: Claim) -> bool:
+        """Whether two answers agree."""
+        return answer == other
+
     @abstractmethod
     def published_answer(self, case: Case) -> Claim | None:
         """The answer that follows from what is published, if anything is."""

@@ -15,7 +15,7 @@ from solvers.flat.repertoire import EVERYTHING, Repertoire
 from solvers.formats.flatzinc.reader import FlatZincModel
 from solvers.formats.flatzinc.unread import UnreadFlatZinc, with_output
 from solvers.formats.flatzinc.writer import SHOWN, Translation
-from solvers.interface import SAMPLE_SIZE, Search, keep_sample, kept_sample, taking
+from solvers.interface import SAMPLE_SIZE, Search, found_by, keep_found, keep_sample, kept_sample, taking
 from solvers.losses import HINT_FOLLOWED, record_loss, record_restarts_dropped
 from solvers.modelling.hints import Restart
 from solvers.problem import Problem, Solution
@@ -88,7 +88,7 @@ class FlatZincProgram(ProgramSolver):
         return TranslatedSearch(self.program(), Translation(model))
 
 
-class _FlatZincSearch(Search):
+class FlatZincSearch(Search):
     """Counts, lists or optimises by the standard flags: -a for all solutions, and -s for statistics.
 
     A subclass says which file the program gets. `printed` has the name and the size of each output in it.
@@ -134,6 +134,7 @@ class _FlatZincSearch(Search):
                 if len(first) < SAMPLE_SIZE.get():
                     first.update(dict.fromkeys(solutions[: SAMPLE_SIZE.get()]))
                 distinct.update(solutions)
+                keep_found(self, len(distinct))
                 if limit is not None and len(distinct) >= limit:
                     break
         keep_sample(self, list(map(self.counted_values, first)))
@@ -144,10 +145,6 @@ class _FlatZincSearch(Search):
         """A solution as the program prints it for `file_to_count`."""
         return self.listed_values(solution)
 
-    def listed_values(self, solution: bytes) -> Solution:
-        """A solution as the program prints it for `file_to_list`."""
-        return _values_in(solution, self._printed)
-
     def bound(self) -> int | None:
         """A fraction is rounded to the weaker side, since a solver's floats are not exact."""
         if self.program.bound is None:
@@ -156,7 +153,7 @@ class _FlatZincSearch(Search):
 
     def solutions(self) -> Iterator[Solution]:
         if self._optimizes:
-            return self._found(self.file_to_solve(), "-a")
+            return self._found(self.file_to_solve(), *self.program.flags_to_improve)
         return self._first_and_rest()
 
     def _first_and_rest(self) -> Iterator[Solution]:
@@ -185,7 +182,7 @@ class _FlatZincSearch(Search):
         return _values_in(solution, self._printed)
 
 
-class _FileSearch(_FlatZincSearch):
+class _FileSearch(FlatZincSearch):
     """The program gets the user's own file. Only the objective is taken out, or made an output, as the task needs."""
 
     projects = True
@@ -221,7 +218,7 @@ class _FileSearch(_FlatZincSearch):
         return values if self._is_checked or self._optimizes else Printed.of(values)
 
 
-class UnreadSearch(_FlatZincSearch):
+class UnreadSearch(FlatZincSearch):
     """The same, for a file that we cannot read."""
 
     projects = True
@@ -230,6 +227,7 @@ class UnreadSearch(_FlatZincSearch):
         super().__init__(program, [], optimizes)
         self._problem = problem
         self._data = problem.file_for(optimizes)
+        self.maximizes = problem.sense == "maximize"
 
     def file_to_list(self) -> bytes:
         return self._data
@@ -242,7 +240,7 @@ class UnreadSearch(_FlatZincSearch):
             return sum(1 for _ in solutions)
 
 
-class TranslatedSearch(_FlatZincSearch):
+class TranslatedSearch(FlatZincSearch):
     """It lists the values of all the declared variables, and counts those of the outputs."""
 
     def __init__(self, program: Program, translation: Translation) -> None:
@@ -300,6 +298,7 @@ class _OnOutputs(Search):
             return self._whole.count(limit)
         finally:
             keep_sample(self, kept_sample(self._whole))
+            keep_found(self, found_by(self._whole))
             add_counters(self, self._whole)
 
     def solutions(self) -> Iterator[Solution]:

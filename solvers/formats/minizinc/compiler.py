@@ -38,6 +38,12 @@ def files_of(model: Path, data: Path | None) -> list[Path]:
     return [model, data] if data else [model]
 
 
+def first_error(said: str) -> str | None:
+    """The first error in what MiniZinc wrote to its standard error, on one line."""
+    error = _ERROR.search(said)
+    return " ".join(error[1].split())[:_LONGEST_CAUSE] if error else None
+
+
 @contextmanager
 def compiler_for(files: Sequence[Path]) -> Iterator["Compiler"]:
     """`files` are a model and any data. What is written on the way is removed afterwards."""
@@ -70,11 +76,16 @@ class Compiler:
         path.write_text(items, encoding="utf-8")
         return str(path)
 
+    def inputs(self) -> list[str]:
+        """The words that give MiniZinc the instance, with the model's file first."""
+        words = list(self._given)
+        if str(self._model.absolute()) not in self._given:  # a copy, which must still find what the model includes
+            words += ["-I", str(self._model.absolute().parent)]
+        return words
+
     def run(self, *arguments: str, timeout: float | None = None) -> subprocess.CompletedProcess[str]:
         """Raises InputError with the compiler's first error, and TimeoutExpired after `timeout` seconds."""
-        command = [PROGRAM, *self._given, *arguments]
-        if str(self._model.absolute()) not in self._given:  # a copy, which must still find what the model includes
-            command += ["-I", str(self._model.absolute().parent)]
+        command = [PROGRAM, *self.inputs(), *arguments]
         try:
             ended = subprocess.run(
                 command,
