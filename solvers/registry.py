@@ -9,10 +9,12 @@ from enum import Enum, auto
 from functools import cache
 from importlib import import_module
 from operator import attrgetter
+from pathlib import Path
 from types import NoneType, UnionType
 from typing import TYPE_CHECKING, Any, Literal, Union, cast, get_args, get_origin
 
 from solvers.errors import InputError, unknown
+from solvers.formats.files import is_file
 from solvers.interface import Solver
 
 if TYPE_CHECKING:
@@ -44,6 +46,7 @@ PROTOCOLS = {
     "dimacs": "backends.programs.dimacs:DimacsProgram.running",
     "xcsp3": "backends.programs.xcsp3:Xcsp3Program.running",
     "fzn": "backends.programs.flatzinc:FlatZincProgram.running",
+    "minizinc": "backends.programs.minizinc:MiniZincProgram.running",
 }
 ENTRY_POINT_GROUP = "cpbench.solvers"
 
@@ -55,7 +58,8 @@ _FILE_SPEC = re.compile(
     """,
     re.VERBOSE,
 )
-_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_NAMED = re.compile(r"(?P<name>[^:=/]*)=(?P<spec>.*)", re.DOTALL)
+TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _KINDS = {bool: ["true", "false"], int: ["INTEGER"], float: ["NUMBER"], str: ["TEXT"], NoneType: []}
 
 
@@ -78,8 +82,6 @@ class Spec:
 
     @classmethod
     def parse(cls, text: str) -> "Spec":
-        if not isinstance(text, str):
-            raise InputError(f"a backend is named by a string such as 'cpsat', not by {text!r}")
         name, _, rest = text.strip().partition(":")
         if name in PROTOCOLS:
             return cls(name, rest, {})
@@ -124,6 +126,21 @@ class Spec:
         return arguments(self.name, backend, {**usable, **self.options})
 
 
+def split_name(text: str, folder: Path | None = None) -> tuple[str | None, str]:
+    """The name and the spec in NAME=SPEC. There is no name in sat:amo=ladder, nor in n=8.py if that file exists."""
+    if not isinstance(text, str):
+        raise InputError(f"a backend is named by a string such as 'cpsat', not by {text!r}")
+    text = text.strip()
+    named = _NAMED.fullmatch(text)
+    if not named or is_file(text.partition(":")[0], folder or Path()):
+        return None, text
+    name = named["name"].strip()
+    spec = named["spec"].strip()
+    if not (name and spec and name.isprintable()):
+        raise InputError(f"write {text!r} as NAME=SPEC, such as mine=sat:amo=ladder")
+    return name, spec
+
+
 def _member(place: str) -> Any:
     """What "module:name" names within solvers. Each is imported only when it is needed."""
     module, _, name = place.partition(":")
@@ -137,12 +154,12 @@ def get_solver(spec: str) -> Solver:
 
         NAME[:key=value,...]            a built-in or installed backend, such as "sat:amo=sequential"
         FILE.py[:NAME][:key=value,...]  a class, function or script in a file, which may also be JavaScript
-        PROTOCOL:COMMAND LINE           a program, where PROTOCOL is cmd, dimacs, fzn or xcsp3
+        PROTOCOL:COMMAND LINE           a program, where PROTOCOL is cmd, dimacs, fzn, minizinc or xcsp3
 
     A Python file's code is run in this process. Raises InputError for an unknown backend, a bad option, or a file or
     program that cannot be used. A backend whose library is missing raises Unsupported only when it is used.
     """
-    parsed = Spec.parse(spec)
+    parsed = Spec.parse(split_name(spec)[1])
     backend = parsed.load()
     return backend(**parsed.arguments(backend))
 
@@ -199,9 +216,9 @@ def arguments(name: str, backend: type[Solver], given: Mapping[str, Any]) -> dic
     for key in given:
         if key in backend.refused_options:
             raise InputError(f"{name} refuses the option {key!r}: {backend.refused_options[key]}")
-        if key not in known:
+        if key not in known and not backend._has_more_options:
             raise unknown(f"{name} option", key, known)
-    resolved = {}
+    resolved = {key: value for key, value in given.items() if key not in known}
     for key, parameter in known.items():
         if key in given:
             resolved[key] = _convert(name, parameter, given[key])
@@ -242,8 +259,8 @@ def _convert(name: str, parameter: inspect.Parameter, value: Any) -> Any:
             for choice in get_args(kind):
                 if str(choice) == value:
                     return choice
-        elif kind is bool and value.lower() in _TRUTH:
-            return _TRUTH[value.lower()]
+        elif kind is bool and value.lower() in TRUTH:
+            return TRUTH[value.lower()]
         elif kind in (int, float, str):
             with suppress(ValueError):
                 return kind(value)

@@ -73,7 +73,7 @@ COMMANDS = {
     "models": Command("listing", "list the shipped models and their parameters", "", "--json"),
 }
 
-_PROGRAMS = "'fzn:PROGRAM', 'xcsp3:PROGRAM {file}', 'dimacs:PROGRAM {file}' or 'cmd:PROGRAM {n}'"
+_PROGRAMS = "'minizinc:SOLVER', 'fzn:PROGRAM', 'xcsp3:PROGRAM {file}', 'dimacs:PROGRAM {file}' or 'cmd:PROGRAM {n}'"
 
 # A key is a flag's name. Where a command has a flag of its own by that name, a colon and the command follow.
 _ARGUMENTS: dict[str, dict[str, Any]] = {

@@ -2,6 +2,9 @@
 
 import inspect
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from experiments.cli.terminal import Exit, show, show_json
@@ -9,8 +12,11 @@ from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Failure
 from experiments.isolation.pool import LOAD_SECONDS, Pool
 from experiments.units import in_words
-from solvers.loading import shipped
-from solvers.loading.arguments import DATA
+from solvers.backends.programs.minizinc import MiniZincProgram
+from solvers.backends.programs.minizinc_solvers import configurations
+from solvers.errors import InputError
+from solvers.formats.minizinc import compiler
+from solvers.loading.python import DATA, shipped_module, shipped_names
 from solvers.modelling.naming import spelt
 from solvers.registry import registered
 
@@ -21,15 +27,14 @@ _UNKNOWN = {"summary": "", "solves": "", "tasks": [], "general": False, "version
 def backends(options: Namespace) -> Exit:
     """List the backends, whether each is available, and their options."""
     with Pool("nothing", timeout=LOAD_SECONDS) as pool:
-        for name in registered():
-            entry = _backend_entry(pool, name)
+        for entry in chain((_backend_entry(pool, name) for name in registered()), _minizinc_entries()):
             if options.json:
                 show_json(entry)
             else:
                 _show_backend(entry)
     if not options.json:
         show("Also: auto, FILE.py[:NAME[:key=value]], FILE.js and 'cmd:PROGRAM {n}'. An option's default is first.")
-        show("Outside solvers: 'fzn:PROGRAM', 'xcsp3:PROGRAM {file}' and 'dimacs:PROGRAM {file}'.")
+        show("Outside solvers: 'minizinc:SOLVER', 'fzn:PROGRAM', 'xcsp3:PROGRAM {file}' and 'dimacs:PROGRAM {file}'.")
     return Exit.DONE
 
 
@@ -41,6 +46,26 @@ def _backend_entry(pool: Pool, name: str) -> dict[str, Any]:
     missing = [package for package, version in description["versions"].items() if version is None]
     reason = description["lacks"] or (f"install {in_words(missing)}" if missing else None)
     return {"name": name, "available": not reason, "reason": reason, **{key: description[key] for key in _UNKNOWN}}
+
+
+def _minizinc_entries() -> Iterator[dict[str, Any]]:
+    """One for each solver that MiniZinc has, and none if there is no MiniZinc."""
+    with suppress(InputError):
+        for solver in configurations():
+            reason = solver.lack
+            if solver.needs and not reason:
+                reason = f"it needs the flag {in_words(solver.needs)}"
+            yield {
+                "name": f"minizinc:{solver.id}",
+                "available": not reason,
+                "reason": reason,
+                "summary": solver.summary,
+                "solves": MiniZincProgram.scope,
+                "tasks": list(solver.tasks),
+                "general": True,
+                "versions": {solver.name: solver.version, "MiniZinc": compiler.version()},
+                "options": {},
+            }
 
 
 def _show_backend(entry: dict[str, Any]) -> None:
@@ -64,7 +89,7 @@ def _show_backend(entry: dict[str, Any]) -> None:
 
 def models(options: Namespace) -> Exit:
     """List the shipped models and their parameters."""
-    for entry in map(_model_entry, shipped.names()):
+    for entry in map(_model_entry, shipped_names()):
         if options.json:
             show_json(entry)
         else:
@@ -75,7 +100,7 @@ def models(options: Namespace) -> Exit:
 
 
 def _model_entry(name: str) -> dict[str, Any]:
-    module = shipped.module_of(name)
+    module = shipped_module(name)
     function = module.model
     summary, _, details = (inspect.getdoc(function) or "").partition("\n\n")
     declared = inspect.signature(function).parameters

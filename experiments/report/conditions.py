@@ -11,7 +11,7 @@ from experiments.analysis.verdict import backend_behind
 from experiments.records import Case, Results, Run
 from experiments.report.document import Block, Bullets, Entry, Heading, Paragraph, Table, Verbatim, folded
 from experiments.report.sentences import name_of, unchecked_in_words
-from experiments.units import format_bytes, in_words, plural
+from experiments.units import format_bytes, format_seconds, in_words, plural
 from solvers.registry import BUILT_IN, Spec
 from solvers.search.general import GeneralSolver
 

@@ -12,7 +12,7 @@ from experiments.records import Answer, Audit, Case, Run
 from experiments.tasks.task import Cells, Claim, Settled, Task
 from experiments.units import plural
 from solvers.errors import BadAnswer, Unshown, Unsupported
-from solvers.interface import Search, TaskName, taking
+from solvers.interface import Search, TaskName, expect_many, taking
 from solvers.problem import Solution
 from solvers.search.general import MOST_DIGITS
 
@@ -74,6 +74,8 @@ class Solve(Tally):
         return "solve" if self.limit == 1 else "enumerate"
 
     def search(self, search: Search, on_solution: Callable[[Solution], None]) -> tuple[int, float]:
+        if self.limit != 1:
+            expect_many(search)
         found = 0
         seconds = 0.0
         resumed = perf_counter()

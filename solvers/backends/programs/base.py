@@ -20,9 +20,12 @@ from solvers.search.statistics import Statistic, add_statistics
 class Program:
     """A program as one search uses it. The search may run it several times."""
 
+    flags_to_improve: Sequence[str] = ("-a",)  # with these, a FlatZinc solver prints each better solution
+
     def __init__(self, words: Sequence[str], suffix: str) -> None:
         self.words = words
         self.statistics: dict[str, Any] = {}  # the search takes these as its own
+        self.bound: float | None = None  # on the objective of its file, if it has printed one
         self._suffix = suffix
 
     def run(self, instance: FileContent, *more_words: str) -> ProgramRun:

@@ -26,12 +26,17 @@ _LARGEST_PIPE = 2**20  # bytes
 _WATCH_MILLISECONDS = 20  # how often a silent program is looked at, to see whether it has ended
 
 
-def command_words(command: str) -> list[str]:
-    """A command line, split as a shell would. Raises InputError unless it names a program that exists."""
+def split_command(command: str) -> list[str]:
+    """A command line, split as a shell would. Raises InputError if it cannot be."""
     try:
-        words = shlex.split(command)
+        return shlex.split(command)
     except ValueError as error:
         raise InputError(f"cannot split the command {command!r}: {str(error).lower()}") from None
+
+
+def command_words(command: str) -> list[str]:
+    """The words of a command line. Raises InputError unless it names a program that exists."""
+    words = split_command(command)
     if not words:
         raise InputError("the command is empty: name a program after the colon")
     if not shutil.which(words[0]):
@@ -144,13 +149,16 @@ class ProgramRun:
         """Whether it has written to its standard error."""
         return os.fstat(self._errors.fileno()).st_size > 0
 
-    def failure(self, what: str) -> BadAnswer:
-        """The error to raise: the end of its standard error, and then a last line that says `what` it did."""
-        self._errors.seek(max(0, self._errors.seek(0, 2) - _ERROR_TAIL))
-        said = self._errors.read().decode(errors="replace").strip()
-        return BadAnswer(f"{said}\n{shlex.join(self.words)} {what}".lstrip())
+    def complaint(self, length: int = _ERROR_TAIL) -> str:
+        """The last `length` bytes of its standard error."""
+        self._errors.seek(max(0, self._errors.seek(0, 2) - length))
+        return self._errors.read().decode(errors="replace").strip()
 
-    def unreadable(self, line: str) -> BadAnswer:
+    def failure(self, what: str) -> Exception:
+        """The error to raise: the end of its standard error, and then a last line that says `what` it did."""
+        return BadAnswer(f"{self.complaint()}\n{shlex.join(self.words)} {what}".lstrip())
+
+    def unreadable(self, line: str) -> Exception:
         """The error to raise for a line that should hold an answer. To skip it could make the answer wrong."""
         return self.failure(f"printed a line that cannot be read, {line[:80]!r}")
 

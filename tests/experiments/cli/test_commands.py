@@ -197,7 +197,8 @@ def test_a_new_problem_brings_its_own_flags_and_series(cpbench, write, monkeypat
 @pytest.mark.parametrize("command", ["compare", "check"])
 def test_the_help_names_every_protocol(cpbench, command):
     shown = cpbench(command, "--help").out
-    assert [name for name in PROTOCOLS if f"'{name}:PROGRAM" not in shown] == []
+    forms = [f"'{name}:SOLVER" if name == "minizinc" else f"'{name}:PROGRAM" for name in PROTOCOLS]
+    assert [form for form in forms if form not in shown] == []
 
 
 @pytest.mark.parametrize(
