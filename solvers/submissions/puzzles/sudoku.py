@@ -61,16 +61,18 @@ class SudokuPuzzle(Puzzle[Sudoku]):
         size = problem.size
         returned = plain(first_of(reply.returned))
         if grids := _grids_of(returned, size):
-            return Reading("none") if grids == [problem.rows] and 0 in problem.cells else _answer(grids)
+            return Reading("none") if grids == [problem.rows] and 0 in problem.cells else Reading("one", grids)
         filled = _as_grid(reply.filled, size)
         is_denied = returned is False or returned == [] or reply.raised
         if filled and _is_full(filled) and not is_denied:
-            return _answer([filled])
+            return Reading("one", [filled])
         printed = _printed(text_of(reply), size)
         if solved := [grid for grid in printed if _is_full(grid)]:
-            return _answer(list(dict.fromkeys(solved)), is_printed=True)
+            return Reading("one", list(dict.fromkeys(solved)), is_printed=True)
+        if not printed and not is_denied and sum(map(str.isdecimal, reply.printed)) >= size * size:
+            return self.without_boards(reply)  # it may have printed a solution in some other form
         if returned is True and filled:
-            return _answer([filled])
+            return Reading("one", [filled])
         if returned is None and not reply.raised and (filled or printed) and not says_none(reply.printed):
             return Reading("none")  # a function that fills the grid in place says so by leaving it unfinished
         return Reading("none") if returned is False else self.without_boards(reply)
@@ -81,10 +83,6 @@ def nearly_solved(problem: Sudoku) -> Sudoku:
     rows = [list(row) for row in problem.miniature().rows]
     rows[-1][-1] = 0
     return Sudoku(rows, problem.box)
-
-
-def _answer(grids: list[Grid], is_printed: bool = False) -> Reading:
-    return Reading("one", grids, is_printed=is_printed)
 
 
 def _is_full(grid: Grid) -> bool:

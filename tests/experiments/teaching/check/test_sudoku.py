@@ -41,6 +41,12 @@ def test_a_sudoku_may_be_solved_in_floats(verdict, ending):
     )
 
 
+def test_a_grid_that_is_printed_in_an_unknown_form_is_not_taken_for_no_solution(verdict):
+    solve = "def solve(grid):\n    mine = [list(row) for row in grid]\n    fill(mine)\n"
+    ending = "    print({(r, c): mine[r][c] for r in range(9) for c in range(9)})"
+    assert "is neither a solved grid" in verdict(SUDOKU + solve + ending, "sudoku")
+
+
 def test_a_sudoku_that_is_fixed_in_a_script(verdict):
     script = SUDOKU.replace("fill(grid)", "fill()") + f"grid = {PUZZLE}\nfill()\nfor row in grid: print(row)"
     assert verdict(script, "sudoku") == "one, only 9x9"
