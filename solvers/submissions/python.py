@@ -51,8 +51,6 @@ class PythonFile:
 
     def caller(self, puzzle: str, name: str = "") -> "FunctionCaller | ScriptCaller":
         """Calls the function `name`, or else the one that solves `puzzle`, or else the whole file. Loads it afresh."""
-        if name and name not in self.outline.definitions:
-            raise unknown("function", name, self.outline.definitions)
         definition = choose(self.outline, puzzle, name)
         if definition is None:
             return ScriptCaller(self)

@@ -47,15 +47,10 @@ def missing_move(move: tuple[int, int]) -> str:
     return f"A move is missing: its list lacks {move}. A knight has eight."
 
 
-def without_answer(attempt: Attempt, trial: Trial) -> list[str]:
-    """The hints for a solver that gave no readable answer, on an instance that has a solution."""
+def in_attempt(attempt: Attempt, trial: Trial) -> list[str]:
+    """The hint for an unreadable answer, or for the rule that a full Sudoku grid breaks; or else the trial's own."""
     if attempt.kind == "unreadable":
         return [NOT_UNDERSTOOD]
-    return [trial.hint] if trial.hint else []
-
-
-def in_attempt(attempt: Attempt, trial: Trial) -> list[str]:
-    """The hint for the rule that a full Sudoku grid breaks, or else the trial's own hint."""
     problem = attempt.problem
     if isinstance(problem, Sudoku):
         for grid in attempt.solutions:

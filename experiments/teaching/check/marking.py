@@ -106,7 +106,7 @@ class Marker:
             return
         if attempt.kind in ("silent", "unreadable"):
             failure = Failure("error", fault.evidence or fault.text)
-            raise Fails(trial, failure, *hints.without_answer(attempt, trial))
+            raise Fails(trial, failure, *hints.in_attempt(attempt, trial))
         if fault_in(attempt) is None:  # right, but not what the task asks for
             raise Fails(trial, fault)
         raise Fails(trial, fault, *self._hints(trial, attempt))

@@ -12,6 +12,7 @@ from solvers.backends.backtracking.rules import NoSubtourRule, Rule
 from solvers.flat import FlatModel
 from solvers.flat.constraints import Constraint
 from solvers.flat.flatten import flatten
+from solvers.formats.python_writer import plus
 from solvers.modelling.constraints.base import Global
 from solvers.modelling.expression import Condition
 
@@ -182,7 +183,7 @@ def _definition(constraint: Constraint, names: Sequence[str]) -> tuple[int | Non
             *others, (last, sign) = sorted(constraint.parts)
             weights = sorted(((-sign * weight, variable) for variable, weight in others), key=lambda term: term[0] < 0)
             terms = " + ".join(_times(weight, names[variable]) for weight, variable in weights)
-            return last, f"({_plus(terms.replace('+ -', '- '), sign * constraint.bound)})"
+            return last, f"({plus(terms.replace('+ -', '- '), sign * constraint.bound)})"
     return None, ""
 
 
@@ -203,7 +204,7 @@ def _formula(constraint: Constraint, names: Sequence[str]) -> str:
     match constraint:
         case flat.AllDifferent():
             parts = zip(constraint.variables, constraint.offsets, strict=True)
-            terms = [_plus(names[variable], offset) for variable, offset in parts]
+            terms = [plus(names[variable], offset) for variable, offset in parts]
             if len(terms) == 2:
                 return " != ".join(terms)
             return f"all_different({shortened(terms, most=4)})"
@@ -245,16 +246,10 @@ def _sum(linear: flat.Linear, names: Sequence[str]) -> str:
     if not right:
         return f"{shortened(left, ' + ')} {linear.relation} {linear.bound}"
     if linear.bound < 0:
-        return f"{_plus(shortened(left, ' + '), -linear.bound)} {linear.relation} {shortened(right, ' + ')}"
-    return f"{shortened(left, ' + ')} {linear.relation} {_plus(shortened(right, ' + '), linear.bound)}"
+        return f"{plus(shortened(left, ' + '), -linear.bound)} {linear.relation} {shortened(right, ' + ')}"
+    return f"{shortened(left, ' + ')} {linear.relation} {plus(shortened(right, ' + '), linear.bound)}"
 
 
 def _times(weight: int, name: str) -> str:
     factor = {1: "", -1: "-"}.get(weight, f"{weight}*")
     return factor + name
-
-
-def _plus(text: str, number: int) -> str:
-    if number == 0:
-        return text
-    return f"{text} + {number}" if number > 0 else f"{text} - {-number}"

@@ -79,15 +79,10 @@ def step_json(step: Step, narrator: Narrator) -> dict[str, object]:
 # One page that needs no other file and no network
 
 
-def _fits_a_page(problem: Problem, view: str) -> bool:
-    if view == "model":
-        return problem.model_size <= MOST_VALUES
-    return problem.picture() is not None
-
-
 def check_drawable(problem: Problem, view: str) -> None:
     """Raise InputError, before any search, if a page could not show the problem."""
-    if not _fits_a_page(problem, view):
+    fits = problem.model_size <= MOST_VALUES if view == "model" else problem.picture() is not None
+    if not fits:
         raise InputError(
             f"{problem.name} {problem.label} cannot be drawn: a page takes boards from 1x1 to 40x40, "
             f"and models of up to {MOST_VALUES:,} values"

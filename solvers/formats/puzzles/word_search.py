@@ -247,8 +247,7 @@ def _entries(document: str, symbols: set[str]) -> Iterator[tuple[int, str]]:
 def _without_markers(field: str, symbols: set[str]) -> list[str]:
     """A field that starts with a marker may hold several entries, as in "1. cat   2. dog"."""
     field = re.sub(r"^(\d+) [-\u2013] ", r"\1. ", field)
-    marker = _SPACED_MARKER.match(field)
-    if not marker or set(marker[0].strip()) <= symbols:
+    if not _marker(_SPACED_MARKER, field, symbols):
         return [field]
     return _SPACED_MARKER.split(field)
 
