@@ -28,7 +28,18 @@ _LEADING = [
 ]
 _TRAILING = ["gap", "blame", "ranked", "formulation_blame"]
 COLUMNS = _LEADING + [field.name for field in fields(Run) if field.name not in _LEADING] + _TRAILING
-_WHOLE_NUMBERS = ("size", "count", "found", "objective", "bound", "peak_memory_bytes", "loops")
+_WHOLE_NUMBERS = (
+    "size",
+    "count",
+    "found",
+    "objective",
+    "bound",
+    "peak_memory_bytes",
+    "loops",
+    "program_starts",
+    "seed",
+    "threads",
+)
 _SPREAD = {"parameters": "parameter_", "options": "option_", "statistics": "statistic_"}  # by their columns' prefixes
 # A DataFrame always has these, so that frames from different built-in backends have the same columns.
 _USUAL_COUNTERS = {
@@ -38,7 +49,7 @@ _USUAL_COUNTERS = {
         *("variables", "constraints", "clauses", "conflicts", "decisions", "propagations", "restarts"),
     )
 }
-_FRACTIONS = ("gap", "seconds", "build_seconds", "solve_seconds", "cpu_seconds", "timeout")
+_FRACTIONS = ("gap", "seconds", "build_seconds", "solve_seconds", "cpu_seconds", "timeout", "start_up_seconds")
 
 
 def _records(rows: Iterable[Row]) -> list[dict[str, Any]]:

@@ -127,7 +127,7 @@ class Spec:
 
 
 def split_name(text: str, folder: Path | None = None) -> tuple[str | None, str]:
-    """The name and the spec in NAME=SPEC. There is no name in sat:amo=ladder, nor in n=8.py if that file exists."""
+    """The name and the spec in NAME=SPEC. There is no name in sat:amo=product, nor in n=8.py if that file exists."""
     if not isinstance(text, str):
         raise InputError(f"a backend is named by a string such as 'cpsat', not by {text!r}")
     text = text.strip()
@@ -137,7 +137,7 @@ def split_name(text: str, folder: Path | None = None) -> tuple[str | None, str]:
     name = named["name"].strip()
     spec = named["spec"].strip()
     if not (name and spec and name.isprintable()):
-        raise InputError(f"write {text!r} as NAME=SPEC, such as mine=sat:amo=ladder")
+        raise InputError(f"write {text!r} as NAME=SPEC, such as mine=sat:amo=product")
     return name, spec
 
 

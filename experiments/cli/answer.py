@@ -17,7 +17,7 @@ from experiments.isolation.pool import Pool
 from experiments.isolation.worker import Limits
 from experiments.planning.backends import choose
 from experiments.planning.plan import Settings
-from experiments.planning.reading import Unbuilt, read
+from experiments.planning.reading import Unbuilt, read, reading_limits
 from experiments.records import Answer
 from experiments.running.audit import untimed_limits
 from experiments.running.batch import Batch, Event, Work
@@ -135,7 +135,8 @@ class _Command:
         options = self._options
         if loading.format_of(options.problem).reads_bundles:
             return loading.read_bundles(options.problem, options.inputs, options.flags)
-        return read(options.problem, options.inputs, options.flags, Path(), self._request.limits)
+        limits = reading_limits(self._request.limits, [self._backend])
+        return read(options.problem, options.inputs, options.flags, Path(), limits)
 
     def _checked_reading(self) -> BundledReading:
         if self._request.long_count and self._request.long_count.checkpoint:

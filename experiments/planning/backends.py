@@ -18,7 +18,7 @@ from solvers.problem import Problem
 from solvers.registry import AUTO, PROTOCOLS, registered, split_name
 from solvers.unread import UnreadProblem
 
-_OPTION_CHOICE = re.compile(r"(?<==)([^,:=]*\|[^,:]*)")  # the value of an option, as in amo=pairwise|ladder
+_OPTION_CHOICE = re.compile(r"(?<==)([^,:=]*\|[^,:]*)")  # the value of an option, as in amo=pairwise|product
 
 
 def expand(text: str, folder: Path | None = None) -> list[Backend]:

@@ -135,4 +135,14 @@ class Plan:
     backends: dict[str, Backend] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.backends = {backend.label: backend for group in self.groups for backend in group.backends}
+        self.backends = {}
+        for group in self.groups:
+            for backend in group.backends:
+                add_backend(self.backends, backend)
+
+
+def add_backend(backends: dict[str, Backend], backend: Backend) -> None:
+    """Put it under its label, unless it is there already. Raises InputError if the label is another backend's."""
+    known = backends.setdefault(backend.label, backend)
+    if known.written != backend.written:
+        raise InputError(f"the name {backend.label!r} is given to both {known.written!r} and {backend.written!r}")

@@ -101,11 +101,12 @@ def time_entry(cell: Cell | None, best: bool = False) -> Entry:
         return Entry("not run", style="faint")
     text, _, remarks = cell.in_words().partition(" (")
     spread = _spread(cell) if cell.finished else ""
-    detail = "; ".join(filter(None, [remarks.removesuffix(")"), spread]))
+    is_start_up = cell.is_mostly_start_up
+    detail = "; ".join(filter(None, [remarks.removesuffix(")"), spread, "much start-up" if is_start_up else ""]))
     if cell.solved:
-        return Entry(text, cell.seconds, "best" if best else "", detail)
+        return Entry(text, cell.seconds, "best" if best else "", detail, is_start_up=is_start_up)
     is_bad = cell.blame or cell.status == "error"
-    never_in_time = cell.status == "timeout" and not cell.times and not cell.blame_anywhere
+    never_in_time = cell.status == "timeout" and not cell.times and not cell.blame_anywhere and not is_start_up
     return Entry(text, None, "bad" if is_bad else "faint", detail, exceeds=cell.limit if never_in_time else None)
 
 
@@ -175,6 +176,7 @@ def cost_table(series: Series, row: Row, name: str) -> Table:
 def counters_table(series: Series, row: Row, name: str) -> Table | None:
     cells = {backend: row.cells[backend] for backend in series.backends if row.solved_by(backend)}
     names = dict.fromkeys(key for cell in cells.values() for key in cell.runs[0].statistics if key not in _NOT_COUNTERS)
+    names = {key: None for key in names if any(cell.median_counter(key) is not None for cell in cells.values())}
     body = [
         [
             Entry(backend),
@@ -191,8 +193,8 @@ def counters_table(series: Series, row: Row, name: str) -> Table | None:
 
 def _counter(cell: Cell, key: str) -> Entry:
     if key.endswith("_seconds"):
-        return number(cell.median_of(key), format_seconds)
-    return number(cell.median_of(key))
+        return number(cell.median_counter(key), format_seconds)
+    return number(cell.median_counter(key))
 
 
 def growth_table(series: Series, name: str) -> Table | None:
@@ -240,6 +242,8 @@ def _ratios(times: Table, baseline: str) -> Table:
 
 
 def _ratio(own: Entry, base: Entry) -> Entry:
+    if own.is_start_up or base.is_start_up:
+        base = Entry("")  # there is nothing to divide by
     if own.order and base.order:
         return Entry(three_figures(own.order / base.order) + TIMES, own.order / base.order)
     if own.exceeds and base.order:

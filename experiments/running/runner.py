@@ -15,10 +15,10 @@ from experiments.isolation.pool import Pool
 from experiments.isolation.programs import facts_of
 from experiments.planning.cases import Cases
 from experiments.planning.plan import Group, Plan
-from experiments.records import Case, Key, Run, Status, cell_name
+from experiments.records import Case, Key, Run, Status, cell_name, representative
 from experiments.running.auditor import Auditor, Contraster
 from experiments.running.site import Site, ThisMachine
-from experiments.running.timing import measure
+from experiments.running.timing import measure, start_up_of
 from experiments.storage.environment import environment
 from experiments.storage.store import Store
 from experiments.tasks import task_named
@@ -99,6 +99,7 @@ class Runner:
         self._cases = Cases(self.results.cases)
         self._case_locks: dict[Key, Lock] = {}
         self._models: dict[Key, dict[str, Model]] = {}  # the formulations measured so far
+        self._start_ups: dict[str, float | None] = {}  # of each outside program, by its backend's label
 
     def run(self) -> Generator[Case, None, None]:
         """Yield each case once it is measured, in the plan's order."""
@@ -158,6 +159,8 @@ class Runner:
                 "digest": "".join(filter(None, [backend.digest(), description.get("code")])) or None,
             }
             backends[label] |= facts_of(backend)
+            if backend.stands_for:
+                backends[label]["spec"] = backend.stands_for
             if caveat := description.get("caveat"):
                 backends[label]["caveat"] = caveat
         manifest = {"title": self.plan.title, "command": self.plan.command, "suite": self.plan.suite}
@@ -182,7 +185,7 @@ class Runner:
                 self._measure(case, cells, streaks)
                 self._audit(group, case, instance)
             for cell in cells:
-                streaks.record(cell.name, self._runs(case, cell)[-1].status)
+                streaks.record(cell.name, representative(self._runs(case, cell)).status)
             yield lane, case
             if group.more and streaks.all_failing():
                 break
@@ -216,9 +219,11 @@ class Runner:
         return self.results.cell(case.key, cell.backend.label, cell.formulation)
 
     def _is_due(self, case: Case, cell: _Cell, repeat: int) -> bool:
-        """A cell is not repeated after a run that did not finish."""
+        """A cell is not repeated after a run that did not finish, unless its best solution is a result."""
         runs = self._settled_runs(case, cell)
-        return len(runs) == repeat and all(run.finished for run in runs)
+        improves = task_named(case.task).improves
+        has_results = all(run.finished or (improves and run.status in ("timeout", "gave-up")) for run in runs)
+        return len(runs) == repeat and has_results
 
     def _settled_runs(self, case: Case, cell: _Cell) -> list[Run]:
         """A cell's runs, less one that says "not installed", since that may have been mended."""
@@ -245,7 +250,17 @@ class Runner:
         elif repeat or not skip:
             self._doing(f"{case.problem} {case.instance}: {cell.name}, run {repeat + 1}")
             run = self._site.call(measure, cell.backend, cell.problem, run, settings.limits)
-        self.store.add(run)
+            if run.program_starts and run.status != "error":
+                run = replace(run, start_up_seconds=self._start_up(cell, run))
+        seed = run.seed if run.status not in ("skipped", "unsupported") else None
+        self.store.add(replace(run, **cell.backend.given(run.options, seed)))
+
+    def _start_up(self, cell: _Cell, run: Run) -> float | None:
+        """It is measured once for each backend, after its first run."""
+        label = cell.backend.label
+        if label not in self._start_ups:
+            self._start_ups[label] = self._site.call(start_up_of, cell.backend, cell.problem, run, self.settings.limits)
+        return self._start_ups[label]
 
 
 def warm_up(pool: Pool, needs: Iterable[tuple[Backend, Problem]]) -> None:

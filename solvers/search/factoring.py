@@ -77,7 +77,9 @@ class FactoredSearch(Search):
 
     def _count(self, component: Component, limit: int | None) -> int:
         search = self._search_of(component.as_model(self._model))
-        count = search.count(limit)
+        try:
+            count = search.count(limit)
+        finally:
+            add_counters(self, search, is_component=True)
         self._samples[component.variables[0]] = kept_sample(search)
-        add_counters(self, search)
         return count

@@ -67,10 +67,11 @@ class Restarts(Descent):
             if bounded.impossible:
                 return None
             search = self._translate(bounded)
-        with taking(search.solutions(), 1) as solutions:
-            found = next(solutions, None)
-        add_counters(self, search)
-        return found
+        try:
+            with taking(search.solutions(), 1) as solutions:
+                return next(solutions, None)
+        finally:
+            add_counters(self, search)
 
 
 def add_counters(total: Search, part: Search, is_component: bool = False) -> None:

@@ -35,6 +35,12 @@ def statistic(printed: str) -> Statistic:
     return text
 
 
+def leading_statistic(printed: str) -> Statistic:
+    """As `statistic`, but a number may be followed by a remark, such as its unit or a rate."""
+    first = statistic(printed.split()[0])
+    return statistic(printed) if isinstance(first, str) else first
+
+
 def add_statistics(total: dict[str, Any], more: Mapping[str, Any], is_component: bool = False) -> None:
     """Add one run's statistics to `total`. Only amounts of work are summed, and the sizes of a model's components."""
     for name, value in more.items():

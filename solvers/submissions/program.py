@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from solvers.backends.programs.base import possible_count
+from solvers.backends.programs.command_line import CommandLine
 from solvers.backends.programs.process import ProgramRun, command_words
 from solvers.interface import Solver
 from solvers.problem import Problem
@@ -24,13 +25,13 @@ _NEEDED = {"queens": {"{n}"}, "sudoku": {"{grid}"}, "word-search": {"{grid}", "{
 
 def program_backend(command: str) -> type[Solver]:
     """The backend of a `cmd:` spec."""
-    words = command_words(command)
     placeholders = set(_PLACEHOLDER.findall(command))
     puzzles = [puzzle for puzzle, needed in _NEEDED.items() if placeholders in (needed, set())]
 
-    class Program(Submission):
+    class Program(CommandLine, Submission):
         """A program of the user's."""
 
+        words = command_words(command)
         scope = "; ".join(PUZZLES[puzzle].scope for puzzle in puzzles)
         declared = puzzles[0] if len(puzzles) == 1 else None
 
@@ -39,7 +40,11 @@ def program_backend(command: str) -> type[Solver]:
             if puzzle not in puzzles:
                 needed = " and ".join(sorted(_NEEDED[puzzle]))
                 raise NoEntry(f"for {puzzle}, the command needs {needed} and no other placeholder, or none at all")
-            return ProgramCaller(words)
+            return ProgramCaller(cls.words)
+
+        def ask(self, caller: Caller, question: Question) -> Reply:
+            """A caller is shared by the class, and so cannot know this run's seed."""
+            return ProgramCaller(self.filled_words())(question)
 
         def answer_to(self, problem: Problem) -> Reading:
             answer = super().answer_to(problem)

@@ -14,7 +14,7 @@ from solvers.backends.cpsat.encoding import Encoding, without_taken_values
 from solvers.backends.cpsat.parameters import ONLY_TO_OPTIMIZE, set_parameters
 from solvers.errors import Unsupported
 from solvers.flat import AllDifferent, FlatModel
-from solvers.interface import Search, taking
+from solvers.interface import Search, count_up, taking
 from solvers.problem import Solution
 from solvers.search.splitting import Part, SplitSearch
 from solvers.search.threads import in_threads
@@ -77,11 +77,11 @@ class CpSatSearch(SplitSearch):
         self.exhaustive = True
         if self.split == "auto" and not self.clausal and self.threads == 1:
             with taking(self._enumerate(Part({}, (), 1.0), _unread, FEW), FEW) as solutions:
-                if (count := sum(1 for _ in solutions)) < FEW:
+                if (count := count_up(self, solutions)) < FEW:
                     return count
         parts = self.first_parts(1 if self.threads == 1 else PARTS_PER_THREAD * self.threads)
         with taking(in_threads(self.drain, parts, self.threads, self._interrupt)) as solutions:
-            return sum(1 for _ in solutions)
+            return count_up(self, solutions)
 
     def _interrupt(self) -> None:
         for solver in list(self.running):

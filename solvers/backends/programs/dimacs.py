@@ -20,10 +20,11 @@ from solvers.backends.sat.search import SatDescent
 from solvers.errors import BadAnswer, GaveUp, Unsupported
 from solvers.flat import FlatModel
 from solvers.formats.dimacs.formula import parse
-from solvers.interface import Search, taking
+from solvers.interface import Search, count_up, taking
 from solvers.modelling.model import Model
 from solvers.problem import Problem, Solution
 from solvers.search.general import LARGEST_MODEL
+from solvers.search.statistics import Statistic, leading_statistic, snake_case
 
 _EXIT_CODES = {0: None, 10: True, 20: False}  # whether each says that the formula is satisfiable
 _STATUSES = {"s SATISFIABLE": True, "s UNSATISFIABLE": False}
@@ -43,6 +44,8 @@ _VALUES = re.compile(r"v(\s+-?[0-9]{1,10})*")
 _TIME_LABELS = "total process time since initialization|process-time|CPU time|Total time[^:]*"  # of several solvers
 _SECONDS = re.compile(rf"c (?:o )?(?:{_TIME_LABELS})\s*:.*?([0-9]+\.[0-9]+)(?:\s+s|\s+seconds)?")
 _COUNTER = re.compile(r"c (?:o )?(conflicts|decisions|propagations|restarts)\s*:\s*([0-9]{1,30})\b")
+# Any other "c name: value". A number among the words of the name marks a line of a log, such as "c restart 12: ...".
+_STATISTIC = re.compile(r"c (?:o )?(?P<name>[A-Za-z][\w./()-]*(?: [A-Za-z(][\w./()-]*){0,5}) ?: ?(?P<value>(?!//).+)")
 
 
 class DimacsProgram(ProgramSolver):
@@ -82,12 +85,11 @@ class _Result:
     count: int | None = None
     is_unprojected: bool = False  # whether the counter says that it counted all the variables
     literals: list[int] = field(default_factory=list)  # from the v lines, with the closing 0
-    statistics: dict[str, int | float] = field(default_factory=dict)
+    statistics: dict[str, Statistic] = field(default_factory=dict)
 
 
-def _result_of(run: ProgramRun) -> _Result:
+def _read_into(answer: _Result, run: ProgramRun) -> None:
     """Read the lines and the exit code of the SAT and model counting competitions."""
-    answer = _Result()
     claims: set[bool | None] = set()
     exact: set[int] = set()
     plain: set[int] = set()
@@ -114,6 +116,8 @@ def _result_of(run: ProgramRun) -> _Result:
             answer.statistics["own_seconds"] = float(found[1])
         elif found := _COUNTER.match(line):
             answer.statistics[found[1]] = int(found[2])
+        elif found := _STATISTIC.fullmatch(line):
+            answer.statistics[snake_case(found["name"])] = leading_statistic(found["value"])
 
     code = run.exit_code()
     if code not in _EXIT_CODES:
@@ -131,7 +135,6 @@ def _result_of(run: ProgramRun) -> _Result:
         raise run.failure("printed no answer: neither an s line nor a count")
     answer.satisfiable = claims.pop()
     answer.count = counts.pop() if counts else None
-    return answer
 
 
 class _Formula(Session):
@@ -158,9 +161,12 @@ class _Formula(Session):
         if self.shown is not None:
             header = f"c t pmc\n{header}" + " ".join(["c p show", *map(str, self.shown), "0\n"])
         text = self.verbatim or header.encode() + self._text + _written([literal] for literal in assumptions)
+        answer = _Result()
         with self.program.run(text) as run:
-            answer = _result_of(run)
-        self.program.add_counters(answer.statistics | {"runs": 1})
+            try:
+                _read_into(answer, run)
+            finally:
+                self.program.add_counters(answer.statistics | {"runs": 1})
         return answer
 
     def solve(self, assumptions: Sequence[int] = ()) -> list[int] | None:
@@ -243,7 +249,7 @@ class _DimacsSearch(Search):
         factor: int = 2 ** (len(self._deciding) - len(listed))
         most = None if limit is None else (limit + factor - 1) // factor
         with taking(self._models(first, listed), most) as models:
-            return factor * sum(1 for _ in models)
+            return factor * count_up(self, models)
 
     def _models(self, answer: _Result, variables: Sequence[int]) -> Iterator[Truths]:
         while (truths := self._formula.model_in(answer)) is not None:

@@ -1,6 +1,8 @@
 """Gecode, through its FlatZinc interpreter."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from random import Random
 from typing import Literal, TypeAlias, get_args
 
 import solvers.flat as flat
@@ -12,11 +14,13 @@ from solvers.flat.model import FlatModel, Hint
 from solvers.flat.overflow import MustFit, require_within
 from solvers.flat.repertoire import EVERYTHING, Repertoire
 from solvers.formats.flatzinc.writer import Translation, array
-from solvers.interface import taking
-from solvers.losses import HIDDEN_DROPPED, record_hint_loss
+from solvers.interface import keep_found, taking
+from solvers.losses import HIDDEN_DROPPED, HINT_IGNORED, record_hint_loss
 from solvers.modelling.domain import Domain, Span
 from solvers.modelling.expression import weighted_span
 from solvers.modelling.hints import Propagation
+from solvers.problem import Problem
+from solvers.validation import integer
 
 Order: TypeAlias = Literal["first-fail", "weighted"]
 
@@ -160,17 +164,33 @@ class Gecode(FlatZincProgram):
     own_format = None  # a FlatZinc file is written again too, so that it gets those constraints
     must_fit = MustFit.TERMS  # it adds integers in 64 bits; for Booleans, see boolean_sums
 
-    def __init__(self, propagation: Propagation = "value", order: Order = "weighted") -> None:
+    def __init__(
+        self, propagation: Propagation = "value", order: Order = "weighted", hint: bool = True, seed: int = 0
+    ) -> None:
         """`propagation` is the propagation strength of all-different, circuit and inverse.
 
         `order` chooses among the variables that the hint leaves out. "weighted" is dom/wdeg (Boussemart, Hemery,
         Lecoutre and Sais, "Boosting systematic search by weighting constraints", ECAI 2004).
+
+        Without `hint` the search is free: `order` chooses among all the variables, and `seed` breaks its ties.
+        The seed is also that of a hint's random choices.
         """
         for option, given, known in (("propagation", propagation, Propagation), ("order", order, Order)):
             if given not in get_args(known):
                 raise unknown(f"gecode {option}", given, get_args(known))
         self.propagation = propagation
         self.order = order
+        self.hint = hint
+        self.seed = integer(seed, "seed", 0)
+
+    def filled_words(self) -> list[str]:
+        return [*self.words, "-r", str(self.seed % 2**31)]
+
+    def _flattened(self, problem: Problem, optimize: bool = False) -> FlatModel:
+        model = super()._flattened(problem, optimize)
+        if not self.hint and (model.hints or model.restart):
+            return replace(model, hints=[], restart=None, hint_losses=[HINT_IGNORED])
+        return model
 
     def _repertoire(self, model: FlatModel) -> Repertoire | None:
         return _REPERTOIRE
@@ -178,7 +198,8 @@ class Gecode(FlatZincProgram):
     def written_search(self, model: FlatModel) -> TranslatedSearch:
         translation = GecodeTranslation(model, _STRENGTHS[self.propagation])
         require_within(LARGEST_INTEGER, ("a sum of Booleans", max(translation.boolean_sums(), default=0)))
-        return _GecodeSearch(self.program(), translation, _ORDERS[self.order])
+        tie_seed = None if self.hint else self.seed
+        return _GecodeSearch(self.program(), translation, _ORDERS[self.order], tie_seed)
 
 
 class _GecodeSearch(TranslatedSearch):
@@ -187,17 +208,22 @@ class _GecodeSearch(TranslatedSearch):
     It fills in the other variables in just one way. So it can count the outputs exactly without printing them.
     """
 
-    def __init__(self, program: Program, translation: GecodeTranslation, order: str) -> None:
+    def __init__(self, program: Program, translation: GecodeTranslation, order: str, tie_seed: int | None) -> None:
         super().__init__(program, translation)
         self._order = order
+        self._tie_seed = tie_seed
 
     def count(self, limit: int | None = None) -> int:
         if limit is not None and limit > LARGEST_INTEGER:  # more than its own counter holds
             return min(self.count(), limit)
         self.drop_restarts()
         printout = Printout(self.program, self.file_to_count(), "-n", str(limit or 0))
+        found = 0
         with taking(printout.blocks(enough=limit)) as blocks:
-            return sum(block.count(SEPARATOR) for block in blocks)
+            for block in blocks:
+                found += block.count(SEPARATOR)
+                keep_found(self, found)
+        return found
 
     def file_to_count(self) -> Iterable[str]:
         if not self.model.hides_choices:
@@ -228,5 +254,7 @@ class _GecodeSearch(TranslatedSearch):
         stages = super().stages(hints, needed)
         hinted = {variable for hint in hints for variable in hint.variables}
         if rest := [variable for variable in needed if variable not in hinted]:
+            if self._tie_seed is not None:  # of equally good variables, Gecode takes the first
+                Random(self._tie_seed).shuffle(rest)
             stages.append(f"int_search({self.translation.integer_array(rest)},{self._order},indomain_min,complete)")
         return stages

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from solvers.backends.programs.process import ProgramRun
 from solvers.errors import GaveUp, Unsupported
+from solvers.search.statistics import Statistic, leading_statistic, snake_case
 
 # ACE writes numbers by its locale. It groups digits in threes with a comma, a point, an apostrophe or a special space.
 _GROUP_MARKS = ",.'\u2019\u066c\u00a0\u2009\u202f"
@@ -21,7 +22,15 @@ _LEADING_NUMBER = re.compile(rf"({_NUMBER})(?:[ \t].*)?")  # the time often foll
 _COUNT = re.compile(rf"({_NUMBER}|{_SPACED_DIGITS})(?:[ \t]+\(.*)?")  # a remark in brackets may follow
 _FOUND = re.compile(r"FOUND[\s_]*SOLUTIONS?\s*(.*)", re.IGNORECASE)
 _BOUND = re.compile(r"BOUND\b\s*(.*)")
-_DIAGNOSTIC = re.compile(rf"([A-Z][A-Z_ ]*?) +({_NUMBER})(?: .*)?")  # such as WRONG DECISIONS 12
+# A name in capitals may have several words, as in WRONG DECISIONS 12. Any other is one word, or ends at : or =.
+_DIAGNOSTIC = re.compile(
+    r"""
+    (?P<name> [A-Za-z][\w -]*? (?=\s*[:=]) | [A-Z][A-Z0-9_-]* (?:[ ][A-Z][A-Z0-9_-]*)* | [A-Za-z][\w-]* )
+    (?: \s*[:=]\s* | \s+ ) (?P<value> \S.* )
+    """,
+    re.VERBOSE,
+)
+_DECIMAL = re.compile(r"[-+]?(0\.[0-9]+|[0-9]+\.([0-9]{1,2}|[0-9]{4,}))( .*)?")  # its point cannot be grouping digits
 _STATUSES = ("SATISFIABLE", "UNSATISFIABLE", "OPTIMUM FOUND", "UNKNOWN", "UNSUPPORTED")
 _ACE_CLOCK = re.compile(r"wck:([0-9]+\.[0-9]+) +cpu:.*")  # the last such line gives the time of its search
 _GOOD_EXITS = (0, 10, 20, 30)
@@ -35,7 +44,7 @@ class Output:
         self.status = ""  # such as SATISFIABLE
         self.found: int | None = None  # how many solutions it says that it has found
         self.objective: int | None = None  # the last that it has claimed
-        self.counters: dict[str, int | float] = {}
+        self.counters: dict[str, Statistic] = {}
         self._is_explored = False
         self._run = run
         self._remarks: deque[str] = deque(maxlen=4)  # its last lines of no known kind, which may say why it failed
@@ -94,8 +103,9 @@ class Output:
             self.found = self._number(_COUNT, found[1], f"d {text}")
         elif bound := _BOUND.fullmatch(text):
             self.objective = self._number(_LEADING_NUMBER, bound[1], f"d {text}")
-        elif (counter := _DIAGNOSTIC.fullmatch(text)) and not counter[1].startswith(("WCK", "CPU")):
-            self.counters["_".join(counter[1].lower().split())] = _ungrouped(counter[2])
+        elif line := _DIAGNOSTIC.fullmatch(text):
+            name = snake_case(line["name"])
+            self.counters[name] = _diagnostic_value(name, line["value"])
 
     def _number(self, pattern: re.Pattern[str], text: str, line: str) -> int:
         number = pattern.fullmatch(text)
@@ -114,6 +124,15 @@ class Output:
         if not self.status:
             said = f"; its output ends: {' / '.join(self._remarks)}" if self._remarks else ""
             raise self._run.failure(f"printed no status line, such as s SATISFIABLE{said}")
+
+
+def _diagnostic_value(name: str, printed: str) -> Statistic:
+    """1.250 is a count with its digits grouped, unless the name says that it is a time."""
+    number = _LEADING_NUMBER.fullmatch(printed)
+    is_time = re.search("wck|cpu|time|seconds", name)
+    if number and not is_time and not _DECIMAL.fullmatch(printed):
+        return _ungrouped(number[1])
+    return leading_statistic(printed)
 
 
 def _ungrouped(number: str) -> int:

@@ -4,7 +4,8 @@ import shlex
 
 import pytest
 
-from solvers.backends.programs.process import ProgramRun, program_in
+from solvers.backends.programs.command_line import program_in
+from solvers.backends.programs.process import ProgramRun
 
 
 def test_no_output_is_lost_when_a_program_ends_before_it_is_read():
