@@ -7,12 +7,13 @@ from functools import partial
 from typing import TypeAlias
 
 from experiments.cli.inputs import one_instance, one_spec
-from experiments.cli.terminal import Exit
+from experiments.cli.terminal import Exit, note
 from experiments.isolation.backend import Backend
 from solvers.backends.sat import Sat
 from solvers.backends.sat.dimacs import dimacs
 from solvers.errors import InputError, Unsupported, unknown
 from solvers.formats.flatzinc.writer import write as write_flatzinc
+from solvers.formats.instance import ReadModel
 from solvers.formats.minizinc.writer import write as write_minizinc
 from solvers.formats.python_writer import write as write_python
 from solvers.formats.xcsp3.writer import write as write_xcsp3
@@ -44,6 +45,8 @@ def export(options: Namespace) -> Exit:
     problem = one_instance(options, "export").problem
     if not isinstance(problem, Model) and problem.model_size > LARGEST_MODEL:
         raise InputError(f"the model of {problem.name} {problem.label} has over {LARGEST_MODEL:,} values, the limit")
+    for loss in [*problem.losses, *problem.hint_losses] if isinstance(problem, ReadModel) else ():
+        note(loss)
     try:
         sys.stdout.writelines(f"{line}\n" for line in write(problem))
     except Unsupported as error:

@@ -150,8 +150,7 @@ class Reduction(NamedTuple):
 
 def _switches(draft: Draft) -> list[str]:
     in_force = {
-        "keeps_hints": draft.keeps_hints
-        and any((draft.original.hints, draft.original.restarts, draft.original.propagation)),
+        "keeps_hints": draft.keeps_hints and draft.original.has_hint,
         "keeps_outputs": draft.keeps_outputs and draft.original.has_hidden_variables,
         "objective": draft.objective is not None,
     }

@@ -113,17 +113,12 @@ class FlatModel:
     impossible: bool = False  # if so, nothing else here is meaningful
     restart: Restart | None = None
     hint_losses: list[str] = field(default_factory=list)  # what was asked of the search, and will not be followed
-    is_hint_taken: bool = False  # whether the backend has undertaken to follow the rest
+    hint_followed: bool | None = None  # whether the backend undertakes to follow the rest; None if there is no hint
 
     def name(self, variable: int) -> str:
         """The name of a declared variable, or the expression that an auxiliary one stands for."""
         meaning = self.meanings[variable]
         return meaning if isinstance(meaning, str) else f"({meaning.briefly(40)})"
-
-    @property
-    def has_hint(self) -> bool:
-        """Whether it suggests an order of search, restarts, or a strength of propagation."""
-        return bool(self.hints or self.restart) or any(getattr(each, "propagation", None) for each in self.constraints)
 
     @property
     def hides_choices(self) -> bool:

@@ -106,6 +106,11 @@ class Model(Problem):
         return self._propagation
 
     @property
+    def has_hint(self) -> bool:
+        """Whether it suggests an order of search, restarts, or a strength of propagation."""
+        return bool(self._hints or self._restart or self._propagation)
+
+    @property
     def objective(self) -> Expression | None:
         """What `minimize` or `maximize` was given, or None."""
         return self._goal[1] if self._goal else None

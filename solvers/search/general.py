@@ -12,7 +12,7 @@ from solvers.flat.flatten import flatten
 from solvers.flat.model import FlatModel
 from solvers.flat.repertoire import BASIC, Repertoire, fit_hint
 from solvers.formats.instance import ReadModel
-from solvers.interface import Search, Solver, TaskName, keep_sample, kept_sample, taking
+from solvers.interface import Search, Solver, TaskName, found_by, keep_found, keep_sample, kept_sample, taking
 from solvers.losses import HINT_FOLLOWED, HINT_IGNORED, record_hint_loss, record_loss
 from solvers.modelling.model import Model
 from solvers.problem import Problem, Solution
@@ -66,7 +66,8 @@ class GeneralSolver(Solver):
         fit_hint(model, repertoire or BASIC)
         if repertoire is None and model.hint_losses:
             model.hint_losses = [HINT_IGNORED]
-        model.is_hint_taken = repertoire is not None
+        if stated.has_hint:
+            model.hint_followed = repertoire is not None
         return model
 
     def supports(self, problem: Problem) -> bool:
@@ -153,8 +154,8 @@ class DecodedSearch(Search):
         self.inner = search
         self.statistics = search.statistics
         self.statistics.update({f"decomposed_{kind}": times for kind, times in model.decomposed.items()})
-        if model.has_hint:
-            self.statistics.setdefault(HINT_FOLLOWED, model.is_hint_taken)
+        if model.hint_followed is not None:
+            self.statistics.setdefault(HINT_FOLLOWED, model.hint_followed)
         for loss in model.hint_losses:
             record_hint_loss(self.statistics, loss)
         for loss in problem.losses if isinstance(problem, ReadModel) else ():
@@ -169,7 +170,10 @@ class DecodedSearch(Search):
     def count(self, limit: int | None = None) -> int:
         if self._problem.drops_solutions:
             return super().count(limit)
-        count = self.inner.count(limit)
+        try:
+            count = self.inner.count(limit)
+        finally:
+            keep_found(self, found_by(self.inner))
         keep_sample(self, self._decoded_sample())
         return count
 

@@ -11,6 +11,7 @@ from solvers.backends.bitset.core.engine import Engine
 from solvers.backends.bitset.driver import Box, Driver, load_routines
 from solvers.flat import FlatModel
 from solvers.interface import Search, taking
+from solvers.losses import has_hint_loss
 from solvers.problem import Solution
 from solvers.search.improving import add_counters
 from solvers.search.projection import ProjectedSearch
@@ -54,6 +55,7 @@ class BitsetSearch(Search):
 
     def solutions(self) -> Iterator[Solution]:
         if not self.model.impossible and self._hinted and not self.stages.follows_hint:
+            self.statistics["hint_followed"] = not has_hint_loss(self.statistics)
             return self._solutions_by_hidden_hint()
         return self.solutions_within({})
 

@@ -28,17 +28,16 @@ class Choco(PropagatingSolver):
         self.hint = hint
 
     def _repertoire(self, model: flat.FlatModel) -> Repertoire | None:
-        """Restarts cannot be turned off after the first solution, so they serve only for optimising."""
+        """It has no restarts, since pychoco's methods for them raise TypeError."""
         if not self.hint:
             return None
         strengths = {flat.AllDifferent: ("bounds", "domain"), **USUAL_STRENGTHS}
-        schedules = ("geometric", "luby") if model.cost else ()
         if any(is_wide(domain) for domain in model.domains if domain):  # such a domain can lose only its ends
-            return Repertoire(("anti-first-fail",), (), schedules, strengths)
+            return Repertoire(("anti-first-fail",), propagation=strengths)
         orders: list[Order] = ["anti-first-fail", "max-regret"]
         if len(model.hints) == 1 and model.hints[0].values == "min":  # its dom/wdeg cannot be one stage of several
             orders.append("dom-w-deg")
-        return Repertoire(orders, ("median", "middle", "random"), schedules, strengths)
+        return Repertoire(orders, ("median", "middle", "random"), propagation=strengths)
 
     def search_of(self, model: flat.FlatModel, optimize: bool) -> Search:
         _require_address_space()

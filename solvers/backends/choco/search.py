@@ -16,7 +16,7 @@ from pychoco._utils import make_criterion_var_array, make_intvar_array
 from solvers.backends.choco.encoding import Encoding
 from solvers.flat import FlatModel
 from solvers.flat.model import Hint
-from solvers.interface import Search
+from solvers.interface import Search, keep_found
 from solvers.losses import record_hint_loss
 from solvers.problem import Solution
 from solvers.search.choices import in_order, regret
@@ -42,10 +42,6 @@ class ChocoSearch(Search):
             record_hint_loss(self.statistics, "dom_w_deg also chose among the variables outside the hint")
         rest = encoding.each(unstaged) + encoding.added
         self._calls_python = set_search(encoding, self._solver, stages, rest)
-        if model.restart and model.restart.schedule == "luby":
-            self._solver.set_luby_restart(model.restart.scale)
-        elif model.restart:
-            self._solver.set_geometrical_restart(model.restart.scale, model.restart.base)
 
     def solutions(self) -> Iterator[Solution]:
         try:
@@ -60,11 +56,14 @@ class ChocoSearch(Search):
             self._record()
 
     def count(self, limit: int | None = None) -> int:
-        while not self._has_ended() and (limit is None or self._found() < limit):
-            # A limit that is out of reach in this burst might not fit in Choco's integers.
-            is_near = limit is not None and limit <= self._found() + BURST
-            self._burst(backend.find_all_solutions, limit if is_near else None)
-        self._record()
+        try:
+            while not self._has_ended() and (limit is None or self._found() < limit):
+                # A limit that is out of reach in this burst might not fit in Choco's integers.
+                is_near = limit is not None and limit <= self._found() + BURST
+                self._burst(backend.find_all_solutions, limit if is_near else None)
+        finally:
+            self._record()
+            keep_found(self, self._found())
         return self._found() if limit is None else min(limit, self._found())
 
     def _burst(self, find: Any, most_solutions: int | None = None) -> None:

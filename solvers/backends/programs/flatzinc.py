@@ -202,7 +202,7 @@ class _FileSearch(FlatZincSearch):
         self.maximizes = model.sense == "maximize"
         self.domains = [variable.values for variable in model.outputs]
         self.restart = model.restarts
-        if model.hints or model.restarts or model.propagation:
+        if model.has_hint:
             self.statistics[HINT_FOLLOWED] = _follows_hints(program.words)
 
     def file_to_list(self) -> bytes:

@@ -13,6 +13,7 @@ from solvers.flat.constraints import Constraint
 from solvers.flat.model import FlatModel, Hint
 from solvers.flat.overflow import MustFit, require_within
 from solvers.flat.repertoire import EVERYTHING, Repertoire
+from solvers.formats.flatzinc.reader import FlatZincModel
 from solvers.formats.flatzinc.writer import Translation, array
 from solvers.interface import keep_found, taking
 from solvers.losses import HIDDEN_DROPPED, HINT_IGNORED, record_hint_loss
@@ -22,6 +23,7 @@ from solvers.modelling.hints import Propagation
 from solvers.problem import Problem
 from solvers.validation import integer
 
+Strength: TypeAlias = Literal["auto", Propagation]
 Order: TypeAlias = Literal["first-fail", "weighted"]
 
 PROGRAM = "fzn-gecode"
@@ -155,6 +157,12 @@ def _entries(rows: Sequence[Sequence[int]]) -> str:
     return array(entry for row in rows for entry in row)
 
 
+def _as_gecode_reads(constraint: Constraint) -> Constraint:
+    if isinstance(constraint, flat.AllDifferent) and len(constraint.variables) > 2 and not constraint.propagation:
+        return replace(constraint, propagation="bounds")
+    return constraint
+
+
 class Gecode(FlatZincProgram):
     """Gecode, with its own global constraints."""
 
@@ -165,9 +173,10 @@ class Gecode(FlatZincProgram):
     must_fit = MustFit.TERMS  # it adds integers in 64 bits; for Booleans, see boolean_sums
 
     def __init__(
-        self, propagation: Propagation = "value", order: Order = "weighted", hint: bool = True, seed: int = 0
+        self, propagation: Strength = "auto", order: Order = "weighted", hint: bool = True, seed: int = 0
     ) -> None:
-        """`propagation` is the propagation strength of all-different, circuit and inverse.
+        """`propagation` is the propagation strength of all-different, circuit and inverse, where the model suggests none.
+        "auto" is by value; but in FlatZinc and MiniZinc all-different is by bounds, as Gecode itself reads it.
 
         `order` chooses among the variables that the hint leaves out. "weighted" is dom/wdeg (Boussemart, Hemery,
         Lecoutre and Sais, "Boosting systematic search by weighting constraints", ECAI 2004).
@@ -175,7 +184,7 @@ class Gecode(FlatZincProgram):
         Without `hint` the search is free: `order` chooses among all the variables, and `seed` breaks its ties.
         The seed is also that of a hint's random choices.
         """
-        for option, given, known in (("propagation", propagation, Propagation), ("order", order, Order)):
+        for option, given, known in (("propagation", propagation, Strength), ("order", order, Order)):
             if given not in get_args(known):
                 raise unknown(f"gecode {option}", given, get_args(known))
         self.propagation = propagation
@@ -188,15 +197,18 @@ class Gecode(FlatZincProgram):
 
     def _flattened(self, problem: Problem, optimize: bool = False) -> FlatModel:
         model = super()._flattened(problem, optimize)
+        if self.propagation == "auto" and isinstance(problem, FlatZincModel):
+            model.constraints = list(map(_as_gecode_reads, model.constraints))
         if not self.hint and (model.hints or model.restart):
-            return replace(model, hints=[], restart=None, hint_losses=[HINT_IGNORED])
+            return replace(model, hints=(), restart=None, hint_losses=[HINT_IGNORED])
         return model
 
     def _repertoire(self, model: FlatModel) -> Repertoire | None:
         return _REPERTOIRE
 
     def written_search(self, model: FlatModel) -> TranslatedSearch:
-        translation = GecodeTranslation(model, _STRENGTHS[self.propagation])
+        strength = "value" if self.propagation == "auto" else self.propagation
+        translation = GecodeTranslation(model, _STRENGTHS[strength])
         require_within(LARGEST_INTEGER, ("a sum of Booleans", max(translation.boolean_sums(), default=0)))
         tie_seed = None if self.hint else self.seed
         return _GecodeSearch(self.program(), translation, _ORDERS[self.order], tie_seed)

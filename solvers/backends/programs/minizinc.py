@@ -204,7 +204,7 @@ class _ModelSearch(FlatZincSearch):
         if not isinstance(problem, UnreadProblem):
             self.domains = [variable.values for variable in problem.outputs]
             self.restart = problem.restarts
-            if problem.hints or problem.restarts or problem.propagation:
+            if problem.has_hint:
                 self.statistics[HINT_FOLLOWED] = "-f" not in program.words
 
     def count(self, limit: int | None = None) -> int:
