@@ -230,7 +230,7 @@ def _given_in_words(results: Results, history: list[dict[str, Any]]) -> Iterator
     unseeded = sorted({run.backend for run in runs} - {run.backend for run in runs if run.seed is not None})
     unthreaded = sorted({run.backend for run in runs} - {run.backend for run in runs if run.threads is not None})
     if unseeded and any(run.repeat for run in runs):
-        yield Paragraph(f"No seed was given to {in_words(unseeded)}, so there a repetition is the same run again.")
+        yield Paragraph(f"No seed was given to {in_words(unseeded)}.")
     if unthreaded and any(part["threads"] > 1 for part in history):
         yield Paragraph(f"No number of threads was given to {in_words(unthreaded)}.")
 

@@ -28,7 +28,7 @@ _REASONS = {
     "with it, CP-SAT leaves out solutions that are symmetric to others": "fill_tightened_domains_in_response",
     "fixing variables removes solutions": "fix_variables_to_their_hinted_value",
     "it can leave no complete search, and so no proof": (
-        "use_lns_only use_ls_only filter_subsolvers ignore_subsolvers"
+        "use_lns_only use_ls_only use_probing_search filter_subsolvers ignore_subsolvers"
     ),
     "without it, rounding errors can remove solutions": "use_exact_lp_reason",
     "CP-SAT's own notes say that it can give wrong answers": "use_optional_variables use_pb_resolution",
@@ -46,7 +46,7 @@ _REASONS = {
 REFUSED = {name: reason for reason, names in _REASONS.items() for name in names.split()}
 
 # These replace the search that lists each solution once. They are sound when optimising.
-ONLY_TO_OPTIMIZE = ("interleave_search", "subsolvers", "extra_subsolvers", "use_probing_search")
+ONLY_TO_OPTIMIZE = ("interleave_search", "subsolvers", "extra_subsolvers")
 
 
 def checked(given: Mapping[str, Any], other_options: Sequence[str]) -> dict[str, Any]:

@@ -77,7 +77,7 @@ def test_parameters_and_counters_are_columns():
     assert frame.instance.tolist() == ["mine:kind=a,seed=5", "mine:kind=a,seed=6", "model"]
     assert frame.parameter_seed.dtype == frame.statistic_nodes.dtype == "Int64"
     assert frame.parameter_seed.fillna(-1).tolist() == [5, 6, -1]
-    assert frame.seed.tolist() == [0, 0, 0]
+    assert frame.seed.isna().all()  # the run's seed, which backtracking is not given
     assert frame.statistic_nodes.tolist() == [counters["nodes"] for counters in frame.statistics]
 
 

@@ -24,7 +24,7 @@ def test_two_programs_of_one_interpreter_are_two_votes(cpbench, write):
     write("or.cnf", OR)
     backends = []
     for name in ("a.py", "b.py"):
-        write(name, "print('s mc 3')")
+        write(name, f"print('s mc 3')  # {name}")
         backends += ["-b", f"dimacs:{sys.executable} -IS {name} {{file}}"]
     assert cpbench("compare", "model", "or.cnf", *backends, "--repeats", 1, "--json").record["independent"]
 

@@ -76,7 +76,7 @@ def test_a_run_records_only_what_its_program_was_given(cpbench, script, tmp_path
     recorded = {(run["backend"], run["seed"], run["threads"]) for run in runs_in(tmp_path / "out")}
     assert recorded == {("told", 7, 2), ("told", 8, 2), ("untold", None, None), ("own", 1, 2)}
     assert {"7 2 30", "8 2 30"} <= {line.rpartition(" ")[0] for line in (tmp_path / "told").read_text().splitlines()}
-    assert "No seed was given to untold," in (tmp_path / "out/report.md").read_text()
+    assert "No seed was given to untold." in (tmp_path / "out/report.md").read_text()
 
 
 def test_a_command_with_no_limit_gets_a_long_one(cpbench, script, tmp_path):
