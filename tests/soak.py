@@ -20,6 +20,7 @@ import pycosat
 import pytest
 
 from experiments.fuzzing.random_models import budget_mirror, large_mirror, random_lattice, random_mirror, stated
+from solvers import get_solver
 from solvers.backends.backtracking import Backtracking
 from solvers.backends.bitset import Bitset
 from solvers.backends.bitset.driver import load_routines
@@ -144,6 +145,11 @@ def everything():
     names = {}
     exec(re.search(r"# everything\.py\n(.*?)```", manual, re.DOTALL)[1], names)
     return names["Everything"]()
+
+
+@cache
+def outside_program(spec):
+    return get_solver(spec)
 
 
 def installed_rivals(random, is_hard=False):
@@ -287,8 +293,11 @@ def check(seed, only=None, draw=random_mirror, rivals=False):
             solvers = list(backends(random, mirror))
             if rivals:
                 solvers += installed_rivals(random, is_hard=mirror.is_wide and draw is not budget_mirror)
+            is_program = ":" in (only or "")
+            if is_program:
+                solvers = [outside_program(only)]
             for solver in solvers:
-                if only not in (None, type(solver).__name__):
+                if not is_program and only not in (None, type(solver).__name__):
                     continue
                 stage = f"{type(solver).__name__} {solver.options}"
                 if excuse := attempt(Random(f"{seed} {stage}"), mirror, model, solver):
@@ -350,7 +359,7 @@ def main():
     parser.add_argument("--models", type=int, help="stop after this many")
     parser.add_argument("--seconds", type=float, help="stop after this long; with neither limit, Ctrl-C stops it")
     parser.add_argument("--first-seed", type=int, default=0)
-    parser.add_argument("--only", metavar="CLASS", help="one backend, such as Bitset")
+    parser.add_argument("--only", metavar="CLASS", help="one backend, such as Bitset, or a program: minizinc:gecode")
     arguments = parser.parse_args()
     started = time.monotonic()
     tally = Counter(models=0, failed=0)

@@ -53,6 +53,8 @@ def test_the_examples(page, cpbench, write, program, tmp_path):
                     continue
                 if "fzn:fzn-gecode" in arguments:
                     program("fzn-gecode")
+                if any("minizinc:" in argument for argument in arguments):
+                    program("minizinc")
                 result = cpbench(*arguments)
                 if saved_as:
                     write(saved_as, result.out.encode())

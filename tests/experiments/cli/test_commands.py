@@ -135,7 +135,8 @@ def test_a_bad_suite_is_refused_before_any_work(cpbench, write, tmp_path, suite,
 
 
 def test_backends(cpbench, installed):
-    entries = {entry["name"]: entry for entry in cpbench("backends", "--json").records}
+    records = cpbench("backends", "--json").records
+    entries = {entry["name"]: entry for entry in records if not entry["name"].startswith("minizinc:")}
     assert list(entries) == list(BUILT_IN)
     assert [name for name, entry in entries.items() if entry["available"]] == installed
     assert all(entry["summary"] and entry["solves"] for entry in entries.values())

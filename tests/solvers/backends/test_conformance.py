@@ -166,6 +166,32 @@ def test_a_flatzinc_program_conforms(program, problem, count):
     test_every_solution_is_listed_once("fzn:fzn-gecode", problem, count)
 
 
+@pytest.fixture(scope="module")
+def minizinc_gecode(program):
+    program("minizinc")
+    return get_solver("minizinc:gecode")
+
+
+QUICK = ("queens 6", "circuits", "queens clashing", "tall boxes")  # each of the others costs three compilations too
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=() if name in QUICK else pytest.mark.slow) for name in KNOWN]
+)
+def test_a_minizinc_solver_conforms(minizinc_gecode, name):
+    problem, count = KNOWN[name]
+    solutions = list(minizinc_gecode.solutions(problem))
+    assert minizinc_gecode.count(problem) == len(solutions) == len(set(solutions)) == count
+    assert all(map(problem.is_solution, solutions))
+
+
+@pytest.mark.slow
+def test_a_minizinc_solver_heeds_limits_and_lists_lazily(minizinc_gecode):
+    test_limits("minizinc:gecode")
+    test_listing_is_lazy_and_leaves_no_thread("minizinc:gecode")
+    test_a_board_past_the_stated_limit_is_refused("minizinc:gecode")
+
+
 @pytest.mark.parametrize("name", [name for name, (_, count) in KNOWN.items() if count <= 10 and "distinct" not in name])
 def test_a_sat_solver_by_the_dimacs_protocol(program, name):
     problem, count = KNOWN[name]
