@@ -80,7 +80,10 @@ class _Command:
             timeout=options.timeout, memory=options.memory, seed=options.seed, threads=options.threads
         )
         limits = Limits(given.timeout if options.timeout else None, given.memory)
-        settings = {"threads": options.threads or available_cores(), "seed": given.seed}
+        # More threads would change the search of a MiniZinc solver from what it is by hand.
+        is_minizinc = self._backend.spec is not None and self._backend.spec.name == "minizinc"
+        usual_threads = 1 if is_minizinc else available_cores()
+        settings = {"threads": options.threads or usual_threads, "seed": given.seed}
         self._request = Request(task, limits, settings, self._bar.enabled, long_count)
 
     def run(self) -> Exit:

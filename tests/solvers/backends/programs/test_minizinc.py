@@ -49,6 +49,7 @@ def test_a_model_is_searched_as_it_is_by_hand(cpbench, write):
     record = cpbench("solve", "model", model, "--data", data, "-b", "minizinc:gecode", "--json").record
     assert record["statistics"]["nodes"] == int(re.search(r"nodes=(\d+)", by_hand.stdout)[1]) > 0
     assert record["statistics"]["hint_followed"]
+    assert record["options"]["threads"] == 1
     assert record["build_seconds"] == pytest.approx(record["statistics"]["flat_time"])
 
 
