@@ -6,7 +6,7 @@ writing its file and checking its answer, is off its clock and its limit with no
 
 import math
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from time import perf_counter
 
 
@@ -25,6 +25,7 @@ class Stopwatch:
     building_seconds: float = 0.0  # of the programs' time
     cpu_seconds: float = 0.0
     peak_memory_bytes: int = 0
+    began: float = field(default_factory=perf_counter)  # it moves on by the time that its solutions are with us
     _ended_seconds: float = 0.0
     _running_since: float | None = None
 
@@ -33,6 +34,11 @@ class Stopwatch:
         """How long its programs have run."""
         ended, since = self._ended_seconds, self._running_since
         return ended if since is None else ended + perf_counter() - since
+
+    @property
+    def seconds_left(self) -> float:
+        """For a search in this process."""
+        return self.limit - (perf_counter() - self.began)
 
     @property
     def moment(self) -> float:

@@ -39,6 +39,8 @@ class Duel:
         return sum(map(self._outdoes, self.rows))
 
     def _outdoes(self, row: Row) -> bool:
+        if row.cells[self.rival].status == "timeout" and row.cells[self.rival].is_mostly_start_up:
+            return False
         own = row.cells[self.backend].runs
         rival = row.cells[self.rival].runs
         return row.task.outdoes(own, rival, row.memory_limit)
@@ -54,7 +56,7 @@ class Duel:
     @cached_property
     def better_objectives(self) -> int:
         """On how many instances its best solution is better than the rival's, as measured."""
-        pairs = [(row.cells[self.backend].run, row.cells[self.rival].run) for row in self.rows]
+        pairs = [(row.cells[self.backend].median_run, row.cells[self.rival].median_run) for row in self.rows]
         tried = [(own, rival) for own, rival in pairs if rival.status != "skipped"]
         return sum(is_better(own.objective, rival.objective, own.sense) for own, rival in tried)
 
@@ -74,6 +76,14 @@ class Duel:
     def with_time_outs(self) -> SpeedUp | None:
         """Also over the instances where one finished and the other timed out, which enters as the limit."""
         return self._speed_up([row for row in self.rows if self._statuses(row) in _TIMED])
+
+    @cached_property
+    def left_to_start_up(self) -> int:
+        """On how many instances there would be a ratio of times, if start-up were not so large a share of one."""
+        return sum(self._statuses(row) in _TIMED and self._is_mostly_start_up(row) for row in self.rows)
+
+    def _is_mostly_start_up(self, row: Row) -> bool:
+        return row.cells[self.backend].is_mostly_start_up or row.cells[self.rival].is_mostly_start_up
 
     @property
     def time_outs(self) -> int:
@@ -111,6 +121,7 @@ class Duel:
         return tuple("finished" if cell.finished else cell.status for cell in cells)
 
     def _speed_up(self, rows: Sequence[Row]) -> SpeedUp | None:
+        rows = [row for row in rows if not self._is_mostly_start_up(row)]
         pairs = [(row.cells[self.backend].times_or_limit, row.cells[self.rival].times_or_limit) for row in rows]
         return SpeedUp(pairs) if pairs else None
 
@@ -183,3 +194,12 @@ def podium(ranking: Ranking) -> list[str]:
         return bool(one.times), sum(Duel.on(ranking.rows, one.backend, rival).is_ahead for rival in rivals)
 
     return [one.backend for one in sorted(ranking.standings, key=merit, reverse=True)]
+
+
+def closest(duels: Sequence[Duel]) -> Duel:
+    """Of a winner's duels, in the podium's order, the one with the runner-up.
+
+    The podium alone cannot say, since it gives no credit for an instance that was solved near the limit.
+    A margin over its second could then claim more solved, although its third solved as many as the winner.
+    """
+    return min(duels, key=lambda duel: (-duel.reverse.solved, duel.lead, duel.objective_lead))

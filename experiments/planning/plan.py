@@ -8,7 +8,7 @@ from typing import Any
 
 from experiments.isolation.backend import Backend
 from experiments.isolation.worker import Limits
-from experiments.planning.reading import check_instance_count, instances_in, read
+from experiments.planning.reading import check_instance_count, instances_in, read, reading_limits
 from experiments.tasks import Task, task_for
 from experiments.units import parse_bytes, parse_seconds
 from solvers import loading
@@ -105,6 +105,7 @@ class Group:
         if self.more:
             raise InputError("a range with no end must be the last input")
         check_instance_count(loading.instances_named(problem, inputs, flags))
+        limits = reading_limits(limits, self.backends)
         typed = loading.as_arguments(inputs, flags)
         instances = (
             instance._replace(arguments=instance.arguments or (*typed, f"--instance={instance.label}"))

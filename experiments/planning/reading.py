@@ -1,11 +1,12 @@
 """Reading input. A file that is code is run in a worker, under the limits of a run."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Channel, Failure
 from experiments.isolation.server import FORK, IN_SERVER
 from experiments.isolation.worker import Limits, Worker
@@ -34,6 +35,13 @@ def read(
     """As `loading.read`, with each recipe followed in a worker."""
     builder = _Builder(problem, limits)
     return builder.closing_after(loading.read(problem, inputs, flags, folder, builder.follow, compares))
+
+
+def reading_limits(limits: Limits, backends: Iterable[Backend]) -> Limits:
+    """The time limit is an outside program's own. So where one is named, our reading has a longer limit."""
+    if limits.seconds and any(backend.capabilities.starts_program for backend in backends):
+        return replace(limits, seconds=limits.for_our_work)
+    return limits
 
 
 @dataclass

@@ -77,7 +77,8 @@ def _group(
     task = task_named(entry["task"]) if "task" in entry else None
     flags = {flag.name: _flag_value(flag, entry[flag.name], folder) for flag in own_flags if flag.name in entry}
 
-    group = Group([], [], task, heap=boolean(entry.get("heap", False), "heap"))
+    own = _backends(entry, folder)
+    group = Group([], own or shared or [], task, heap=boolean(entry.get("heap", False), "heap"))
     group.title = _text(entry["title"], "title") if "title" in entry else None
     group.growing = boolean(entry["growing"], "growing") if "growing" in entry else None
     for text in (text for pattern in inputs for text in _matches(pattern, folder)):
@@ -85,12 +86,11 @@ def _group(
 
     group.check_tasks(note)
 
-    own = _backends(entry, folder)
     for backend in own or ():
         reasons = [group.refusal(backend, instance) for instance in group.instances]
         if all(reasons):
             raise InputError(f"{backend.label} {reasons[0]}")
-    group.backends = own or shared or default_backends(group.problems, task)
+    group.backends = group.backends or default_backends(group.problems, task)
     return group
 
 

@@ -86,6 +86,8 @@ def _speed_ups(ranking: Ranking) -> Table:
         "instances that both solved, with the least and greatest ratio. "
         "It is in bold where noise cannot explain it."
     )
+    if any(cell.is_mostly_start_up for row in ranking.rows for cell in row.cells.values()):
+        caption += " An instance is left out where start-up is more than a fifth of either's time."
     return Table("speed-ups", caption, ["Backend", *ranking.backends], body)
 
 

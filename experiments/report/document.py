@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 Legend: TypeAlias = list[tuple[Any, str]]  # what Matplotlib drew, and its name
@@ -41,6 +42,14 @@ class Verbatim:
     text: str
 
 
+class Tier(IntEnum):
+    """Numbers that cannot be set against each other sort apart, in this order. The page's scripts use the same."""
+
+    COMPARABLE = 0
+    TIME_ONLY = 1  # a time that is not ranked, or that has no ratio in a column of ratios
+    LOWER_BOUND = 2  # the ratio of a time-out
+
+
 class Entry(NamedTuple):
     """One cell of a table."""
 
@@ -50,6 +59,8 @@ class Entry(NamedTuple):
     detail: str = ""  # in smaller type, such as an interval
     exceeds: float | None = None  # for a time-out, the seconds that its time is known to pass
     is_section: bool = False  # its text is the title of a section, to which the page links
+    is_start_up: bool = False  # it is a time with so much start-up in it that it gives no ratio
+    tier: Tier = Tier.COMPARABLE  # of its `order`
 
 
 @dataclass

@@ -2,24 +2,28 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 
 from experiments.analysis.ranking import rank
+from experiments.analysis.regrouping import formulation_in_words, paired
 from experiments.analysis.summary import Cell, Row, Series
 from experiments.report import figures
 from experiments.report.document import Block, Entry, Paragraph, Table, folded
-from experiments.report.plotting import Styles, only, plot
+from experiments.report.formulations import formulation_panels
+from experiments.report.plotting import Styles, in_panels, only, plot
 from experiments.report.sentences import name_of
 from experiments.report.tables import number, rows_shown, whole_number
 from experiments.units import format_gap, format_seconds, plural
 
 MOST_PLOTS = 6  # in one series
+_PANEL_HEIGHT = 2.8  # inches
 
 
 def objectives(series: Series, name: str, styles: Styles) -> Iterator[Block]:
     """Nothing, unless the series optimises."""
     if not series.task.improves or not series.backends:
         return
-    yield from folded("Objectives, bounds and gaps", [*_ranking(series, name), _bests(series, name)])
+    yield from folded("Objectives, bounds and gaps", [*_ranking(paired(series), name), _bests(series, name)])
     yield from folded("The objective against time", _plots(series, name, styles))
 
 
@@ -37,29 +41,49 @@ def _ranking(series: Series, name: str) -> Iterator[Table]:
         "that they proved, then by how often they had the best objective, then by time. A small lead could be noise. "
         "PAR-2 counts twice the limit for each instance not proved."
     )
-    yield Table(f"{name}-order", caption, ["Backend", "Proved", "Best objective", "PAR-2"], body)
+    yield Table(f"{name}-order", caption, ["Backend", "Proved", "Instances with the best value", "PAR-2"], body)
 
 
 def _bests(series: Series, name: str) -> Table:
     rows, cut = rows_shown(series)
-    body = [
-        [Entry(row.case.instance, row.case.size), Entry(backend), *_entries(row.cells[backend])]
-        for row in rows
-        for backend in series.backends
-        if row.task.improves and row.attempted_by(backend)
-    ]
+    labels = ["Instance", "Backend"]
+    has_formulations = len(series.formulations) > 1
+    if has_formulations:
+        labels.append("Formulation")
+    body = []
+    for row in rows:
+        for backend, part in product(series.backends, row.parts.values() or [row]):
+            if row.task.improves and part.attempted_by(backend):
+                line = [Entry(row.case.instance, row.case.size), Entry(backend)]
+                if has_formulations:
+                    line.append(_formulation(row, part))
+                cell = part.cells[backend]
+                is_best = cell.objective == row.best and not cell.blame_anywhere and not part.is_doubted
+                body.append([*line, *_entries(cell, is_best)])
     caption = (
         f"Each backend's best valid solution on {series.title}, and its own bound. "
-        "The gap is the distance between the two, as a share of the objective."
+        "The best objective on each instance is in bold. "
+        "The gap is the distance from the objective to the bound, as a share of the objective. "
+        "Of several runs, the one with the median objective is shown, with the range if they differ."
     )
-    header = ["Instance", "Backend", "Outcome", "Objective", "Bound", "Gap", "Found after"]
-    return Table(f"{name}-objectives", caption + cut, header, body, (0, 1, 2), labels=2)
+    header = [*labels, "Outcome", "Objective", "Bound", "Gap", "Found after"]
+    return Table(f"{name}-objectives", caption + cut, header, body, range(len(labels) + 1), labels=len(labels))
 
 
-def _entries(cell: Cell) -> list[Entry]:
-    run = cell.run
+def _formulation(row: Row, part: Row) -> Entry:
+    if part.is_doubted:
+        blame = row.verdict.blame_of_formulation(part.formulation or "")
+        return Entry(formulation_in_words(part), style="bad", detail=blame or "in doubt")
+    return Entry(formulation_in_words(part))
+
+
+def _entries(cell: Cell, is_best: bool) -> list[Entry]:
+    run = cell.median_run
     found_after = run.improvements[-1][0] if run.improvements else None
-    amounts = [whole_number(run.objective), whole_number(run.bound), number(run.gap, format_gap)]
+    objective = whole_number(run.objective)._replace(detail=cell.objective_range)
+    if is_best and run.objective is not None:
+        objective = objective._replace(style="best")
+    amounts = [objective, whole_number(run.bound), number(run.gap, format_gap)]
     return [_outcome(cell), *amounts, number(found_after, format_seconds)]
 
 
@@ -72,16 +96,23 @@ def _outcome(cell: Cell) -> Entry:
 
 
 def _plots(series: Series, name: str, styles: Styles) -> Iterator[Block]:
-    plottable = [row for row in series.rows if any(cell.run.improvements for cell in row.cells.values())]
+    panels = None
+    if len(series.formulations) > 1:
+        series, panels = formulation_panels(series, styles)
+    plottable = [row for row in series.rows if any(cell.median_run.improvements for cell in row.cells.values())]
     hardest = {row.case.key for row in sorted(plottable, key=_time_spent)[-MOST_PLOTS:]}
     for place, row in enumerate(plottable, 1):
         if row.case.key in hardest:
             caption = (
                 f"The best objective so far against time, on {name_of(row.case)}, "
-                "from one run of each backend that found a solution."
+                "from one run of each backend that found a solution. "
+                "The scale is logarithmic in the distance from the best value."
             )
             draw = partial(figures.objective_against_time, series=series, row=row)
-            yield plot(f"{name}-objective-{place}", caption, draw, only(series.backends, styles))
+            if panels:
+                yield in_panels(f"{name}-objective-{place}", caption, draw, panels, _PANEL_HEIGHT)
+            else:
+                yield plot(f"{name}-objective-{place}", caption, draw, only(series.backends, styles))
     if len(plottable) > MOST_PLOTS:
         yield Paragraph(f"Only the {MOST_PLOTS} slowest instances are plotted; runs.csv has every run's improvements.")
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import Literal
 
 from experiments.analysis.statistics import FEWEST_FOR_INTERVAL, fit_growth, median_interval
 from experiments.analysis.summary import Cell, Row, Series
 from experiments.analysis.verdict import Verdict
 from experiments.records import MOST_AUDITED
-from experiments.report.document import Block, Entry, Fold, Table
+from experiments.report.document import Block, Entry, Fold, Table, Tier
 from experiments.report.sentences import DASH, TIMES, name_of, sole_source
 from experiments.units import format_bytes, format_seconds, in_words, plural, three_figures
 
@@ -106,8 +107,11 @@ def time_entry(cell: Cell | None, best: bool = False) -> Entry:
     if cell.solved:
         return Entry(text, cell.seconds, "best" if best else "", detail, is_start_up=is_start_up)
     is_bad = cell.blame or cell.status == "error"
+    style: Literal["bad", "faint"] = "bad" if is_bad else "faint"
+    if cell.finished:
+        return Entry(text, cell.seconds, style, detail, tier=Tier.TIME_ONLY)
     never_in_time = cell.status == "timeout" and not cell.times and not cell.blame_anywhere and not is_start_up
-    return Entry(text, None, "bad" if is_bad else "faint", detail, exceeds=cell.limit if never_in_time else None)
+    return Entry(text, None, style, detail, exceeds=cell.limit if never_in_time else None)
 
 
 def _spread(cell: Cell) -> str:
@@ -242,12 +246,18 @@ def _ratios(times: Table, baseline: str) -> Table:
 
 
 def _ratio(own: Entry, base: Entry) -> Entry:
-    if own.is_start_up or base.is_start_up:
-        base = Entry("")  # there is nothing to divide by
-    if own.order and base.order:
-        return Entry(three_figures(own.order / base.order) + TIMES, own.order / base.order)
-    if own.exceeds and base.order:
-        return Entry(f"> {three_figures(own.exceeds / base.order)}{TIMES}", style="faint")
-    if own.order and base.exceeds:
-        return Entry(f"< {three_figures(own.order / base.exceeds)}{TIMES}", style="faint")
-    return own._replace(order=None, style="bad" if own.style == "bad" else "faint")
+    if _gives_ratios(own) and _gives_ratios(base):
+        if own.order and base.order:
+            ratio = own.order / base.order
+            return Entry(three_figures(ratio) + TIMES, ratio)
+        if own.exceeds and base.order:
+            ratio = own.exceeds / base.order
+            return Entry(f"> {three_figures(ratio)}{TIMES}", ratio, "faint", tier=Tier.LOWER_BOUND)
+        if own.order and base.exceeds:
+            ratio = own.order / base.exceeds
+            return Entry(f"< {three_figures(ratio)}{TIMES}", ratio, "faint")
+    return own._replace(tier=Tier.TIME_ONLY, style="bad" if own.style == "bad" else "faint")
+
+
+def _gives_ratios(time: Entry) -> bool:
+    return time.tier == Tier.COMPARABLE and not time.is_start_up

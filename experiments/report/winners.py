@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from experiments.analysis.ranking import Duel, Ranking, podium, rank
+from experiments.analysis.ranking import Duel, Ranking, closest, podium, rank
 from experiments.analysis.statistics import SpeedUp
 from experiments.analysis.summary import Series
 from experiments.report.document import Block, Entry, Paragraph, Table
@@ -91,7 +91,8 @@ def win(series: Series, backends: Sequence[str]) -> Win:
 
 
 def _has_objectives(ranking: Ranking) -> bool:
-    return any(row.cells[backend].run.objective is not None for row in ranking.rows for backend in ranking.backends)
+    cells = [row.cells[backend] for row in ranking.rows for backend in ranking.backends]
+    return any(run.objective is not None for cell in cells for run in cell.runs)
 
 
 def _alone(ranking: Ranking, blamed: list[str]) -> Win:
@@ -110,7 +111,7 @@ def _among(ranking: Ranking, order: list[str]) -> Win:
     duels = [Duel.on(ranking.rows, order[0], rival) for rival in order[1:]]
     if undecided := [duel for duel in duels if not duel.is_won]:
         return _undecided(undecided)
-    duel = duels[0]
+    duel = closest(duels)
     if duel.lead:
         margin = f"{duel.lead:,} more solved than {duel.rival}"
         return Win(duel.backend, margin, f"{duel.backend} won: it {_lead_in_words(duel)}")
@@ -140,6 +141,8 @@ def _by_speed(duel: Duel) -> Win:
     elif duel.reverse.time_outs:
         factor = f"at least {factor}"
         evidence += f"; {plural(duel.reverse.time_outs, 'time-out')} of {rival} counted as the limit"
+    if duel.left_to_start_up:
+        evidence += f"; {_start_up_in_words(duel)}"
     sentence = f"{duel.backend} won: it was {factor} times as fast as {rival} ({evidence})"
     return Win(duel.backend, f"{factor}{TIMES} {rival}", sentence)
 
@@ -155,6 +158,8 @@ def _undecided(duels: list[Duel]) -> Win:
         reason = "each solved what the other did not"
     elif objectives_differ:
         reason = "the lead in objectives is mixed, or was gained only near the limit"
+    elif speed is None and duel.left_to_start_up:
+        reason = "no margin, because of start-up"
     elif speed and speed.value >= _CLOSE:
         reason = "the runs are too few or too noisy"
     else:
@@ -167,7 +172,14 @@ def _undecided(duels: list[Duel]) -> Win:
     elif speed:
         ratio = three_figures(speed.value)
         sentence += f" ({duel.rival} took {ratio} times as long as {duel.backend}; {_spread(speed)})"
+    if duel.left_to_start_up:
+        sentence += f"; {_start_up_in_words(duel)}"
     return Win(None, reason, sentence, leaders)
+
+
+def _start_up_in_words(duel: Duel) -> str:
+    instances = plural(duel.left_to_start_up, "instance")
+    return f"no margin is taken from {instances} where start-up is more than a fifth of a program's time"
 
 
 def _solved_in_words(duel: Duel) -> str:

@@ -24,12 +24,10 @@ _NEARLY = 0.9  # a program that was told the limit, and stops after this share o
 class _Pass:
     """What is known of the search in hand."""
 
-    began: float
     began_cpu: float
     search: Search | None = None
     build_seconds: float | None = None
     found: int = 0
-    untimed: float = 0.0  # seconds that its solutions were with us
     is_interruptible: bool = True
 
 
@@ -45,7 +43,7 @@ class Timekeeper:
     channel: Channel
     limit: float | None
     stopwatch: Stopwatch = field(default_factory=Stopwatch)
-    _pass: _Pass = field(default_factory=lambda: _Pass(0.0, 0.0, is_interruptible=False))
+    _pass: _Pass = field(default_factory=lambda: _Pass(0.0, is_interruptible=False))
 
     def __post_init__(self) -> None:
         self.times_program = self.backend.capabilities.starts_program
@@ -72,10 +70,10 @@ class Timekeeper:
         knows_limit = self.times_program and isinstance(solver, CommandLine) and "timeout" in solver.given()
         stopwatch = self.stopwatch = Stopwatch(self.limit or math.inf, program_knows_limit=knows_limit)
         token = STOPWATCH.set(stopwatch)
-        this = self._pass = _Pass(perf_counter(), cpu_seconds())
+        this = self._pass = _Pass(cpu_seconds())
 
         def prepared(search: Search) -> Search:
-            this.build_seconds = perf_counter() - this.began
+            this.build_seconds = perf_counter() - stopwatch.began
             this.search = on_prepared(search)
             return this.search
 
@@ -85,7 +83,7 @@ class Timekeeper:
             paused = perf_counter()
             this.found += 1
             on_solution(solution)
-            this.untimed += perf_counter() - paused
+            stopwatch.began += perf_counter() - paused
 
         try:
             try:
@@ -104,7 +102,7 @@ class Timekeeper:
                 raise
             if knows_limit and stopwatch.program_seconds >= _NEARLY * stopwatch.limit:
                 raise self._timed_out(task) from None
-            seconds = perf_counter() - this.began - this.untimed
+            seconds = perf_counter() - stopwatch.began
             if self._ran_program:
                 seconds = stopwatch.program_seconds
             raise Failure("gave-up", str(error), measured=self._measured(task, seconds)) from None

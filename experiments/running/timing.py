@@ -73,10 +73,7 @@ def _start_up(backend: Backend, like: Problem, run: Run, channel: Channel) -> No
     """The job. Only the program's time matters, and not what it answers."""
     keeper = Timekeeper(backend, channel, run.timeout)
     solver, _ = backend.create(run.timeout, threads=run.threads, seed=run.seed)
-    trivial: Problem = like.miniature()
-    if isinstance(solver, GeneralSolver):
-        trivial = Model()
-        trivial.add(trivial.int_var("x", 1, 3) != trivial.int_var("y", 1, 3))
+    trivial = _trivial_model() if isinstance(solver, GeneralSolver) else like.miniature()
     task = Solve() if "solve" in solver.tasks else Count()
     for _ in range(_START_UPS):
         channel.send(clock=keeper.clock)
@@ -86,6 +83,13 @@ def _start_up(backend: Backend, like: Problem, run: Run, channel: Channel) -> No
         if stopwatch.is_up or not stopwatch.program_starts:
             return
         channel.send(stopwatch.program_seconds / stopwatch.program_starts)
+
+
+def _trivial_model() -> Model:
+    """Flattening does not settle it, so the program is started."""
+    model = Model()
+    model.add(model.int_var("x", range(3)) < model.int_var("y", range(3)))
+    return model
 
 
 def _fields_of(log: Log) -> dict[str, Any]:

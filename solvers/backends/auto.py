@@ -9,7 +9,7 @@ from typing import TypeVar
 from solvers.backends.construct.tours import is_ruled_out
 from solvers.errors import GaveUp, Unsupported
 from solvers.formats.instance import source_of
-from solvers.interface import Search, Solver, TaskName, lack_of, prepare_to_list, taking
+from solvers.interface import Search, Solver, TaskName, found_by, keep_found, lack_of, prepare_to_list, taking
 from solvers.modelling import Cumulative, NoOverlap
 from solvers.modelling.model import Model
 from solvers.problem import Problem, Solution
@@ -174,7 +174,12 @@ class _AutoSearch(Search):
 
     def count(self, limit: int | None = None) -> int:
         def attempt(name: str) -> Iterator[int]:
-            yield self._search_on(name).count(limit)
+            search = self._search_on(name)
+            try:
+                count = search.count(limit)
+            finally:
+                keep_found(self, found_by(search))
+            yield count
 
         return next(in_turn(_at_least_one(self._problem, "count", limit), attempt))
 

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from math import gcd
 
-from solvers.interface import Search, taking
+from solvers.interface import Search, keep_found, taking
 from solvers.search.threads import in_threads
 
 _GOLDEN_SECTION = 0.618
@@ -45,6 +45,7 @@ class ShardedSearch(Search):
             for _, count in results:
                 so_far += count
                 self._shards_done += 1
+                keep_found(self, so_far // self.divisor)
                 if limit is not None and so_far >= limit * self.divisor:
                     return limit
         if self._shards_done != self.shard_count:

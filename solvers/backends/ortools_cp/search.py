@@ -1,6 +1,7 @@
 """Depth-first search with pywrapcp, on every variable."""
 
 from collections.abc import Iterator, Sequence
+from time import perf_counter
 from typing import Any
 
 from ortools.constraint_solver.pywrapcp import Solver as Library
@@ -8,11 +9,12 @@ from ortools.constraint_solver.pywrapcp import Solver as Library
 from solvers.backends.ortools_cp.encoding import Encoding
 from solvers.flat import FlatModel
 from solvers.flat.model import Hint
-from solvers.interface import Search, taking
+from solvers.interface import Search, keep_found, taking
 from solvers.losses import record_restarts_dropped
 from solvers.modelling.hints import Restart
 from solvers.problem import Solution
 from solvers.search.propagating import is_wide, left_out, open_stages
+from solvers.stopwatch import TimeUp, current_stopwatch
 
 _ORDERS = {
     "input": Library.CHOOSE_FIRST_UNBOUND,
@@ -32,6 +34,30 @@ _VALUES = {
 }
 _HALVES = {"min": Library.SPLIT_LOWER_HALF, "max": Library.SPLIT_UPPER_HALF}
 _MOST_SOLUTIONS = 2**63 - 1
+_LONGEST_LIMIT = 10**9  # seconds
+
+
+class _Alarm:
+    """The library ignores signals. So it is told to return just after the time limit, when its counters can be read."""
+
+    def __init__(self, solver: Any) -> None:
+        stopwatch = current_stopwatch()
+        self._spare_seconds = stopwatch.moment / 4
+        self.monitors = []
+        if (seconds := stopwatch.seconds_left + self._spare_seconds) < _LONGEST_LIMIT:
+            self.monitors.append(solver.TimeLimit(max(1, round(1000 * seconds))))
+
+    def allow(self, seconds: float) -> None:
+        """Checking a solution is off the search's clock. Once that could make the alarm early, it starts again."""
+        self._spare_seconds -= seconds
+        if self._spare_seconds < 0:
+            for monitor in self.monitors:
+                monitor.Init()
+
+    def require_silent(self) -> None:
+        """Raise TimeUp if it was the alarm that ended the search."""
+        if any(monitor.Crossed() for monitor in self.monitors):
+            raise TimeUp
 
 
 class OrToolsSearch(Search):
@@ -100,10 +126,14 @@ class OrToolsSearch(Search):
     def _found(self, monitors: Sequence[Any]) -> Iterator[Solution]:
         solver = self._solver
         variables = self._encoding.variables
-        solver.NewSearch(self._plan, monitors)
+        alarm = _Alarm(solver)
+        solver.NewSearch(self._plan, [*monitors, *alarm.monitors])
         try:
             while solver.NextSolution():
+                paused = perf_counter()
                 yield tuple([variable.Value() for variable in variables])
+                alarm.allow(perf_counter() - paused)
+            alarm.require_silent()
         finally:
             self._record()
             solver.EndSearch()
@@ -116,8 +146,13 @@ class OrToolsSearch(Search):
         monitors = [solver.LastSolutionCollector()]
         if limit is not None:
             monitors.append(solver.SolutionsLimit(min(limit, _MOST_SOLUTIONS)))
-        solver.Solve(self._plan, monitors)
-        self._record()
+        alarm = _Alarm(solver)
+        try:
+            solver.Solve(self._plan, [*monitors, *alarm.monitors])
+        finally:
+            self._record()
+            keep_found(self, int(solver.Solutions()))
+        alarm.require_silent()
         return int(solver.Solutions())
 
     def _record(self) -> None:

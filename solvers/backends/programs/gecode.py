@@ -175,7 +175,7 @@ class Gecode(FlatZincProgram):
     def __init__(
         self, propagation: Strength = "auto", order: Order = "weighted", hint: bool = True, seed: int = 0
     ) -> None:
-        """`propagation` is the propagation strength of all-different, circuit and inverse, where the model suggests none.
+        """`propagation` is the strength of all-different, circuit and inverse, where the model suggests none.
         "auto" is by value; but in FlatZinc and MiniZinc all-different is by bounds, as Gecode itself reads it.
 
         `order` chooses among the variables that the hint leaves out. "weighted" is dom/wdeg (Boussemart, Hemery,

@@ -21,7 +21,7 @@ from solvers.formats.xcsp3.document import parser
 from solvers.formats.xcsp3.scopes import spelled
 from solvers.formats.xcsp3.variables import Xcsp3Model
 from solvers.formats.xcsp3.writer import TAKES, Writing
-from solvers.interface import SAMPLE_SIZE, Search, keep_sample
+from solvers.interface import SAMPLE_SIZE, Search, keep_found, keep_sample
 from solvers.modelling.domain import Domain
 from solvers.problem import Problem, Solution
 
@@ -237,6 +237,8 @@ class _Listing(_Xcsp3Search):
                     sample += map(self.decode, islice(self.instance.assignments(text), SAMPLE_SIZE.get() - len(sample)))
                 if limit is not None and listed >= limit:
                     return limit
+                keep_found(self, listed)
+            keep_found(self, self.output.found or listed)
             self.require_consistent_status(listed)
             if self.output.found is not None and self.output.found < printed:
                 raise self.run.failure(f"counted {self.output.found:,}, and yet printed {printed:,} solutions")

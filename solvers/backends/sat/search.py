@@ -72,8 +72,10 @@ class SatDescent(Descent):
         clauses = self._encoding.cnf.clauses
         self._session.add(clauses[self._clauses_sent :])
         self._clauses_sent = len(clauses)
-        truths = self._session.solve(assumptions)
-        self.statistics.update(self._session.counters())
+        try:
+            truths = self._session.solve(assumptions)
+        finally:
+            self.statistics.update(self._session.counters())
         if truths is None:
             return None
         self._session.add([literal] for literal in assumptions)  # every later ceiling is lower

@@ -30,8 +30,10 @@ class KnightSearch(OneSolutionSearch):
         if self.problem.start:
             row, column = self.problem.start
             starts = [row * width + column]
-        found = any(self.visit(start) for start in starts)
-        self.statistics.update(nodes=self.nodes, checks=self.checks, backtracks=self.backtracks)
+        try:
+            found = any(self.visit(start) for start in starts)
+        finally:
+            self.statistics.update(nodes=self.nodes, checks=self.checks, backtracks=self.backtracks)
         if not found:
             return None
         return tuple(divmod(square, width) for square in self.path)
