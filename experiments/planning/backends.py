@@ -47,8 +47,10 @@ def _pieces(spec: str) -> list[list[tuple[str, str]]]:
     pieces = [[(parts[0], "")]]
     for before, choice, after in zip(parts[:-1:2], parts[1::2], parts[2::2], strict=True):
         key = re.search(r"(\w[\w-]*)\s*=$", before)
-        prefix = f"{key[1]} " if key else ""
         values = [value.strip() for value in choice.split("|")]
+        if not key and all(value[:1].isalnum() for value in values):  # they may be a flag's, but are no flags
+            key = re.search(r" --?([A-Za-z][\w-]*) $", before)
+        prefix = f"{key[1]} " if key else ""
         pieces += [[(value, prefix + value) for value in values], [(after, "")]]
     return pieces
 

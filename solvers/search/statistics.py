@@ -44,7 +44,7 @@ def leading_statistic(printed: str) -> Statistic:
 def add_statistics(total: dict[str, Any], more: Mapping[str, Any], is_component: bool = False) -> None:
     """Add one run's statistics to `total`. Only amounts of work are summed, and the sizes of a model's components."""
     for name, value in more.items():
-        before = total.get(name)
+        before: Any = total.get(name)
         words = name.split("_")
         is_size = words[-1] in _SIZES and not name.startswith("learn")
         if not (_is_number(before) and _is_number(value)):

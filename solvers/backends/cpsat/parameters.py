@@ -57,7 +57,7 @@ def checked(given: Mapping[str, Any], other_options: Sequence[str]) -> dict[str,
     from ortools.sat.python import cp_model
 
     fields = _fields()
-    parameters = {}
+    parameters: dict[str, Any] = {}
     for name, value in given.items():
         if name in REFUSED:
             raise InputError(f"cpsat refuses the option {name!r}: {REFUSED[name]}")

@@ -32,6 +32,7 @@ def runs_in(folder):
                 "m(lbd 4)": "fzn:x --lbd=4",
             },
         ),
+        ("m=fzn:x -a --lbd {2|4}", {"m(lbd 2)": "fzn:x -a --lbd 2", "m(lbd 4)": "fzn:x -a --lbd 4"}),
         ("m=cmd:sh -c '{ a | b; } | c ${d|e} {n}|f'", {"m": "cmd:sh -c '{ a | b; } | c ${d|e} {n}|f'"}),
     ],
 )
