@@ -62,6 +62,7 @@ class Case(Record):
     parameters: dict[str, Any] = field(default_factory=dict)
     axis: str | None = None  # the parameter that its series runs along
     family: str = ""  # the model and the parameters that stay the same along that axis
+    folder: str = ""  # its family in a competition: the subfolder of the benchmark folder that it is in
     arguments: str = ""  # the INPUT and the flags that name it to a command
     fingerprint: str = ""
     formulations: dict[str, dict[str, Any]] = field(default_factory=dict)  # each `fingerprint` and `breaks_symmetry`
