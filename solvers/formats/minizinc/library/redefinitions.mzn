@@ -22,7 +22,9 @@ function array[int] of int: cpbench_extent(set of int: indexes) =
 
 % An absent value hides a number that may be anything, so it is given as 0.
 function array[int] of var int: cpbench_option(var opt int: number) =
-  if is_fixed(number) then cpbench_option(fix(number)) else [bool2int(occurs(number)), number default 0] endif;
+  % The compiler calls a number with one possible value fixed, even if it may be absent.
+  if is_fixed(number) /\ is_fixed(occurs(number)) then cpbench_option(fix(number))
+  else [bool2int(occurs(number)), number default 0] endif;
 function array[int] of var int: cpbench_option(var opt bool: flag) =
   if is_fixed(flag) then cpbench_option(fix(flag))
   else [bool2int(occurs(flag)), bool2int(occurs(flag) /\ deopt(flag))] endif;
