@@ -1,6 +1,7 @@
 """The manual's examples are run, page by page, in an empty folder. The README's also see `experiments/`, as in a clone.
 
 A block whose first line is a comment with a file name is saved as that file. `pycon` blocks are doctests.
+A solver's configuration can have no comment, so it is saved under the last name that the text gave one.
 `console` blocks are run, and must print the lines shown, in order; times may differ, and `> FILE` saves the output.
 In `sh` blocks, which need a cluster or minutes, commands are only parsed.
 """
@@ -38,8 +39,11 @@ def test_the_examples(page, cpbench, write, program, tmp_path):
         (tmp_path / "experiments").symlink_to(ROOT / "experiments")
     names = {}
     for language, text in blocks(page):
-        if file := re.match(r"[#%$] (\w+\.(py|toml|txt|param|tex))\b", text):
+        if file := re.match(r"[#%$] (\w+\.(py|toml|txt|param|tex|mzn))\b", text):
             write(file[1], text.encode())
+        elif language == "json" and '"stdFlags"' in text:
+            before = page.read_text().partition(text)[0]
+            write(re.findall(r"`(\w+\.msc)`", before)[-1], text.encode())
         elif language == "pycon":
             test = doctest.DocTestParser().get_doctest(text, names, page.name, str(page), 0)
             assert doctest.DocTestRunner().run(test, clear_globs=False).failed == 0
