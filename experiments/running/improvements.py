@@ -134,6 +134,10 @@ class Follower:
         try:
             outcome = self._keeper.perform(task, solver, self._problem, self._examine, self._watch)
             self._read_bound(outcome.seconds)
+        except Failure:
+            with suppress(Exception):  # a program may print its last bound as it stops
+                self._read_bound(self._seconds())
+            raise
         finally:
             with self._telling:
                 self._ended.set()
@@ -190,7 +194,7 @@ class Follower:
     def _tell(self, news: Improvement | Bound, seconds: float) -> None:
         """What comes after the limit is not sent, though the kill may be a moment late."""
         with self._telling:
-            if self._ended.is_set() or (isinstance(news, Bound) and seconds >= self._limit):
+            if self._ended.is_set() or (isinstance(news, Bound) and seconds > self._limit):
                 return
             if self.log.take(news) and seconds <= self._limit:
                 self._channel.send(news)

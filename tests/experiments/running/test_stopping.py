@@ -54,6 +54,7 @@ def test_sigterm_reaches_the_solver_under_a_script(cpbench, script, least):
     assert (record["status"], record["objective"]) == ("timeout", 4)
 
 
+@pytest.mark.slow
 def test_a_program_that_ignores_sigterm_is_killed(processes, script, least):
     solver = script(answer(5), "trap '' TERM\nsleep 60 & sleep 60")
     done = processes.run("solve", "model", least, "-b", f"xcsp3:{solver} {{file}}", "--timeout", 0.3, "--json")
@@ -97,6 +98,7 @@ def test_our_reading_is_off_a_programs_limit(cpbench, script, write):
     assert (record["status"], record["build_seconds"]) == ("complete", 0)
 
 
+@pytest.mark.slow
 def test_every_seed_runs_after_a_time_out_when_optimising(cpbench, script, least, tmp_path):
     solver = script("c", f'case $1 in *cpbench*) echo "{answer("$(($2 * $2 + 3))")}";; esac; sleep 60')
     backend = f"xcsp3:{solver} {{file}} {{seed}}"
@@ -107,6 +109,7 @@ def test_every_seed_runs_after_a_time_out_when_optimising(cpbench, script, least
     assert "3 to 7 in 3 runs" in (tmp_path / "out" / "report.md").read_text()
 
 
+@pytest.mark.slow
 def test_a_programs_start_up_and_its_own_memory_are_stored(cpbench, script, least, tmp_path):
     solver = script(f"{answer(2)}\ns OPTIMUM FOUND", "sleep 0.05")
     cpbench("compare", "model", least, "-b", f"xcsp3:{solver} {{file}}", "--repeats", 1, "--out", "out")
