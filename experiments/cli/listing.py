@@ -54,7 +54,7 @@ def _minizinc_entries() -> Iterator[dict[str, Any]]:
         for solver in configurations():
             reason = solver.lack
             if solver.needs and not reason:
-                reason = f"it needs the flag {in_words(solver.needs)}"
+                reason = f"it needs the flag {in_words(list(solver.needs))}"
             yield {
                 "name": f"minizinc:{solver.id}",
                 "available": not reason,

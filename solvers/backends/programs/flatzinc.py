@@ -83,7 +83,7 @@ class FlatZincProgram(ProgramSolver):
             return _OnOutputs(model, self.written_search)
         return self.written_search(model)
 
-    def written_search(self, model: FlatModel) -> "TranslatedSearch":
+    def written_search(self, model: FlatModel) -> "WrittenSearch":
         """A search on the model, written with the constraints that this solver has."""
         return TranslatedSearch(self.program(), Translation(model))
 
@@ -240,12 +240,11 @@ class UnreadSearch(FlatZincSearch):
             return sum(1 for _ in solutions)
 
 
-class TranslatedSearch(FlatZincSearch):
+class WrittenSearch(FlatZincSearch):
     """It lists the values of all the declared variables, and counts those of the outputs."""
 
-    def __init__(self, program: Program, translation: Translation) -> None:
-        self.translation = translation
-        self.model = translation.model
+    def __init__(self, program: Program, model: FlatModel) -> None:
+        self.model = model
         super().__init__(program, [(SHOWN, self.model.declared)], self.model.cost is not None)
         self.domains = [self.model.domains[output] for output in self.model.outputs]
         self.restart = self.model.restart
@@ -270,6 +269,18 @@ class TranslatedSearch(FlatZincSearch):
                 known.setdefault(variable, domain.low)
         return tuple(map(known.get, range(self.model.declared)))
 
+    @abstractmethod
+    def _file(self, shown: Sequence[int], restarts: bool = False) -> Iterable[str]:
+        """The model's lines, with the variables in `shown` as the array SHOWN, which is its only output."""
+
+
+class TranslatedSearch(WrittenSearch):
+    """The model is written as FlatZinc."""
+
+    def __init__(self, program: Program, translation: Translation) -> None:
+        self.translation = translation
+        super().__init__(program, translation.model)
+
     def _file(self, shown: Sequence[int], restarts: bool = False) -> Iterable[str]:
         return self.translation.lines(shown, self.stages(self.model.hints, shown), as_one_array=True, restarts=restarts)
 
@@ -288,7 +299,7 @@ class _OnOutputs(Search):
 
     projects = True
 
-    def __init__(self, model: FlatModel, search_of: Callable[[FlatModel], TranslatedSearch]) -> None:
+    def __init__(self, model: FlatModel, search_of: Callable[[FlatModel], WrittenSearch]) -> None:
         self._whole = search_of(model)
         self._listing = ProjectedSearch(model, self._whole, search_of)
         self.statistics = self._listing.statistics

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from solvers.backends.programs.base import Program
-from solvers.backends.programs.flatzinc import FlatZincProgram, FlatZincSearch, TranslatedSearch
+from solvers.backends.programs.flatzinc import FlatZincProgram, FlatZincSearch, WrittenSearch
 from solvers.backends.programs.minizinc_solvers import Configuration, configuration_of
 from solvers.backends.programs.process import FileContent, ProgramRun, split_command
 from solvers.errors import BadAnswer, InputError, Unsupported
@@ -116,8 +116,8 @@ class MiniZincProgram(FlatZincProgram):
             return _ModelSearch(self.program(), problem, optimize)
         return super()._on_own_file(problem, optimize)
 
-    def written_search(self, model: FlatModel) -> TranslatedSearch:
-        return _WrittenSearch(self.program(".mzn"), MiniZincWriting(model))
+    def written_search(self, model: FlatModel) -> WrittenSearch:
+        return _TranslatedSearch(self.program(".mzn"), model)
 
 
 class _Inputs(list[str]):
@@ -250,8 +250,12 @@ class _ModelSearch(FlatZincSearch):
         return self._problem.solution_from(printed)
 
 
-class _WrittenSearch(TranslatedSearch):
+class _TranslatedSearch(WrittenSearch):
     """MiniZinc gets a model that is written with the standard global constraints."""
 
+    def __init__(self, program: Program, model: FlatModel) -> None:
+        super().__init__(program, model)
+        self._writing = MiniZincWriting(model)
+
     def _file(self, shown: Sequence[int], restarts: bool = False) -> Iterable[str]:
-        return self.translation.lines(shown, restarts=restarts)
+        return self._writing.lines(shown, restarts=restarts)
