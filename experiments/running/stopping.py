@@ -11,7 +11,7 @@ from experiments.isolation.backend import Backend, plain_data
 from experiments.isolation.channel import Channel, Clock, Failure
 from experiments.isolation.worker import Limits, cpu_seconds, peak_memory
 from experiments.tasks.task import Outcome, Task
-from solvers.backends.programs.base import CommandLine
+from solvers.backends.programs.command_line import CommandLine
 from solvers.errors import GaveUp
 from solvers.interface import Search, Solver, found_by
 from solvers.problem import Problem, Solution
