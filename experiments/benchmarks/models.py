@@ -20,9 +20,10 @@ from experiments.isolation.worker import Limits
 from experiments.planning.reading import instances_in
 from experiments.units import format_seconds, three_figures
 from solvers import Model, Problem, Queens, Solver, get_solver, loading
-from solvers.backends.programs.gecode import PROGRAM, Gecode, Propagation
+from solvers.backends.programs.gecode import PROGRAM, Gecode
 from solvers.flat.flatten import flatten
 from solvers.interface import lack_of
+from solvers.modelling.hints import Propagation
 
 _BITSET = "bitset:threads=1"
 _COUNTS = {

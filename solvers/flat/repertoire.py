@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import replace
-from typing import NamedTuple, TypeVar, get_args
+from dataclasses import dataclass, field, replace
+from typing import TypeVar, get_args
 
 from solvers.flat import constraints as flat
 from solvers.flat.model import FlatModel, Hint
@@ -37,13 +37,14 @@ _NEAREST_VALUES: dict[Values, Values] = {
 }
 
 
-class Repertoire(NamedTuple):
+@dataclass(frozen=True)
+class Repertoire:
     """What a backend can follow, beyond the basic choices: input, first-fail, smallest and largest; min and max."""
 
-    orders: Collection[Order] = ()
-    values: Collection[Values] = ()
-    schedules: Collection[Schedule] = ()
-    propagation: Mapping[type, Collection[Propagation]] = {}  # the strengths that it has for each kind of constraint
+    orders: tuple[Order, ...] = ()
+    values: tuple[Values, ...] = ()
+    schedules: tuple[Schedule, ...] = ()
+    propagation: Mapping[type, tuple[Propagation, ...]] = field(default_factory=dict)  # by kind of constraint
 
     def nearest_order(self, order: Order) -> Order:
         return _nearest(order, self.orders, _NEAREST_ORDER)
@@ -108,4 +109,4 @@ def ask_for_propagation(model: FlatModel, first: int, strength: Propagation) -> 
     places = [place for place in range(first, len(made)) if not isinstance(made[place], flat.Clause)]
     main = [place for place in places if not isinstance(made[place], flat.Linear | flat.Reified)]
     for place in main or places:
-        made[place] = replace(made[place], propagation=strength)  # type: ignore[call-arg]
+        made[place] = replace(made[place], propagation=strength)  # type: ignore[arg-type]

@@ -8,7 +8,7 @@ import solvers.flat as flat
 from solvers.errors import Unsupported
 from solvers.flat.repertoire import Repertoire
 from solvers.interface import Search
-from solvers.modelling.hints import Order
+from solvers.modelling.hints import Order, Propagation
 from solvers.search.general import GLOBALS
 from solvers.search.propagating import USUAL_STRENGTHS, PropagatingSolver, is_wide
 
@@ -31,12 +31,12 @@ class Choco(PropagatingSolver):
         """It has no restarts, since pychoco's methods for them raise TypeError."""
         if not self.hint:
             return None
-        strengths = {flat.AllDifferent: ("bounds", "domain"), **USUAL_STRENGTHS}
+        strengths: dict[type, tuple[Propagation, ...]] = USUAL_STRENGTHS | {flat.AllDifferent: ("bounds", "domain")}
         if any(is_wide(domain) for domain in model.domains if domain):  # such a domain can lose only its ends
             return Repertoire(("anti-first-fail",), propagation=strengths)
-        orders: list[Order] = ["anti-first-fail", "max-regret"]
+        orders: tuple[Order, ...] = ("anti-first-fail", "max-regret")
         if len(model.hints) == 1 and model.hints[0].values == "min":  # its dom/wdeg cannot be one stage of several
-            orders.append("dom-w-deg")
+            orders += ("dom-w-deg",)
         return Repertoire(orders, ("median", "middle", "random"), propagation=strengths)
 
     def search_of(self, model: flat.FlatModel, optimize: bool) -> Search:

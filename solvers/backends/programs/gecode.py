@@ -29,7 +29,8 @@ Order: TypeAlias = Literal["first-fail", "weighted"]
 PROGRAM = "fzn-gecode"
 _STRENGTHS: dict[Propagation, str] = {"value": "val", "bounds": "bounds", "domain": "domain"}
 _ORDERS = {"first-fail": "first_fail", "weighted": "dom_w_deg"}
-_REPERTOIRE = EVERYTHING._replace(
+_REPERTOIRE = replace(
+    EVERYTHING,
     orders=("anti-first-fail", "occurrence", "most-constrained", "max-regret", "dom-w-deg"),
     values=("ascending", "median", "random", "split", "reverse-split"),
 )
@@ -176,7 +177,7 @@ class Gecode(FlatZincProgram):
         self, propagation: Strength = "auto", order: Order = "weighted", hint: bool = True, seed: int = 0
     ) -> None:
         """`propagation` is the strength of all-different, circuit and inverse, where the model suggests none.
-        "auto" is by value; but in FlatZinc and MiniZinc all-different is by bounds, as Gecode itself reads it.
+        "auto" is by value; but in a FlatZinc file all-different is by bounds, as Gecode itself reads it.
 
         `order` chooses among the variables that the hint leaves out. "weighted" is dom/wdeg (Boussemart, Hemery,
         Lecoutre and Sais, "Boosting systematic search by weighting constraints", ECAI 2004).
@@ -197,7 +198,7 @@ class Gecode(FlatZincProgram):
 
     def _flattened(self, problem: Problem, optimize: bool = False) -> FlatModel:
         model = super()._flattened(problem, optimize)
-        if self.propagation == "auto" and isinstance(problem, FlatZincModel):
+        if self.propagation == "auto" and isinstance(problem, FlatZincModel) and not problem.is_from_minizinc:
             model.constraints = list(map(_as_gecode_reads, model.constraints))
         if not self.hint and (model.hints or model.restart):
             return replace(model, hints=(), restart=None, hint_losses=[HINT_IGNORED])
