@@ -216,7 +216,7 @@ def _runs_in_words(results: Results, history: list[dict[str, Any]]) -> Iterator[
         f"{plural(made, 'run')}, each in a process of its own, limited to {limits}. "
         f"Each backend had up to {plural(repeats, 'run')} on each instance, "
         f"in an order that was shuffled with the seed {seeds}. "
-        "Imports and compilation are not timed."
+        "Imports and Numba's compilation are not timed."
     )
     yield from _given_in_words(results, history)
     if statuses["skipped"]:

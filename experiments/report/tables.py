@@ -196,9 +196,12 @@ def counters_table(series: Series, row: Row, name: str) -> Table | None:
 
 
 def _counter(cell: Cell, key: str) -> Entry:
+    value = cell.median_counter(key)
     if key.endswith("_seconds"):
-        return number(cell.median_counter(key), format_seconds)
-    return number(cell.median_counter(key))
+        return number(value, format_seconds)
+    if value is not None and abs(value) < 100 and value % 1:  # rounding would turn a short time into 0
+        return number(value, three_figures)
+    return number(value)
 
 
 def growth_table(series: Series, name: str) -> Table | None:

@@ -86,6 +86,10 @@ def test_an_unknown_baseline_is_refused(folder, cpbench):
     assert cpbench("report", folder, "--baseline", "set").is_refusal("baseline", "did you mean 'sets'")
 
 
+def test_a_wrong_backend_is_refused_as_the_baseline(folder, cpbench):
+    assert cpbench("report", folder, "--baseline", BACKEND).is_refusal("is wrong", "baseline")
+
+
 def test_text_stays_text_in_markdown_plots_and_csv(folder):
     tokens = MarkdownIt().enable("table").parse((folder / "report.md").read_text())
     inline = [token.children for token in tokens if token.type == "inline"]
@@ -186,3 +190,11 @@ def test_the_shipped_suites_are_valid(name, installed, root, write):
         assert set(plan.backends) >= set(installed)
         assert all(group.grows for group in plan.groups)
         assert {group.task_of(group.instances[0]).name for group in plan.groups} == {"count", "solve", "optimize"}
+
+
+def test_a_statistic_keeps_its_fraction(cpbench, write, tmp_path):
+    write("none.sh", "echo =====UNSATISFIABLE=====; echo '%%%mzn-stat: initTime=0.025'; echo '%%%mzn-stat: nodes=1234'")
+    assert cpbench("compare", "queens", 3, "-b", "fzn:sh none.sh", "--repeats", 1, "--out", "out").code == 0
+    report = (tmp_path / "out/report.md").read_text()
+    assert "| 0.0250 |" in report
+    assert "| 1,234 |" in report
