@@ -211,6 +211,8 @@ class MiniZincWriting:
         relation = _RELATIONS[linear.relation]
         if not added:
             return f"{-linear.bound} {relation} {self._sum(subtracted)}"
+        if subtracted and (relation, linear.bound) == ("<=", -1):
+            return f"{self._sum(added)} < {self._sum(subtracted)}"
         return f"{self._sum(added)} {relation} {self._sum(subtracted, linear.bound)}"
 
     def _regular(self, regular: flat.Regular) -> str:

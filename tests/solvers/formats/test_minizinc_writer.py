@@ -107,7 +107,7 @@ def test_a_person_can_read_it():
         "constraint x[1,1] = 3;",
         'var {0,2,7}: spare_room_4;  % "spare room"',
         "constraint all_different([x[0,0], x[0,1], x[1,0] + 1]);",
-        "constraint (2*x[0,0] <= spare_room_4 - 1) :: domain;",
+        "constraint (2*x[0,0] < spare_room_4) :: domain;",
         "solve :: int_search([x[0,0], x[0,1]], dom_w_deg, indomain_split) :: restart_luby(50) "
         "maximize x[0,0] - spare_room_4 + 1;",
     ]
