@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from statistics import median
 from typing import NamedTuple
 
+from experiments.analysis.ranking import standing
 from experiments.analysis.summary import Cell, Row, Series
-from experiments.records import cell_name
+from experiments.records import cell_name, is_better
 
 
 def paired(series: Series) -> Series:
@@ -29,6 +30,33 @@ def fastest_cell(row: Row) -> Cell | None:
     """The one with the least median, of all that may be ranked on the instance."""
     solved = [cell for cell in _undoubted_cells(row).values() if cell.solved]
     return min(solved, key=lambda cell: cell.seconds, default=None)
+
+
+def best_formulations(series: Series, backend: str) -> list[str]:
+    """Those on which the backend solved most, then most often had its best objective, then took least time.
+
+    Every instance must have every formulation. If nothing sets the formulations apart, none is best.
+    """
+    if backend in series.blame:
+        return []
+    ranked = [
+        name
+        for name in series.formulations
+        if all(row.parts[name].attempted_by(backend) and not row.parts[name].is_doubted for row in series.rows)
+    ]
+    shortfalls = {}
+    for name in ranked:
+        own = standing(backend, [row.parts[name] for row in series.rows], [backend])
+        beaten = sum(_is_beaten(row, backend, name, ranked) for row in series.rows)
+        shortfalls[name] = (-len(own.times), beaten, own.par2)
+    best = [name for name in ranked if shortfalls[name] == min(shortfalls.values())]
+    return best if len(best) < len(ranked) else []
+
+
+def _is_beaten(row: Row, backend: str, name: str, rivals: list[str]) -> bool:
+    """Whether the backend reached a better objective on another formulation."""
+    own = row.parts[name].cells[backend].objective
+    return any(is_better(row.parts[rival].cells[backend].objective, own, row.sense) for rival in rivals)
 
 
 def formulation_in_words(part: Row) -> str:

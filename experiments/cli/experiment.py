@@ -8,12 +8,25 @@ from pathlib import Path
 
 from experiments.analysis.regrouping import fastest_cell, formulation_in_words, paired, sweeps_of
 from experiments.analysis.summary import Cell, Row, Series, backends_of, options_of, row_of, rows_in, summarise
-from experiments.cli.terminal import Bar, Exit, indented, note, say, show, show_json, show_table, worst
+from experiments.cli.terminal import (
+    Bar,
+    Exit,
+    indented,
+    note,
+    say,
+    show,
+    show_json,
+    show_prose,
+    show_table,
+    worst,
+    wrapped,
+)
 from experiments.isolation.pool import Pool
 from experiments.planning.backends import default_backends, named_backends, require_support
 from experiments.planning.plan import Group, Plan, Settings
 from experiments.planning.suite import read_suite
 from experiments.report import write_report
+from experiments.report.scoreboard import leader_in_words
 from experiments.report.sentences import (
     accusations,
     agreement,
@@ -23,6 +36,7 @@ from experiments.report.sentences import (
     share_in_words,
     unchecked_in_words,
 )
+from experiments.report.winners import win
 from experiments.running.runner import Runner
 from experiments.running.site import Site
 from experiments.storage.store import open_store, read_results
@@ -90,7 +104,10 @@ def _carry_out(plan: Plan, options: Namespace, named: bool) -> Exit:
         note(sentence)
     if folder:
         say(f"report: {folder / 'report.html'} and {folder / 'report.md'}")
-    return worst([_show_findings(every, options.json), _show_refusals(every, named)])
+    code = worst([_show_findings(every, options.json), _show_refusals(every, named)])
+    if not options.json:
+        _show_winners(every)
+    return code
 
 
 def _row_json(row: Row, order: list[str]) -> dict[str, object]:
@@ -133,21 +150,39 @@ def _show_series(every: list[Series]) -> None:
     rows = rows_in(every)
     closing = "Each time is a median, and covers both building and searching."
     if accusations(rows):
-        show(agreement(every), "bad")
+        show_prose(agreement(every), "bad")
         show()
     else:
         closing = f"{agreement(every)} {closing}"
     for series in every:
         _show_table(series)
         for sentence in losses_in_words(series):
-            show(sentence)
+            show_prose(sentence)
         show()
         _show_sweeps(paired(series))
-    show(closing)
+    show_prose(closing)
     backends = dict.fromkeys(backend for series in every for backend in series.backends)
     options = {backend: options_of(rows, backend) for backend in backends}
     if ran_with := [f"{backend} ({spelt})" for backend, spelt in options.items() if spelt]:
-        show(f"Options: {'; '.join(ran_with)}.")
+        show_prose(f"Options: {'; '.join(ran_with)}.")
+
+
+def _show_winners(every: list[Series]) -> None:
+    """Who won a lone series, with the evidence; or else each in brief, and then who won on them all."""
+    contests = [series for series in map(paired, every) if len(series.backends) > 1]
+    if contests:
+        show()
+    for series in contests:
+        outcome = win(series, series.backends)
+        if len(every) == 1:
+            show_prose(f"{series.title}: {outcome.sentence}.", "best")
+        elif outcome.winner:
+            show_prose(f"{series.title}: {outcome.winner} won ({outcome.margin}).")
+        else:
+            show_prose(f"{series.title}: no winner ({outcome.margin}).")
+    backends = list(dict.fromkeys(backend for series in every for backend in series.backends))
+    if len(every) > 1 and (sentence := leader_in_words(rows_in(every), backends)):
+        show_prose(sentence, "best")
 
 
 def _show_table(series: Series) -> None:
@@ -205,7 +240,7 @@ def _show_findings(every: list[Series], to_errors: bool) -> Exit:
     for row in rows_in(every):
         for finding in row.verdict.findings:
             code = Exit.WRONG
-            text = f"{name_of(row.case)}: {finding.text}"
+            text = wrapped(f"{name_of(row.case)}: {finding.text}", sys.stderr if to_errors else sys.stdout)
             if finding.evidence:
                 text += f"\n{indented(finding.evidence)}"
             write(text)
@@ -233,13 +268,16 @@ def report(options: Namespace) -> Exit:
     results = read_results(folder)
     if options.baseline is not None and options.baseline not in backends_of(results):
         raise unknown("baseline", options.baseline, backends_of(results))
-    write_report(results, folder, options.baseline)
     every = summarise(results)
+    for series in every:
+        if blame := series.blame.get(options.baseline):
+            raise InputError(f"{options.baseline} is {blame}, so its times cannot be the baseline")
+    write_report(results, folder, options.baseline)
     if options.json:
         for row in rows_in(every):
             show_json(_row_json(row, backends_of(results)))
     else:
-        show(agreement(every))
+        show_prose(agreement(every))
     for sentence in unchecked_in_words(results, results.cases.values()):
         note(sentence)
     if results.manifest.get("finished") is False:

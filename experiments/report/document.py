@@ -61,6 +61,7 @@ class Entry(NamedTuple):
     is_section: bool = False  # its text is the title of a section, to which the page links
     is_start_up: bool = False  # it is a time with so much start-up in it that it gives no ratio
     tier: Tier = Tier.COMPARABLE  # of its `order`
+    shade: int | None = None  # in a heat map: from 0 for the fastest, to 4
 
 
 @dataclass
@@ -74,6 +75,7 @@ class Table:
     text_columns: Sequence[int] = (0,)  # aligned left
     labels: int = 1  # how many columns name the row; they stay in view, and begin every part of a wide table
     holds_times: bool = False  # each other column is a backend's, in seconds, so the reader may pick a baseline
+    is_compact: bool = False  # its columns are so narrow that more of them fit a page
 
     def column_groups(self, most: int) -> list[list[int]]:
         """The columns in even groups, each with the labels and at most `most` others."""

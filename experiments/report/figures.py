@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from itertools import cycle
+from itertools import cycle, product
 from typing import Any
 
 from matplotlib.lines import Line2D
@@ -24,8 +24,6 @@ _TIMED_OUT = (
 )
 _CROSS: dict[str, Any] = {"linestyle": "", "marker": "x", "color": "#b3261e", "markersize": 11, "markeredgewidth": 1.8}
 _BLAMED = (Line2D([], [], **_CROSS), "wrong or disputed answer")
-_RING: dict[str, Any] = {"linestyle": "", "marker": "o", "markersize": 12, "markerfacecolor": "none"}
-_PROVED = (Line2D([], [], color=GUIDE, **_RING), "proved optimal")
 _WIDE = {"color": "#c3c9d1", "linewidth": 5, "zorder": 1}
 _GUIDE_LINE = {"color": GUIDE, "linewidth": 0.9, "zorder": 1}
 _GAP = math.nan  # no line is drawn to or from it
@@ -33,6 +31,10 @@ _TIME = "time (build plus search)"
 _MOST_MARKERS = 25  # on one line
 _MOST_CACTUS_MARKERS = 10
 _FADED = 0.35
+_LANE = 0.04  # of the range of objectives: the room for one backend's marker in the band of proofs
+_MOST_LANES = 8  # more backends than this share the same room
+_TICK_GAP = 0.07  # of the range of objectives: the least distance between two ticks
+_BAND = "#f4f6f9"
 _SHADED = "#dfe4ea"
 _MARKED = "#ffe3a3"
 
@@ -139,7 +141,7 @@ def _instance_axis(axes: Any, series: Series) -> None:
     axes.grid(False, axis="y")
     axes.tick_params(axis="y", length=0)
     for index in range(0, len(series.rows), 2):
-        axes.axhspan(index - 0.5, index + 0.5, color="#f4f6f9", zorder=0, linewidth=0)
+        axes.axhspan(index - 0.5, index + 0.5, color=_BAND, zorder=0, linewidth=0)
 
 
 def _size_axis(axes: Any, series: Series) -> None:
@@ -211,44 +213,97 @@ def cactus(axes: Any, ranking: Ranking, styles: Styles) -> Legend:
 
 def objective_against_time(axes: Any, series: Series, row: Row, styles: Styles) -> Legend:
     """Each backend's best objective so far, from its first solution to the end of its run."""
-    cells = {backend: cell for backend, cell in row.cells.items() if cell.run.improvements}
+    cells = {backend: cell for backend, cell in row.cells.items() if cell.median_run.improvements}
+    steps = [step for cell in cells.values() for step in cell.median_run.improvements or ()]
+    best = steps[-1][1] if row.best is None else row.best
     entries = []
     for backend, style in styles.items():
         if backend in cells:
             faded = {"alpha": _FADED if backend in series.blame else None}
-            entries.append((_improvements(axes, cells[backend], style | faded), legend_name(series, backend, styles)))
-    if any(cell.finished and not cell.blame for cell in cells.values()):
-        entries.append(_PROVED)
+            line = _improvements(axes, cells[backend], best, style | faded)
+            entries.append((line, legend_name(series, backend, styles)))
     if any(cell.finished and cell.blame for cell in cells.values()):
         entries.append(_BLAMED)
+    objectives = [best, *(objective for _, objective in steps)]
     if row.bound is not None:
         name = "bound" if row.verdict.objective is None else "optimum"
-        entries.append((axes.axhline(float(row.bound), **_GUIDE_LINE), f"{name} {row.bound:,}"))
-    steps = [step for cell in cells.values() for step in cell.run.improvements or ()]
-    axes.update_datalim([(seconds, float(objective)) for seconds, objective in steps])
-    axes.autoscale_view()
-    span = [seconds for seconds, _ in steps] + [cell.run.seconds for cell in cells.values() if cell.finished]
+        entries.append((axes.axhline(_height(row.bound, best), **_GUIDE_LINE), f"{name} {row.bound:,}"))
+        objectives.append(row.bound)
+    span = [seconds for seconds, _ in steps] + [_end_of(cell) for cell in cells.values()]
     if limits := [cell.limit for cell in row.cells.values() if cell.status == "timeout"]:
         limit_line(axes, max(limits), upright=True)
     log_scale(axes, "x", _TIME, format_seconds, [seconds for seconds in span + limits if seconds > 0])
-    whole_numbers(axes.yaxis, f"objective ({'higher' if row.sense == 'maximize' else 'lower'} is better)")
+    _objective_axis(axes, objectives, best)
+    axes.set_ylabel(f"objective ({'higher' if row.sense == 'maximize' else 'lower'} is better)")
+    if proofs := {backend: cell for backend, cell in cells.items() if cell.finished and not cell.blame}:
+        _band_of_proofs(axes, proofs, best, styles, is_above=row.sense == "maximize")
     return entries
 
 
-def _improvements(axes: Any, cell: Cell, style: dict[str, Any]) -> Any:
-    """A staircase, with a ring where the run proved its optimum."""
-    run = cell.run
-    moments = [seconds for seconds, _ in run.improvements or ()]
-    values = [float(objective) for _, objective in run.improvements or ()]
-    end = moments[-1]  # all that is known of a run that crashed or ran out of memory
+def _height(objective: int, best: int) -> float:
+    """Where an objective is drawn. The distance is on a log scale, so that a poor solution cannot hide a near miss."""
+    distance = objective - best
+    height = math.log10(1 + abs(distance))
+    return height if distance >= 0 else -height
+
+
+def _objective_axis(axes: Any, objectives: Sequence[int], best: int) -> None:
+    """Ticks at the best objective and at 1, 3, 10, 30 and so on from it, leaving out those that have no room."""
+    low = _height(min(objectives), best)
+    high = _height(max(objectives), best)
+    span = max(high - low, 1)
+    ticks = {best: 0.0}
+    for power, digit, sign in product(range(math.ceil(span)), (1, 3), (-1, 1)):
+        objective = best + sign * digit * 10**power
+        height = _height(objective, best)
+        has_room = all(abs(height - other) >= _TICK_GAP * span for other in ticks.values())
+        if low <= height <= high and has_room:
+            ticks[objective] = height
+    axes.set_yticks(list(ticks.values()), [f"{objective:,}" for objective in ticks])
+    axes.set_ylim(low - 0.05 * span, high + 0.05 * span)
+
+
+def _band_of_proofs(axes: Any, proofs: Mapping[str, Cell], best: int, styles: Styles, is_above: bool) -> None:
+    """Past the best objective, each backend's own marker at the time of its proof, in a lane of its own."""
+    low, high = axes.get_ylim()
+    depth = _LANE * (high - low) * (1 + min(len(proofs), _MOST_LANES))
+    if is_above:
+        start, end = high, high + depth
+        axes.set_ylim(low, end)
+    else:
+        start, end = low, low - depth
+        axes.set_ylim(end, high)
+    axes.axhspan(start, end, color=_BAND, linewidth=0, zorder=0)
+    names = [tick.get_text() for tick in axes.get_yticklabels()]
+    axes.set_yticks([*axes.get_yticks(), (start + end) / 2], [*names, "proved"])
+    drawn = [backend for backend in styles if backend in proofs]
+    for lane, backend in enumerate(drawn, 1):
+        cell = proofs[backend]
+        heights = [_height(cell.objective or 0, best), start + (end - start) * lane / (len(drawn) + 1)]
+        axes.plot([_end_of(cell)] * 2, heights, markevery=[1], **(styles[backend] | {"linewidth": 0.7}))
+
+
+def _end_of(cell: Cell) -> float:
+    """When the plotted run ended. Of one that crashed or ran out of memory, only its last solution's time is known."""
+    run = cell.median_run
     if run.status == "timeout":
-        end = cell.limit
-    elif run.finished:
-        end = run.seconds
-        axes.plot([end], values[-1:], **(_CROSS if cell.blame else _RING | {"color": style["color"]}), zorder=4)
+        return cell.limit
+    if run.finished or not run.improvements:
+        return run.seconds
+    return run.improvements[-1][0]
+
+
+def _improvements(axes: Any, cell: Cell, best: int, style: dict[str, Any]) -> Any:
+    """A staircase, with a cross at its end if the optimum that it claims is blamed."""
+    steps = cell.median_run.improvements or ()
+    moments = [seconds for seconds, _ in steps]
+    heights = [_height(objective, best) for _, objective in steps]
+    end = _end_of(cell)
+    if cell.finished and cell.blame:
+        axes.plot([end], heights[-1:], **_CROSS, zorder=4)
     stride = 1 + len(moments) // _MOST_MARKERS
     marked = list(range(len(moments) - 1, -1, -stride))
-    return axes.step([*moments, end], [*values, values[-1]], where="post", markevery=marked, **style)[0]
+    return axes.step([*moments, end], [*heights, heights[-1]], where="post", markevery=marked, **style)[0]
 
 
 def board(axes: Any, picture: Picture) -> None:

@@ -5,7 +5,14 @@ from dataclasses import replace
 from functools import partial
 
 from experiments.analysis.ranking import standing
-from experiments.analysis.regrouping import fastest_cell, formulation_in_words, on_formulation, paired, standing_of
+from experiments.analysis.regrouping import (
+    best_formulations,
+    fastest_cell,
+    formulation_in_words,
+    on_formulation,
+    paired,
+    standing_of,
+)
 from experiments.analysis.summary import Row, Series
 from experiments.analysis.verdict import Blame
 from experiments.records import cell_name
@@ -63,22 +70,26 @@ def _title(series: Series, formulation: str) -> str:
 def _overview(series: Series, name: str) -> Table:
     """On the instances that have every formulation."""
     shared = replace(series, rows=[row for row in series.rows if len(row.parts) == len(series.formulations)])
+    best = {backend: best_formulations(shared, backend) for backend in series.backends}
     body = []
     for formulation in series.formulations:
         rows = on_formulation(shared, formulation).rows
         is_doubted = any(row.parts[formulation].is_doubted for row in rows)
         remark = standing_of(series, formulation)
-        heading = Entry(formulation, style="bad" if is_doubted else "", detail=remark)
-        body.append([heading, *(_par2(rows, backend, series, is_doubted) for backend in series.backends)])
-    least = min((entry.order for line in body for entry in line if entry.order), default=None)
-    body = [
-        [entry._replace(style="best") if least and entry.order == least else entry for entry in line] for line in body
-    ]
+        line = [Entry(formulation, style="bad" if is_doubted else "", detail=remark)]
+        for backend in series.backends:
+            entry = _par2(rows, backend, series, is_doubted)
+            line.append(entry._replace(style="best") if formulation in best[backend] else entry)
+        body.append(line)
     caption = (
         f"Formulation against backend, on {plural(len(shared.rows), 'instance')} of {series.title}: PAR-2, the mean "
         "time, counting twice the limit for each instance not solved. "
-        "The lowest is in bold, even where its lead could be noise."
+        "Each backend's best formulation is in bold, even where its lead could be noise. "
     )
+    if series.task.improves:
+        caption += "Proofs count first, then objectives, then time."
+    else:
+        caption += "Solving more counts before time."
     return Table(f"{name}-formulations", caption, ["Formulation", *series.backends], body, holds_times=True)
 
 
@@ -107,17 +118,25 @@ def _details(series: Series, name: str) -> Table:
             ]
             cells = [part.cells.get(backend) for backend in series.backends]
             body.append([*labels, *(time_entry(cell, cell is fastest) for cell in cells)])
-    caption = f"Each formulation's answer on {series.title}, and the median times, {spread_of(series)}.{cut}"
+    caption = f"Each formulation's answer on {series.title}, and the median times, {spread_of(series)}. "
+    caption += f"The lowest on each instance is in bold.{cut}"
     header = ["Instance", "Formulation", *series.backends]
     return Table(f"{name}-formulation-times", caption, header, body, (0, 1), labels=2, holds_times=True)
 
 
 def formulation_plot(series: Series, name: str, styles: Styles) -> Iterator[Figure]:
     """The plot of times, once for each formulation, if there are several and the instances fit."""
-    rows = [replace(row, cells=row.all_cells) for row in series.rows]
-    is_timed = any(cell.finished or cell.status == "timeout" for row in rows for cell in row.cells.values())
-    if len(series.formulations) < 2 or not is_timed or not (series.is_sized or len(rows) <= _MOST_PLOTTED):
+    if len(series.formulations) < 2 or not (series.is_sized or len(series.rows) <= _MOST_PLOTTED):
         return
+    together, panels = formulation_panels(series, styles)
+    if any(cell.finished or cell.status == "timeout" for row in together.rows for cell in row.cells.values()):
+        caption = f"Median time on {series.title} for each formulation, on a log scale, {spread_of(together)}."
+        height = 2.8 if series.is_sized else 0.7 + 0.5 * len(series.rows)
+        yield in_panels(f"{name}-times", caption, partial(figures.times, series=together), panels, height)
+
+
+def formulation_panels(series: Series, styles: Styles) -> tuple[Series, list[Panel]]:
+    """The series with the cells of every formulation, and a panel for each formulation that draws its own."""
     panels = []
     blame: dict[str, Blame] = {}
     for formulation in series.formulations:
@@ -125,7 +144,5 @@ def formulation_plot(series: Series, name: str, styles: Styles) -> Iterator[Figu
         looks = {cell: styles[backend] | {"label": backend} for cell, backend in names.items()}
         panels.append(Panel(_title(series, formulation), looks))
         blame |= {cell: series.blame[backend] for cell, backend in names.items() if backend in series.blame}
-    together = replace(series, rows=rows, blame=blame)
-    caption = f"Median time on {series.title} for each formulation, on a log scale, {spread_of(together)}."
-    height = 2.8 if series.is_sized else 0.7 + 0.5 * len(rows)
-    yield in_panels(f"{name}-times", caption, partial(figures.times, series=together), panels, height)
+    rows = [replace(row, cells=row.all_cells) for row in series.rows]
+    return replace(series, rows=rows, blame=blame), panels

@@ -106,7 +106,8 @@ def _plots(series: Series, name: str, styles: Styles) -> Iterator[Block]:
             caption = (
                 f"The best objective so far against time, on {name_of(row.case)}, "
                 "from one run of each backend that found a solution. "
-                "The scale is logarithmic in the distance from the best value."
+                "The scale is logarithmic in the distance from the best value. "
+                "A marker in a shaded band shows when that backend proved the optimum."
             )
             draw = partial(figures.objective_against_time, series=series, row=row)
             if panels:

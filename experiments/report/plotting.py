@@ -138,7 +138,7 @@ def log_scale(axes: Any, which: str, name: str, write: Callable[[float], str], s
 
 
 def _log_ticks(decades: float, space: int) -> ticker.Locator:
-    room = min(9, max(4, space * 3 // 4))
+    room = min(9, max(3, space * 3 // 4))
     for within_a_decade in ((1, 2, 5), (1, 3)):
         if decades * len(within_a_decade) <= room:
             return ticker.LogLocator(subs=within_a_decade, numticks=20)

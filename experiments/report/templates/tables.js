@@ -1,14 +1,22 @@
 // Sorting, row labels that stay in view, and a shadow where a table goes on.
 
-// What a cell sorts by: a number, or its text, or undefined if it has no place in the order.
+// Whichever way a column is sorted, its cells stay in tiers: first those of Tier in document.py, and then these.
+const TIME_OUT = 3;
+const WORDS = 4;
+const EMPTY = 5;
+
+// A cell's tier, and the number or text that it sorts by within it.
 function keyOf(cell, isNumeric) {
-  if (isNumeric) return cell.dataset.order && Number(cell.dataset.order);
-  return cell.textContent || undefined;
+  const { order, tier = 0, exceeds } = cell.dataset;
+  if (isNumeric && order) return { tier: Number(tier), value: Number(order) };
+  if (isNumeric && exceeds) return { tier: TIME_OUT, value: Number(exceeds) };
+  return { tier: cell.textContent ? WORDS : EMPTY, value: cell.textContent };
 }
 
 function compare(a, b, sign) {
-  if (a === undefined || b === undefined) return (a === undefined) - (b === undefined); // last both ways
-  return sign * (typeof a === "number" ? a - b : a.localeCompare(b, "en", { numeric: true }));
+  if (a.tier !== b.tier) return a.tier - b.tier;
+  if (typeof a.value === "number") return sign * (a.value - b.value);
+  return sign * a.value.localeCompare(b.value, "en", { numeric: true });
 }
 
 function sortBy(heading, sign) {

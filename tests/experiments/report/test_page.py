@@ -6,8 +6,12 @@ import subprocess
 import pytest
 
 from experiments.records import Case, Results, Run
-from experiments.report import write_report
+from experiments.report import html, write_report
+from experiments.report.contents import contents
+from experiments.report.document import Entry, Figure, Heading, Paragraph, Table
+from experiments.report.document import unfolded as unfolded_blocks
 from experiments.report.plotting import styles_for
+from experiments.report.tables import with_ratios
 
 ENCODINGS = [f"sat:engine={engine},amo={amo}" for engine in "abcd" for amo in "vwxyz"]
 BACKENDS = ["sets", "scan", "mine.py", *ENCODINGS]
@@ -24,6 +28,8 @@ def results_of(*series):
                 outcome = {"status": "timeout"}
                 if seconds == "skipped":
                     outcome = {"status": "skipped"}
+                elif seconds and backend == "liar":
+                    outcome = {"status": "complete", "count": 99, "found": 99, "solve_seconds": seconds}
                 elif seconds:
                     outcome = {"status": "complete", "count": size or 0, "found": size or 0, "solve_seconds": seconds}
                 nodes = {"nodes": 3**size} if title == "queens" else {}
@@ -129,6 +135,100 @@ def test_sorting_labels_and_the_baseline(folder, open_page):
     assert column(table_of(page, "placed-times"), 3)[0].startswith("1.10")
     page.get_by_label("Baseline").first.select_option("none")
     assert column(times, 4)[:3] == ["300 ms", "100 ms", "> 1 s"]
+
+
+@pytest.fixture
+def page_of(open_page, tmp_path):
+    """Open a page of these blocks alone."""
+
+    def page_of(*blocks, drawings=None):
+        path = tmp_path / "page.html"
+        path.write_text(html.render([Heading(1, "Title"), *blocks], drawings or {}), encoding="utf-8")
+        return open_page(path)
+
+    return page_of
+
+
+def times_of(title, instances):
+    blocks = unfolded_blocks(contents(results_of(("model", title, instances))))
+    return next(block for block in blocks if isinstance(block, Table) and block.name == f"{title}-times")
+
+
+def sorted_by(table, heading):
+    table.get_by_role("button", name=heading).click()
+    return column(table, 1)
+
+
+def test_cells_with_no_exact_ratio_still_sort_and_come_before_time_outs(page_of):
+    pairs = {
+        "skipped": (0.1, "skipped"),
+        "both out": (TIME_OUT, TIME_OUT),
+        "over 10": (0.1, TIME_OUT),
+        "over 5": (0.2, TIME_OUT),
+        "300 ms": ("skipped", 0.3),
+        "200 ms": ("skipped", 0.2),
+        "twice": (0.1, 0.2),
+        "under 0.5": (TIME_OUT, 0.5),
+        "under 0.4": (TIME_OUT, 0.4),
+    }
+    times = times_of("s", [(label, None, {"base": base, "own": own}) for label, (base, own) in pairs.items()])
+    page = page_of(*with_ratios([times], "base"))
+    page.get_by_label("Baseline").select_option("base")
+    falling = ["twice", "under 0.5", "under 0.4", "300 ms", "200 ms", "over 10", "over 5", "both out", "skipped"]
+    for table in (table_of(page, "s-times"), table_of(page, "s-ratios")):
+        assert sorted_by(table, "own") == list(reversed(pairs))
+        assert sorted_by(table, "own") == falling
+
+
+def test_truth_values_and_words_sort(page_of):
+    rows = [("a", True, "some"), ("b", False, "none"), ("c", True, "some")]
+    body = [[Entry(name), Entry(str(truth), truth), Entry(words)] for name, truth, words in rows]
+    table = table_of(page_of(Table("t", "Caption.", ["Name", "Truth", "Solutions"], body)), "t")
+    for heading in ("Truth", "Solutions"):
+        assert sorted_by(table, heading) == ["b", "a", "c"]
+        assert sorted_by(table, heading) == ["a", "c", "b"]
+
+
+def test_a_wrong_backend_cannot_be_the_baseline_but_its_times_sort(page_of):
+    instances = [(str(n), n, {"sets": 0.1, "scan": 0.2, "liar": seconds}) for n, seconds in ((4, 0.5), (5, 0.01))]
+    page = page_of(times_of("s", instances))
+    assert page.locator("option:enabled").all_text_contents() == ["none", "sets", "scan"]
+    table = table_of(page, "s-times")
+    assert sorted_by(table, "liar") == ["5", "4"]
+    assert table.locator("td:nth-child(2)").first.evaluate("cell => cell.style.backgroundColor") == ""
+    page.get_by_label("Baseline").select_option("sets")
+    assert column(table, 4) == ["10.0 ms", "500 ms"]
+
+
+def test_the_contents_mark_the_link_that_was_followed(page_of):
+    text = Paragraph("Many words. " * 1500)
+    page = page_of(text, Heading(2, "Empty"), Heading(2, "Long"), text, Heading(2, "Short"), Heading(2, "Last"))
+
+    def marked():
+        page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        return page.inner_text("nav [aria-current]")
+
+    for name in ("Last", "Short", "Empty", "Long", "Summary"):
+        page.locator("nav").get_by_role("link", name=name).click()
+        assert marked() == name
+    page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    assert marked() == "Last"
+
+
+def test_a_printed_caption_stays_whole_and_with_its_table_or_figure(page_of, program, tmp_path):
+    blocks = []
+    for place in range(20):  # of growing length, so that pages end at many places
+        caption = f"Start{place}. {'Many words. ' * 100} End{place}."
+        rows = [[Entry(f"Row{place}."), Entry("1"), Entry("2")]] * (1 + place)
+        blocks.append(Table(f"t{place}", caption, ["Name", "a", "b"], rows, holds_times=place % 2 == 0))
+    blocks.append(Figure("tall", f"Start20. {'Many words. ' * 40} End20.", draw=None, size=(5, 12)))
+    drawing = b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 500 1200"><text y="20">Row20.</text></svg>'
+    page_of(*blocks, drawings={"tall": drawing}).pdf(path=tmp_path / "page.pdf", format="A4")
+    sheets = subprocess.check_output([program("pdftotext"), tmp_path / "page.pdf", "-"], text=True).split("\f")
+    for place in range(21):
+        [sheet] = [sheet for sheet in sheets if f"Start{place}." in sheet]
+        assert f"End{place}." in sheet
+        assert f"Row{place}." in sheet
 
 
 def test_a4_has_every_column_of_a_folded_table(folder, open_page, program, tmp_path):

@@ -98,6 +98,13 @@ def test_the_winner_in_words(a, b, winner, words):
         assert words in outcome.sentence
 
 
+def test_the_margin_is_over_the_rival_that_solved_most():
+    table = {"a": thrice(0.1, 0.1, 1), "quick": thrice(0.2, 0.2, "timeout"), "steady": thrice(0.9, 0.9, 9)}
+    assert outcome_of(table).margin == "9.00\N{MULTIPLICATION SIGN} steady"
+    table = {backend: cells + thrice(1 if backend == "a" else "timeout") for backend, cells in table.items()}
+    assert outcome_of(table).margin == "1 more solved than steady"
+
+
 def test_a_winner_beats_every_rival():
     outcome = outcome_of({"a": thrice(1, 1), "b": thrice(1.3, 1.3), "noisy": [[0.5, 2, 3]] * 2})
     assert (outcome.winner, outcome.leaders) == (None, ["a", "noisy"])
