@@ -51,7 +51,7 @@ def test_every_kind_of_item(read):
     assert best.objective == 6
     assert model.draw(best.solution) == "x = 3\nsame = 3\ngrid =\n  3 7\n  6 3"
     hints = [(hint.variables[0].name, hint.order, hint.values) for hint in model.hints]
-    assert hints == [("x", "first-fail", "max"), ("b", "input", "min")]
+    assert hints == [("x", "first-fail", "max"), ("b", "input", "ascending")]
     assert (model.restarts.schedule, model.notes) == ("geometric", [])
 
 
