@@ -88,7 +88,7 @@ class Cell:
         """The times, with a time-out counted as the limit, which is less than its true time."""
         return self.times + [self.limit for run in self.runs if run.status == "timeout"]
 
-    @property
+    @cached_property
     def is_mostly_start_up(self) -> bool:
         """Whether starting its program took more than a fifth of its time, which then says little of its search."""
         timed = [run for run in self.runs if run.finished or run.status == "timeout"]
