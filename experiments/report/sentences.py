@@ -38,9 +38,7 @@ def accusations(rows: list[Row]) -> list[str]:
         )
     if miscompiled := [row for row in rows if row.verdict.miscompiled_by]:
         compiler = miscompiled[0].verdict.miscompiled_by
-        sentences.append(
-            f"{compiler} miscompiles {_where(miscompiled)}, so the backends that solved its FlatZinc had the wrong model."
-        )
+        sentences.append(f"{compiler} miscompiles {_where(miscompiled)}, so its FlatZinc is the wrong model.")
     return sentences + _against_formulations(rows)
 
 
@@ -126,6 +124,11 @@ def sole_source(verdict: Verdict) -> str:
     if len(verdict.parts) > 1:
         return "one backend on several formulations"
     return "one backend with different options"
+
+
+def missing_in_words(parts: list[str]) -> str:
+    named = parts if len(parts) <= 6 else [*parts[:5], f"{len(parts) - 5:,} more"]
+    return f"these are only some parts of the suite; {in_words(named)} {'is' if len(parts) == 1 else 'are'} missing"
 
 
 def share_in_words(point: Point) -> str:

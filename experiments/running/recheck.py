@@ -51,7 +51,8 @@ def sample_of(solutions: Iterable[Solution], first: Collection[Solution] = ()) -
     """Some of the solutions, spread over them all, and the same ones each time. Any among `first` come first."""
     every = sorted(map(tuple, solutions))
     chosen = random.Random(0).sample(every, min(len(every), _MOST_SAMPLED))
-    return [(solution, None) for solution in dict.fromkeys([*sorted(first), *chosen])][:_MOST_SAMPLED]
+    in_order = list(dict.fromkeys([*sorted(first), *chosen]))
+    return [(solution, None) for solution in in_order[:_MOST_SAMPLED]]
 
 
 def recheck(

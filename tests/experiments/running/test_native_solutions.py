@@ -193,7 +193,7 @@ def test_any_model_can_be_left_unread_and_is_known_by_its_content(write):
 
 
 def test_a_check_past_32_bits_says_so(cpbench, write):
-    write("a.mzn", "var 1..2: x :: add_to_output; var 0..9000000000: y; constraint y >= 4000000000 * x;")
+    write("a.mzn", "var 1..2: x :: add_to_output; var 5000000000..5000000003: y; constraint y mod 4 > x;")
     outcome = cpbench("solve", "model", "a.mzn", "-b", "backtracking")
     assert outcome.code == 0
     assert "past Gecode's 32 bits" in outcome.err
