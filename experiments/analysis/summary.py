@@ -51,7 +51,9 @@ class Cell:
         if len({run.objective for run in self.runs}) == 1:
             return ""
         reached = [run.objective for run in self.runs if run.objective is not None]
-        text = f"{min(reached):,} to {max(reached):,}"
+        text = f"{min(reached):,}"
+        if max(reached) > min(reached):
+            text += f" to {max(reached):,}"
         if len(reached) < len(self.runs):
             return f"{text} in {len(reached)} of {len(self.runs)} runs"
         return f"{text} in {len(self.runs)} runs"
