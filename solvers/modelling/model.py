@@ -48,6 +48,7 @@ class Model(Problem):
         self._variables: dict[str, Variable] = {}
         self._arrays: dict[int, drawing.Array] = {}
         self._constraints: list[Condition] = []
+        self._names: dict[int, str] = {}
         self._outputs: list[Variable] | None = None
         self._hints: list[Hint] = []
         self._restart: Restart | None = None
@@ -154,6 +155,10 @@ class Model(Problem):
             self._arrays[variables[0].index] = drawing.Array(name, lengths)
         return drawing.nested(variables, lengths)
 
+    def bool_vars(self, name: str, shape: int | Sequence[int]) -> list[Any]:
+        """Declare and return a list of variables that are 0 or 1. `name`, `shape` and errors are as for `int_vars`."""
+        return self.int_vars(name, shape, range(2))
+
     def _declare(self, name: str, domain: Domain) -> Variable:
         if name in self._variables:
             raise InputError(f"the model already has a variable named {name!r}")
@@ -163,7 +168,10 @@ class Model(Problem):
     # Constraints
 
     def add(
-        self, *conditions: Expression | bool | Iterable[Expression | bool], propagation: Propagation | None = None
+        self,
+        *conditions: Expression | bool | Iterable[Expression | bool],
+        propagation: Propagation | None = None,
+        name: str | None = None,
     ) -> None:
         """Require each of the `conditions`, such as `x + y <= 5`. They may come in lists or generators.
 
@@ -174,6 +182,9 @@ class Model(Problem):
         checked = [as_condition(condition) for condition in unnested(conditions)]
         for condition in checked:
             self._require_own(condition)
+        if name is not None:
+            for index, _ in enumerate(checked, len(self._constraints)):
+                self._names[index] = name
         if propagation is not None:
             if propagation not in get_args(Propagation):
                 raise unknown("propagation strength", propagation, get_args(Propagation))
@@ -181,75 +192,100 @@ class Model(Problem):
                 self._propagation[index] = propagation
         self._constraints += checked
 
-    def break_symmetry(self, *conditions: Expression | bool | Iterable[Expression | bool]) -> None:
+    def break_symmetry(
+        self, *conditions: Expression | bool | Iterable[Expression | bool], name: str | None = None
+    ) -> None:
         """Require the `conditions`, and declare that they rule out solutions that other formulations may keep.
 
         Raises InputError as `add` does.
         """
-        self.add(*conditions)
+        self.add(*conditions, name=name)
         self._breaks_symmetry = True
 
-    def all_different(self, terms: Iterable[Operand]) -> None:
+    def all_different(self, terms: Iterable[Operand], *, name: str | None = None) -> None:
         """Require that no two of the `terms` are equal."""
-        self.add(AllDifferent(terms))
+        self.add(AllDifferent(terms), name=name)
 
-    def table(self, terms: Iterable[Operand], rows: Iterable[Sequence[int | None]], forbidden: bool = False) -> None:
+    def table(
+        self,
+        terms: Iterable[Operand],
+        rows: Iterable[Sequence[int | None]],
+        forbidden: bool = False,
+        *,
+        name: str | None = None,
+    ) -> None:
         """Require that the values of the `terms`, in order, are one of the `rows`; or with `forbidden`, none of them.
 
         None in a row matches any value. Raises InputError if a row does not have one entry for each term.
         """
         kind = ForbiddenTable if boolean(forbidden, "forbidden") else Table
-        self.add(kind(terms, rows))
+        self.add(kind(terms, rows), name=name)
 
-    def linear(self, coefficients: Mapping[Any, int], relation: Relation, bound: int) -> None:
+    def linear(
+        self, coefficients: Mapping[Any, int], relation: Relation, bound: int, *, name: str | None = None
+    ) -> None:
         """Require that a weighted sum stands in `relation` to `bound`.
 
         `coefficients` maps each term to its weight, as in {x: 2, y: 3}, and `relation` is "<=", "==" or ">=". Raises
         InputError for another relation, a number that is not whole, or a sum that can reach 2**62.
         """
-        self.add(Linear(coefficients, relation, bound))
+        self.add(Linear(coefficients, relation, bound), name=name)
 
-    def circuit(self, successors: Iterable[Operand]) -> None:
+    def circuit(self, successors: Iterable[Operand], *, name: str | None = None) -> None:
         """Require that going from each i to `successors[i]` makes one cycle through all indexes, with no self-loop."""
-        self.add(Circuit(successors))
+        self.add(Circuit(successors), name=name)
 
-    def inverse(self, forward: Iterable[Operand], backward: Iterable[Operand]) -> None:
+    def inverse(self, forward: Iterable[Operand], backward: Iterable[Operand], *, name: str | None = None) -> None:
         """Require that both lists are permutations of their indexes, and `forward[i] == j` when `backward[j] == i`.
 
         Raises InputError if their lengths differ.
         """
-        self.add(Inverse(forward, backward))
+        self.add(Inverse(forward, backward), name=name)
 
-    def lex_less(self, first: Iterable[Operand], second: Iterable[Operand], or_equal: bool = False) -> None:
+    def lex_less(
+        self, first: Iterable[Operand], second: Iterable[Operand], or_equal: bool = False, *, name: str | None = None
+    ) -> None:
         """Require that `first` comes before `second`, as Python compares lists. With `or_equal`, they may be equal."""
-        self.add(LexLess(first, second, or_equal))
+        self.add(LexLess(first, second, or_equal), name=name)
 
     def regular(
-        self, terms: Iterable[Operand], transitions: Transitions, start: Hashable, accepting: Iterable[Hashable]
+        self,
+        terms: Iterable[Operand],
+        transitions: Transitions,
+        start: Hashable,
+        accepting: Iterable[Hashable],
+        *,
+        name: str | None = None,
     ) -> None:
         """Require that an automaton can read the values of the `terms`, from the state `start` to an `accepting` one.
 
         `transitions` is a list of (state, value, next state), or a dict from (state, value) to the next state. A state
         is any hashable name. Raises InputError for a transition of another shape.
         """
-        self.add(Regular(terms, transitions, start, accepting))
+        self.add(Regular(terms, transitions, start, accepting), name=name)
 
-    def no_overlap(self, starts: Iterable[Operand], durations: Iterable[Operand]) -> None:
+    def no_overlap(self, starts: Iterable[Operand], durations: Iterable[Operand], *, name: str | None = None) -> None:
         """Require that no two tasks run at once. Task i runs from `starts[i]` for `durations[i]`, which is 0 or more.
 
         Raises InputError if the lists' lengths differ.
         """
-        self.add(NoOverlap(starts, durations))
+        self.add(NoOverlap(starts, durations), name=name)
 
     def cumulative(
-        self, starts: Iterable[Operand], durations: Iterable[Operand], demands: Iterable[Operand], capacity: Operand
+        self,
+        starts: Iterable[Operand],
+        durations: Iterable[Operand],
+        demands: Iterable[Operand],
+        capacity: Operand,
+        *,
+        name: str | None = None,
     ) -> None:
         """Require that the tasks that run at any one time demand at most `capacity` between them.
 
         Task i runs from `starts[i]` for `durations[i]`, and uses `demands[i]`. Only the starts may be negative.
         Raises InputError if the lists' lengths differ.
         """
-        self.add(Cumulative(starts, durations, demands, capacity))
+        self.add(Cumulative(starts, durations, demands, capacity), name=name)
 
     # What is asked
 
