@@ -290,7 +290,7 @@ def _end_of(cell: Cell) -> float:
         return cell.limit
     if run.finished or not run.improvements:
         return run.seconds
-    return run.improvements[-1][0]
+    return float(run.improvements[-1][0])
 
 
 def _improvements(axes: Any, cell: Cell, best: int, style: dict[str, Any]) -> Any:
