@@ -12,7 +12,7 @@ from experiments.cli import answer
 from experiments.cli.printer import Printer
 from experiments.isolation.pool import Pool
 from experiments.running import batch, bundles
-from solvers.formats import text
+from solvers.formats import files
 
 SOLVED = "".join(str((r % 3 * 3 + r // 3 + c) % 9 + 1) for r in range(9) for c in range(9))
 EMPTY = "." * 81
@@ -57,7 +57,7 @@ def command(cpbench, warm_pool, monkeypatch):
     monkeypatch.setattr(answer, "Pool", Shared)
     monkeypatch.setattr(Printer, "answers", counting)
     monkeypatch.setattr(batch, "LARGEST_CHUNK", 70)
-    monkeypatch.setattr(text, "_PAGE_BYTES", 2048)
+    monkeypatch.setattr(files, "_PAGE_BYTES", 2048)
 
     def run(*arguments):
         sizes.clear()
