@@ -71,6 +71,7 @@ class Case(Record):
     compiler: str | None = None  # the MiniZinc that compiled it, with its version
     is_passed_on: bool = False  # whether a program that reads its format is given the file as it is
     unchecked: str | None = None  # for a file that we cannot read: why not, and what is checked instead
+    position: int | None = None  # among the instances of its suite, if only a part of those was run
     published: int | None = None
     published_objective: int | None = None
     published_in: str | None = None
@@ -284,6 +285,13 @@ class Results:
         if not self.manifest.get("command"):
             return []
         return [{key: self.manifest.get(key) for key in ("title", "command", "suite")}]
+
+    @property
+    def missing_parts(self) -> list[str]:
+        """If it holds parts of a job array: those that it does not hold, such as 3/8."""
+        parts = self.manifest.get("parts", [])
+        wholes = sorted({whole for _, whole in parts})
+        return [f"{k}/{whole}" for whole in wholes for k in range(1, whole + 1) if [k, whole] not in parts]
 
     def spec_of(self, backend: str) -> str:
         """What a backend's label stands for: the spec that it is a name of, or else itself."""

@@ -47,6 +47,9 @@ COMMANDS = {
         f"suite --out {_TIMED} --scheduler --json",
     ),
     "report": Command("experiment", "rebuild a report from stored runs", "results/latest", "folder --baseline --json"),
+    "merge": Command(
+        "experiment", "join results folders, and write their report", "parts/* --out whole", "folders --out --json"
+    ),
     "diff": Command(
         "diff", "show what became faster, slower or different", "before after", "old new --threshold --json"
     ),
@@ -133,6 +136,7 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "--html": {"metavar": "FILE", "help": "write a page to play the search in"},
     "--max-steps": {"type": int, "default": 50_000, "metavar": "K", "help": "cut the trace here (default: 50000)"},
     "--baseline": {"metavar": "BACKEND", "help": "add tables of each time as a multiple of this backend's"},
+    "folders": {"nargs": "+", "metavar": "DIR", "help": "results folders, such as the parts of a job array"},
     "folder": {"metavar": "DIR", "help": "a results folder"},
 }
 

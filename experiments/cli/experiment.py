@@ -1,4 +1,4 @@
-"""`cpbench compare`, `cpbench run` and `cpbench report`."""
+"""`cpbench compare`, `cpbench run`, `cpbench report` and `cpbench merge`."""
 
 import sys
 from argparse import Namespace
@@ -32,6 +32,7 @@ from experiments.report.sentences import (
     agreement,
     losses_in_words,
     median_in_words,
+    missing_in_words,
     name_of,
     share_in_words,
     unchecked_in_words,
@@ -39,6 +40,7 @@ from experiments.report.sentences import (
 from experiments.report.winners import win
 from experiments.running.runner import Runner
 from experiments.running.site import Site
+from experiments.storage.merging import merge_folders
 from experiments.storage.store import open_store, read_results
 from experiments.tasks import task_named
 from solvers.errors import InputError, unknown
@@ -262,6 +264,14 @@ def _show_refusals(every: list[Series], named: bool) -> Exit:
     return Exit.BAD_INPUT if named and refusals else Exit.DONE
 
 
+def merge(options: Namespace) -> Exit:
+    if not options.out:
+        raise InputError("merge needs --out DIR, the folder for the joined runs and their report")
+    for warning in merge_folders(list(map(Path, options.folders)), Path(options.out)):
+        say(f"warning: {warning}")
+    return report(Namespace(folder=options.out, baseline=None, json=options.json))
+
+
 def report(options: Namespace) -> Exit:
     """Rebuild the report from stored runs. Nothing is solved."""
     folder = Path(options.folder)
@@ -282,5 +292,7 @@ def report(options: Namespace) -> Exit:
         note(sentence)
     if results.manifest.get("finished") is False:
         note("this experiment has not finished; repeat its command to resume it")
+    if missing := results.missing_parts:
+        note(missing_in_words(missing))
     say(f"report: {folder / 'report.html'} and {folder / 'report.md'}")
     return _show_findings(every, options.json)

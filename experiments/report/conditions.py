@@ -10,7 +10,7 @@ from experiments.analysis.summary import Row, backends_of, options_of
 from experiments.analysis.verdict import backend_behind
 from experiments.records import Case, Results, Run
 from experiments.report.document import Block, Bullets, Entry, Heading, Paragraph, Table, Verbatim, folded
-from experiments.report.sentences import name_of, unchecked_in_words
+from experiments.report.sentences import missing_in_words, name_of, unchecked_in_words
 from experiments.units import format_bytes, format_seconds, in_words, plural
 from solvers.registry import BUILT_IN, Spec
 from solvers.search.general import GeneralSolver
@@ -140,6 +140,8 @@ def cautions(results: Results, rows: list[Row]) -> Iterator[Block]:
     texts = []
     if manifest.get("finished") is False:
         texts.append("This experiment has not finished. To resume it, run its command again into this same folder.")
+    if missing := results.missing_parts:
+        texts.append(f"{missing_in_words(missing).capitalize()}.")
     if unlike := [row for row in rows if len(_machines(row)) > 1]:
         example = name_of(unlike[0].case)
         texts.append(

@@ -25,7 +25,7 @@ _JOURNALS = {
     Contrast: "contrasts.jsonl",
     Recheck: "rechecks.jsonl",
 }
-_REPORT_FILES = ("runs.csv", "report.md", "report.html", "tables.tex", "figures")
+_REPORT_FILES = ("runs.csv", "scores.csv", "report.md", "report.html", "tables.tex", "figures")
 _HARMLESS = ("revision", "kernel", "started", "repeats", "jobs")  # may change between visits to a folder
 
 _STATUSES = frozenset(get_args(Status))
@@ -178,7 +178,7 @@ class Store:
             "conditions": history,
             "changes": old.get("changes", []) + (changed if self.results.runs else []),
         }
-        self._save_manifest(finished=False)
+        self.save_manifest(finished=False)
 
     def _never_installed(self) -> set[str]:
         runs = self.results.all_runs()
@@ -186,10 +186,10 @@ class Store:
         return lacking - {run.backend for run in runs if run.status != "unsupported"}
 
     def finish(self) -> None:
-        self._save_manifest(finished=True)
+        self.save_manifest(finished=True)
 
-    def _save_manifest(self, finished: bool) -> None:
-        self.results.manifest["finished"] = finished
+    def save_manifest(self, finished: bool) -> None:
+        self.results.manifest |= {"format": FORMAT, "finished": finished}
         if self.folder:
             write_whole(self.folder / MANIFEST, json.dumps(self.results.manifest, indent=2) + "\n")
 
