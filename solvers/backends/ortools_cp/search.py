@@ -1,7 +1,6 @@
 """Depth-first search with pywrapcp, on every variable."""
 
 from collections.abc import Iterator, Sequence
-from time import perf_counter
 from typing import Any
 
 from ortools.constraint_solver.pywrapcp import Solver as Library
@@ -42,21 +41,16 @@ class _Alarm:
 
     def __init__(self, solver: Any) -> None:
         stopwatch = current_stopwatch()
-        self._spare_seconds = stopwatch.moment / 4
-        self.monitors = []
-        if (seconds := stopwatch.seconds_left + self._spare_seconds) < _LONGEST_LIMIT:
-            self.monitors.append(solver.TimeLimit(max(1, round(1000 * seconds))))
-
-    def allow(self, seconds: float) -> None:
-        """Checking a solution is off the search's clock. Once that could make the alarm early, it starts again."""
-        self._spare_seconds -= seconds
-        if self._spare_seconds < 0:
-            for monitor in self.monitors:
-                monitor.Init()
+        # The library's clock runs on while we check a solution, so it is given some time to spare.
+        seconds = min(stopwatch.seconds_left + stopwatch.moment / 2, _LONGEST_LIMIT)
+        milliseconds = max(1, round(1000 * seconds))
+        self._solver = solver
+        self._earliest = solver.WallTime() + milliseconds - 1
+        self.monitors = [solver.TimeLimit(milliseconds)] if seconds < _LONGEST_LIMIT else []
 
     def require_silent(self) -> None:
-        """Raise TimeUp if it was the alarm that ended the search."""
-        if any(monitor.Crossed() for monitor in self.monitors):
+        """Raise TimeUp if the alarm may have ended the search. The library's wrapper cannot say whether it did."""
+        if self._solver.WallTime() >= self._earliest:
             raise TimeUp
 
 
@@ -130,9 +124,7 @@ class OrToolsSearch(Search):
         solver.NewSearch(self._plan, [*monitors, *alarm.monitors])
         try:
             while solver.NextSolution():
-                paused = perf_counter()
                 yield tuple([variable.Value() for variable in variables])
-                alarm.allow(perf_counter() - paused)
             alarm.require_silent()
         finally:
             self._record()

@@ -126,7 +126,8 @@ def test_a_programs_start_up_and_its_own_memory_are_stored(cpbench, script, leas
         ("backtracking", "nodes"),
         ("sets", "nodes"),
         ("gecode", "nodes"),
-        *(pytest.param(*pair, marks=pytest.mark.slow) for pair in [("ortools-cp", "branches"), ("cpsat", "branches")]),
+        ("ortools-cp", "branches"),
+        pytest.param("cpsat", "branches", marks=pytest.mark.slow),
         *(pytest.param(name, "nodes", marks=pytest.mark.slow) for name in ("bitset", "compiled", "choco")),
     ],
 )
