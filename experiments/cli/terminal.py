@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from enum import IntEnum
 from time import monotonic
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TextIO
 
 _STYLES = {"good": "32", "bad": "1;31", "best": "1", "faint": "2"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -41,11 +41,26 @@ def say(message: str) -> None:
 
 
 def note(message: str) -> None:
-    say(f"note: {message}")
+    say(wrapped(f"note: {message}", sys.stderr))
 
 
 def show(text: str = "", style: str | None = None) -> None:
     print(styled(printable(text), style))
+
+
+def show_prose(text: str, style: str | None = None) -> None:
+    show(wrapped(text, sys.stdout), style)
+
+
+def wrapped(text: str, stream: TextIO) -> str:
+    """On a terminal, the text broken between words. A file or a pipe gets whole lines, which can be searched."""
+    if not stream.isatty():
+        return text
+    from textwrap import fill
+
+    width = shutil.get_terminal_size().columns
+    lines = printable(text).split("\n")
+    return "\n".join(fill(line, width, break_long_words=False, break_on_hyphens=False) for line in lines)
 
 
 def show_json(record: dict[str, Any]) -> None:

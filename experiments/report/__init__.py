@@ -11,6 +11,7 @@ def write_report(results: Results, folder: Path, baseline: str | None = None) ->
     from experiments.report.contents import contents
     from experiments.report.document import Figure, Table, unfolded
     from experiments.report.plotting import save
+    from experiments.report.scoreboard import scores_csv
     from experiments.report.tables import with_ratios
     from experiments.storage.files import cannot_write, write_whole
     from experiments.table import runs_csv
@@ -30,5 +31,6 @@ def write_report(results: Results, folder: Path, baseline: str | None = None) ->
         write_whole(folder / "tables" / f"{table.name}.tex", latex.tabulars(table))
     write_whole(folder / "tables.tex", latex.render(tables))
     write_whole(folder / "runs.csv", runs_csv(results))
+    write_whole(folder / "scores.csv", scores_csv(results))
     write_whole(folder / "report.md", markdown.render(blocks))
     write_whole(folder / "report.html", html.render(blocks, drawings))

@@ -7,17 +7,17 @@ from typing import Any
 
 from matplotlib.lines import Line2D
 
-from experiments.analysis.ranking import Duel, Ranking, Standing, rank, standing
+from experiments.analysis.ranking import Duel, Ranking, Standing, rank
+from experiments.analysis.scores import contested
 from experiments.analysis.summary import Cell, Row
 from experiments.analysis.verdict import blame_in
 from experiments.report import figures
 from experiments.report.document import Block, Entry, Figure, Heading, Legend, Paragraph, Table, folded
 from experiments.report.plotting import GUIDE, Styles, label, limit_line, log_scale, only, plot
+from experiments.report.scoreboard import score_tables
 from experiments.report.sentences import DASH, TIMES
 from experiments.report.tables import number
 from experiments.units import format_seconds, in_words, plural, three_figures
-
-_HEADER = ["Backend", "Solved", "Instances", "PAR-2"]
 
 FEWEST_POINTS = 4
 _FEWEST_FOR_ALL_PAIRS = 10  # instances; with fewer, only the best two are plotted
@@ -33,29 +33,22 @@ _UNSOLVED = (Line2D([], [], linestyle="", marker="o", color=GUIDE, markerfacecol
 
 
 def across_problems(rows: list[Row], backends: list[str], general: list[str], styles: Styles) -> Iterator[Block]:
-    """The general backends ranked together, and the others each on its own."""
+    """The scores of all the backends, and then the general ones against each other."""
     yield Heading(2, "Across problems")
     blame = blame_in(row.verdict for row in rows)
     if blame:
         names = [f"{backend} ({blame[backend]})" for backend in sorted(blame)]
         yield Paragraph(f"Not ranked, because an answer was wrong or disputed: {in_words(names)}.", "bad")
-    apart: list[Table] = []
+    yield from score_tables(rows, backends)
     if ranking := rank(rows, general):
-        yield from _ranked(ranking, styles)
-        apart += _each_on_its_own("other-general", "The other general backends", rows, ranking.apart)
-    specialised = [backend for backend in backends if backend not in general and backend not in blame]
-    apart += _each_on_its_own("specialised", "The specialised backends", rows, specialised)
-    yield from folded("Backends that are not in the ranking", apart)
+        yield from _ranked(ranking, len(contested(rows)), styles)
 
 
-def _ranked(ranking: Ranking, styles: Styles) -> Iterator[Block]:
-    standings = [*ranking.standings, ranking.virtual_best]
-    caption = (
-        f"General backends, on the {plural(len(ranking.rows), 'instance')} that all of them attempted. PAR-2 is the "
-        "mean time, counting twice the limit for each instance not solved. "
-        "The virtual best is the fastest backend on each instance."
-    )
-    yield Table("ranking", caption, _HEADER, [_entries(one, len(ranking.rows)) for one in standings])
+def _ranked(ranking: Ranking, instances: int, styles: Styles) -> Iterator[Block]:
+    if len(ranking.rows) < instances:  # otherwise the scores say the same
+        standings = [*ranking.standings, ranking.virtual_best]
+        caption = f"General backends, on only the {plural(len(ranking.rows), 'instance')} that all of them attempted."
+        yield Table("ranking", caption, ["Backend", "Solved", "PAR-2"], list(map(_entries, standings)))
     if ranking.virtual_best.times:
         caption = "How many instances each general backend solves within a given time. Higher is better."
         yield plot("cactus", caption, partial(figures.cactus, ranking=ranking), only(ranking.backends, styles))
@@ -63,17 +56,8 @@ def _ranked(ranking: Ranking, styles: Styles) -> Iterator[Block]:
         yield from folded("Speed-ups between pairs of backends", [_speed_ups(ranking)])
 
 
-def _each_on_its_own(name: str, subject: str, rows: list[Row], backends: list[str]) -> Iterator[Table]:
-    body = []
-    for backend in backends:
-        if own := [row for row in rows if row.attempted_by(backend)]:
-            body.append(_entries(standing(backend, own, [backend]), len(own)))
-    if body:
-        yield Table(name, f"{subject}, each on its own instances, so these rows are not a ranking.", _HEADER, body)
-
-
-def _entries(one: Standing, instances: int) -> list[Entry]:
-    return [Entry(one.backend), number(len(one.times)), number(instances), number(one.par2, format_seconds)]
+def _entries(one: Standing) -> list[Entry]:
+    return [Entry(one.backend), number(len(one.times)), number(one.par2, format_seconds)]
 
 
 def _speed_ups(ranking: Ranking) -> Table:

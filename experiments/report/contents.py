@@ -17,6 +17,7 @@ from experiments.report.effort import effort
 from experiments.report.formulations import best_pairs, formulation_evidence, formulation_plot, formulation_tables
 from experiments.report.objectives import objectives
 from experiments.report.plotting import Styles, only, plot, styles_for
+from experiments.report.scoreboard import heat_map
 from experiments.report.sentences import agreement, losses_in_words, name_of
 from experiments.report.sweeps import sweeps
 from experiments.report.winners import evidence, winners
@@ -43,24 +44,27 @@ def contents(results: Results) -> list[Block]:
         Heading(1, _title(results)),
         _summary(every),
         *_findings(rows),
-        *common_ground(results, rows),
         *cautions(results, rows),
+        *heat_map(every, backends, general),
         *winners(every, general),
         *best_pairs(every),
+        *common_ground(results, rows),
         *caveats(results),
-        *introductions(results, backends, general),
     ]
+    across = [*across_problems(rows, backends, general, styles), *scatters(rows, backends, general)] if rows else []
+    sections = [*introductions(results, backends, general)]
     names: set[str] = set()
     for series in every:
         name = "-".join(re.findall(r"[a-z0-9]+", series.title.lower()))[:60] or "series"
         while name in names:
             name += "-2"
         names.add(name)
-        blocks += [Heading(2, series.title), *evidence(series, general)]
-        blocks += _section(series, name, styles, is_open=len(every) <= _MOST_OPEN and not sweeps_of(series))
-    if rows:
-        blocks += across_problems(rows, backends, general, styles)
-        blocks += scatters(rows, backends, general)
+        sections += [Heading(2, series.title), *evidence(series, general)]
+        sections += _section(series, name, styles, is_open=len(every) <= _MOST_OPEN and not sweeps_of(series))
+    if any(row.case.folder for row in rows):  # the scores are what a competition is run for
+        blocks += across + sections
+    else:
+        blocks += sections + across
     return [*blocks, *conditions(results, rows)]
 
 

@@ -8,9 +8,10 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from experiments.report.document import Block, Heading
+from experiments.report.document import Block, Heading, Table
 
 _PRINTED_COLUMNS = 7  # that fit across A4, beside the row labels
+_PRINTED_COMPACT_COLUMNS = 18
 _UNBROKEN = 12  # characters in a label
 _PIECE = re.compile(rf"(?s)[^\s,:=_/-]{{1,{_UNBROKEN}}}[,:=_/-]?|.")
 
@@ -37,12 +38,16 @@ def render(blocks: Sequence[Block], drawings: Mapping[str, bytes]) -> str:
         headings=[heading for heading in headings if heading.level <= 2],
         sections={heading.text: anchors[id(heading)] for heading in headings if heading.level == 2},
         images={name: b64encode(svg).decode() for name, svg in drawings.items()},
-        printed_columns=_PRINTED_COLUMNS,
+        printed_groups=_printed_groups,
         pieces_of=_pieces_of,
         kind_of=lambda block: type(block).__name__,
         anchor_of=lambda heading: anchors.get(id(heading), ""),
     )
     return page.lstrip()
+
+
+def _printed_groups(table: Table) -> list[list[int]]:
+    return table.column_groups(_PRINTED_COMPACT_COLUMNS if table.is_compact else _PRINTED_COLUMNS)
 
 
 def _pieces_of(label: str) -> list[str]:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from experiments.report.document import Block, Bullets, Entry, Figure, Fold, Heading, Paragraph, Table, Verbatim
 
 _ENTITIES = {"<": "&lt;", "&": "&amp;"}
+_SHADES = ("", "░ ", "▒ ", "▓ ", "█ ")  # these stand for a heat map's colours
 _MOST_COLUMNS = 8  # beside the row labels; a viewer would scroll those out of sight
 
 
@@ -61,4 +62,5 @@ def _columns(block: Table, columns: Sequence[int]) -> str:
 
 def _entry(entry: Entry) -> str:
     text = f"**{escape(entry.text)}**" if entry.style == "best" else escape(entry.text)
+    text = _SHADES[entry.shade or 0] + text
     return f"{text} ({escape(entry.detail)})" if entry.detail else text

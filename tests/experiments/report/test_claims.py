@@ -92,5 +92,6 @@ def test_general_backends_are_never_listed_as_specialised(cpbench, write, tmp_pa
     cpbench("run", write("suite.toml", suite), "--out", "out")
     tables = {path.stem: path.read_text() for path in (tmp_path / "out/tables").iterdir()}
     assert tables["ranking"].count("backtracking:") == 2
-    assert "backtracking &" in tables["other-general"]
-    assert "backtracking" not in tables["specialised"]
+    assert "backtracking &" not in tables["ranking"]
+    assert "backtracking &" in tables["scores"]
+    assert "backtracking" not in tables["specialised-backends"]
