@@ -5,10 +5,11 @@ import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from dataclasses import replace
+from pathlib import PurePath
 from typing import ClassVar
 
 from solvers.backends.programs.base import Program, ProgramSolver, possible_count
-from solvers.backends.programs.process import FileContent, command_words
+from solvers.backends.programs.process import FileContent, ProgramRun, command_words
 from solvers.errors import BadAnswer, GaveUp, InputError
 from solvers.flat.model import FlatModel, Hint
 from solvers.flat.repertoire import EVERYTHING, Repertoire
@@ -16,8 +17,7 @@ from solvers.formats.flatzinc.reader import FlatZincModel
 from solvers.formats.flatzinc.unread import UnreadFlatZinc, with_output
 from solvers.formats.flatzinc.writer import SHOWN, Translation
 from solvers.interface import SAMPLE_SIZE, Search, found_by, keep_found, keep_sample, kept_sample, taking
-from solvers.losses import HINT_FOLLOWED, record_loss, record_restarts_dropped
-from solvers.modelling.hints import Restart
+from solvers.losses import HINT_FOLLOWED, record_hint_loss, record_loss, record_restarts_dropped
 from solvers.problem import Problem, Solution
 from solvers.search.general import LARGEST_MODEL
 from solvers.search.improving import add_counters
@@ -27,8 +27,22 @@ from solvers.unread import Printed
 
 LARGEST_INTEGER = 2**31 - 2  # Gecode's limit. Some other solvers overflow 32 bits without saying so
 SEPARATOR = b"----------"  # follows each solution
+LONGEST_COMPLAINT = 2**18  # bytes of a program's standard error that are searched
 
-_RESTART = re.compile(rb"\brestart_(constant|linear|geometric|luby)\s*\([^()]*\)")
+# A solver may abort on a choice that it lacks, as Chuffed does on indomain_random, and on indomain_median in a wide
+# domain. So a model that we write has only the choices that all of them take, unless the solver is known to have more.
+_COMMON = replace(EVERYTHING, orders=("anti-first-fail",), values=("ascending", "split", "reverse-split"))
+_REPERTOIRES = {
+    "chuffed": replace(_COMMON, orders=(*_COMMON.orders, "occurrence", "max-regret")),
+    "gecode": replace(
+        _COMMON,
+        orders=(*_COMMON.orders, "occurrence", "most-constrained", "max-regret", "dom-w-deg"),
+        values=(*_COMMON.values, "median", "random"),
+    ),
+}
+
+_RESTART = re.compile(rb"\b(restart_(?:constant|linear|geometric|luby))\s*\([^()]*\)")
+_IGNORED_HINT = re.compile(r"Warning.*(?:[Ii]gnor|replac).* annotation.*")  # as Gecode and Chuffed word it
 _COMMENT = re.compile(rb"%.*")
 _STATISTIC = re.compile(rb"%%%mzn-stat(?::| ) *([^=\n]+?) *= *(.*)")
 _STATUS = re.compile(rb"=====([A-Za-z]*)=====")
@@ -65,7 +79,14 @@ class FlatZincProgram(ProgramSolver):
         return words
 
     def _repertoire(self, model: FlatModel) -> Repertoire | None:
-        return EVERYTHING if _follows_hints(self.words) else None
+        if not _follows_hints(self.words):
+            return None
+        return _REPERTOIRES.get(self._solver_name, _COMMON)
+
+    @property
+    def _solver_name(self) -> str:
+        """Such as gecode, for the program fzn-gecode."""
+        return PurePath(self.words[0]).name.removeprefix("fzn-")
 
     def _on_own_file(self, problem: Problem, optimize: bool) -> Search | None:
         if isinstance(problem, UnreadFlatZinc):
@@ -96,7 +117,7 @@ class FlatZincSearch(Search):
 
     domains: Sequence[Sized]  # of the outputs
     maximizes = False
-    restart: Restart | None = None  # what the model suggests
+    restart: str | None = None  # the annotation that asks for restarts, such as restart_luby
 
     def __init__(self, program: Program, printed: Sequence[tuple[str, int]], optimizes: bool) -> None:
         self.program = program
@@ -114,7 +135,7 @@ class FlatZincSearch(Search):
 
     def drop_restarts(self) -> None:
         if self.restart:
-            record_restarts_dropped(self.statistics, self.restart.name)
+            record_restarts_dropped(self.statistics, self.restart)
 
     def file_to_count(self) -> FileContent:
         return self.file_to_list()
@@ -201,12 +222,12 @@ class _FileSearch(FlatZincSearch):
         self._data = data
         self.maximizes = model.sense == "maximize"
         self.domains = [variable.values for variable in model.outputs]
-        self.restart = model.restarts
+        self.restart = _restart_in(data)
         if model.has_hint:
             self.statistics[HINT_FOLLOWED] = _follows_hints(program.words)
 
     def file_to_list(self) -> bytes:
-        return _RESTART.sub(b"restart_none", self._data) if self.restart else self._data
+        return _without_restarts(self._data)
 
     def file_to_solve(self) -> bytes:
         return self._data
@@ -228,8 +249,12 @@ class UnreadSearch(FlatZincSearch):
         self._problem = problem
         self._data = problem.file_for(optimizes)
         self.maximizes = problem.sense == "maximize"
+        self.restart = _restart_in(self._data)
 
     def file_to_list(self) -> bytes:
+        return _without_restarts(self._data)
+
+    def file_to_solve(self) -> bytes:
         return self._data
 
     def listed_values(self, solution: bytes) -> Solution:
@@ -247,7 +272,7 @@ class WrittenSearch(FlatZincSearch):
         self.model = model
         super().__init__(program, [(SHOWN, self.model.declared)], self.model.cost is not None)
         self.domains = [self.model.domains[output] for output in self.model.outputs]
-        self.restart = self.model.restart
+        self.restart = model.restart.name if model.restart else None
         for kind in self.model.decomposed:  # a component has a count of its own, which no other search sees
             record_loss(self.statistics, f"{kind} was decomposed")
 
@@ -287,6 +312,16 @@ class TranslatedSearch(WrittenSearch):
     def stages(self, hints: Iterable[Hint], needed: Sequence[int]) -> list[str]:
         """The search annotations. A standard solver goes on by itself to the `needed` variables that they leave out."""
         return [self.translation.stage(hint) for hint in hints if hint.variables]
+
+
+def _restart_in(flatzinc: bytes) -> str | None:
+    if b"restart_" in flatzinc and (found := _RESTART.search(_COMMENT.sub(b"", flatzinc))):
+        return found[1].decode()
+    return None
+
+
+def _without_restarts(flatzinc: bytes) -> bytes:
+    return _RESTART.sub(b"restart_none", flatzinc) if _restart_in(flatzinc) else flatzinc
 
 
 def _follows_hints(words: Sequence[str]) -> bool:
@@ -342,11 +377,17 @@ class Printout:
                     unfinished.clear()
                 unfinished += rest
             self._program.add_counters(self._counters)
+            self._note_ignored_hints(run)
             if code := run.exit_code():
                 raise run.failure(f"ended with code {code}")
             self._check_ending(found, enough)
             if b";" in unfinished or b"---" in unfinished:
                 raise run.failure(f"printed a solution with no {SEPARATOR.decode()} after it")
+
+    def _note_ignored_hints(self, run: ProgramRun) -> None:
+        for warning in _IGNORED_HINT.findall(run.complaint(LONGEST_COMPLAINT)):
+            if "restart_none" not in warning:  # a solver that ignores this one has done as it asks
+                record_hint_loss(self._program.statistics, f'the solver said "{warning[:120].strip()}"')
 
     def _check_ending(self, found: int, enough: int | None) -> None:
         if self._status not in (None, "UNKNOWN", *_COMPLETE):

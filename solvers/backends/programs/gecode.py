@@ -8,19 +8,19 @@ from typing import Literal, TypeAlias, get_args
 import solvers.flat as flat
 from solvers.backends.programs.base import Program
 from solvers.backends.programs.flatzinc import LARGEST_INTEGER, SEPARATOR, FlatZincProgram, Printout, TranslatedSearch
-from solvers.errors import unknown
+from solvers.errors import Unsupported, unknown
 from solvers.flat.constraints import Constraint
 from solvers.flat.model import FlatModel, Hint
 from solvers.flat.overflow import MustFit, require_within
-from solvers.flat.repertoire import EVERYTHING, Repertoire
 from solvers.formats.flatzinc.reader import FlatZincModel
 from solvers.formats.flatzinc.writer import Translation, array
-from solvers.interface import keep_found, taking
+from solvers.interface import Search, keep_found, taking
 from solvers.losses import HIDDEN_DROPPED, HINT_IGNORED, record_hint_loss
 from solvers.modelling.domain import Domain, Span
 from solvers.modelling.expression import weighted_span
 from solvers.modelling.hints import Propagation
 from solvers.problem import Problem
+from solvers.unread import UnreadProblem
 from solvers.validation import integer
 
 Strength: TypeAlias = Literal["auto", Propagation]
@@ -29,11 +29,6 @@ Order: TypeAlias = Literal["first-fail", "weighted"]
 PROGRAM = "fzn-gecode"
 _STRENGTHS: dict[Propagation, str] = {"value": "val", "bounds": "bounds", "domain": "domain"}
 _ORDERS = {"first-fail": "first_fail", "weighted": "dom_w_deg"}
-_REPERTOIRE = replace(
-    EVERYTHING,
-    orders=("anti-first-fail", "occurrence", "most-constrained", "max-regret", "dom-w-deg"),
-    values=("ascending", "median", "random", "split", "reverse-split"),
-)
 
 
 class GecodeTranslation(Translation):
@@ -204,8 +199,11 @@ class Gecode(FlatZincProgram):
             return replace(model, hints=(), restart=None, hint_losses=[HINT_IGNORED])
         return model
 
-    def _repertoire(self, model: FlatModel) -> Repertoire | None:
-        return _REPERTOIRE
+    def _on_own_file(self, problem: Problem, optimize: bool) -> Search | None:
+        has_options = (self.propagation, self.order, self.hint) != ("auto", "weighted", True)
+        if has_options and isinstance(problem, UnreadProblem):
+            raise Unsupported("takes no option but seed on a file that cpbench cannot read, which it runs as it is")
+        return super()._on_own_file(problem, optimize)
 
     def written_search(self, model: FlatModel) -> TranslatedSearch:
         strength = "value" if self.propagation == "auto" else self.propagation

@@ -12,14 +12,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from solvers.backends.programs.base import Program
-from solvers.backends.programs.flatzinc import FlatZincProgram, FlatZincSearch, WrittenSearch
+from solvers.backends.programs.flatzinc import LONGEST_COMPLAINT, FlatZincProgram, FlatZincSearch, WrittenSearch
 from solvers.backends.programs.minizinc_solvers import Configuration, configuration_of
 from solvers.backends.programs.process import FileContent, ProgramRun, split_command
 from solvers.errors import BadAnswer, InputError, Unsupported
 from solvers.flat.model import FlatModel
+from solvers.formats.files import read_bytes
 from solvers.formats.instance import is_minizinc
 from solvers.formats.minizinc.compiler import PROGRAM, Compiler, compiler_for, first_error
-from solvers.formats.minizinc.editing import without_objective, without_restarts
+from solvers.formats.minizinc.editing import restart_in, without_objective, without_restarts
 from solvers.formats.minizinc.writer import MiniZincWriting
 from solvers.interface import Search, Solver, expects_many, taking
 from solvers.losses import HINT_FOLLOWED
@@ -37,9 +38,10 @@ _FLAGS = {
     "threads": ("-p", "--parallel"),
     "timeout": ("-t", "--time-limit", "--solver-time-limit"),
 }
+# Chuffed takes the seed 0 to mean a random one, and such a run could not be repeated. It gets this seed in its place.
+_FOR_SEED_ZERO = {"chuffed": 2**31 - 2}
 _FREE_SEARCH = ("-f", "--free-search")
 _LONGEST_LIMIT = 2**31 - 1  # milliseconds
-_LONGEST_COMPLAINT = 2**18  # bytes that are searched for the cause of a failure
 _NO_BOUND = 1e15  # a solver that works in floats prints some huge number while it has no bound
 _OLD_LIBRARY = (
     'A library that is older than MiniZinc, such as that of Gecode 6.2, fails on include "globals.mzn": '
@@ -89,12 +91,17 @@ class MiniZincProgram(FlatZincProgram):
             raise InputError(f"the command {command!r} needs no {{file}}: MiniZinc gets its files last")
         return words
 
+    @property
+    def _solver_name(self) -> str:
+        return self.configuration.id.rpartition(".")[2]
+
     def given(self) -> set[str]:
         return super().given() | set(self._standard_flags())
 
     def _standard_flags(self) -> dict[str, list[str]]:
         """The words for each setting that the solver declares a flag for, unless the user has set it."""
-        settings = {"seed": ["-r", str(self.seed)], "threads": ["-p", str(self.threads)]}
+        seed = self.seed or _FOR_SEED_ZERO.get(self._solver_name, 0)
+        settings = {"seed": ["-r", str(seed)], "threads": ["-p", str(self.threads)]}
         if self.timeout is not None and 1000 * self.timeout < _LONGEST_LIMIT:
             # MiniZinc takes off the time that it compiled for, and passes the rest on as -t.
             settings["timeout"] = ["--time-limit", str(math.ceil(1000 * self.timeout))]
@@ -162,11 +169,11 @@ class _DriverRun(ProgramRun):
 
     def complaint(self, length: int = 2000) -> str:
         """Without the warnings about a solver's old library, of which there can be dozens."""
-        return _LIBRARY_WARNING.sub("", super().complaint(_LONGEST_COMPLAINT))[-length:]
+        return _LIBRARY_WARNING.sub("", super().complaint(LONGEST_COMPLAINT))[-length:]
 
     def failure(self, what: str) -> Exception:
         """Until the model is compiled the solver has not started, so it is not to blame."""
-        said = self.complaint(_LONGEST_COMPLAINT)
+        said = self.complaint(LONGEST_COMPLAINT)
         if flag := re.search(r"Unrecognized option or bad format `(.*)'", said):
             return InputError(f"neither MiniZinc nor {self._driver.configuration.id} takes the flag {flag[1]}")
         cause = first_error(said)
@@ -201,9 +208,11 @@ class _ModelSearch(FlatZincSearch):
         super().__init__(program, [], optimizes)
         self._problem = problem
         self.maximizes = problem.sense == "maximize"
-        if not isinstance(problem, UnreadProblem):
+        if isinstance(problem, UnreadProblem):
+            self.restart = restart_in(read_bytes(problem.files[0]))
+        else:
             self.domains = [variable.values for variable in problem.outputs]
-            self.restart = problem.restarts
+            self.restart = problem.restarts.name if problem.restarts else None
             if problem.has_hint:
                 self.statistics[HINT_FOLLOWED] = "-f" not in program.words
 

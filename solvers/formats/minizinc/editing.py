@@ -26,6 +26,12 @@ def without_objective(model: bytes) -> bytes:
     return changed
 
 
+def restart_in(model: bytes) -> str | None:
+    """The first annotation in this text that asks for restarts, such as restart_luby."""
+    found = re.search(_RESTART, re.sub(_COMMENT_STRING_OR_NAME, b" ", model))
+    return found[0].decode() if found else None
+
+
 def without_restarts(model: bytes) -> bytes:
     """Raises Unsupported if this text asks for no restarts."""
     changed = _replaced(model, _RESTART, b"cpbench_no_restart")

@@ -145,12 +145,7 @@ class MiniZincWriting:
             strength = "domain"
         if strength:
             return f"constraint ({self._constraint(constraint)}) :: {PROPAGATION_NAMES[strength]};"
-        return f"constraint {self._annotated(constraint)};"
-
-    def _annotated(self, constraint: Constraint) -> str:
-        if isinstance(constraint, flat.Clause) or not constraint.propagation:
-            return self._constraint(constraint)
-        return f"({self._constraint(constraint)}) :: {PROPAGATION_NAMES[constraint.propagation]}"
+        return f"constraint {self._constraint(constraint)};"
 
     def _constraint(self, constraint: Constraint) -> str:
         names, array = self._names, self._array

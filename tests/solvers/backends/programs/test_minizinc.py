@@ -6,9 +6,10 @@ import subprocess
 
 import pytest
 
-from solvers import GaveUp, InputError, Queens, Unsupported, get_solver
+from solvers import GaveUp, InputError, Model, Queens, Unsupported, get_solver
 from solvers.formats.minizinc.editing import without_objective
 from solvers.formats.minizinc.reader import read_model
+from solvers.losses import losses_in
 
 PAIRS = """
     % To minimize is not the aim.
@@ -178,3 +179,52 @@ def test_a_folder_records_the_solver_and_its_vote(cpbench, configured, write, tm
     assert (solver["name"], solver["version"], driver["name"]) == ("org.example.mine", "1.2", "minizinc")
     report = (tmp_path / "out/report.md").read_text()
     assert f"all share the compiler MiniZinc {driver['version']}. " in report
+
+
+def test_chuffed_is_never_left_to_pick_its_own_seed(configured, write, tmp_path):
+    solver = get_solver(configured(["-r"], "x = 1;\n----------\n==========", name="chuffed"))
+    model = read_model(write("least.mzn", LEAST))
+    for seed in (0, 1):
+        solver.seed = seed
+        solver.optimize(model)
+    assert re.findall(r"-r (\d+)", (tmp_path / "calls").read_text()) == ["2147483646", "1"]
+
+
+@pytest.mark.parametrize(
+    ("name", "losses"),
+    [
+        ("mine", ["dom_w_deg was replaced by first_fail", "indomain_middle was replaced by indomain_min"]),
+        ("gecode", ["indomain_middle was replaced by indomain_median"]),
+    ],
+)
+def test_a_written_model_has_only_the_choices_that_its_solver_takes(configured, name, losses):
+    model = Model()
+    x, y = model.int_vars("x", 2, range(5))
+    model.add(x != y)
+    model.search([x, y], "dom-w-deg", "middle")
+    search = get_solver(configured([], "", name=name)).prepare(model)
+    assert losses_in(search.statistics) == losses
+    assert not any("indomain_middle" in line for line in search.inner.file_to_solve())
+
+
+def test_a_hint_that_the_solver_says_it_ignored_was_not_followed(cpbench, write):
+    model = write("queens.mzn", QUEENS.replace("first_fail", "impact") + "n = 6;")
+    record = cpbench("solve", "model", model, "-b", "minizinc:gecode", "--json").record
+    assert record["statistics"]["hint_followed"] is False
+    assert "impact" in record["losses"][0]
+
+
+@pytest.mark.parametrize(("name", "spec"), [("floats.mzn", "minizinc:gecode"), ("floats.fzn", "gecode")])
+def test_a_file_that_we_cannot_read_is_counted_without_its_restarts(cpbench, write, name, spec):
+    text = """var 1..3: x :: output_var; var 0.0..9.0: f; constraint int2float(x, f);
+        solve :: int_search([x], input_order, indomain_min, complete) :: restart_constant(1) satisfy;"""
+    if name.endswith(".mzn"):
+        text = text.replace(":: output_var", "").replace("; constraint int2float(x, f)", " = int2float(x)")
+    record = cpbench("count", "model", write(name, text), "-b", spec, "--timeout", 20, "--json").record
+    assert record["count"] == 3
+    assert [loss.split()[0] for loss in record["losses"]] == ["restart_constant"]
+
+
+def test_gecode_refuses_options_that_it_cannot_apply(cpbench, write):
+    path = write("floats.fzn", "var 0.0..9.0: f :: output_var; solve satisfy;")
+    assert cpbench("solve", "model", path, "-b", "gecode:hint=false").is_refusal("no option but seed")
