@@ -43,6 +43,7 @@ from experiments.running.site import Site
 from experiments.storage.merging import merge_folders
 from experiments.storage.store import open_store, read_results
 from experiments.tasks import task_named
+from experiments.units import in_words
 from solvers.errors import InputError, unknown
 
 _VERDICT_STYLES = {"agree": "good", "disagree": "bad", "wrong": "bad", "disputed": "bad"}
@@ -181,7 +182,8 @@ def _show_winners(every: list[Series]) -> None:
         elif outcome.winner:
             show_prose(f"{series.title}: {outcome.winner} won ({outcome.margin}).")
         else:
-            show_prose(f"{series.title}: no winner ({outcome.margin}).")
+            among = f" among {in_words(list(outcome.leaders))}" if len(outcome.leaders) > 1 else ""
+            show_prose(f"{series.title}: no winner{among} ({outcome.margin}).")
     backends = list(dict.fromkeys(backend for series in every for backend in series.backends))
     if len(every) > 1 and (sentence := leader_in_words(rows_in(every), backends)):
         show_prose(sentence, "best")

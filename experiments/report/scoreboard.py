@@ -55,6 +55,8 @@ def heat_map(every: list[Series], backends: list[str], general: list[str]) -> It
         "After > it is a lower bound, as when a time-out counts as the limit. Skipped runs and other failures are left "
         "out of the mean, k is a thousand, and a blank was not attempted."
     )
+    if any(row.best is not None and not row.fastest for row in rows):
+        caption += ' Where there is no ratio, "3 best" means the best objective on 3 instances that none proved.'
     if any(cell.is_mostly_start_up for row in rows for cell in row.cells.values()):
         caption += " A * leaves out instances where start-up was over a fifth of the time."
     heading = "Family" if any(row.case.folder for row in rows) else "Problem"
@@ -74,7 +76,9 @@ def _heat(rows: list[Row], backend: str) -> Entry:
     time = relative_time(rows, backend)
     mark = "*" if time.omits_start_up else ""
     if time.factor is None:
-        return Entry(mark or DASH, style="faint", detail=share)
+        bests = sum(row.has_best(backend) and not row.fastest for row in rows)
+        text = f"{bests:,} best" if bests else DASH
+        return Entry(text + mark, style="faint", detail=share)
     shade = bisect_right(_SHADES_FROM, time.factor)
     is_always_fastest = all(row.fastest in (backend, None) for row in rows)
     return Entry(_factor_in_words(time) + mark, time.factor, "best" if is_always_fastest else "", share, shade=shade)
@@ -138,8 +142,9 @@ def _totals(rows: list[Row], scores: list[Score], blame: Mapping[str, Blame]) ->
     body.append([Entry("virtual best"), solved, par2, *[number(None)] * 4])
     caption = (
         f"Scores on {plural(len(rows), 'instance')}. PAR-2 is the mean time, counting twice the limit for each "
-        "instance not solved. The virtual best is the fastest backend on each instance. A backend adds to it the "
-        "instances that it alone solved, and the PAR-2 that it saves."
+        "instance not solved. Borda and its incomplete form are the MiniZinc Challenge's scores, with times not "
+        "rounded. The virtual best is the fastest backend on each instance. A backend adds to it the instances that it "
+        "alone solved, and the PAR-2 that it saves."
     )
     header = ["Backend", "Solved", "PAR-2", "Borda", "Incomplete", "Alone", "Saves"]
     return Table("scores", caption, header, body)

@@ -83,7 +83,8 @@ def test_the_page_fits_the_screen_and_opens_with_the_winners(folder, open_page, 
     page = open_page(folder / "report.html", width)
     winners = table_of(page, "winners")
     assert page.inner_text("main > p").startswith("All answers agree")
-    assert winners.bounding_box()["y"] + winners.bounding_box()["height"] < 700
+    for table in [table_of(page, "heat-map")] + ([winners] if width == 1300 else []):  # a phone has room for one
+        assert table.bounding_box()["y"] + table.bounding_box()["height"] < 700
     assert right_edge(winners) <= width
     assert " won:" not in page.inner_text("main").partition("The backends")[0]
     assert column(table_of(page, "general-backends"), 1) == ["sat"]

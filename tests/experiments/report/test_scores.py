@@ -14,7 +14,7 @@ from experiments.records import Case, Results, Run
 from experiments.report import html, latex, markdown
 from experiments.report.contents import contents
 from experiments.report.document import Figure, Table, unfolded
-from experiments.report.scoreboard import heat_map, scores_csv
+from experiments.report.scoreboard import heat_map, leader_in_words, scores_csv
 
 LIMIT = 10
 TIME_OUT = {"status": "timeout"}
@@ -137,6 +137,18 @@ def test_a_ratio_claims_no_more_than_was_measured():
 def test_start_up_in_the_best_time_makes_a_ratio_a_bound():
     program = counted(0.2, start_up_seconds=0.1, program_starts=1)
     assert heat_of({"a": program, "b": counted(1)}) == ["1x 1/1", ">5x 1/1"]
+
+
+def test_without_a_proof_the_best_objectives_are_counted():
+    instances = [{"a": reached(5), "b": reached(objective), "c": TIME_OUT} for objective in (5, 6)]
+    assert heat_of(*instances, task="optimize") == ["2 best 0/2", "1 best 0/2", "- 0/2"]
+
+
+def test_the_overall_winner_is_never_a_wrong_backend():
+    right = {"a": counted(3), "b": counted(1), "liar": counted(1e-6)}
+    results = results_of(right, right, right | {"liar": counted(1, count=2)}, published=1)
+    sentence = leader_in_words(rows_of(results), backends_of(results))
+    assert "b won on the Borda score, with 3.25 points and 3 solved, against 1.75 and 3 for a" in sentence
 
 
 @pytest.fixture(scope="module")
