@@ -260,6 +260,7 @@ class Series:
     rows: list[Row]
     backends: list[str]
     blame: dict[str, Blame] = field(default_factory=dict)  # from every series of the experiment
+    specs: dict[str, str] = field(default_factory=dict)  # what each backend's label stands for
 
     @property
     def task(self) -> Task:
@@ -378,7 +379,7 @@ def summarise(results: Results, cases: Iterable[Case] | None = None) -> list[Ser
     every = []
     for title, rows in titled.items():
         shown = [backend for backend in backends if any(_is_shown(row, backend) for row in rows)]
-        series = Series(title, rows, shown, blame)
+        series = Series(title, rows, shown, blame, {backend: results.spec_of(backend) for backend in shown})
         if series.is_sized:
             rows.sort(key=lambda row: row.case.size or 0)
         if rows:

@@ -163,8 +163,8 @@ def caveats(results: Results) -> Iterator[Block]:
     if missing:
         texts.append(f"Not installed, so not measured: {in_words(missing)}.")
     if programs := [label for label, facts in backends.items() if facts["program"]]:
-        names = in_words(programs)
-        texts.append(f"The times of {names} include starting the program. For the others, start-up is not timed.")
+        others = " For the others, start-up is not timed." if len(programs) < len(backends) else ""
+        texts.append(f"The times of {in_words(programs)} include starting the program.{others}")
     start_ups = {run.backend: run.start_up_seconds for run in results.all_runs() if run.start_up_seconds}
     if start_ups:
         each = in_words([f"{format_seconds(seconds)} for {label}" for label, seconds in start_ups.items()])
@@ -227,14 +227,24 @@ def _runs_in_words(results: Results, history: list[dict[str, Any]]) -> Iterator[
 
 
 def _given_in_words(results: Results, history: list[dict[str, Any]]) -> Iterator[Block]:
-    """Which backends the seeds and the threads did not reach."""
+    """The seeds, and which backends the seeds and the threads did not reach."""
     runs = [run for run in results.all_runs() if run.status not in ("skipped", "unsupported")]
     unseeded = sorted({run.backend for run in runs} - {run.backend for run in runs if run.seed is not None})
     unthreaded = sorted({run.backend for run in runs} - {run.backend for run in runs if run.threads is not None})
+    if seeds := sorted({run.seed for run in runs if run.seed is not None}):
+        yield Paragraph(f"The backends that take a seed were given {_seeds_in_words(seeds)}.")
     if unseeded and any(run.repeat for run in runs):
         yield Paragraph(f"No seed was given to {in_words(unseeded)}.")
     if unthreaded and any(part["threads"] > 1 for part in history):
         yield Paragraph(f"No number of threads was given to {in_words(unthreaded)}.")
+
+
+def _seeds_in_words(seeds: list[int]) -> str:
+    if len(seeds) == 1:
+        return f"the seed {seeds[0]}"
+    if len(seeds) == seeds[-1] - seeds[0] + 1:
+        return f"the seeds {seeds[0]} to {seeds[-1]}"
+    return f"the seeds {in_words(list(map(str, seeds)))}"
 
 
 def _limits_in_words(part: dict[str, Any]) -> str:

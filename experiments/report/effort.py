@@ -83,7 +83,10 @@ def _ratio(value: float | None, base: float | None) -> Entry:
     return number(value / base if value and base else None, lambda ratio: three_figures(ratio) + TIMES)
 
 
-def _both(series: Series, *backends: str) -> list[tuple[Row, list[Cell]]]:
+def _both(series: Series, *specs: str) -> list[tuple[Row, list[Cell]]]:
+    """The rows that the backends with these specs solved, under whatever names, each with their cells."""
+    labels = {spec: label for label, spec in series.specs.items()}
+    backends = [labels.get(spec, spec) for spec in specs]
     return [(row, [row.cells[b] for b in backends]) for row in series.rows if all(map(row.solved_by, backends))]
 
 
@@ -113,8 +116,9 @@ def _scan_against_sets(series: Series, name: str) -> Iterator[Block]:
 
 
 def _memory_in_words(series: Series) -> Iterator[Block]:
-    for keeper in (backend for backend in series.backends if backend.endswith(":keep=true")):
-        pairs = [(row, list(map(_heap, cells))) for row, cells in _both(series, keeper.partition(":")[0], keeper)]
+    keepers = {label: spec for label, spec in series.specs.items() if spec.endswith(":keep=true")}
+    for keeper, spec in keepers.items():
+        pairs = [(row, list(map(_heap, cells))) for row, cells in _both(series, spec.partition(":")[0], spec)]
         for row, (counting, keeping) in [pair for pair in pairs if all(pair[1])][-1:]:
             yield Paragraph(
                 f"Counting needs O(N) memory: one board and one frame for each row, {format_bytes(counting or 0)} on "
@@ -124,7 +128,7 @@ def _memory_in_words(series: Series) -> Iterator[Block]:
 
 
 def _heuristics(series: Series, name: str) -> Iterator[Block]:
-    variants = [backend for backend in series.backends if backend.partition(":")[0] == "backtracking"]
+    variants = [label for label, spec in series.specs.items() if spec.partition(":")[0] == "backtracking"]
     row = hardest_shared(series, variants) if len(variants) > 1 else None
     if row is None:
         return

@@ -190,13 +190,15 @@ def counters_table(series: Series, row: Row, name: str) -> Table | None:
         for backend, cell in cells.items()
         if names.keys() & cell.runs[0].statistics
     ]
-    caption = f"Each backend's time and its own counters, on {name_of(row.case)}."
+    caption = f"Each backend's time and its own counters, on {name_of(row.case)}. Each is the median over its runs."
     header = ["Backend", "Time", *(key.replace("_", " ").capitalize() for key in names)]
     return Table(f"{name}-counters", caption, header, body) if body else None
 
 
 def _counter(cell: Cell, key: str) -> Entry:
     value = cell.median_counter(key)
+    if isinstance(cell.runs[0].statistics.get(key), bool):
+        return Entry("yes" if all(run.statistics.get(key) for run in cell.runs if run.finished) else "no")
     if key.endswith("_seconds"):
         return number(value, format_seconds)
     if value is not None and abs(value) < 100 and value % 1:  # rounding would turn a short time into 0

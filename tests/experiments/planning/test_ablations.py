@@ -128,3 +128,27 @@ def test_the_free_search_of_gecode_depends_on_its_seed(program):
         assert not search.statistics.get("hint_followed")
         nodes.add(search.statistics["nodes"])
     assert len(nodes) > 1
+
+
+@pytest.mark.slow
+def test_named_backends_have_their_teaching_tables(cpbench, tmp_path):
+    specs = ["slow=scan", "quick=sets", "plain=backtracking:inference=none", "clever=backtracking"]
+    flags = [word for spec in specs for word in ("-b", spec)]
+    assert cpbench("compare", "queens", "4..5", *flags, "--repeats", 1, "--out", "out").code == 0
+    report = (tmp_path / "out/report.md").read_text()
+    assert "Checks, scan" in report
+    assert "What each heuristic saves" in report
+
+
+@pytest.mark.slow
+def test_the_report_of_a_program_lists_its_seeds(cpbench, program, write, tmp_path):
+    program("fzn-gecode")
+    text = """var 1..3: x :: output_var; var 1..3: y :: output_var; constraint int_lt(x, y);
+        solve :: int_search([x, y], input_order, indomain_min, complete) satisfy;"""
+    flags = ["-b", "gecode", "--seed", 4, "--repeats", 3, "--out", "out"]
+    assert cpbench("compare", "model", write("less.fzn", text), *flags).code == 0
+    report = (tmp_path / "out/report.md").read_text()
+    assert "the seeds 4 to 6" in report
+    assert "For the others" not in report
+    counters = report.partition("Hint followed")[2]
+    assert "| yes |" in " ".join(counters.split())
