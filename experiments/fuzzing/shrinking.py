@@ -14,6 +14,7 @@ from solvers.modelling.constraints.tables import Listing
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import Condition, Constant, Expression, Junction, Sum
 from solvers.modelling.model import Model
+from solvers.modelling.origins import Origin
 from solvers.modelling.selection import Extreme
 from solvers.modelling.variables import Term
 
@@ -30,6 +31,7 @@ class Draft:
     original: Model
     domains: Mapping[int, Domain]  # of the variables that are left
     constraints: tuple[Expression, ...]
+    origins: tuple[Origin, ...]  # one for each constraint
     objective: Expression | None
     keeps_outputs: bool = True
     keeps_hints: bool = True
@@ -37,7 +39,8 @@ class Draft:
     @classmethod
     def of(cls, model: Model) -> Self:
         domains = {variable.index: variable.values for variable in model.variables}
-        return cls(model, domains, model.constraints, model.objective)
+        origins = tuple(map(model.origin, range(len(model.constraints))))
+        return cls(model, domains, model.constraints, origins, model.objective)
 
     def model(self) -> Model:
         """A new Model of what is left. Raises InputError if that cannot be stated, as when a sum overflows."""
@@ -51,8 +54,8 @@ class Draft:
         # A constraint that has been rewritten is another one, and has no strength.
         asked = self.original.propagation if self.keeps_hints else {}
         strengths = {id(each): asked.get(index) for index, each in enumerate(self.original.constraints)}
-        for constraint in self.constraints:
-            model.add(restated(constraint), propagation=strengths.get(id(constraint)))
+        for constraint, origin in zip(self.constraints, self.origins, strict=True):
+            model.add_from(origin, [restated(constraint)], strengths.get(id(constraint)))
         if self.keeps_outputs and self.original.has_hidden_variables:
             model.output(new[output.index] for output in self.original.outputs if output.index in new)
         if self.keeps_hints:
@@ -99,6 +102,7 @@ class Draft:
             self,
             domains={index: domain for index, domain in self.domains.items() if index not in variables},
             constraints=tuple(constraint for constraint in kept if constraint is not None),
+            origins=tuple(origin for origin, left in zip(self.origins, kept, strict=True) if left is not None),
             objective=objective,
         )
 
@@ -170,7 +174,8 @@ def _without_constraints(draft: Draft, places: Sequence[int]) -> Draft:
     """Variables that this leaves unused go too, or each would multiply the count."""
     gone = set(places)
     kept = [constraint for place, constraint in enumerate(draft.constraints) if place not in gone]
-    fewer = replace(draft, constraints=tuple(kept))
+    origins = [origin for place, origin in enumerate(draft.origins) if place not in gone]
+    fewer = replace(draft, constraints=tuple(kept), origins=tuple(origins))
     return fewer.without(set(fewer.unused()) - set(draft.unused()))
 
 

@@ -62,7 +62,9 @@ class _Writer:
             yield f"{name} = model.int_var({variable.name!a}, {self._domain(variable.values)})"
         for index, constraint in enumerate(model.constraints):
             strength = f", propagation={model.propagation[index]!r}" if index in model.propagation else ""
-            yield f"model.add({self._text(constraint)}{strength})"
+            title = model.origin(index).name
+            named = f", name={title!a}" if title else ""
+            yield f"model.add({self._text(constraint)}{strength}{named})"
         if [output.index for output in model.outputs] != list(range(len(self._names))):
             yield f"model.output({self._list(model.outputs)})"
         for hint in model.hints:

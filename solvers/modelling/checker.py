@@ -1,10 +1,11 @@
 """The solution checker of a Model. It evaluates the constraints as they were stated, and uses nothing of `flatten`."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Self
 
 from solvers.modelling.domain import Domain, Span
-from solvers.modelling.expression import Condition
+from solvers.modelling.expression import Assignment, Condition
 from solvers.modelling.variables import Variable
 
 _FEW = 64  # A domain with at most this many values is filtered value by value. A wider one is halved.
@@ -23,19 +24,24 @@ class Witnessed(tuple[int, ...]):
         return solution
 
 
-def first_broken(variables: Iterable[Variable], constraints: Iterable[Condition], values: Sequence[int]) -> str | None:
-    """The first rule that the values of all the variables break, in words."""
+def outside_domain(variables: Iterable[Variable], values: Sequence[int]) -> str | None:
+    """The first of the values that its variable cannot take, in words."""
     for variable, value in zip(variables, values, strict=True):
         if value not in variable.values:
             return f"{value} is not a value of {variable.name}"
-    for constraint in constraints:
+    return None
+
+
+def first_broken(constraints: Iterable[tuple[int, Condition]], values: Assignment) -> tuple[int, str] | None:
+    """Of these numbered constraints, the number of the first that the values break, and how they break it."""
+    for number, constraint in constraints:
         scope = [values[term.variable.index] + term.offset for term in constraint.terms]
         if not constraint.holds(scope):
             pairs = zip(constraint.terms[:_MOST_SHOWN], scope, strict=False)
             shown = ", ".join(f"{term} = {value}" for term, value in pairs)
             if len(scope) > _MOST_SHOWN:
                 shown += ", ..."
-            return f"{constraint.briefly()} does not allow {shown or 'anything'}"
+            return number, f"{constraint.briefly()} does not allow {shown or 'anything'}"
     return None
 
 
@@ -46,6 +52,7 @@ class Completion:
         self._constraints = list(constraints)
         self._scopes = [{term.variable.index for term in constraint.terms} for constraint in self._constraints]
         self._constraints_on: dict[int, list[int]] = {}
+        self.failures: Counter[int] = Counter()  # the dead ends at each constraint, by its number
         for number, scope in enumerate(self._scopes):
             for index in scope:
                 self._constraints_on.setdefault(index, []).append(number)
@@ -55,7 +62,8 @@ class Completion:
         branches = [(list(domains), set(range(len(self._constraints))))] if all(domains) else []
         while branches:
             domains, stale = branches.pop()
-            if not self._propagate(domains, stale):
+            if (failed := self._propagate(domains, stale)) is not None:
+                self.failures[failed] += 1
                 continue
             undecided = [index for index in self._constraints_on if len(domains[index]) > 1]
             if not undecided:
@@ -66,17 +74,17 @@ class Completion:
                 branches.append((branch, set(self._constraints_on[index])))
         return None
 
-    def _propagate(self, domains: list[Domain], stale: set[int]) -> bool:
-        """Narrow each variable that is the last open one of a constraint. False at a dead end."""
+    def _propagate(self, domains: list[Domain], stale: set[int]) -> int | None:
+        """Narrow each variable that is the last open one of a constraint. Return the number of any that fails."""
         while stale:
             number = stale.pop()
             constraint = self._constraints[number]
             undecided = [index for index in self._scopes[number] if len(domains[index]) > 1]
             values = {index: domains[index].low for index in self._scopes[number]}
             if not undecided and not constraint.value(values):
-                return False
+                return number
             if undecided and not _may_hold(constraint, domains):
-                return False
+                return number
             if len(undecided) == 1:
                 [index] = undecided
                 before = domains[index]
@@ -85,10 +93,10 @@ class Completion:
                 else:
                     _shave(constraint, domains, index)
                 if not domains[index]:
-                    return False
+                    return number
                 if len(domains[index]) < len(before):
                     stale.update(self._constraints_on[index])
-        return True
+        return None
 
 
 def _halves(domain: Domain) -> list[Domain]:

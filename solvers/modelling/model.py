@@ -1,12 +1,13 @@
 """Variables, constraints and an objective, tied to no solver."""
 
+import warnings
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import islice, product
 from typing import Any, ClassVar, NamedTuple, Self, get_args
 
 from solvers.errors import InputError, unknown
 from solvers.modelling import drawing
-from solvers.modelling.checker import Completion, Witnessed, first_broken
+from solvers.modelling.checker import Completion, Witnessed, first_broken, outside_domain
 from solvers.modelling.constraints.linear import Linear
 from solvers.modelling.constraints.permutations import AllDifferent, Circuit, Inverse
 from solvers.modelling.constraints.scheduling import Cumulative, NoOverlap
@@ -16,12 +17,14 @@ from solvers.modelling.domain import Domain
 from solvers.modelling.expression import Condition, Expression, Operand, Relation, as_condition, as_expression
 from solvers.modelling.hints import Order, Propagation, Restart, Schedule, Values
 from solvers.modelling.naming import Naming
+from solvers.modelling.origins import UNKNOWN, Caller, Origin, Origins, authors_frame
 from solvers.modelling.variables import LARGEST_NUMBER, Term, Variable, unnested
 from solvers.problem import Problem, Sense, Solution
 from solvers.validation import as_integers, boolean, integer
 
 # The most variables in one array, and the most values that a variable may have unless they are one range.
 LONGEST_LIST = 1_000_000
+_BOOLEAN = Domain.between(0, 1)
 _LARGEST_BASE = 1000  # of geometric restarts
 
 
@@ -40,15 +43,20 @@ class Model(Problem):
 
     Where a method takes `terms`, or another list of them, each item may be a variable, an expression or a whole number.
     Every method that takes those raises InputError for anything else, and for a variable of another model.
+
+    Every method that adds constraints takes a `name`, by which messages know them. It raises InputError unless that is
+    None or a string that is not empty.
     """
 
     name: ClassVar[str] = "model"
 
     def __init__(self) -> None:
         self._variables: dict[str, Variable] = {}
-        self._arrays: dict[int, drawing.Array] = {}
+        self._arrays: list[drawing.Array] = []
+        self._booleans: set[str] = set()  # the names of the variables that were declared as Booleans
         self._constraints: list[Condition] = []
-        self._names: dict[int, str] = {}
+        self._origins = Origins()
+        self._warned: set[tuple[str, int]] = set()  # the files and lines that gave a pair for values
         self._outputs: list[Variable] | None = None
         self._hints: list[Hint] = []
         self._restart: Restart | None = None
@@ -85,6 +93,15 @@ class Model(Problem):
     def constraints(self) -> tuple[Condition, ...]:
         """The conditions that must hold, in the order they were added."""
         return tuple(self._constraints)
+
+    def origin(self, index: int) -> Origin:
+        """The `name`, `where` and `text` of `constraints[index]`. Raises IndexError if there is no such constraint.
+
+        `where` is a file and line, such as "roster.py:12". It and `name` are None if there is none. `text` is the
+        source of a Python or MiniZinc model, and otherwise the constraint in Python's notation.
+        """
+        origin = self._origins.resolved(index)
+        return origin if origin.text else origin._replace(text=self._constraints[index].briefly())
 
     @property
     def outputs(self) -> tuple[Variable, ...]:
@@ -127,8 +144,9 @@ class Model(Problem):
         """Declare and return a variable called `name`, which takes one of `values`: a range, or a list.
 
         Raises InputError if the name is taken, if a value is not a whole number within 2**31 - 1 of zero, or if there
-        are over a million values that are not one range.
+        are over a million values that are not one range. Warns of a pair such as (0, 5), which is two values.
         """
+        self._warn_of_pair(values)
         return self._declare(name, _domain(name, values))
 
     def bool_var(self, name: str) -> Variable:
@@ -136,7 +154,9 @@ class Model(Problem):
 
         Raises InputError if `name` is taken.
         """
-        return self.int_var(name, range(2))
+        variable = self.int_var(name, _BOOLEAN)
+        self._booleans.add(name)
+        return variable
 
     def int_vars(self, name: str, shape: int | Sequence[int], values: Iterable[int]) -> list[Any]:
         """Declare and return a list of variables, called name[0] and so on, which each take one of `values`.
@@ -146,18 +166,34 @@ class Model(Problem):
         """
         sides = shape if isinstance(shape, tuple | list) and shape else [shape]
         lengths = tuple(integer(side, f"the shape of {name!r}", 0, LONGEST_LIST) for side in sides)
+        self._warn_of_pair(values)
         domain = _domain(name, values)
         places = list(islice(product(*map(range, lengths)), LONGEST_LIST + 1))
         if len(places) > LONGEST_LIST:
             raise InputError(f"{name!r} has more than {LONGEST_LIST:,} variables, the limit for an array")
         variables = [self._declare(name + "".join(f"[{index}]" for index in place), domain) for place in places]
-        if variables:
-            self._arrays[variables[0].index] = drawing.Array(name, lengths)
+        self._arrays.append(drawing.Array(name, lengths))
         return drawing.nested(variables, lengths)
 
     def bool_vars(self, name: str, shape: int | Sequence[int]) -> list[Any]:
         """Declare and return a list of variables that are 0 or 1. `name`, `shape` and errors are as for `int_vars`."""
-        return self.int_vars(name, shape, range(2))
+        variables = self.int_vars(name, shape, range(2))
+        self._booleans.update(variable.name for variable in unnested(variables))
+        return variables
+
+    def _warn_of_pair(self, values: Iterable[int]) -> None:
+        """Other libraries take a pair for the least value and the greatest."""
+        if not isinstance(values, tuple) or len(values) != 2 or not (pair := as_integers(values)):
+            return
+        low, high = pair
+        frame = authors_frame()
+        if high - low < 2 or frame is None:
+            return
+        place = frame.f_code.co_filename, frame.f_lineno
+        if place not in self._warned:
+            self._warned.add(place)
+            advice = f"write range({low}, {high + 1}) for all from {low} to {high}, or [{low}, {high}] for those two"
+            warnings.warn(f"({low}, {high}) means only the two values {low} and {high}: {advice}", stacklevel=3)
 
     def _declare(self, name: str, domain: Domain) -> Variable:
         if name in self._variables:
@@ -178,19 +214,30 @@ class Model(Problem):
         `propagation` suggests how hard to prune with them: "value", "bounds" or "domain". That changes no answer.
         Raises InputError for what is not a condition, such as `x + y` or a plain True. Then none of them is added.
         """
-        # A bool is refused here. It is in the signature since a type checker thinks that `sum(terms) == 3` may be one.
+        if name is not None and not (isinstance(name, str) and name.strip()):
+            raise InputError(f"a constraint's name must be a string that is not empty, not {name!r}")
+        origin: Origin | Caller = UNKNOWN
+        if frame := authors_frame():
+            origin = Caller(name, frame.f_code, frame.f_lasti)
+        elif name:
+            origin = Origin(name)
+        self.add_from(origin, conditions, propagation)
+
+    def add_from(
+        self, origin: Origin | Caller, conditions: Iterable[Any], propagation: Propagation | None = None
+    ) -> None:
+        """As `add`, for code that knows where the `conditions` were stated, such as the reader of a file."""
+        # A bool is refused here. It is in `add`'s signature since a type checker thinks `sum(terms) == 3` may be one.
         checked = [as_condition(condition) for condition in unnested(conditions)]
         for condition in checked:
             self._require_own(condition)
-        if name is not None:
-            for index, _ in enumerate(checked, len(self._constraints)):
-                self._names[index] = name
         if propagation is not None:
             if propagation not in get_args(Propagation):
                 raise unknown("propagation strength", propagation, get_args(Propagation))
             for index, _ in enumerate(checked, len(self._constraints)):
                 self._propagation[index] = propagation
         self._constraints += checked
+        self._origins += [origin] * len(checked)
 
     def break_symmetry(
         self, *conditions: Expression | bool | Iterable[Expression | bool], name: str | None = None
@@ -368,15 +415,40 @@ class Model(Problem):
             each = "variable" if self._outputs is None else "output"
             return f"a solution is a list of {len(outputs)} whole numbers, one for each {each}"
         if self._outputs is None:
-            return first_broken(outputs, self._constraints, values)
+            return outside_domain(outputs, values) or self._first_broken(values)
         if isinstance(solution, Witnessed):
             assignment = as_integers(solution.assignment) or ()
             if len(assignment) != len(self._variables) or Witnessed.of(outputs, assignment) != values:
                 return f"it must come from {len(self._variables)} whole numbers, one for each variable"
-            return first_broken(self.variables, self._constraints, assignment)
-        if self._completed(values) is None:
-            return first_broken(outputs, [], values) or "no values of the other variables meet the constraints with it"
+            return outside_domain(self.variables, assignment) or self._first_broken(assignment)
+        return outside_domain(outputs, values) or self._why_incomplete(values)
+
+    def _first_broken(self, assignment: Sequence[int]) -> str | None:
+        """The first constraint that these values of all the variables break, in words."""
+        if broken := first_broken(enumerate(self._constraints), assignment):
+            index, how = broken
+            return self.origin(index).before(how)
         return None
+
+    def _why_incomplete(self, outputs: Sequence[int]) -> str | None:
+        """Why no values of the other variables make a solution with these `outputs`; or None if some do."""
+        completion = Completion(self._constraints)
+        if completion.find(self._domains_given(outputs)) is not None:
+            return None
+        known = {variable.index: value for variable, value in zip(self.outputs, outputs, strict=True)}
+        decided = (
+            (index, constraint)
+            for index, constraint in enumerate(self._constraints)
+            if all(term.variable.index in known for term in constraint.terms)
+        )
+        if broken := first_broken(decided, known):
+            index, how = broken
+            return self.origin(index).before(how)
+        reason = "no values of the other variables meet the constraints with it"
+        if not completion.failures:  # a domain is empty
+            return reason
+        [(index, _)] = completion.failures.most_common(1)
+        return f"{reason}; they fail most often at {self.origin(index).before(self._constraints[index].briefly())}"
 
     def objective_of(self, solution: Solution) -> int | None:
         """The objective's value at `solution`, or None if there is no objective or it is undefined there.
@@ -399,10 +471,13 @@ class Model(Problem):
 
     def _completed(self, outputs: Sequence[int], *also: Condition) -> tuple[int, ...] | None:
         """Values of all the variables that agree with `outputs`, and meet the constraints and `also`; or None."""
+        return Completion([*self._constraints, *also]).find(self._domains_given(outputs))
+
+    def _domains_given(self, outputs: Sequence[int]) -> list[Domain]:
         domains = [variable.values for variable in self.variables]
         for variable, value in zip(self.outputs, outputs, strict=True):
             domains[variable.index] = domains[variable.index].within(value, value)
-        return Completion([*self._constraints, *also]).find(domains)
+        return domains
 
     def to_model(self) -> "Model":
         return self
@@ -439,6 +514,19 @@ class Model(Problem):
         if self._goal:
             model.minimize(x)
         return model
+
+    def values_of(self, solution: Solution) -> dict[str, Any]:
+        """The outputs by name, with each array as nested lists. A cell of one that is not an output has None."""
+        return drawing.by_name(self._groups(solution))
+
+    def _groups(self, solution: Solution) -> drawing.Groups:
+        pairs = zip(self.outputs, solution, strict=True)
+        values = {variable.name: self.as_declared(variable, value) for variable, value in pairs}
+        return drawing.grouped(values, self._arrays)
+
+    def as_declared(self, variable: Variable, value: int) -> Any:
+        """A variable's value in the type that it was declared with, such as True for 1."""
+        return bool(value) if variable.name in self._booleans else value
 
     def draw(self, solution: Solution) -> str:
         """The `solution` as text, with each output's name, and each array as a list or a grid."""

@@ -1,6 +1,8 @@
 """The text of a DIMACS CNF file, checked against its header."""
 
 import re
+from array import array
+from collections.abc import MutableSequence
 from dataclasses import dataclass, field
 
 from solvers.errors import InputError
@@ -51,6 +53,7 @@ class Formula:
 
     variables: int = 0
     clauses: list[tuple[int, ...]] = field(default_factory=list)
+    lines: MutableSequence[int] = field(default_factory=lambda: array("I"))  # on which each clause starts
     shown: list[int] | None = None  # the projection, if there is one
     sense: Sense | None = None
     constant: int = 0  # the objective is this, plus the weight of each of these literals that is true
@@ -135,6 +138,8 @@ class _Parser:
         self._require_declared(literals)
         clauses = self.formula.clauses
         for literal in literals:
+            if not self._open:
+                self.formula.lines.append(self.line)
             if literal:
                 self._open.append(literal)
             else:

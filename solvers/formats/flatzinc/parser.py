@@ -14,6 +14,8 @@ from solvers.problem import Sense
 _BOOLEAN = Domain.between(0, 1)
 GOAL = re.compile(r"\b(minimize|maximize)\b")
 _PREDICATE = re.compile(r"predicate\s+\w+\s*\([^()]*\)\s*")
+_REMARK = re.compile(rb'(mzn_\w+)\s*\(\s*"([^"\\]*(?:\\.[^"\\]*)*)"')
+_ESCAPE = re.compile(r"\\(.)")
 
 
 class Output(NamedTuple):
@@ -23,6 +25,7 @@ class Output(NamedTuple):
     shape: tuple[int, ...]  # empty for a variable
     entries: list[Unknown | int]
     line: int
+    is_boolean: bool = False
 
 
 class Goal(NamedTuple):
@@ -53,7 +56,7 @@ class _Type(NamedTuple):
 
 def parse(data: bytes) -> Document:
     """Raises LineError."""
-    parser = _Parser()
+    parser = _Parser(data)
     line = 1
     for item in items(data):
         line = item.line
@@ -67,7 +70,8 @@ def parse(data: bytes) -> Document:
 
 
 class _Parser:
-    def __init__(self) -> None:
+    def __init__(self, data: bytes) -> None:
+        self._data = data
         self.document = Document()
         self.has_ended = False
         self._names: dict[str, Any] = {"false": 0, "true": 1}
@@ -77,7 +81,7 @@ class _Parser:
             raise InputError("nothing may follow the solve item")
         tokens = Tokens(item, self._names)
         if tokens.accept("constraint"):
-            self._constraint(tokens)
+            self._constraint(tokens, item)
         elif tokens.accept("solve"):
             self._solve(tokens, item)
         elif tokens.accept("predicate"):
@@ -88,12 +92,25 @@ class _Parser:
             self._declaration(tokens)
         tokens.expect(END)
 
-    def _constraint(self, tokens: Tokens) -> None:
+    def _constraint(self, tokens: Tokens, item: Item) -> None:
         name = tokens.name()
         tokens.expect("(")
         arguments = tokens.values(")")
         annotations = tuple([annotation.name for annotation in tokens.annotations()])
-        self.document.constraints.append(Call(name, arguments, tokens.line, annotations))
+        call = Call(name, arguments, tokens.line, annotations)
+        if "mzn_" in item.text:
+            remarks = self._remarks_in(item)
+            title = remarks.get("mzn_expression_name") or remarks.get("mzn_constraint_name")
+            call = call._replace(title=title or None, path=remarks.get("mzn_path", ""))
+        self.document.constraints.append(call)
+
+    def _remarks_in(self, item: Item) -> dict[str, str]:
+        """The string in each of MiniZinc's own annotations. The item's text has them blanked."""
+        remarks = {}
+        for name, string in _REMARK.findall(self._data, item.start, item.start + len(item.text)):
+            text = string.decode(errors="replace")
+            remarks[name.decode()] = _ESCAPE.sub(lambda escape: " " if escape[1] in "nt" else escape[1], text)
+        return remarks
 
     def _solve(self, tokens: Tokens, item: Item) -> None:
         self.has_ended = True
@@ -136,7 +153,8 @@ class _Parser:
 
         for annotation in annotations:
             if annotation.name in ("output_var", "output_array") and declared.kind != "set":
-                self.document.outputs.append(_output(name, value, annotation))
+                output = _output(name, value, annotation)
+                self.document.outputs.append(output._replace(is_boolean=declared.kind == "bool"))
 
     def _new(self, name: str, declared: _Type, line: int) -> Unknown:
         self.document.unknowns.append(Unknown(name, line, declared.domain, declared.kind == "bool"))

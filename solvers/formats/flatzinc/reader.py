@@ -1,7 +1,7 @@
 """From a FlatZinc file to a Model, whose solutions are the distinct assignments of the file's outputs."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -16,12 +16,13 @@ from solvers.formats.flatzinc.hints import add_hints, propagation_in
 from solvers.formats.flatzinc.json_form import as_lines
 from solvers.formats.flatzinc.parser import Document, parse
 from solvers.formats.flatzinc.signatures import Checked, Conditions, checked
-from solvers.formats.flatzinc.syntax import LineError, Unknown
+from solvers.formats.flatzinc.syntax import Call, LineError, Unknown
 from solvers.formats.instance import ReadModel, Source, no_collection
 from solvers.modelling import drawing
-from solvers.modelling.checker import first_broken
+from solvers.modelling.checker import outside_domain
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import Expression
+from solvers.modelling.origins import Origin
 from solvers.modelling.variables import Variable
 from solvers.problem import Solution
 from solvers.unread import Printed
@@ -37,6 +38,7 @@ class FlatZincModel(ReadModel):
     def __init__(self, source: Source | None = None) -> None:
         super().__init__(source)
         self.printed: list[tuple[drawing.Array, int]] = []  # each with its number of values; a variable has no shape
+        self.boolean_outputs: set[str] = set()  # by the names that are printed
         self.goal_offsets: tuple[int, int] | None = None  # where the file states its objective
         self.objective_name: str | None = None  # of the variable that is its objective
 
@@ -73,7 +75,7 @@ class FlatZincModel(ReadModel):
         if not isinstance(solution, Printed) or len(solution) != len(self.outputs):
             return super().violation(solution)
         if self.hidden:
-            return first_broken(self.outputs, [], solution)
+            return outside_domain(self.outputs, solution)
         values = tuple(solution)
         if reason := super().violation(values):
             return reason
@@ -86,16 +88,18 @@ class FlatZincModel(ReadModel):
             return solution.objective if isinstance(solution.objective, int) else None
         return super().objective_of(solution)
 
-    def draw(self, solution: Solution) -> str:
+    def _groups(self, solution: Solution) -> drawing.Groups:
         values = iter(solution)
-        parts = []
+        groups = []
         for array, size in self.printed:
             own = list(islice(values, size))
-            if array.shape and own:
-                parts.append(drawing.draw_array(array, own))
-            else:
-                parts.append(f"{array.name} = {own[0] if own else own}")
-        return drawing.joined(parts)
+            if array.name in self.boolean_outputs:
+                own = list(map(bool, own))
+            groups.append((array, own))
+        return groups
+
+    def draw(self, solution: Solution) -> str:
+        return drawing.draw_groups(self._groups(solution))
 
 
 def read_model(path: Path) -> FlatZincModel:
@@ -103,7 +107,7 @@ def read_model(path: Path) -> FlatZincModel:
     if _is_json(path, data):
         return _model_of_json(data, path)
     try:
-        return model_of(data, _for_programs(data))
+        return model_of(data, _for_programs(data), lambda line: f"{path}:{line}")
     except LineError as error:
         raise error.kind(f"{path}:{error.line}: {error}") from None
 
@@ -130,7 +134,7 @@ def _model_of_json(data: bytes, path: Path) -> FlatZincModel:
     lines = as_lines(data, str(path))
     text = "".join(f"{line.text}\n" for line in lines).encode()
     try:
-        return model_of(text, _for_programs(text))
+        return model_of(text, _for_programs(text), lambda line: f"{path}: {lines[line - 1].place}")
     except LineError as error:
         raise error.kind(f"{path}: {lines[error.line - 1].place}: {error}") from None
 
@@ -142,15 +146,17 @@ def _for_programs(text: bytes) -> Source | None:
     return Source("flatzinc", text)
 
 
-def model_of(data: bytes, source: Source | None = None) -> FlatZincModel:
-    """Raises LineError."""
+def model_of(
+    data: bytes, source: Source | None = None, place_of: Callable[[int], str] = "line {}".format
+) -> FlatZincModel:
+    """`place_of` says how a message names a line. Raises LineError."""
     model = FlatZincModel(source)
     with no_collection():
-        state(parse(data), model)
+        state(parse(data), model, lambda call: Origin(call.title, place_of(call.line)))
     return model
 
 
-def state(document: Document, model: FlatZincModel) -> None:
+def state(document: Document, model: FlatZincModel, origin_of: Callable[[Call], Origin]) -> None:
     """Add all that the document says to an empty model. Raises LineError."""
     with no_collection():
         constraints = list(_checked(document))
@@ -159,7 +165,7 @@ def state(document: Document, model: FlatZincModel) -> None:
         conditions = Conditions(variables)
         for call, constraint in zip(document.constraints, constraints, strict=True):
             try:
-                model.add(conditions.of(constraint), propagation=propagation_in(call.annotations, model))
+                model.add_from(origin_of(call), [conditions.of(constraint)], propagation_in(call.annotations, model))
             except InputError as error:
                 raise LineError(call.line, f"{call.name}: {error}") from None
             if call.name in DECOMPOSED:
@@ -206,6 +212,8 @@ def _add_outputs(model: FlatZincModel, document: Document, variables: dict[Unkno
     shown: list[Expression] = []
     for output in document.outputs:
         model.printed.append((drawing.Array(output.name, output.shape), len(output.entries)))
+        if output.is_boolean:
+            model.boolean_outputs.add(output.name)
         for entry in output.entries:
             if isinstance(entry, int) and entry not in fixed:
                 try:

@@ -41,6 +41,8 @@ class Call(NamedTuple):
     arguments: list[Any]
     line: int
     annotations: tuple[str, ...] = ()  # the names of a constraint's
+    title: str | None = None  # the name that a MiniZinc model gave the constraint
+    path: str = ""  # the places in that model which led to it, if MiniZinc was asked to keep them
 
 
 class Item(NamedTuple):

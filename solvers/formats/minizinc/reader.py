@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from subprocess import TimeoutExpired
 from typing import Any
@@ -18,7 +19,9 @@ from solvers.formats.minizinc import outputs
 from solvers.formats.minizinc.checking import STANDARD_LIBRARY, accepts
 from solvers.formats.minizinc.compiler import OUR_LIBRARY, PROGRAM, Compiler, compiler_for, files_of, version
 from solvers.formats.minizinc.outputs import Declared, Number, Shape, identifier
+from solvers.formats.minizinc.places import Places, matched
 from solvers.modelling import drawing
+from solvers.modelling.origins import Origin
 from solvers.problem import Solution
 from solvers.unread import OBJECTIVE, Printed
 
@@ -29,6 +32,9 @@ _KEPT_WHOLE = re.compile(
     r"|regular(_regexp|_set)?|table"
 )
 _ENUM = re.compile(r"^cpbench-enum (\d+) (.*)$", re.MULTILINE)
+# Finding the constraints' lines must not hold up the news of a wrong answer. Past these limits, only the file is named.
+_MOST_PLACED = 20_000  # constraints
+_SECONDS_TO_PLACE = 10
 
 
 class MiniZincModel(FlatZincModel):
@@ -42,6 +48,7 @@ class MiniZincModel(FlatZincModel):
     def __init__(self, files: Sequence[Path]) -> None:
         super().__init__()
         self.files = tuple(files)
+        self.shown_as = files[0]  # the model's path as the user gave it
         self.shapes: dict[str, Shape] = {}
         self.included: list[Path] = []  # the user's further files
         self.marked: list[str] = []  # the variables and numbers that the FlatZinc itself marks as outputs
@@ -50,6 +57,21 @@ class MiniZincModel(FlatZincModel):
     def compiler(self) -> str:
         """Such as MiniZinc 2.6.4."""
         return f"MiniZinc {version()}"
+
+    def origin(self, index: int) -> Origin:
+        """The first call compiles the model again, to find the lines."""
+        stated = super().origin(index)
+        placed = self._placed.get(index % len(self._constraints), stated)
+        return placed._replace(name=stated.name)
+
+    @cached_property
+    def _placed(self) -> dict[int, Origin]:
+        if len(self._constraints) <= _MOST_PLACED:
+            with suppress(InputError, TimeoutExpired):
+                again = _read(self.files, self.shown_as, keeps_paths=True)
+                again._placed = {}  # It has its lines already.
+                return matched(self, again)
+        return {}
 
     def solution_from(self, printed: Mapping[str, Any]) -> Printed:
         """From the object that `minizinc --output-mode json --output-objective` prints. Raises BadAnswer."""
@@ -73,6 +95,10 @@ class MiniZincModel(FlatZincModel):
                 if self.is_accepted(solution, solution.objective):
                     return None
         return reason
+
+    def values_of(self, solution: Solution) -> dict[str, Any]:
+        values = iter(solution)
+        return {name.strip("'"): shape.value(values) for name, shape in self.shapes.items()}
 
     def draw(self, solution: Solution) -> str:
         values = iter(solution)
@@ -113,17 +139,22 @@ class MiniZincModel(FlatZincModel):
 
 def read_model(path: Path, data: Path | None = None) -> MiniZincModel:
     """Compile a model with its data. Raises InputError, with the compiler's first error if it has one."""
-    files = files_of(path, data)
+    return _read(files_of(path, data), path)
+
+
+def _read(files: Sequence[Path], path: Path, keeps_paths: bool = False) -> MiniZincModel:
     model = MiniZincModel([file.absolute() for file in files])
+    model.shown_as = path
     with compiler_for(files) as compiler:
         declared, model.included, used = _interface(compiler, path)
-        flatzinc, enums = _compiled(compiler, declared)
+        flatzinc, enums = _compiled(compiler, declared, keeps_paths)
+        places = Places({compiler.inputs()[0]: str(path)} | {str(file): str(file) for file in model.included})
     model.losses += [f"MiniZinc decomposed {name}" for name in used if not _KEPT_WHOLE.fullmatch(name)]
     try:
         with no_collection():
             document = parse(flatzinc)
             _take_outputs(document, declared, enums, model)
-            state(document, model)
+            state(document, model, places.origin_of)
     except LineError as error:
         raise Unreadable(f"{path}: in line {error.line} of its FlatZinc, {error}") from None
     return model
@@ -143,7 +174,9 @@ def _interface(compiler: Compiler, path: Path) -> tuple[dict[str, Declared], lis
         raise InputError(f"{path}: {PROGRAM} did not describe the model's outputs") from None
 
 
-def _compiled(compiler: Compiler, declared: Mapping[str, Declared]) -> tuple[bytes, dict[str, Number]]:
+def _compiled(
+    compiler: Compiler, declared: Mapping[str, Declared], keeps_paths: bool
+) -> tuple[bytes, dict[str, Number]]:
     """The FlatZinc, and the members of each enum that an output uses."""
     items = []
     for place, (name, kind) in enumerate(declared.items()):
@@ -159,8 +192,12 @@ def _compiled(compiler: Compiler, declared: Mapping[str, Declared]) -> tuple[byt
         members = f'"[" ++ {names} ++ "," ++ showJSON([cpbench_member | {each}]) ++ "]"'
         items.append(f'constraint trace("\\ncpbench-enum {place} " ++ {members} ++ "\\n");\n')
     target = compiler.folder / "model.fzn"
-    flags = ("--compile", "--no-output-ozn", "--fzn", str(target))
-    traced = compiler.run(*OUR_LIBRARY, *flags, compiler.addition("".join(items))).stderr
+    flags = ["--compile", "--no-output-ozn", "--fzn", str(target)]
+    timeout = None
+    if keeps_paths:
+        flags.append("--keep-paths")
+        timeout = _SECONDS_TO_PLACE
+    traced = compiler.run(*OUR_LIBRARY, *flags, compiler.addition("".join(items)), timeout=timeout).stderr
     members_of = {enums[int(place)]: Number.of_enum(*json.loads(members)) for place, members in _ENUM.findall(traced)}
     return read_bytes(target), members_of
 

@@ -112,6 +112,11 @@ class Node:
             raise InputError(f"{name}={quoted(value)} is not supported in <{self.tag}>, only {', '.join(among)}")
         return value
 
+    @property
+    def title(self) -> str | None:
+        """Its id, or else its note."""
+        return self._element.get("id", "").strip() or self._element.get("note", "").strip() or None
+
     def flag(self, name: str, default: bool = False) -> bool:
         return self.attribute(name, str(default).lower(), ["true", "false"]) == "true"
 

@@ -15,6 +15,7 @@ from solvers.formats.xcsp3.parts import Parts
 from solvers.formats.xcsp3.variables import Names, Xcsp3Model
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import Expression, Sum
+from solvers.modelling.origins import Origin
 from solvers.modelling.selection import Maximum, Minimum
 
 _OBJECTIVES = ["expression", "sum", "product", "minimum", "maximum", "nValues", "lex"]
@@ -26,14 +27,15 @@ def read_model(path: Path) -> Xcsp3Model:
     document = Document()
     try:
         with no_collection():
-            return _Reader(Xcsp3Model(Source("xcsp3", data))).instance(document.parse(data))
+            return _Reader(Xcsp3Model(Source("xcsp3", data)), path).instance(document.parse(data))
     except InputError as error:
         raise InputError(f"{path}:{document.line}: {error}") from None
 
 
 class _Reader:
-    def __init__(self, model: Xcsp3Model) -> None:
+    def __init__(self, model: Xcsp3Model, path: Path) -> None:
         self._model = model
+        self._path = path
         self._names = Names(model)
         self._objective: tuple[str, Expression] | None = None
         self._decisions: list[str] = []
@@ -84,26 +86,29 @@ class _Reader:
 
     # Constraints
 
-    def _constraints(self, parent: Node, depth: int = 0) -> None:
+    def _constraints(self, parent: Node, depth: int = 0, block_name: str | None = None) -> None:
+        """A constraint with no name of its own has that of the nearest block around it."""
         if depth > DEEPEST_NESTING:
             raise InputError(f"blocks are nested more than {DEEPEST_NESTING} deep, the limit")
         for node in parent.each_child():
+            name = node.title or block_name
             if node.tag == "block":
-                self._constraints(node, depth + 1)
+                self._constraints(node, depth + 1, name)
             elif node.tag == "group":
-                self._group(node)
+                self._group(node, name)
             elif node.tag == "slide":
-                self._slide(node)
+                self._slide(node, name)
             else:
                 _require_known(node)
-                self._post(node, None)
+                self._post(node, None, name, node.line)
 
-    def _post(self, node: Node, arguments: Sequence[str] | None) -> None:
-        self._model.adopt_constraints(CONSTRAINTS[node.tag](Parts(node, self._names, arguments)))
+    def _post(self, node: Node, arguments: Sequence[str] | None, name: str | None, line: int) -> None:
+        origin = Origin(name, f"{self._path}:{line}")
+        self._model.adopt_constraints(origin, CONSTRAINTS[node.tag](Parts(node, self._names, arguments)))
         if node.tag in DECOMPOSED:
             self._model.note_decomposed(node.tag)
 
-    def _group(self, group: Node) -> None:
+    def _group(self, group: Node, name: str | None) -> None:
         if len(group.content) < 2:
             raise InputError("<group> needs a constraint, and then <args>")
         children = group.walk()
@@ -116,18 +121,18 @@ class _Reader:
             arguments = self._names.spelled_out(node.text)
             if len(arguments) < numbered or (len(arguments) > numbered and not takes_more):
                 raise InputError(f"<args> has {len(arguments)} items, but its constraint takes {numbered}")
-            self._post(template, arguments)
+            self._post(template, arguments, node.title or template.title or name, node.line)
             node.finish()
         template.finish()
 
-    def _slide(self, slide: Node) -> None:
+    def _slide(self, slide: Node, name: str | None) -> None:
         if len(slide.children) < 2:
             raise InputError("<slide> needs a <list>, and then a constraint")
         *lists, template = slide.children
         _require_known(template)
         arguments = None
         for arguments in self._windows(slide, lists, template.parameters[0]):
-            self._post(template, arguments)
+            self._post(template, arguments, template.title or name, slide.line)
         if arguments is None:  # the list is shorter than one window
             template.excuse()
 

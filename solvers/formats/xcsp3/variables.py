@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from math import prod
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from solvers.formats.xcsp3.words import quoted
 from solvers.modelling import drawing
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import Condition, Constant, Expression
+from solvers.modelling.origins import Origin
 from solvers.modelling.variables import Variable
 from solvers.problem import Solution
 
@@ -31,25 +33,28 @@ class Xcsp3Model(ReadModel):
         self.symbolic: set[str] = set()  # the names of the variables whose values are symbols
         self.has_lex_objective = False
 
-    def adopt(self, variables: Sequence[Variable], whole_array: str | None = None) -> None:
-        """Declare variables that are in use already. Only then is it known which of the file's are wanted."""
-        if whole_array and variables:
-            self._arrays[len(self._variables)] = drawing.Array(whole_array, self.shapes[whole_array])
+    def adopt(self, name: str, variables: Sequence[Variable]) -> None:
+        """Declare what is in use of one variable or array. Only then is it known which of the file's are wanted."""
+        if name in self.shapes and variables:
+            self._arrays.append(drawing.Array(name, self.shapes[name]))
         for variable in variables:
             variable.index = len(self._variables)
             self._variables[variable.name] = variable
 
-    def adopt_constraints(self, constraints: Iterable[Condition]) -> None:
-        """As `add`, without its walk to see that the variables are this model's."""
+    def adopt_constraints(self, origin: Origin, constraints: Iterable[Condition]) -> None:
+        """As `add_from`, without its walk to see that the variables are this model's."""
         self._constraints += constraints
+        self._origins += [origin] * (len(self._constraints) - len(self._origins))
+
+    @cached_property
+    def _symbol_of(self) -> dict[int, str]:
+        return {number: symbol for symbol, number in self.symbols.items()}
+
+    def as_declared(self, variable: Variable, value: int) -> Any:
+        return self._symbol_of.get(value, value) if variable.name in self.symbolic else value
 
     def draw(self, solution: Solution) -> str:
-        names = {number: symbol for symbol, number in self.symbols.items()}
-        shown: list[Any] = [
-            names.get(value, value) if variable.name in self.symbolic else value
-            for variable, value in zip(self.outputs, solution, strict=True)
-        ]
-        return super().draw(tuple(shown))
+        return drawing.draw_groups(self._groups(solution))
 
 
 class Declaration(NamedTuple):
@@ -189,8 +194,7 @@ class Names:
         holders = []
         for name, variables in members.items():
             cells = prod(self.model.shapes.get(name, ()))
-            is_whole_array = name in self.model.shapes and len(variables) == cells
-            self.model.adopt(sorted(variables, key=_place), name if is_whole_array else None)
+            self.model.adopt(name, sorted(variables, key=_place))
             declaration = self._declared[name]
             defined = len(declaration.special) if declaration.others is None else cells
             if len(variables) < defined:

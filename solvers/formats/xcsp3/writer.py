@@ -42,6 +42,7 @@ def _with_total_objective(model: Model) -> Model:
     assert model.objective is not None and model.sense
     total = copy(model)
     vars(total).update(_variables=dict(model._variables), _constraints=list(model.constraints))
+    total._origins = copy(model._origins)
     name = "defined"
     while name in model._variables:
         name += "_"
