@@ -8,7 +8,7 @@ from typing import cast
 import solvers.modelling as stated
 from solvers.flat import constraints as flat
 from solvers.flat.builder import Builder, Impossible
-from solvers.flat.model import Form
+from solvers.flat.model import FALSE, TRUE, Form, Literal
 from solvers.modelling.constraints.base import Global
 from solvers.modelling.constraints.scheduling import in_parts
 from solvers.modelling.constraints.tables import Listing
@@ -69,15 +69,49 @@ def _translated(builder: Builder, constraint: Global, operands: Sequence[Form]) 
             transitions = tuple((state, value, following) for (state, value), following in moves.items())
             return flat.Regular(_apart(builder, operands), transitions, tuple(accepting))
         case stated.NoOverlap():
-            starts, durations = map(tuple, in_parts(_apart(builder, operands), 2))
+            tasks, flags = constraint.split(operands)
+            begins, lengths = in_parts(tasks, 2)
+            starts, durations = map(
+                tuple, in_parts(_apart(builder, [*begins, *_if_present(builder, lengths, flags)]), 2)
+            )
             _require_not_negative(builder, durations)
             return flat.NoOverlap(starts, durations)
         case stated.Cumulative():
-            *tasks, capacity = _apart(builder, operands)
-            starts, durations, demands = map(tuple, in_parts(tasks, 3))
-            _require_not_negative(builder, [*durations, *demands, capacity])
-            return flat.Cumulative(starts, durations, demands, capacity)
+            return _cumulative(builder, *constraint.split(operands))
     return None
+
+
+def _cumulative(builder: Builder, operands: Sequence[Form], flags: Sequence[Form]) -> flat.Cumulative:
+    begins, lengths, heights = in_parts(operands[:-1], 3)
+    lengths = _if_present(builder, lengths, flags)
+    if any(builder.span(height)[0] < 0 for height in heights):  # an absent task's demand may be negative
+        heights = _if_present(builder, heights, flags)
+    *tasks, capacity = _apart(builder, [*begins, *lengths, *heights, operands[-1]])
+    starts, durations, demands = map(tuple, in_parts(tasks, 3))
+    _require_not_negative(builder, [*durations, *demands, capacity])
+    return flat.Cumulative(starts, durations, demands, capacity)
+
+
+def _if_present(builder: Builder, amounts: Sequence[Form], flags: Sequence[Form]) -> Sequence[Form]:
+    """The amounts, with 0 for each task that is absent. A task that takes no time is in nobody's way."""
+    if not flags:
+        return amounts
+    pairs = zip(amounts, flags, strict=True)
+    return [_either(builder, builder.linear(flag - 1, "=="), amount, 0) for amount, flag in pairs]
+
+
+def _either(builder: Builder, condition: Literal, form: Form, otherwise: int) -> Form:
+    """What equals the form if the condition holds, and the number if not."""
+    condition = builder.settled(condition)
+    if condition == TRUE:
+        return form
+    if condition == FALSE:
+        return Form({}, otherwise)
+    values = Domain.covering([*builder.values_of(form).intervals, (otherwise, otherwise)])
+    chosen = Form.of(builder.new_variable(values))
+    builder.require_linear_if(condition, chosen - form, "==")
+    builder.require_linear_if(~condition, chosen - otherwise, "==")
+    return chosen
 
 
 def _apart(builder: Builder, operands: Sequence[Form]) -> tuple[int, ...]:

@@ -4,9 +4,10 @@ A class takes the same arguments as the method of Model that adds it. Where that
 variable, an expression or a whole number, and anything else raises InputError.
 """
 
+from solvers.modelling.constraints.cardinality import GlobalCardinality
 from solvers.modelling.constraints.linear import Linear
 from solvers.modelling.constraints.permutations import AllDifferent, Circuit, Inverse
-from solvers.modelling.constraints.scheduling import Cumulative, NoOverlap
+from solvers.modelling.constraints.scheduling import Cumulative, NoOverlap, NoOverlap2D
 from solvers.modelling.constraints.sequences import LexLess, Regular
 from solvers.modelling.constraints.tables import ForbiddenTable, Table
 
@@ -15,10 +16,12 @@ __all__ = [
     "Circuit",
     "Cumulative",
     "ForbiddenTable",
+    "GlobalCardinality",
     "Inverse",
     "LexLess",
     "Linear",
     "NoOverlap",
+    "NoOverlap2D",
     "Regular",
     "Table",
 ]

@@ -8,9 +8,10 @@ from typing import Any, ClassVar, NamedTuple, Self, get_args
 from solvers.errors import InputError, unknown
 from solvers.modelling import drawing
 from solvers.modelling.checker import Completion, Witnessed, first_broken, outside_domain
+from solvers.modelling.constraints.cardinality import Count, GlobalCardinality
 from solvers.modelling.constraints.linear import Linear
 from solvers.modelling.constraints.permutations import AllDifferent, Circuit, Inverse
-from solvers.modelling.constraints.scheduling import Cumulative, NoOverlap
+from solvers.modelling.constraints.scheduling import Cumulative, NoOverlap, NoOverlap2D
 from solvers.modelling.constraints.sequences import LexLess, Regular, Transitions
 from solvers.modelling.constraints.tables import ForbiddenTable, Table
 from solvers.modelling.domain import Domain
@@ -311,12 +312,30 @@ class Model(Problem):
         """
         self.add(Regular(terms, transitions, start, accepting), name=name)
 
-    def no_overlap(self, starts: Iterable[Operand], durations: Iterable[Operand], *, name: str | None = None) -> None:
+    def global_cardinality(
+        self, terms: Iterable[Operand], counts: Mapping[int, Count], *, name: str | None = None
+    ) -> None:
+        """Require that each value in `counts` is taken by that many of the `terms`. They may take other values too.
+
+        A count is a number, an expression, or a range of numbers. Raises InputError unless `counts` is a dict whose
+        keys are whole numbers.
+        """
+        self.add(GlobalCardinality(terms, counts), name=name)
+
+    def no_overlap(
+        self,
+        starts: Iterable[Operand],
+        durations: Iterable[Operand],
+        present: Iterable[Operand] | None = None,
+        *,
+        name: str | None = None,
+    ) -> None:
         """Require that no two tasks run at once. Task i runs from `starts[i]` for `durations[i]`, which is 0 or more.
 
-        Raises InputError if the lists' lengths differ.
+        `present` has a condition for each task, and a task whose condition is false is left out. Raises InputError if
+        the lists' lengths differ.
         """
-        self.add(NoOverlap(starts, durations), name=name)
+        self.add(NoOverlap(starts, durations, present), name=name)
 
     def cumulative(
         self,
@@ -324,15 +343,32 @@ class Model(Problem):
         durations: Iterable[Operand],
         demands: Iterable[Operand],
         capacity: Operand,
+        present: Iterable[Operand] | None = None,
         *,
         name: str | None = None,
     ) -> None:
         """Require that the tasks that run at any one time demand at most `capacity` between them.
 
         Task i runs from `starts[i]` for `durations[i]`, and uses `demands[i]`. Only the starts may be negative.
-        Raises InputError if the lists' lengths differ.
+        `present` is as in `no_overlap`. Raises InputError if the lists' lengths differ.
         """
-        self.add(Cumulative(starts, durations, demands, capacity), name=name)
+        self.add(Cumulative(starts, durations, demands, capacity, present), name=name)
+
+    def no_overlap_2d(
+        self,
+        xs: Iterable[Operand],
+        ys: Iterable[Operand],
+        widths: Iterable[Operand],
+        heights: Iterable[Operand],
+        *,
+        name: str | None = None,
+    ) -> None:
+        """Require that no two rectangles share any area.
+
+        Rectangle i reaches from (`xs[i]`, `ys[i]`) for `widths[i]` and `heights[i]`, which are 0 or more. Raises
+        InputError if the lists' lengths differ.
+        """
+        self.add(NoOverlap2D(xs, ys, widths, heights), name=name)
 
     # What is asked
 
