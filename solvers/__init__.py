@@ -3,6 +3,7 @@
 from solvers import library
 from solvers.errors import GaveUp, InputError, Unsupported
 from solvers.interface import Optimum, Search, Solver
+from solvers.loading.one_file import read
 from solvers.modelling.logic import implies
 from solvers.modelling.model import Model
 from solvers.modelling.selection import element, maximum, minimum
@@ -34,4 +35,5 @@ __all__ = [
     "library",
     "maximum",
     "minimum",
+    "read",
 ]

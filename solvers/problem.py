@@ -54,6 +54,7 @@ class Problem(ABC):
     """
 
     name: ClassVar[str]
+    solution_name: ClassVar[str] = "solution"  # what `values_of` calls a solution
 
     @abstractmethod
     def violation(self, solution: Any) -> str | None:
@@ -135,9 +136,17 @@ class Problem(ABC):
         """The board with `solution` on it, or with the givens alone. None if it cannot be drawn."""
         return None
 
+    def values_of(self, solution: Solution) -> dict[str, Any]:
+        """`solution` by name, as plain data that JSON can hold."""
+        return {self.solution_name: _as_lists(solution)}
+
     def draw(self, solution: Solution) -> str:
         """`solution` as text for a terminal: its picture, or else a list."""
         picture = self.picture(solution)
         if picture:
             return str(picture)
-        return str([list(part) if isinstance(part, tuple) else part for part in solution])
+        return str(_as_lists(solution))
+
+
+def _as_lists(solution: Solution) -> list[Any]:
+    return [list(part) if isinstance(part, tuple) else part for part in solution]

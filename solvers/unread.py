@@ -60,9 +60,16 @@ class UnreadProblem(Problem):
         texts = [json.dumps({name: value}) for name, value in printed.items() if name not in (OBJECTIVE, "_checker")]
         return Printed.of(texts, printed.get(OBJECTIVE))
 
-    def values_of(self, solution: Solution) -> dict[str, Any]:
+    def as_printed(self, solution: Solution) -> dict[str, Any]:
         """Each output's value by its name, as MiniZinc writes it in JSON."""
         return {name: value for text in solution for name, value in json.loads(text).items()}
+
+    def in_shape(self, solution: Solution) -> dict[str, Any]:
+        """As `as_printed`, with each array as nested lists. MiniZinc prints them so."""
+        return self.as_printed(solution)
+
+    def values_of(self, solution: Solution) -> dict[str, Any]:
+        return {name: plain_value(value) for name, value in self.in_shape(solution).items()}
 
     def violation(self, solution: Any) -> str | None:
         if isinstance(solution, Printed):
@@ -73,7 +80,7 @@ class UnreadProblem(Problem):
         return getattr(solution, "objective", None)
 
     def draw(self, solution: Solution) -> str:
-        lines = [f"{name} = {_as_text(value)}" for name, value in self.values_of(solution).items()]
+        lines = [f"{name} = {_as_text(value)}" for name, value in self.in_shape(solution).items()]
         return "\n".join(lines) or "(no variables)"
 
     def to_model(self) -> NoReturn:
@@ -100,6 +107,13 @@ class UnreadProblem(Problem):
         return Model().miniature()
 
 
+def as_shown(problem: Problem, solution: Solution) -> Solution:
+    """A solution as the user gets it. For a file that we cannot read, that is the printed values."""
+    if isinstance(problem, UnreadProblem):
+        return tuple(problem.as_printed(solution).values())
+    return solution
+
+
 def members_of(printed_set: Mapping[str, Any]) -> list[Any]:
     """The members of a set in MiniZinc's JSON, where a pair stands for a range."""
     members: list[Any] = []
@@ -109,6 +123,29 @@ def members_of(printed_set: Mapping[str, Any]) -> list[Any]:
         else:
             members.append(part)
     return members
+
+
+def plain_value(value: Any) -> Any:
+    """A value of MiniZinc's JSON, with a set as the list of its members, and an enum's member as its name."""
+    match value:
+        case list():
+            return list(map(plain_value, value))
+        case {"set": list(parts)} if len(value) == 1:
+            if any(isinstance(part, list) and isinstance(part[0], float) for part in parts):
+                return parts  # a range of floats cannot be listed
+            return list(map(plain_value, members_of(value)))
+        case dict() if _is_enum_member(value):
+            return _as_text(value).strip("'")
+        case dict():
+            return {name: plain_value(field) for name, field in value.items()}
+    return value
+
+
+def _is_enum_member(value: Mapping[str, Any]) -> bool:
+    """A record may have fields of these names too, but hardly with a string in them."""
+    if value.keys() == {"c", "e"}:
+        return isinstance(value["c"], str)
+    return value.keys() <= {"e", "i"} and isinstance(value.get("e"), str)
 
 
 def _as_text(value: Any) -> str:

@@ -27,6 +27,7 @@ class KnightsTour(Problem):
     """
 
     name: ClassVar[str] = "knights-tour"
+    solution_name: ClassVar[str] = "tour"
     rows: int
     columns: int
     start: Square | None

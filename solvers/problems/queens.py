@@ -26,6 +26,7 @@ class Queens(Problem):
     """
 
     name: ClassVar[str] = "queens"
+    solution_name: ClassVar[str] = "columns"
     n: int
     placed: tuple[Square, ...]
     blocked: tuple[Square, ...]

@@ -27,6 +27,7 @@ class Sudoku(Problem):
     """
 
     name: ClassVar[str] = "sudoku"
+    solution_name: ClassVar[str] = "grid"
     cells: bytes  # row by row
     box: tuple[int, int]
 

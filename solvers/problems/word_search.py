@@ -38,6 +38,7 @@ class WordSearch(Problem):
     """
 
     name: ClassVar[str] = "word-search"
+    solution_name: ClassVar[str] = "path"
     grid: Grid  # in lower case
     word: str
     moves: Moves

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,9 @@ from solvers.errors import BadAnswer, InputError
 from solvers.formats.flatzinc.parser import GOAL
 from solvers.formats.flatzinc.reader import text_of
 from solvers.formats.flatzinc.syntax import END, Item, LineError, Tokens, items
-from solvers.problem import Sense
+from solvers.modelling.domain import Domain
+from solvers.modelling.drawing import nested
+from solvers.problem import Sense, Solution
 from solvers.unread import OBJECTIVE, Printed, UnreadProblem
 
 _TYPE = re.compile(r"[^:]*:")
@@ -61,6 +64,16 @@ class UnreadFlatZinc(UnreadProblem):
         outputs = {name: printed[name] for name in self._outline.outputs}
         return super().solution_from(outputs | {OBJECTIVE: objective})
 
+    def in_shape(self, solution: Solution) -> dict[str, Any]:
+        """A FlatZinc solver prints every array as one list."""
+        values = self.as_printed(solution)
+        for name, shape in self._outline.outputs.items():
+            value = values[name]
+            is_flat = isinstance(value, list) and not any(isinstance(entry, list) for entry in value)
+            if shape and is_flat and len(value) == prod(shape):
+                values[name] = nested(value, shape)
+        return values
+
 
 def with_output(data: bytes, name: str) -> bytes:
     """The FlatZinc, with the variable of this name marked as an output."""
@@ -92,7 +105,7 @@ class _Outline:
     """Reads each item far enough to find a mistake of syntax, or a name that is not declared."""
 
     def __init__(self) -> None:
-        self.outputs: list[str] = []
+        self.outputs: dict[str, tuple[int, ...]] = {}  # each with its shape, which is empty for a variable
         self.sense: Sense | None = None
         self.objective: str | float | None = None  # a variable's name, or a number
         self.goal_offsets = 0, 0
@@ -126,8 +139,12 @@ class _Outline:
         name = tokens.name()
         if name in self._names:
             raise InputError(f"{name} is declared twice")
-        if any(annotation.name in ("output_var", "output_array") for annotation in tokens.annotations()):
-            self.outputs.append(name)
+        for annotation in tokens.annotations():
+            match annotation.name, annotation.arguments:
+                case "output_array", [[*sides]] if all(isinstance(side, Domain) for side in sides):
+                    self.outputs[name] = tuple(map(len, sides))
+                case "output_var" | "output_array", _:
+                    self.outputs[name] = ()
         value = name
         if tokens.accept("="):
             value = tokens.value()

@@ -21,7 +21,8 @@ from math import prod
 from typing import Any, Self, TypeAlias
 
 from solvers.formats.flatzinc.syntax import Unknown
-from solvers.unread import members_of
+from solvers.modelling.drawing import nested
+from solvers.unread import members_of, plain_value
 
 Declared: TypeAlias = Mapping[str, Any]  # a type, as `minizinc --model-types-only` describes it
 
@@ -32,11 +33,13 @@ class Number:
 
     names: Mapping[int, str] = field(default_factory=dict)  # empty for an integer
     by_json: Mapping[str, int] = field(default_factory=dict)  # an enum's members, by the way that they are printed
+    members: Mapping[int, str | bool] = field(default_factory=dict)  # as plain data; empty for an integer
 
     @classmethod
     def of_enum(cls, names: Sequence[str], printed: Sequence[Any]) -> Self:
         by_json = {json.dumps(member, sort_keys=True): number for number, member in enumerate(printed, start=1)}
-        return cls(dict(enumerate(names, start=1)), by_json)
+        members = dict(enumerate(map(plain_value, printed), start=1))
+        return cls(dict(enumerate(names, start=1)), by_json, members)
 
     def numbers(self, printed: Any) -> list[int]:
         if isinstance(printed, int):
@@ -45,6 +48,10 @@ class Number:
 
     def text(self, values: Iterator[int]) -> str:
         return self.name_of(next(values))
+
+    def value(self, values: Iterator[int]) -> Any:
+        number = next(values)
+        return self.members.get(number, number)
 
     def name_of(self, value: int) -> str:
         return self.names.get(value, str(value))
@@ -66,6 +73,11 @@ class Option:
         shown = self.number.text(values)
         return shown if occurs else "<>"
 
+    def value(self, values: Iterator[int]) -> Any:
+        occurs = next(values)
+        value = self.number.value(values)
+        return value if occurs else None
+
 
 @dataclass(frozen=True)
 class Set:
@@ -83,6 +95,9 @@ class Set:
     def text(self, values: Iterator[int]) -> str:
         members = [self.number.name_of(member) for member in self.possible if next(values)]
         return "{" + ", ".join(members) + "}"
+
+    def value(self, values: Iterator[int]) -> Any:
+        return [self.number.members.get(member, member) for member in self.possible if next(values)]
 
 
 @dataclass(frozen=True)
@@ -108,6 +123,9 @@ class Array:
             sides.append(numbers if index_type in ("int", "?") else f"to_enum({identifier(index_type)}, {numbers})")
         return f"array{len(sides)}d({', '.join(sides)}, [{entries}])"
 
+    def value(self, values: Iterator[int]) -> Any:
+        return nested([entry.value(values) for entry in self.entries], list(map(len, self.indexes)))
+
 
 @dataclass(frozen=True)
 class Fields:
@@ -132,12 +150,18 @@ class Fields:
             return f"({parts[0]},)"
         return f"({', '.join(parts)})"
 
+    def value(self, values: Iterator[int]) -> Any:
+        fields = {key: shape.value(values) for key, shape in self.fields.items()}
+        is_tuple = 1 in fields
+        return list(fields.values()) if is_tuple else fields
+
 
 # `text` takes the shape's own values from the iterator, and writes them as MiniZinc data.
+# `value` takes the same, and gives plain data: lists, dicts, numbers, bools, an enum's names, and None if absent.
 # `numbers` gives those values from MiniZinc's JSON, or raises LookupError, TypeError or ValueError.
 Shape: TypeAlias = Number | Option | Set | Array | Fields
 
-_BOOLEAN = Number({0: "false", 1: "true"})
+_BOOLEAN = Number({0: "false", 1: "true"}, members={0: False, 1: True})
 
 
 def _numbers_of(shapes: Sequence[Shape], printed: Sequence[Any]) -> list[int]:

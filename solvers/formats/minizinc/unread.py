@@ -50,7 +50,7 @@ class UnreadMiniZinc(UnreadProblem):
         """
         with compiler_for(self.files) as compiler:
             data = compiler.folder / "solution.json"
-            data.write_text(json.dumps(self.values_of(solution), ensure_ascii=False), encoding="utf-8")
+            data.write_text(json.dumps(self.as_printed(solution), ensure_ascii=False), encoding="utf-8")
             arguments = [*self._library, str(data)]
             if objective is not None:
                 arguments.append(compiler.addition(f"constraint {OBJECTIVE} = {objective};\n"))
