@@ -11,6 +11,7 @@ from solvers.problem import Sense
 
 Status: TypeAlias = Literal["complete", "limit", "timeout", "memory", "gave-up", "error", "unsupported", "skipped"]
 
+NOT_BUILT = "was not run, since the instance was not built"  # how the message of such a run begins
 MOST_AUDITED = 20_000  # solutions that the untimed pass lists
 
 
@@ -72,9 +73,15 @@ class Case(Record):
     is_passed_on: bool = False  # whether a program that reads its format is given the file as it is
     unchecked: str | None = None  # for a file that we cannot read: why not, and what is checked instead
     position: int | None = None  # among the instances of its suite, if only a part of those was run
+    unbuilt: str | None = None  # why it could not be read or built, when that was last tried
     published: int | None = None
     published_objective: int | None = None
     published_in: str | None = None
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it was never built in any form, so that no backend has seen it."""
+        return self.unbuilt is not None and not self.fingerprint
 
     def breaks_symmetry(self, formulation: str | None) -> bool:
         return formulation is not None and bool(self.formulations.get(formulation, {}).get("breaks_symmetry"))
@@ -136,6 +143,15 @@ class Answer(Record):
         return self.status == "unsupported" and (self.message or "").startswith(NOT_INSTALLED)
 
     @property
+    def lacks_instance(self) -> bool:
+        return self.status == "unsupported" and (self.message or "").startswith(NOT_BUILT)
+
+    @property
+    def is_provisional(self) -> bool:
+        """Whether it is no measurement, for a cause that may be mended. It is then tried again."""
+        return self.lacks_library or self.lacks_instance
+
+    @property
     def gap(self) -> float | None:
         return gap_between(self.objective, self.bound, self.sense)
 
@@ -162,7 +178,7 @@ class Run(Answer):
     cpu_seconds: float | None = None
     peak_memory_bytes: int | None = None
     loops: int | None = None
-    solutions: list[Any] | None = None  # when optimising: its best, or none
+    solutions: list[Any] | None = None  # the one that it found, which is its best when optimising; or none
     fault: str | None = None  # why the solution that it found is invalid
     timeout: float | None = None
     threads: int | None = 1
@@ -301,8 +317,12 @@ class Results:
         if isinstance(record, Case):
             self.cases[record.key] = record
         elif isinstance(record, Run):
-            cell = self.runs.setdefault(record.key, {}).setdefault(cell_name(record.backend, record.formulation), [])
-            if cell and cell[-1].lacks_library:  # it was no measurement, and has been tried again
+            cells = self.runs.setdefault(record.key, {})
+            if not record.lacks_instance:  # it has been built since, perhaps with formulations or for other backends
+                for name in [name for name, runs in cells.items() if runs[0].lacks_instance]:
+                    del cells[name]
+            cell = cells.setdefault(cell_name(record.backend, record.formulation), [])
+            if cell and cell[-1].is_provisional:  # it has been tried again
                 cell.pop()
             cell.append(record)
         elif isinstance(record, Audit):

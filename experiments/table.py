@@ -26,7 +26,7 @@ _LEADING = [
     "verdict",
     "seconds",
 ]
-_TRAILING = ["gap", "blame", "ranked", "formulation_blame"]
+_TRAILING = ["gap", "blame", "ranked", "formulation_blame", "family"]
 COLUMNS = _LEADING + [field.name for field in fields(Run) if field.name not in _LEADING] + _TRAILING
 _WHOLE_NUMBERS = (
     "size",
@@ -60,6 +60,7 @@ def _records(rows: Iterable[Row]) -> list[dict[str, Any]]:
             for _, cell in sorted(part.cells.items()):
                 shared = {
                     "size": row.case.size,
+                    "family": row.case.folder,
                     "verdict": row.verdict.verdict,
                     "blame": cell.blame,
                     "ranked": not cell.blame_anywhere and not part.is_doubted,

@@ -138,6 +138,8 @@ class Cell:
             return f"> {self.limit:g} s"
         if self.run.fault:
             return "invalid"
+        if self.run.lacks_instance:
+            return "not built"
         return _ENDINGS.get(self.status, self.status)
 
 
@@ -390,4 +392,4 @@ def summarise(results: Results, cases: Iterable[Case] | None = None) -> list[Ser
 def _is_shown(row: Row, backend: str) -> bool:
     if row.parts:
         return any(_is_shown(part, backend) for part in row.parts.values())
-    return row.attempted_by(backend) or (backend in row.cells and row.cells[backend].runs[0].lacks_library)
+    return row.attempted_by(backend) or (backend in row.cells and row.cells[backend].runs[0].is_provisional)

@@ -4,7 +4,6 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
@@ -14,28 +13,23 @@ from experiments.cli.printer import Printer
 from experiments.cli.terminal import Bar, Exit, note
 from experiments.isolation.backend import Backend
 from experiments.isolation.pool import Pool
-from experiments.isolation.worker import Limits
 from experiments.planning.backends import choose
-from experiments.planning.plan import Settings
 from experiments.planning.reading import Unbuilt, read, reading_limits
 from experiments.records import Answer
-from experiments.running.audit import untimed_limits
-from experiments.running.batch import Batch, Event, Work
+from experiments.running.answering import checked_answers, conditions_for
+from experiments.running.batch import Event, Work
 from experiments.running.bundles import Answers, takes_bundles
 from experiments.running.chunk import Found, Progress, Request
 from experiments.running.improvements import Improvement
 from experiments.running.long_count import LongCount
-from experiments.running.recheck import FIRST_SOLUTIONS, is_native, rechecked
-from experiments.tasks import Count, Solve, Task, task_for, task_named
+from experiments.tasks import Count, Solve, Task, task_asked, task_for
+from experiments.units import parse_seconds
 from solvers import loading
-from solvers.backends.auto import candidates
 from solvers.errors import InputError
 from solvers.formats.bundle import Bundle, BundledReading
 from solvers.formats.instance import Instance, Note
 from solvers.formats.ranges import is_sizes
-from solvers.problem import Solution
 from solvers.registry import AUTO
-from solvers.search.cores import available_cores
 from solvers.validation import integer
 
 _CHECKED_AHEAD = 5000  # sizes of a range, so that one past a backend's limit is refused before any work
@@ -44,7 +38,7 @@ _CHECKED_AHEAD = 5000  # sizes of a range, so that one past a backend's limit is
 def solve(options: Namespace) -> Exit:
     if options.all and options.limit is not None:
         raise InputError("give --all or --limit, not both")
-    asked = task_named(options.task) if options.task else None
+    asked = task_asked(options.task) if options.task else None
     if asked and not asked.shows_solutions:
         raise InputError(f"solve shows solutions; for --task {asked.name}, use cpbench {asked.name}")
     if options.all or options.limit is not None:
@@ -76,14 +70,7 @@ class _Command:
         self._endless = loading.is_endless(options.problem, options.inputs, options.flags)
         self._bar = Bar()
         self._printer = Printer(task, options.json, self._bar)
-        given = Settings.checked(
-            timeout=options.timeout, memory=options.memory, seed=options.seed, threads=options.threads
-        )
-        limits = Limits(given.timeout if options.timeout else None, given.memory)
-        # More threads would change the search of a MiniZinc solver from what it is by hand.
-        is_minizinc = self._backend.spec is not None and self._backend.spec.name == "minizinc"
-        usual_threads = 1 if is_minizinc else available_cores()
-        settings = {"threads": options.threads or usual_threads, "seed": given.seed}
+        limits, settings = conditions_for(self._backend, options.timeout, options.memory, options.threads, options.seed)
         self._request = Request(task, limits, settings, self._bar.enabled, long_count)
 
     def run(self) -> Exit:
@@ -91,24 +78,9 @@ class _Command:
         with Pool("everything", warm_outsiders=False, timeout=self._request.limits.seconds) as pool, self._bar:
             for task, work in groupby(self._work(reading), lambda job: self._task_for(job[0])):
                 self._printer.task = task
-                events = Batch(pool, replace(self._request, task=task)).answers(work)
-                if not self._show(rechecked(events, self._backend, partial(self._first_solutions, pool), note)):
+                if not self._show(checked_answers(pool, replace(self._request, task=task), self._backend, work, note)):
                     break
         return self._printer.exit_code
-
-    def _first_solutions(self, pool: Pool, instance: Instance, counted: Answer) -> list[Solution]:
-        """Some of those that were counted, from the same backend if it can list them."""
-        task = Solve(FIRST_SOLUTIONS)
-        limits = untimed_limits(replace(self._request.limits, seconds=counted.seconds))
-        counter = self._backend if self._backend.stands_for else Backend.of(counted.backend)
-        backends = [counter]
-        if not is_native(counter, instance.problem):  # no other can stand in for a compilation of its own
-            backends += map(Backend.of, candidates(instance.problem, task.ability))
-        able = [backend for backend in backends if not backend.refusal(instance.problem, task.ability)]
-        if not able:
-            return []
-        events = Batch(pool, Request(task, limits, self._request.settings)).answers([(instance, able)])
-        return [item[1].solution for item in events if not isinstance(item, Answers) and isinstance(item[1], Found)]
 
     def _show(self, events: Iterator[Event | Answers]) -> bool:
         """Whether to go on afterwards."""
@@ -139,7 +111,9 @@ class _Command:
         if loading.format_of(options.problem).reads_bundles:
             return loading.read_bundles(options.problem, options.inputs, options.flags)
         limits = reading_limits(self._request.limits, [self._backend])
-        return read(options.problem, options.inputs, options.flags, Path(), limits)
+        if options.build_timeout:
+            limits = replace(limits, seconds=parse_seconds(options.build_timeout))
+        return read(options.problem, options.inputs, options.flags, Path(), limits, [self._backend])
 
     def _checked_reading(self) -> BundledReading:
         if self._request.long_count and self._request.long_count.checkpoint:
@@ -157,7 +131,7 @@ class _Command:
         if remark and remark not in self._remarks:
             self._remarks.add(remark)
             note(remark)
-        return choose(self._backend, instance.problem, task, bool(self._request.long_count))
+        return choose(self._backend, instance, task, bool(self._request.long_count))
 
     def _work(self, reading: BundledReading) -> Work:
         """The instances that can be attempted. Each of the others is reported, and the batch goes on."""

@@ -11,11 +11,13 @@ from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpForm
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 from experiments.cli.terminal import Exit, say
-from experiments.tasks import TASKS
+from experiments.tasks import ASKABLE
 from solvers.errors import InputError, unknown
+from solvers.formats.files import is_file, plain_suffix
 from solvers.loading import FORMATS, Flag
 
 
@@ -28,8 +30,8 @@ class Command(NamedTuple):
     arguments: str  # keys of _ARGUMENTS, and "problem" for PROBLEM INPUT with the problems' flags
 
 
-_ONE_RUN = "problem -b --limit --timeout --memory --seed --threads"
-_TIMED = "--timeout --memory --repeats --seed --threads --jobs --allow-changes"
+_ONE_RUN = "problem -b --limit --timeout --build-timeout --memory --seed --threads"
+_TIMED = "--timeout --build-timeout --memory --repeats --seed --threads --jobs --allow-changes"
 
 COMMANDS = {
     "solve": Command("answer", "show one solution, several or the best", "queens 8", f"{_ONE_RUN} --all --task --json"),
@@ -44,7 +46,7 @@ COMMANDS = {
         "experiment",
         "run a suite, or resume it, and write its report",
         "standard --out results/mine",
-        f"suite --out {_TIMED} --scheduler --json",
+        f"suite --out --part {_TIMED} --scheduler --json",
     ),
     "report": Command("experiment", "rebuild a report from stored runs", "results/latest", "folder --baseline --json"),
     "merge": Command(
@@ -88,10 +90,11 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "--all": {"action": "store_true", "help": "show every solution"},
     "--limit": {"type": int, "metavar": "K", "help": "stop at K solutions"},
     "--task": {
-        "choices": list(TASKS),
-        "help": "solve finds one solution; optimize is the default for a problem with an objective",
+        "choices": list(ASKABLE),
+        "help": "solve finds one solution; optimize is the default with an objective; best is optimize, or else solve",
     },
     "--timeout": {"metavar": "SECONDS", "help": "a hard limit on one run, model building included"},
+    "--build-timeout": {"metavar": "SECONDS", "help": "a hard limit on reading or building one instance"},
     "--memory": {"metavar": "2GB", "help": "a hard limit on one run's resident memory"},
     "--repeats": {"type": int, "metavar": "K", "help": "timed repetitions"},
     "--seed": {"type": int, "metavar": "S", "help": "for shuffles and for backends that take a seed"},
@@ -103,6 +106,7 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     },
     "--checkpoint": {"metavar": "FILE", "help": "save finished shards here, and resume from them"},
     "--scheduler": {"metavar": "ADDRESS", "help": "use this Dask cluster"},
+    "--part": {"metavar": "K/N", "help": "run only the K-th of N parts of the instances, as in a job array"},
     "--out": {"metavar": "DIR", "help": "the folder for the runs and the report"},
     "--json": {"action": "store_true", "help": "one JSON object on each line of standard output"},
     "suite": {
@@ -163,6 +167,7 @@ def parse(arguments: list[str]) -> Namespace:
     name, *rest = arguments
     if name not in COMMANDS:
         raise unknown("command", name, COMMANDS)
+    rest = _spread_data(rest)
     parser = _command_parser(name, _problem_in(name, rest))
     options, extra = parser.parse_known_intermixed_args(rest)
     if extra and extra[0].startswith("-"):
@@ -179,6 +184,30 @@ def parse(arguments: list[str]) -> Namespace:
     options.module = COMMANDS[name].module
     options.typed = shlex.join(["cpbench", *arguments])
     return options
+
+
+def _spread_data(words: list[str]) -> list[str]:
+    """A shell's glob puts several files after one --data. Each gets the flag, but a model stays an input."""
+    spread: list[str] = []
+    first = None  # the value of the --data that these words follow
+    for word in words:
+        if word.startswith("-"):
+            first = None
+        elif spread[-1:] == ["--data"]:
+            first = Path(word)
+        elif first and _is_more_data(word, first):
+            spread.append("--data")
+        spread.append(word)
+    return spread
+
+
+def _is_more_data(word: str, first: Path) -> bool:
+    path = Path(word)
+    if word in FORMATS or not is_file(word, Path()) or plain_suffix(path) in (".py", ".mzn"):
+        return False
+    if path.is_dir():
+        return first.is_dir() and path.parent == first.parent != Path()
+    return bool(path.suffix) or path.parent == first.parent
 
 
 def _flags_in(options: Namespace) -> dict[str, Any]:

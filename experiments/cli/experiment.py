@@ -35,6 +35,7 @@ from experiments.report.sentences import (
     missing_in_words,
     name_of,
     share_in_words,
+    unbuilt_in_words,
     unchecked_in_words,
 )
 from experiments.report.winners import win
@@ -42,7 +43,7 @@ from experiments.running.runner import Runner
 from experiments.running.site import Site
 from experiments.storage.merging import merge_folders
 from experiments.storage.store import open_store, read_results
-from experiments.tasks import task_named
+from experiments.tasks import task_asked
 from experiments.units import in_words
 from solvers.errors import InputError, unknown
 
@@ -52,9 +53,10 @@ _VERDICT_STYLES = {"agree": "good", "disagree": "bad", "wrong": "bad", "disputed
 def compare(options: Namespace) -> Exit:
     settings = Settings.checked(**_settings(options))
     named = named_backends(options.backend) if options.backend else []
-    group = Group([], named, options.task and task_named(options.task), keeps_repeats=True)
-    group.add_input(options.problem, options.inputs, options.flags, Path(), settings.limits, note)
+    group = Group([], named, options.task and task_asked(options.task), keeps_repeats=True)
+    group.add_input(options.problem, options.inputs, options.flags, Path(), note)
     group.check_tasks(note)
+    group.try_first(settings.build_limits, note, is_whole_plan=True)
     require_support(group)
     group.backends = group.backends or default_backends(group.problems, group.task)
     title = f"{options.problem} {options.input}" if len(options.input) < 60 else options.problem
@@ -66,6 +68,8 @@ def run(options: Namespace) -> Exit:
     plan = read_suite(options.suite, _settings(options), note)
     if not options.out:
         raise InputError("run needs --out DIR, the folder for the runs and the report")
+    if options.part is not None:
+        plan.keep_part(options.part)
     return _carry_out(plan, options, named=False)
 
 
@@ -76,6 +80,7 @@ def _settings(options: Namespace) -> dict[str, object]:
 def _carry_out(plan: Plan, options: Namespace, named: bool) -> Exit:
     """Measure what the plan asks for, write the report, and show what came of it."""
     plan.allow_changes = options.allow_changes
+    plan.note = note
     folder = options.out and Path(options.out)
     with ExitStack() as stack:
         site: Site | None = None
@@ -95,7 +100,7 @@ def _carry_out(plan: Plan, options: Namespace, named: bool) -> Exit:
                 show_json(_row_json(row, list(plan.backends)))
                 sys.stdout.flush()
             elif options.command == "run":
-                say(f"{case.series}: {case.instance}: {row.verdict.verdict}")
+                say(f"{case.series}: {case.instance}: {'not built' if case.is_blank else row.verdict.verdict}")
         pool.close()
         if folder:
             bar.update("writing the report")
@@ -107,7 +112,7 @@ def _carry_out(plan: Plan, options: Namespace, named: bool) -> Exit:
         note(sentence)
     if folder:
         say(f"report: {folder / 'report.html'} and {folder / 'report.md'}")
-    code = worst([_show_findings(every, options.json), _show_refusals(every, named)])
+    code = worst([_show_findings(every, options.json), _show_refusals(every, named), _show_unbuilt(every)])
     if not options.json:
         _show_winners(every)
     return code
@@ -121,6 +126,8 @@ def _row_json(row: Row, order: list[str]) -> dict[str, object]:
         "problem": row.case.problem,
         "instance": row.case.instance,
         "parameters": row.case.parameters,
+        "family": row.case.folder,
+        "unbuilt": row.case.unbuilt,
         "verdict": row.verdict.verdict,
         "count": row.verdict.count,
         "objective": row.verdict.objective,
@@ -253,9 +260,17 @@ def _show_findings(every: list[Series], to_errors: bool) -> Exit:
     return code
 
 
+def _show_unbuilt(every: list[Series]) -> Exit:
+    sentences = unbuilt_in_words(rows_in(every))
+    for sentence in sentences:
+        say(f"cpbench: {sentence}")
+    return Exit.BAD_INPUT if sentences else Exit.DONE
+
+
 def _show_refusals(every: list[Series], named: bool) -> Exit:
     """Say which backends could not run. That is only a note, unless the user asked for the backend by name."""
     runs = (cell.runs[0] for series in every for row in series.rows for cell in row.all_cells.values())
+    runs = (run for run in runs if not run.lacks_instance)
     refusals = {run.backend: run for run in runs if run.status == "unsupported" and (named or run.lacks_library)}
     if named:
         cells = (cell for row in rows_in(every) for cell in row.all_cells.values())
@@ -291,6 +306,8 @@ def report(options: Namespace) -> Exit:
     else:
         show_prose(agreement(every))
     for sentence in unchecked_in_words(results, results.cases.values()):
+        note(sentence)
+    for sentence in unbuilt_in_words(rows_in(every)):
         note(sentence)
     if results.manifest.get("finished") is False:
         note("this experiment has not finished; repeat its command to resume it")

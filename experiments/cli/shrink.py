@@ -14,7 +14,7 @@ from experiments.isolation.worker import Limits
 from experiments.planning.backends import named_backends
 from experiments.planning.plan import Settings
 from experiments.planning.reading import MOST_INSTANCES, read
-from experiments.tasks import task_for, task_named
+from experiments.tasks import task_asked, task_for
 from experiments.units import in_words, plural
 from solvers.errors import InputError, Unsupported, unknown
 from solvers.formats.instance import Instance, source_of
@@ -31,7 +31,7 @@ def shrink(options: Namespace) -> Exit:
     writer_for(format)  # an unknown one is refused before the work
     limits = Settings.checked(timeout=options.timeout or _DEFAULT_TIMEOUT, memory=options.memory).limits
     instance = _labelled(options, limits) if options.instance else one_instance(options, "shrink", limits)
-    task = task_for(instance.problem, task_named(options.task) if options.task else None)
+    task = task_for(instance.problem, task_asked(options.task) if options.task else None)
     task.require_fit(instance.problem, instance.label)
     with Pool("nothing", timeout=limits.seconds) as pool:
         for backend in backends:

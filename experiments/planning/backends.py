@@ -13,6 +13,7 @@ from experiments.tasks import Task, task_for
 from solvers.backends.auto import candidates
 from solvers.backends.programs.command_line import CHOICE
 from solvers.errors import InputError
+from solvers.formats.instance import Instance
 from solvers.interface import Solver
 from solvers.problem import Problem
 from solvers.registry import AUTO, PROTOCOLS, registered, split_name
@@ -86,16 +87,17 @@ def default_backends(problems: Iterable[Problem], task: Task | None) -> list[Bac
 
 def require_support(group: Group) -> None:
     """For backends asked for by name: refuse at once a job that one of them cannot do."""
-    for instance in group.instances:
+    for instance in group.built:
         for backend in group.backends:
-            if reason := group.refusal(backend, instance):
+            if not instance.unbuilt and (reason := group.refusal(backend, instance)):
                 raise InputError(f"{backend.label} {reason}")
 
 
-def choose(named: Backend, problem: Problem, task: Task, sharded: bool) -> tuple[Backend, ...]:
+def choose(named: Backend, instance: Instance, task: Task, sharded: bool) -> tuple[Backend, ...]:
     """The backend that was named, or those that `auto` stands for. Raises InputError if none can do the job."""
+    problem = instance.problem
     if named.written != AUTO:
-        if reason := named.refusal(problem, task.ability):
+        if reason := named.refusal(problem, task.ability, instance.label):
             raise InputError(f"{named.label} {reason}")
         return (named,)
     if isinstance(problem, UnreadProblem):
@@ -104,7 +106,7 @@ def choose(named: Backend, problem: Problem, task: Task, sharded: bool) -> tuple
         if named.stands_for:
             return tuple(replace(one, label=named.label, stands_for=one.label) for one in _backends(specs))
         return _backends(specs)
-    raise InputError(f"no backend can {task.ability} {problem.name} {problem.label}: it is past their limits")
+    raise InputError(f"no backend can {task.ability} {problem.name} {instance.label}: it is past their limits")
 
 
 @cache

@@ -10,6 +10,7 @@ from experiments.analysis.published import published_about
 from experiments.planning.plan import Group
 from experiments.records import Case, Key
 from experiments.storage.identity import fingerprint, was_stored_as
+from experiments.tasks import BEST
 from solvers.formats.instance import Instance, ReadModel, is_minizinc
 from solvers.modelling.model import Model
 from solvers.problem import Problem
@@ -25,12 +26,12 @@ class Cases:
         self._stored = stored
         self._lock = Lock()
         self.planned: dict[Key, Case] = {}
-        self.changed: list[str] = []  # stored instances whose label now stands for something else
+        self._changed: list[str] = []  # stored instances whose label now stands for something else
         self._known: dict[tuple[object, ...], list[Key]] = {}
 
     def case_for(self, group: Group, instance: Instance) -> Case:
         """Groups that share an instance share its case, which then has the formulations of them all."""
-        case = _unlabelled(group, instance)
+        case = replace(_unlabelled(group, instance), position=group.positions.get(instance.label))
         occurrence = id(instance) if group.keeps_repeats else None
         with self._lock:
             known = self._known.setdefault((instance.label, case.task, case.series, occurrence), [])
@@ -43,6 +44,12 @@ class Cases:
                 self.planned[key] = _joined(replace(case, instance=key.instance), self.planned[key])
             return self.planned[key]
 
+    def take_changes(self) -> list[str]:
+        """A sentence for each instance that has been found to have changed since the last call."""
+        with self._lock:
+            changed, self._changed = self._changed, []
+        return changed
+
     def _stored_key(self, group: Group, instance: Instance, case: Case) -> Key | None:
         """The label under which the folder has this instance and task, if the plan has not used it."""
         for keys in _labels(group, instance):
@@ -50,7 +57,13 @@ class Cases:
                 break
             for key in keys:
                 stored = self._stored.get(key)
-                if key in self.planned or stored is None or stored.task != case.task:
+                if key in self.planned or stored is None:
+                    continue
+                if stored.is_blank or case.is_blank:
+                    if _is_same_input(group, case, stored):
+                        return key
+                    continue
+                if stored.task != case.task:
                     continue
                 is_plain = not case.formulations and not stored.formulations
                 if case.is_same_instance(stored) or (is_plain and was_stored_as(instance.problem, stored.fingerprint)):
@@ -67,12 +80,19 @@ class Cases:
                 break
             if key not in self.planned:
                 displaced = key
-        if displaced:
-            self.changed.append(f"the instance {' '.join(displaced)} has changed")
+        if displaced and not self._stored[displaced].is_blank:
+            self._changed.append(f"the instance {' '.join(displaced)} has changed")
         return key
 
     def _holder(self, key: Key) -> Case | None:
         return self.planned.get(key) or self._stored.get(key)
+
+
+def _is_same_input(group: Group, case: Case, stored: Case) -> bool:
+    """For two cases of one label, of which one was not built: it has no fingerprint, and its task is a guess."""
+    if group.task and group.task is not BEST and stored.task != case.task:
+        return False
+    return stored.is_blank or stored.arguments == case.arguments
 
 
 def _unlabelled(group: Group, instance: Instance) -> Case:
@@ -91,8 +111,10 @@ def _unlabelled(group: Group, instance: Instance) -> Case:
         parameters=dict(instance.parameters),
         axis=instance.axis,
         family=instance.family,
+        folder=instance.folder,
+        unbuilt=instance.unbuilt,
         arguments=shlex.join(instance.arguments) if len(instance.arguments) <= _MOST_ARGUMENTS else "",
-        fingerprint=fingerprint(instance.problem),
+        fingerprint="" if instance.is_blank else fingerprint(instance.problem),
         formulations=formulations,
         source=instance.source,
         read_as=_read_as(instance.problem),
@@ -120,7 +142,9 @@ def _compiler_of(problem: Problem) -> str | None:
 
 
 def _joined(case: Case, earlier: Case | None) -> Case:
-    """The case, with any other formulations that it had before."""
+    """The case, with any other formulations that it had before. What was measured stays if it cannot be built now."""
+    if earlier and case.is_blank and not earlier.is_blank:
+        return replace(earlier, unbuilt=case.unbuilt)
     if earlier is None or not earlier.formulations:
         return case
     return replace(case, fingerprint=earlier.fingerprint, formulations=earlier.formulations | case.formulations)

@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from experiments.isolation.backend import Backend
-from experiments.isolation.worker import Limits
 from experiments.planning.backends import default_backends, named_backends
 from experiments.planning.plan import Group, Plan, Settings
 from experiments.storage.files import check_version
-from experiments.tasks import task_named
+from experiments.tasks import task_asked
 from solvers import loading
 from solvers.errors import InputError, unknown
 from solvers.formats.files import TextFile, is_file
@@ -53,18 +52,23 @@ def read_suite(name: str, overrides: Mapping[str, Any], note: Callable[[str], No
         groups = []
         for number, entry in enumerate(entries, 1):
             try:
-                groups.append(_group(entry, shared, path.parent, settings.limits, note))
+                groups.append(_group(entry, shared, path.parent, settings, note, is_whole_plan=len(entries) == 1))
             except InputError as error:
                 raise InputError(f"[[instances]] {number}: {error}") from None
         title = _text(suite.get("title", path.stem), "title")
     except (InputError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"{name}: {error}") from None
-    flags = [word for key, value in overrides.items() for word in (f"--{key}", str(value))]
+    flags = [word for key, value in overrides.items() for word in (f"--{key.replace('_', '-')}", str(value))]
     return Plan(title, groups, settings, shlex.join(["cpbench", "run", name, *flags, "--out", "DIR"]), text)
 
 
 def _group(
-    entry: dict[str, Any], shared: list[Backend] | None, folder: Path, limits: Limits, note: Callable[[str], None]
+    entry: dict[str, Any],
+    shared: list[Backend] | None,
+    folder: Path,
+    settings: Settings,
+    note: Callable[[str], None],
+    is_whole_plan: bool,
 ) -> Group:
     if "problem" not in entry:
         _only(entry, [*_GROUP_KEYS, *(flag.name for f in loading.FORMATS.values() for flag in f.flags)])
@@ -74,7 +78,7 @@ def _group(
     _only(entry, [*_GROUP_KEYS, *(flag.name for flag in own_flags)])
     if not (inputs := _texts(entry.get("input", []), "input")):
         raise InputError("the key 'input' is missing or empty")
-    task = task_named(entry["task"]) if "task" in entry else None
+    task = task_asked(entry["task"]) if "task" in entry else None
     flags = {flag.name: _flag_value(flag, entry[flag.name], folder) for flag in own_flags if flag.name in entry}
 
     own = _backends(entry, folder)
@@ -82,13 +86,14 @@ def _group(
     group.title = _text(entry["title"], "title") if "title" in entry else None
     group.growing = boolean(entry["growing"], "growing") if "growing" in entry else None
     for text in (text for pattern in inputs for text in _matches(pattern, folder)):
-        group.add_input(problem, text, flags, folder, limits, note)
+        group.add_input(problem, text, flags, folder, note)
 
     group.check_tasks(note)
+    group.try_first(settings.build_limits, note, is_whole_plan)
 
     for backend in own or ():
-        reasons = [group.refusal(backend, instance) for instance in group.instances]
-        if all(reasons):
+        reasons = [group.refusal(backend, instance) for instance in group.built]
+        if reasons and all(reasons) and not group.has_pending:
             raise InputError(f"{backend.label} {reasons[0]}")
     group.backends = group.backends or default_backends(group.problems, task)
     return group

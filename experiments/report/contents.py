@@ -18,7 +18,7 @@ from experiments.report.formulations import best_pairs, formulation_evidence, fo
 from experiments.report.objectives import objectives
 from experiments.report.plotting import Styles, only, plot, styles_for
 from experiments.report.scoreboard import heat_map
-from experiments.report.sentences import agreement, losses_in_words, name_of
+from experiments.report.sentences import agreement, losses_in_words, name_of, unbuilt_in_words
 from experiments.report.sweeps import sweeps
 from experiments.report.winners import evidence, winners
 from experiments.units import plural
@@ -44,6 +44,7 @@ def contents(results: Results) -> list[Block]:
         Heading(1, _title(results)),
         _summary(every),
         *_findings(rows),
+        *_unbuilt(rows),
         *cautions(results, rows),
         *heat_map(every, backends, general),
         *winners(every, general),
@@ -81,7 +82,8 @@ def _summary(every: list[Series]) -> Paragraph:
     verdicts = [row.verdict for row in rows_in(every)]
     if any(verdict.findings for verdict in verdicts):
         return Paragraph(agreement(every), "bad")
-    if any(verdict.verdict == "agree" and verdict.independent for verdict in verdicts):
+    is_whole = not unbuilt_in_words(rows_in(every))
+    if is_whole and any(verdict.verdict == "agree" and verdict.independent for verdict in verdicts):
         return Paragraph(agreement(every), "good")
     return Paragraph(agreement(every), "caution")
 
@@ -94,6 +96,12 @@ def _findings(rows: list[Row]) -> Iterator[Block]:
     yield from folded(plural(len(others), "more finding"), _in_full(others))
     if len(findings) > MOST_FINDINGS:
         yield Paragraph(f"There are {len(findings) - MOST_FINDINGS:,} more; cpbench report prints them all.")
+
+
+def _unbuilt(rows: list[Row]) -> Iterator[Block]:
+    if sentences := unbuilt_in_words(rows):
+        title = f"{plural(len(sentences), 'instance')} that could not be built"
+        yield from folded(title, [Bullets(sentences)], len(sentences) <= _FINDINGS_IN_VIEW)
 
 
 def _in_full(findings: list[tuple[Row, Finding]]) -> Iterator[Block]:

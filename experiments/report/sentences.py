@@ -89,12 +89,28 @@ def agreement(every: list[Series]) -> str:
         parts.append("The other answers agree." if crashes else "All answers agree.")
     parts += _confirmations(rows)
 
-    unanswered = sum(not any(cell.times for cell in row.all_cells.values()) for row in rows)
-    if alone := verdicts["unconfirmed"] - unanswered:
+    blanks = sum(row.case.is_blank for row in rows)
+    unanswered = sum(not any(cell.times for cell in row.all_cells.values()) for row in rows) - blanks
+    if alone := verdicts["unconfirmed"] - unanswered - blanks:
         parts.append(f"On {plural(alone, 'instance')}, only one backend finished, so its answer is unconfirmed.")
     if unanswered > 0:
         parts.append(f"No backend finished {plural(unanswered, 'other instance' if parts else 'instance')}.")
+    if blanks:
+        parts.append(f"{plural(blanks, 'instance')} could not be built.")
     return " ".join(parts)
+
+
+def unbuilt_in_words(rows: Iterable[Row]) -> list[str]:
+    """A sentence for each instance that could not be built, unless every backend ran its file unread."""
+    sentences = []
+    for row in rows:
+        if row.case.unbuilt is None:
+            continue
+        if row.case.read_as != "unread":
+            sentences.append(f"{name_of(row.case)} was not built: {row.case.unbuilt}")
+        elif left_out := [backend for backend in row.cells if not row.attempted_by(backend)]:
+            sentences.append(f"{name_of(row.case)} was not built for {in_words(left_out)}: {row.case.unbuilt}")
+    return sentences
 
 
 def _confirmations(rows: list[Row]) -> list[str]:

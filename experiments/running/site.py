@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from threading import Semaphore
 from typing import Any, TypeVar
 
@@ -34,6 +35,10 @@ class Site(ABC):
         """function(pool, backend, *arguments), once a slot is free, with the pool of the machine it runs on."""
         with self._free:
             return self._perform(function, backend, *arguments)
+
+    def slot(self) -> AbstractContextManager[object]:
+        """Holds a slot for other work than a run, so that no more is done at once than there are slots."""
+        return self._free
 
     def for_audits(self, backends: Sequence[Backend]) -> "Site":
         """Where the untimed passes of these backends go."""

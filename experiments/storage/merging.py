@@ -157,9 +157,9 @@ def _new_records(source: Results, merged: Results) -> Iterator[Run | Audit | Con
 
 def _is_new(run: Run, cell: list[Run]) -> bool:
     """A repetition that was measured twice is kept once, unless the two contradict each other."""
-    if run in cell or (cell and run.lacks_library):
+    if run in cell or (cell and run.is_provisional):
         return False
-    twins = [other for other in cell if other.repeat == run.repeat and not other.lacks_library]
+    twins = [other for other in cell if other.repeat == run.repeat and not other.is_provisional]
     if not twins or (run.fault and not any(other.fault for other in cell)):
         return True
     answers = {(other.count, other.objective) for other in cell if other.finished}

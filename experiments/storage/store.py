@@ -26,7 +26,14 @@ _JOURNALS = {
     Recheck: "rechecks.jsonl",
 }
 _REPORT_FILES = ("runs.csv", "scores.csv", "report.md", "report.html", "tables.tex", "figures")
-_HARMLESS = ("revision", "kernel", "started", "repeats", "jobs")  # may change between visits to a folder
+_HARMLESS = (
+    "revision",
+    "kernel",
+    "started",
+    "repeats",
+    "jobs",
+    "build_timeout",
+)  # may change between visits to a folder
 
 _STATUSES = frozenset(get_args(Status))
 
@@ -158,10 +165,7 @@ class Store:
                 elif "programs" in stored and _program_hashes(stored) != _program_hashes(backend):
                     changed.append(f"the program of the backend {label} has changed")
             if changed and not allow:
-                raise InputError(
-                    f"{self.folder} was measured under other conditions: {'; '.join(changed[:6])}. "
-                    "Use a new folder, or --allow-changes to mix them"
-                )
+                raise self._mixing(changed)
         if not history or changed or differences(history[-1], conditions, ignoring=("started",)):
             started = datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC")
             history = [*history, {"started": started, **conditions}]
@@ -179,6 +183,26 @@ class Store:
             "changes": old.get("changes", []) + (changed if self.results.runs else []),
         }
         self.save_manifest(finished=False)
+
+    def change(self, changed: list[str], allow: bool) -> None:
+        """As in `begin`, for a change that shows only once an instance is built."""
+        if not allow:
+            raise self._mixing(changed)
+        with self._lock:
+            self.results.manifest["changes"] += changed
+            self.save_manifest(finished=False)
+
+    def _mixing(self, changed: list[str]) -> InputError:
+        return InputError(
+            f"{self.folder} was measured under other conditions: {'; '.join(changed[:6])}. "
+            "Use a new folder, or --allow-changes to mix them"
+        )
+
+    def add_series(self, title: str) -> None:
+        """The report's sections come in the order in which they are added."""
+        with self._lock:
+            if title not in self.results.manifest["series"]:
+                self.results.manifest["series"].append(title)
 
     def _never_installed(self) -> set[str]:
         runs = self.results.all_runs()

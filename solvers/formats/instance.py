@@ -36,6 +36,13 @@ class Instance(NamedTuple):
     formulation: str | None = None  # the name of `problem`, where there are several models of it
     formulations: Mapping[str, Model] = {}  # the models that an experiment compares, with `problem` first
     source: str | None = None  # a hash of the input that names the formulations, and of their data
+    folder: str = ""  # its family in a benchmark folder
+    unbuilt: str | None = None  # why it could not be made; `problem` is then its unread form, or else a blank
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it only holds the place of an instance that could not be made."""
+        return self.unbuilt is not None and isinstance(self.problem, Model)
 
     @property
     def problems(self) -> dict[str | None, Problem]:
@@ -54,7 +61,10 @@ class Recipe(NamedTuple):
 
     label: str
     make: Callable[[], Iterable[Instance | Note]]
+    place: Callable[[Problem], Instance]  # gives a stand-in for it the same label and family
     parameters: Mapping[str, Any] = {}  # those that were given; the defaults are known only once it is made
+    make_unread: Callable[[str], Iterable[Instance]] | None = None  # given the reason; for a file that a program runs
+    sweep: str | None = None  # the model and data that it shares with the other points, if it has a size or parameters
 
 
 class Recipes(NamedTuple):

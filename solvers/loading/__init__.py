@@ -1,6 +1,6 @@
 """From text to problems. One entry in FORMATS makes a problem known to the command line and to suites."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from itertools import chain
@@ -76,7 +76,7 @@ FORMATS = {
         "model files (.py, .xml, .fzn, .fzn.json, .mzn, .cnf), folders of them, or names from `cpbench models`",
         (
             Flag("param", "such as n=4..9, k=3,5 or p=0.1..0.9:0.1", "NAME=VALUES", repeatable=True, kind="parameters"),
-            Flag("data", "a file for the model to read; each makes an instance", "FILE", repeatable=True, kind="paths"),
+            Flag("data", "files, or a folder of them; each makes an instance", "FILE", repeatable=True, kind="paths"),
             Flag("size", "the values of the model's first parameter", "4..12", kind="range"),
             Flag("formulation", "one of the file's formulations; compare runs all by default", "NAME", repeatable=True),
             Flag("axis", "the parameter that a report's plots run along, summarised over seed", "NAME"),
@@ -150,6 +150,14 @@ def read(
     if entry.reads_recipes:
         return _followed(reader(_listed(inputs), folder, compares=compares, **flags), follow)
     return chain.from_iterable([reader(text, folder, **flags) for text in _listed(inputs)])
+
+
+def recipes(problem: str, inputs: Inputs, flags: Mapping[str, Any], folder: Path) -> Iterator[Recipe | Note]:
+    """As `read` with `compares`, for a format that `reads_recipes`, but nothing is built. Raises InputError."""
+    reader = import_module(_format_taking(problem, flags).module).read
+    for source in reader(_listed(inputs), folder, compares=True, **flags):
+        yield from source.notes
+        yield from source.each
 
 
 def read_bundles(problem: str, inputs: Inputs, flags: Mapping[str, Any]) -> BundledReading:

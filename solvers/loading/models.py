@@ -1,18 +1,17 @@
 """The problem `model`: which instances its inputs name, and which reader makes each."""
 
-import os
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import TypeAlias, cast
+from typing import NoReturn, TypeAlias, cast
 
 from solvers.errors import InputError, Unreadable, unknown
 from solvers.formats.files import is_file, plain_suffix
 from solvers.formats.instance import Instance, Note, ReadModel, Recipe, Recipes
+from solvers.loading.folders import Entry, data_in, entries_in
 from solvers.loading.python import read_python, read_shipped, shipped_names
 from solvers.loading.sweep import Request, Sweep
 from solvers.unread import UnreadProblem
@@ -91,51 +90,81 @@ def read(
     formulations = tuple(dict.fromkeys(name.strip() for names in formulation for name in names.split(",")))
     if len(formulations) > 1 and not compares:
         raise InputError("this command takes one formulation; use compare for several")
-    inputs, notes = _without_folders(inputs, folder)
-    if notes:
-        yield Recipes([], notes)
-    only_source = len(inputs) == 1 and len(data) <= 1
-    if sweep.is_endless and not only_source:
-        raise InputError("a range with no end takes one model, and at most one data file")
+    entries, notes = _entries(inputs, folder, pairs=not data)
     given = {"size": size is not None, "param": bool(param), "data": bool(data), "formulation": bool(formulation)}
-    readers = {text: _reader_for(text, folder) for text in inputs}
+    readers = {entry.text: _reader_for(entry.text, folder) for entry in entries}
     for text, reader in readers.items():
         if reader is _read_instance_file:
             _check_flags(text, given)
+    entries = _named(entries)
+    if data:
+        entries = [one for entry in entries for one in _with_data(entry, data, folder, notes)]
+    yield Recipes([], notes)
+    if sweep.is_endless and len(entries) > 1:
+        raise InputError("a range with no end takes one model, and at most one data file")
 
-    data_names = _short_names(data)
-    for text, name in _short_names(inputs).items():
-        reader = readers[text]
-        if reader is None:
-            yield Recipes(_refused(text))
-            continue
-        rises = only_source and sweep.rises
-        requests = [Request(text, folder / text, name, rises=rises, formulations=formulations, compares=compares)]
-        if data:
-            requests = [requests[0].with_data(path, folder, data_name) for path, data_name in data_names.items()]
-        for request in requests:
+    for entry in entries:
+        request = Request(
+            entry.text,
+            folder / entry.text,
+            entry.name or entry.text,
+            data=folder / entry.data if entry.data else None,
+            data_text=entry.data or "",
+            rises=len(entries) == 1 and sweep.rises,
+            formulations=formulations,
+            compares=compares,
+            folder=entry.family,
+        )
+        if reader := readers[entry.text]:
             yield Recipes(_recipes(reader, request, sweep))
+        else:
+            refuse = partial(_refuse, entry.fault or _why_refused(entry.text))
+            yield Recipes([Recipe(request.label, refuse, request.instance)])
 
 
-def _without_folders(inputs: Sequence[str], folder: Path) -> tuple[list[str], list[Note]]:
-    """The inputs, with each folder replaced by the model files in it, and notes that name its other files."""
-    files = []
+def _entries(inputs: Sequence[str], folder: Path, pairs: bool) -> tuple[list[Entry], list[Note]]:
+    """The inputs, each once, with each folder replaced by the instances in it; and notes that name its other files."""
+    entries: dict[tuple[str, str | None], Entry] = {}
     notes = []
     for text in inputs:
-        if text in shipped_names() or not is_file(text, folder) or not (folder / text).is_dir():
+        found = [Entry(text)]
+        if text not in shipped_names() and _is_folder(text, folder):
+            found, more_notes = entries_in(text, folder, _SUFFIXES, pairs)
+            notes += more_notes
+        for entry in found:
+            entries.setdefault((entry.text, entry.data), entry)
+    return list(entries.values()), notes
+
+
+def _is_folder(text: str, folder: Path) -> bool:
+    return is_file(text, folder) and (folder / text).is_dir()
+
+
+def _named(entries: Sequence[Entry]) -> list[Entry]:
+    """Each keeps its short name unless another has the same. Then its whole paths name it."""
+    short_names = [entry.name or Path(entry.text).name for entry in entries]
+    uses = Counter(short_names)
+    named = []
+    for entry, name in zip(entries, short_names, strict=True):
+        whole = ":".join(filter(None, [entry.text, entry.data]))
+        named.append(entry._replace(name=name if uses[name] == 1 else whole))
+    return named
+
+
+def _with_data(entry: Entry, data: Sequence[str], folder: Path, notes: list[Note]) -> list[Entry]:
+    """The model with each file of --data. What a folder of them leaves out is added to `notes`."""
+    if _reader_for(entry.text, folder) is None:
+        return [entry]
+    files = []
+    for text in data:
+        if _is_folder(text, folder):
+            found, more_notes = data_in(text, folder, folder / entry.text)
+            files += found
+            notes += more_notes
+        else:
             files.append(text)
-            continue
-        found = _files_in(text, folder)
-        others = [Path(path).name for path in found if plain_suffix(Path(path)) not in _SUFFIXES]
-        if len(others) == len(found):
-            raise InputError(f"the folder {text} has no file that ends in {', '.join(_SUFFIXES)}")
-        if others:
-            named = ", ".join(others[:5])
-            if len(others) > 5:
-                named += f" and {len(others) - 5:,} more"
-            notes.append(Note(f"{text}: left out, as no kind of model file: {named}"))
-        files += [path for path in found if plain_suffix(Path(path)) in _SUFFIXES]
-    return files, notes
+    named = _named([Entry(file) for file in dict.fromkeys(files)])
+    return [entry._replace(data=file.text, name=f"{entry.name}:{file.name}") for file in named]
 
 
 def _reader_for(text: str, folder: Path) -> Reader | None:
@@ -161,29 +190,31 @@ def _check_flags(text: str, given: dict[str, bool]) -> None:
             raise InputError(f"--{flag} does not apply to {text}")
 
 
-def _refused(text: str) -> Iterator[Recipe]:
+def _refuse(cause: str) -> NoReturn:
     """It raises only when its turn comes, so that the other inputs are still read."""
-    yield from ()
-    raise InputError(_why_refused(text))
-
-
-def _short_names(paths: Sequence[str]) -> dict[str, str]:
-    """Each path once, with its last part as its name unless another path ends in the same."""
-    uses = Counter(Path(path).name for path in set(paths))
-    return {path: Path(path).name if uses[Path(path).name] == 1 else path for path in paths}
+    raise InputError(cause)
 
 
 def _recipes(reader: Reader, request: Request, sweep: Sweep) -> Iterator[Recipe]:
     for point in sweep.points():
         one = replace(request, point=point)
-        yield Recipe(one.label, partial(reader, one), point.parameters)
+        recipe = Recipe(one.label, partial(reader, one), one.instance, point.parameters)
+        if point.size is not None or point.parameters:
+            recipe = recipe._replace(sweep=request.name)
+        if plain_suffix(request.path) == ".mzn":
+            recipe = recipe._replace(make_unread=partial(_unread_instance, one))
+        yield recipe
+
+
+def _unread_instance(request: Request, reason: str) -> Iterator[Instance]:
+    yield request.instance(read_unread(request.path, request.data, reason))
 
 
 def _read_instance_file(request: Request) -> Iterator[Instance | Note]:
     try:
         model = read_model(request.path, request.data)
     except Unreadable as error:
-        yield request.instance(read_unread(request.path, request.data, str(error)))
+        yield from _unread_instance(request, str(error))
         return
     for note in model.notes:
         yield Note(f"{request.text}: {note}")
@@ -205,25 +236,6 @@ def read_unread(path: Path, data: Path | None, reason: str) -> UnreadProblem:
     """
     reader = import_module(f"solvers.formats.{FORMAT_OF_SUFFIX[plain_suffix(path)]}.unread")
     return cast(UnreadProblem, reader.read_unread(path, data, reason))
-
-
-def _files_in(text: str, folder: Path) -> list[str]:
-    """The files at any depth of the folder `text`, in natural order, without hidden files and Python's caches."""
-
-    def refuse(error: OSError) -> None:
-        raise InputError(f"cannot read {error.filename}: {error.strerror}")
-
-    found = []
-    for parent, folders, files in os.walk(folder / text, onerror=refuse):
-        folders[:] = [name for name in folders if not name.startswith((".", "__"))]
-        within = Path(text) / Path(parent).relative_to(folder / text)
-        found += [str(within / name) for name in files if not name.startswith(".")]
-    return sorted(found, key=_naturally)
-
-
-def _naturally(path: str) -> list[str | int]:
-    """A key to sort by, so that queens-8 comes before queens-10."""
-    return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"([0-9]+)", path))]
 
 
 def _why_refused(text: str) -> str:

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from solvers.errors import InputError, unknown
 from solvers.formats import ranges
@@ -193,9 +193,7 @@ class Request:
     rises: bool = False
     formulations: tuple[str, ...] = ()  # those that were asked for by name
     compares: bool = False  # whether several formulations are wanted, and not just one
-
-    def with_data(self, text: str, folder: Path, name: str) -> Self:
-        return replace(self, data=folder / text, data_text=text, name=f"{self.name}:{name}")
+    folder: str = ""  # its family in a benchmark folder
 
     @property
     def label(self) -> str:
@@ -217,6 +215,7 @@ class Request:
             arguments=self._arguments(),
             rises=self.rises,
             axis=self.point.axis,
+            folder=self.folder,
         )
 
     def _arguments(self) -> tuple[str, ...]:

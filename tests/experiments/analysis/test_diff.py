@@ -24,7 +24,7 @@ def test_the_same_code_a_slowdown_and_a_changed_answer(cpbench, write, tmp_path)
     def measure(name, seconds, answer="get_solver('sets').solutions(Queens(n))", repeats=3):
         write("mine.py", SOLVER.format(seconds=seconds, answer=answer))
         group = Group([], named_backends(["mine.py"]))
-        group.add_input("queens", "1..5", {}, tmp_path, Settings().limits, print)
+        group.add_input("queens", "1..5", {}, tmp_path, print)
         with open_store(tmp_path / name) as store, Pool() as pool:  # no report: diff needs none
             list(Runner(Plan("", [group], Settings(repeats=repeats), ""), store, pool).run())
 

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from experiments.isolation.worker import Limits
 from experiments.planning.plan import Group
 from experiments.planning.reading import instances_in
 from solvers import InputError, Queens
@@ -19,7 +18,7 @@ def test_exactly_200_000_instances_pass_however_many_notes_there_are():
     with pytest.raises(InputError, match="at most 200,000"):
         list(instances_in(iter([instance] * 200_001), print))
     group = Group([], [])
-    group.add_input("queens", "1..200000", {}, Path(), Limits(), print)
+    group.add_input("queens", "1..200000", {}, Path(), print)
     assert len(group.instances) == 200_000
 
 

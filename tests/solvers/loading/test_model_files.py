@@ -35,7 +35,8 @@ def test_a_model_file_is_held_to_the_limits(cpbench, write):
     write("mine.py", "import solvers\ndef model(n):\n    while n == 2: pass\n    return solvers.Model()")
     result = cpbench("count", "model", "mine.py", "--size", "1..3", "-b", "sat", "--timeout", 0.5, "--json")
     assert (result.code, [row["status"] for row in result.records]) == (3, ["complete", "timeout", "complete"])
-    assert cpbench("compare", "model", "mine.py", "--size", 2, "--timeout", 0.3).is_refusal("mine.py:2 was not built")
+    compared = cpbench("compare", "model", "mine.py", "--size", 2, "--build-timeout", 0.3)
+    assert compared.is_refusal("mine.py:2 was not built")
 
 
 def test_what_a_model_file_prints_stays_out_of_the_json(cpbench, write):
