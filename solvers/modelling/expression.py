@@ -59,8 +59,13 @@ class Expression:
         self.operands = operands
         self.span = self.span_from([operand.span for operand in operands])
         self.partial = self.can_be_undefined()
-        self.depth = 1 + max([operand.depth for operand in operands], default=0)
-        self.nodes = 1 + sum([operand.nodes for operand in operands])
+        depth = nodes = 0
+        for operand in operands:
+            nodes += operand.nodes
+            if operand.depth > depth:
+                depth = operand.depth
+        self.depth = depth + 1
+        self.nodes = nodes + 1
         self._check_limits()
 
     def can_be_undefined(self) -> bool:

@@ -219,7 +219,7 @@ class Model(Problem):
             raise InputError(f"a constraint's name must be a string that is not empty, not {name!r}")
         origin: Origin | Caller = UNKNOWN
         if frame := authors_frame():
-            origin = Caller(name, frame.f_code, frame.f_lasti)
+            origin = name, frame.f_code, frame.f_lasti
         elif name:
             origin = Origin(name)
         self.add_from(origin, conditions, propagation)
@@ -229,7 +229,7 @@ class Model(Problem):
     ) -> None:
         """As `add`, for code that knows where the `conditions` were stated, such as the reader of a file."""
         # A bool is refused here. It is in `add`'s signature since a type checker thinks `sum(terms) == 3` may be one.
-        checked = [as_condition(condition) for condition in unnested(conditions)]
+        checked = list(map(as_condition, unnested(conditions)))
         for condition in checked:
             self._require_own(condition)
         if propagation is not None:

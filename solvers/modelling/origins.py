@@ -3,13 +3,15 @@
 import linecache
 import sys
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from types import CodeType, FrameType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from solvers.sources import PACKAGES, ROOT
 
 _OURS = tuple(f"{package}." for package in PACKAGES)
+_METHODS = "solvers.modelling.model"  # which call one another
 _SHIPPED_MODELS = "solvers.library."
 _LONGEST_TEXT = 300  # characters
 
@@ -31,15 +33,9 @@ class Origin(NamedTuple):
         return message
 
 
-class Caller(NamedTuple):
-    """An origin in Python code, whose line has not been looked up yet.
-
-    Python finds a frame's line by reading its code from the start, which would make a long model file very slow.
-    """
-
-    name: str | None
-    code: CodeType
-    offset: int  # of the instruction, in bytes
+# An origin in Python whose line has not been looked up yet: a name, the calling code, and the offset of the call in it.
+# Python finds a frame's line by reading its code from the start, which would make a long model file very slow.
+Caller: TypeAlias = tuple[str | None, CodeType, int]
 
 
 UNKNOWN = Origin()
@@ -50,7 +46,7 @@ class Origins(list[Origin | Caller]):
 
     def resolved(self, index: int) -> Origin:
         """The origin at `index`, with its line and text."""
-        if isinstance(self[index], Caller):
+        if not isinstance(self[index], Origin):
             self._resolve_all()
         origin = self[index]
         assert isinstance(origin, Origin)
@@ -59,10 +55,11 @@ class Origins(list[Origin | Caller]):
     def _resolve_all(self) -> None:
         listings: dict[int, _Listing] = {}  # by id, since hashing code reads all of it
         for index, entry in enumerate(self[:]):
-            if isinstance(entry, Caller):
-                if id(entry.code) not in listings:
-                    listings[id(entry.code)] = _Listing(entry.code)
-                self[index] = listings[id(entry.code)].origin_of(entry)
+            if not isinstance(entry, Origin):
+                name, code, offset = entry
+                if id(code) not in listings:
+                    listings[id(code)] = _Listing(code)
+                self[index] = listings[id(code)].origin_at(offset, name)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Code cannot be pickled, and another process may not see its file."""
@@ -79,25 +76,26 @@ class _Listing:
         self._positions = list(code.co_positions())  # one for each two bytes
         self._known: dict[tuple[str | None, int], Origin] = {}
 
-    def origin_of(self, caller: Caller) -> Origin:
-        key = caller.name, caller.offset
+    def origin_at(self, offset: int, name: str | None) -> Origin:
+        key = name, offset
         if key not in self._known:
-            first, last, _, _ = self._positions[caller.offset // 2]
+            first, last, _, _ = self._positions[offset // 2]
             first = first or 1
-            self._known[key] = Origin(caller.name, f"{self._file}:{first}", excerpt(self._lines, first, last or first))
+            self._known[key] = Origin(name, f"{self._file}:{first}", excerpt(self._lines, first, last or first))
         return self._known[key]
 
 
 def authors_frame() -> FrameType | None:
     """For use in a method of Model: the code that called it. None if that is no model, but a puzzle or a reader."""
-    frame = sys._getframe(1)
-    methods = frame.f_globals
-    while frame.f_globals is methods and frame.f_back:
+    frame = sys._getframe(2)
+    while (module := frame.f_globals.get("__name__")) == _METHODS and frame.f_back:
         frame = frame.f_back
-    module = str(frame.f_globals.get("__name__"))
-    if module.startswith(_OURS) and not module.startswith(_SHIPPED_MODELS):
-        return None
-    return frame
+    return frame if _states_models(module) else None
+
+
+@cache
+def _states_models(module: str | None) -> bool:
+    return module is None or module.startswith(_SHIPPED_MODELS) or not module.startswith(_OURS)
 
 
 def lines_of(file: str) -> list[str]:

@@ -94,9 +94,11 @@ def as_expressions(values: Any, what: str) -> tuple[Expression, ...]:
 def unnested(items: Iterable[Any]) -> Iterator[Any]:
     """The items of lists within lists, in order."""
     for item in items:
-        if isinstance(item, Mapping):
+        if isinstance(item, Expression):  # the usual case, and far quicker to test than the others
+            yield item
+        elif isinstance(item, Mapping):
             raise InputError("a dict is given where a list is wanted: pass its .values()")
-        if isinstance(item, Iterable) and not isinstance(item, str):
+        elif isinstance(item, Iterable) and not isinstance(item, str):
             yield from unnested(item)
         else:
             yield item
