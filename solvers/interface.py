@@ -145,6 +145,10 @@ class Solver(ABC):
     def supports(self, problem: Problem) -> bool:
         """Whether `prepare` can take `problem`. It should answer quickly, without searching."""
 
+    def _why_unsupported(self, problem: Problem) -> str:
+        """For a problem that it does not support. It may be empty."""
+        return self.scope and f"it solves {self.scope}"
+
     @abstractmethod
     def prepare(self, problem: Problem) -> Search:
         """A search of `problem`, with all that it needs built. The harness times this apart from the search.
@@ -276,15 +280,16 @@ def can(solver: Solver, task: TaskName) -> bool:
     return task in solver.tasks or (task == "optimize" and "enumerate" in solver.tasks)
 
 
-def refusal(solver: Solver, problem: Problem, task: TaskName) -> str | None:
-    """Why `solver` cannot do `task` on `problem`, worded to follow its name, or None."""
+def refusal(solver: Solver, problem: Problem, task: TaskName, label: str | None = None) -> str | None:
+    """Why `solver` cannot do `task` on `problem`, worded to follow its name, or None. `label` names the instance."""
     if missing := lack_of(solver):
         return f"{NOT_INSTALLED}: {missing}"
     if isinstance(problem, UnreadProblem):
         if problem.suffix not in getattr(solver, "runs_unread", ()):
             return f"cannot take a file that cpbench cannot read: {problem.refusal}"
     elif not solver.supports(problem):
-        return f"cannot take {problem.name} {problem.label}" + (solver.scope and f": it solves {solver.scope}")
+        cause = solver._why_unsupported(problem)
+        return f"cannot take {problem.name} {label or problem.label}" + (cause and f": {cause}")
     if not can(solver, task):
         if "solve" not in solver.tasks:
             return "counts solutions but cannot show them"

@@ -147,9 +147,9 @@ class Backend:
         given = {"seed": options.get("seed", seed), "threads": options.get("threads")}
         return {name: value if isinstance(value, int) else None for name, value in given.items()}
 
-    def refusal(self, problem: Problem, task: TaskName) -> str | None:
+    def refusal(self, problem: Problem, task: TaskName, label: str | None = None) -> str | None:
         """Why a trusted backend cannot do this job. Any other says so when it is run."""
-        return refusal(self._in_this_process, problem, task) if self.capabilities.trusted else None
+        return refusal(self._in_this_process, problem, task, label) if self.capabilities.trusted else None
 
     @cached_property
     def _in_this_process(self) -> Solver:

@@ -79,6 +79,14 @@ class GeneralSolver(Solver):
             return False
         return not self.lists_domains or _constrained_size(flatten(problem, self.takes)) <= LARGEST_MODEL
 
+    def _why_unsupported(self, problem: Problem) -> str:
+        if not isinstance(problem, Model) or not self.lists_domains or problem.model_size <= LARGEST_MODEL:
+            return super()._why_unsupported(problem)
+        too_wide = f"it can list at most {LARGEST_MODEL:,} values, and this model has {problem.model_size:,}"
+        if sum(log10(len(output.values) or 1) for output in problem.outputs) > MOST_DIGITS:
+            return f"the count could have over {MOST_DIGITS:,} digits, which is too many to print; {too_wide}"
+        return too_wide
+
     def prepare(self, problem: Problem) -> Search:
         """A Search for the solutions of `problem`. Raises Unsupported if the backend cannot take its model."""
         model = self._flattened(problem)

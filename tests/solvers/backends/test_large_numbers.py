@@ -93,3 +93,14 @@ def test_cpsat_on_a_large_product_in_a_condition(spec, price):
     fee = -price * bought - 12
     model.add((fee == fee * paid) | (waived == 1))
     assert get_solver(spec).count(model) == 6
+
+
+@pytest.mark.parametrize("command", ["count", "compare"])
+@pytest.mark.parametrize(
+    ("most_digits", "cause"), [(2_000_000, "this model has 6,000,000"), (10, "count could have over 10 digits")]
+)
+def test_a_model_that_is_too_wide_is_refused_by_its_name(cpbench, write, monkeypatch, command, most_digits, cause):
+    monkeypatch.setattr("solvers.search.general.MOST_DIGITS", most_digits)
+    text = "from solvers import Model\nmodel = Model()\nx, y = model.int_vars('x', 2, range(3_000_000))\n"
+    path = write("wide.py", text + "model.add(x != y)")
+    assert cpbench(command, "model", path, "-b", "backtracking").is_refusal("wide.py", cause)
