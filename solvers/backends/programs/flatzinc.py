@@ -41,8 +41,8 @@ _REPERTOIRES = {
     ),
 }
 
-_RESTART = re.compile(rb"\b(restart_(?:constant|linear|geometric|luby))\s*\([^()]*\)")
-_IGNORED_HINT = re.compile(r"Warning.*(?:[Ii]gnor|replac).* annotation.*")  # as Gecode and Chuffed word it
+_RESTART = re.compile(rb"(?P<colons>::\s*)?\b(?P<name>restart_(?:constant|linear|geometric|luby))\s*\([^()]*\)")
+_IGNORED_HINT = re.compile(r"(?:Warning|Error).*(?:[Ii]gnor|replac).* annotation.*")  # as Gecode and Chuffed word it
 _COMMENT = re.compile(rb"%.*")
 _STATISTIC = re.compile(rb"%%%mzn-stat(?::| ) *([^=\n]+?) *= *(.*)")
 _STATUS = re.compile(rb"=====([A-Za-z]*)=====")
@@ -316,12 +316,15 @@ class TranslatedSearch(WrittenSearch):
 
 def _restart_in(flatzinc: bytes) -> str | None:
     if b"restart_" in flatzinc and (found := _RESTART.search(_COMMENT.sub(b"", flatzinc))):
-        return found[1].decode()
+        return found["name"].decode()
     return None
 
 
 def _without_restarts(flatzinc: bytes) -> bytes:
-    return _RESTART.sub(b"restart_none", flatzinc) if _restart_in(flatzinc) else flatzinc
+    """The annotation is taken out where it can be, since Chuffed takes restart_none for a mistake."""
+    if not _restart_in(flatzinc):
+        return flatzinc
+    return _RESTART.sub(lambda found: b" " if found["colons"] else b"restart_none", flatzinc)
 
 
 def _follows_hints(words: Sequence[str]) -> bool:
@@ -387,7 +390,7 @@ class Printout:
     def _note_ignored_hints(self, run: ProgramRun) -> None:
         for warning in _IGNORED_HINT.findall(run.complaint(LONGEST_COMPLAINT)):
             if "restart_none" not in warning:  # a solver that ignores this one has done as it asks
-                record_hint_loss(self._program.statistics, f'the solver said "{warning[:120].strip()}"')
+                record_hint_loss(self._program.statistics, f'the solver said "{warning[:160].strip()}"')
 
     def _check_ending(self, found: int, enough: int | None) -> None:
         if self._status not in (None, "UNKNOWN", *_COMPLETE):

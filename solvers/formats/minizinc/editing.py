@@ -9,9 +9,10 @@ from solvers.unread import OBJECTIVE
 _COMMENT_STRING_OR_NAME = rb"""%.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\])*"|'[^'\n]*'"""
 _GOAL = rb"\b(?:minimize|maximize)\b"
 _RESTART = rb"\brestart_(?:constant|linear|luby|geometric)(?=\s*\()"
+# MiniZinc removes an empty annotation. Given restart_none, Chuffed would ignore the whole search annotation.
 _NO_RESTART = b"""
-function ann: cpbench_no_restart(int: scale) = restart_none;
-function ann: cpbench_no_restart(float: base, int: scale) = restart_none;
+function ann: cpbench_no_restart(int: scale) = empty_annotation;
+function ann: cpbench_no_restart(float: base, int: scale) = empty_annotation;
 """
 
 

@@ -228,3 +228,17 @@ def test_a_file_that_we_cannot_read_is_counted_without_its_restarts(cpbench, wri
 def test_gecode_refuses_options_that_it_cannot_apply(cpbench, write):
     path = write("floats.fzn", "var 0.0..9.0: f :: output_var; solve satisfy;")
     assert cpbench("solve", "model", path, "-b", "gecode:hint=false").is_refusal("no option but seed")
+
+
+@pytest.mark.parametrize("name", ["restarts.mzn", "restarts.fzn"])
+def test_a_count_keeps_the_search_and_nothing_of_the_restarts(cpbench, configured, write, tmp_path, name):
+    spec = configured(["-a"], "==========")
+    with (tmp_path / "mine.sh").open("a") as script:
+        script.write(f'\nfor last; do :; done; cp "$last" {tmp_path}/given.fzn\n')
+    mark = ":: output_var" if name.endswith(".fzn") else ""
+    search = "int_search([x], input_order, indomain_max, complete)"
+    path = write(name, f"var 1..3: x {mark};\nsolve :: {search} :: restart_luby(1) satisfy;\n")
+    cpbench("count", "model", path, "-b", spec)
+    given = (tmp_path / "given.fzn").read_text()
+    assert "indomain_max" in given
+    assert "restart" not in given
