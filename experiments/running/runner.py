@@ -176,7 +176,7 @@ class Runner:
 
     def _first_series(self) -> list[str]:
         """The report's sections, as far as they are known before anything more is built."""
-        titles = []
+        titles: list[str] = []
         for group in self.plan.groups:
             for instance in group.instances:
                 if isinstance(instance, Pending):
