@@ -63,6 +63,8 @@ THRESHOLDS = {
     "solvers.flat.tighten._MODEST": (0, 3),
     "solvers.flat.tighten._MOST_ROUNDS": (1, 2),
     "solvers.flat.native._MOST_EXPANDED": (0, 3),
+    "solvers.flat.native._WIDEST_COUNTED": (4,),
+    "solvers.backends.cpsat.encoding._MOST_COUNTED_BY_BOOLEANS": (0, 2),
     "solvers.flat.functions._MOST_LISTED": (0, 6),
     "solvers.modelling.checker._FEW": (1, 3),
     "solvers.backends.bitset.core.layout.NARROW": (1, 2, 4),

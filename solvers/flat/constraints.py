@@ -230,7 +230,8 @@ class Regular(_Propagated):
 class NoOverlap(_Propagated):
     """No two tasks run at once. Task i runs from starts[i] for durations[i], which are both variables.
 
-    No duration is negative, and a task whose duration is 0 overlaps nothing.
+    No duration is negative, and a task whose duration is 0 overlaps nothing. An optional task has that duration when
+    it is absent, here and in Cumulative.
     """
 
     starts: tuple[int, ...]
@@ -249,6 +250,31 @@ class Cumulative(_Propagated):
     durations: tuple[int, ...]
     demands: tuple[int, ...]
     capacity: int
+
+
+@dataclass(frozen=True)
+class NoOverlap2D(_Propagated):
+    """No two rectangles share any area. Rectangle i reaches from (xs[i], ys[i]) for widths[i] and heights[i].
+
+    All of those are variables. There are at least two rectangles, and every side is at least 1.
+    """
+
+    xs: tuple[int, ...]
+    ys: tuple[int, ...]
+    widths: tuple[int, ...]
+    heights: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class GlobalCardinality(_Propagated):
+    """The variable counts[i] is how many of the `terms` take values[i]. They may take other values too.
+
+    The values are numbers, in ascending order. No tuple is empty, and each count lies from 0 to the number of terms.
+    """
+
+    terms: tuple[int, ...]
+    values: tuple[int, ...]
+    counts: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -276,4 +302,6 @@ Constraint: TypeAlias = (
     | Regular
     | NoOverlap
     | Cumulative
+    | NoOverlap2D
+    | GlobalCardinality
 )

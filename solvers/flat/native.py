@@ -15,15 +15,18 @@ from solvers.modelling.constraints.tables import Listing
 from solvers.modelling.domain import Domain
 
 _MOST_EXPANDED = 200_000  # A table whose wildcards stand for more rows than this is decomposed.
+_WIDEST_COUNTED = 10_000  # Libraries list every value that a counted term may take, so wider terms get sums.
 
 _FLAT_KINDS = {
     stated.AllDifferent: flat.AllDifferent,
     stated.Circuit: flat.Circuit,
     stated.Cumulative: flat.Cumulative,
     stated.ForbiddenTable: flat.ForbiddenTable,
+    stated.GlobalCardinality: flat.GlobalCardinality,
     stated.Inverse: flat.Inverse,
     stated.LexLess: flat.LexLess,
     stated.NoOverlap: flat.NoOverlap,
+    stated.NoOverlap2D: flat.NoOverlap2D,
     stated.Regular: flat.Regular,
 }
 
@@ -78,7 +81,46 @@ def _translated(builder: Builder, constraint: Global, operands: Sequence[Form]) 
             return flat.NoOverlap(starts, durations)
         case stated.Cumulative():
             return _cumulative(builder, *constraint.split(operands))
+        case stated.NoOverlap2D() if len(operands) > 4:
+            return _rectangles(builder, operands)
+        case stated.GlobalCardinality() if constraint.length and (constraint.exact_values or constraint.ranges):
+            return _cardinality(builder, constraint, operands)
     return None
+
+
+def _cardinality(
+    builder: Builder, constraint: stated.GlobalCardinality, operands: Sequence[Form]
+) -> flat.GlobalCardinality | None:
+    counted, counts = constraint.split(operands)
+    ends = [*counts, *constraint.ranges, *(end for term in counted for end in builder.span(term))]
+    if max(ends) - min(ends) > _WIDEST_COUNTED:
+        return None
+    for value in constraint.ranges:
+        counts[value] = Form.of(builder.new_variable(constraint.times_allowed(value)))
+    values = tuple(sorted(counts))
+    variables = _apart(builder, [*counted, *(counts[value] for value in values)])
+    for count in variables[len(counted) :]:
+        builder.require_within(count, Domain.between(0, len(counted)))
+    return flat.GlobalCardinality(variables[: len(counted)], values, variables[len(counted) :])
+
+
+def _rectangles(builder: Builder, operands: Sequence[Form]) -> flat.NoOverlap2D:
+    """Libraries differ on a rectangle with no area. So such a one becomes a unit square, to the left of all others."""
+    xs, ys, widths, heights = map(list, in_parts(operands, 4))
+    leftmost = min(builder.span(x)[0] for x in xs)
+    for i, (width, height) in enumerate(zip(widths, heights, strict=True)):
+        builder.require_linear(-width, "<=")
+        builder.require_linear(-height, "<=")
+        has_area = builder.all_of([builder.linear(-width + 1, "<="), builder.linear(-height + 1, "<=")])
+        if has_area != TRUE:
+            leftmost -= 1
+            xs[i] = _either(builder, has_area, xs[i], leftmost)
+            widths[i] = _either(builder, has_area, width, 1)
+            heights[i] = _either(builder, has_area, height, 1)
+    variables = _apart(builder, [*xs, *ys, *widths, *heights])
+    for side in variables[2 * len(xs) :]:
+        builder.require_linear(-Form.of(side) + 1, "<=")
+    return flat.NoOverlap2D(*map(tuple, in_parts(variables, 4)))
 
 
 def _cumulative(builder: Builder, operands: Sequence[Form], flags: Sequence[Form]) -> flat.Cumulative:

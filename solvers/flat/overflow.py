@@ -69,6 +69,14 @@ class _Reaches:
                 yield "a task's end", self._latest_end(starts, durations)
                 if has_partial_results:
                     yield "the demand on a resource", sum(sizes[demand] for demand in demands)
+            case flat.NoOverlap2D(xs, ys, widths, heights):
+                extents = self._extent(xs, widths), self._extent(ys, heights)
+                yield "the room for the rectangles", max(extents)
+                if has_partial_results:  # a propagator may add up their areas, and compare that with the room
+                    areas = sum(sizes[width] * sizes[height] for width, height in zip(widths, heights, strict=True))
+                    yield "the area of the rectangles", max(areas, extents[0] * extents[1])
+            case flat.GlobalCardinality(_, values):
+                yield "a counted value", _largest(values)
             case flat.Regular(_, transitions):
                 yield "a value in an automaton", _largest(value for _, value, _ in transitions)
             case flat.Clause() | flat.Table() | flat.ForbiddenTable() | flat.Circuit() | flat.Inverse():
@@ -97,6 +105,11 @@ class _Reaches:
         if self._must_fit is MustFit.PARTIAL_RESULTS:  # a propagator may put all the tasks end to end
             return max(self._sizes[start] for start in starts) + sum(self._sizes[each] for each in durations)
         return _largest(self._total(task, (1, 1)) for task in zip(starts, durations, strict=True))
+
+    def _extent(self, starts: tuple[int, ...], lengths: tuple[int, ...]) -> int:
+        """A bound on every end along one axis, and on its distance from any start."""
+        earliest = min(self._model.domains[start].low for start in starts)
+        return self._latest_end(starts, lengths) + max(0, -earliest)
 
 
 def _largest(numbers: Iterable[int]) -> int:

@@ -97,7 +97,7 @@ def dropped_propagation(strength: Propagation, constraint: object) -> str:
 
 def kind_of(constraint: object) -> str:
     """Such as all_different, for an AllDifferent."""
-    return "_".join(re.findall(r".[^A-Z]*", type(constraint).__name__)).lower()
+    return "_".join(re.findall(r"2D|.[a-z]*", type(constraint).__name__)).lower()
 
 
 def ask_for_propagation(model: FlatModel, first: int, strength: Propagation) -> None:
@@ -106,7 +106,7 @@ def ask_for_propagation(model: FlatModel, first: int, strength: Propagation) -> 
     If there are others, the sums among them only define operands, and are left alone. Clauses have one strength.
     """
     made = model.constraints
-    places = [place for place in range(first, len(made)) if not isinstance(made[place], flat.Clause)]
+    places = [place for place in range(first, len(made)) if not isinstance(made[place], flat.Clause | flat.Predicate)]
     main = [place for place in places if not isinstance(made[place], flat.Linear | flat.Reified)]
     for place in main or places:
         made[place] = replace(made[place], propagation=strength)  # type: ignore[arg-type]

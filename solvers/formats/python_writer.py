@@ -164,15 +164,26 @@ class _Writer:
                 return [self._text(operands[0]), self._domain(condition.values)]
             case Listing():
                 return [self._list(operands), str(condition.ordered)]
-            case stated.Inverse() | stated.NoOverlap():
+            case stated.Inverse():
                 return list(map(self._list, in_parts(operands, 2)))
+            case stated.NoOverlap2D():
+                return list(map(self._list, in_parts(operands, 4)))
+            case stated.NoOverlap():
+                tasks, flags = condition.split(operands)
+                return [*map(self._list, in_parts(tasks, 2)), *self._present(flags)]
+            case stated.GlobalCardinality():
+                terms, counts = condition.split(operands)
+                entries = [f"{value}: {self._text(count)}" for value, count in counts.items()]
+                entries += [f"{value}: {allowed}" for value, allowed in condition.ranges.items()]
+                return [self._list(terms), f"{{{', '.join(entries)}}}"]
             case stated.LexLess():
                 halves = operands[: condition.length], operands[condition.length :]
                 return [*map(self._list, halves), f"or_equal={condition.or_equal}"]
             case stated.Regular():
                 return [self._list(operands), str(condition.transitions), "0", str(sorted(condition.accepting))]
             case stated.Cumulative():
-                return [*map(self._list, in_parts(operands[:-1], 3)), self._text(operands[-1])]
+                (*tasks, capacity), flags = condition.split(operands)
+                return [*map(self._list, in_parts(tasks, 3)), self._text(capacity), *self._present(flags)]
             case stated.Linear():
                 weights: dict[str, int] = {}
                 for text, coefficient in zip(map(self._text, operands), condition.coefficients, strict=True):
@@ -180,6 +191,9 @@ class _Writer:
                 pairs = ", ".join(f"{text}: {weight}" for text, weight in weights.items())
                 return [f"{{{pairs}}}", repr(condition.relation), str(condition.bound)]
         return None
+
+    def _present(self, flags: Sequence[Expression]) -> list[str]:
+        return [f"present={self._list(flags)}"] if flags else []
 
     def _as_table(self, condition: Condition) -> str:
         domains = [term.variable.values.shifted(term.offset) for term in condition.terms]

@@ -8,7 +8,19 @@ from random import Random
 
 from experiments.fuzzing.random_models.mirror import NUMBERS, RELATIONS, Node
 
-GLOBALS = ("all_different", "linear", "table", "circuit", "inverse", "lex_less", "regular", "no_overlap", "cumulative")
+GLOBALS = (
+    "all_different",
+    "linear",
+    "table",
+    "circuit",
+    "inverse",
+    "lex_less",
+    "regular",
+    "no_overlap",
+    "cumulative",
+    "no_overlap_2d",
+    "global_cardinality",
+)
 
 _LENGTHS = (0, 1, 2, 2, 2, 3, 3, 3, 4)
 _STATES = "abc"
@@ -149,6 +161,12 @@ class Drawer:
                 return self._permutation(kind, len(terms), depth)
             case "no_overlap" | "cumulative":
                 return self._schedule(kind, terms[:3], depth)
+            case "no_overlap_2d":
+                xs = terms[:3]
+                ys = [self.number(depth) for _ in xs]
+                return Node(kind, xs, ys, self._amounts(xs, depth), self._amounts(xs, depth))
+            case "global_cardinality":
+                return self._cardinality(terms, depth)
             case _:
                 raise ValueError(f"{kind} is in GLOBALS, but there is no case here that draws it")
 
@@ -171,12 +189,42 @@ class Drawer:
         backward = [self.aimed(order.index(place), depth) for place in range(length)]
         return Node(kind, [self.aimed(place, depth) for place in order], backward)
 
-    def _schedule(self, kind: str, starts: list[Node], depth: int) -> Node:
-        def amount(most: int) -> Node:
-            target = -1 if self.chance(0.03) else self.random.randint(0, most)
-            return constant(target) if self.chance(0.5) else self.aimed(target, depth)
+    def _amount(self, most: int, depth: int) -> Node:
+        target = -1 if self.chance(0.03) else self.random.randint(0, most)
+        return constant(target) if self.chance(0.5) else self.aimed(target, depth)
 
-        durations = [amount(3) for _ in starts]
-        if kind == "no_overlap":
-            return Node(kind, starts, durations)
-        return Node(kind, starts, durations, [amount(3) for _ in starts], amount(4))
+    def _amounts(self, starts: list[Node], depth: int) -> list[Node]:
+        """Libraries have other algorithms for amounts that are all fixed, so those come up often."""
+        if self.chance(0.3):
+            return [constant(self.random.randint(1, 3)) for _ in starts]
+        return [self._amount(3, depth) for _ in starts]
+
+    def _schedule(self, kind: str, starts: list[Node], depth: int) -> Node:
+        arguments: list[Node | list[Node]] = [starts, self._amounts(starts, depth)]
+        if kind == "cumulative":
+            arguments += [self._amounts(starts, depth), self._amount(4, depth)]
+        if self.chance(0.5):
+            arguments.append([self._flag(depth) for _ in starts])
+        return Node(kind, *arguments)
+
+    def _flag(self, depth: int) -> Node:
+        if self.chance(0.2):
+            return constant(self.random.choice((0, 1, 1)))
+        if self.booleans and self.chance(0.5):
+            return self.random.choice(self.booleans)
+        return self.condition(depth)
+
+    def _cardinality(self, terms: list[Node], depth: int) -> Node:
+        """Its arguments are the terms, some values with their counts, and other values each with a range of counts."""
+        planted = [term.value(self.planted) for term in terms]
+        values = []
+        counts = []
+        ranges = []
+        for value in dict.fromkeys(self.near(term) for term in [*terms, constant(0)] if self.chance(0.8)):
+            times = planted.count(value)
+            if self.chance(0.3):
+                ranges.append((value, range(times - self.random.randint(0, 1), times + self.random.randint(0, 3))))
+            else:
+                values.append(value)
+                counts.append(constant(times) if self.chance(0.5) else self.aimed(times, depth))
+        return Node("global_cardinality", terms, tuple(values), counts, tuple(ranges))

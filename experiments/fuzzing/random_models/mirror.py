@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from itertools import combinations, product
+from itertools import combinations, compress, product
 from math import trunc
 from typing import Any, TypeAlias
 
@@ -69,19 +69,42 @@ def _regular(
     return not states.isdisjoint(accepting)
 
 
-def _no_overlap(starts: Numbers, durations: Numbers) -> bool:
+def _no_overlap(starts: Numbers, durations: Numbers, present: Numbers | None = None) -> bool:
+    starts, durations = _only_present([starts, durations], present)
     tasks = [range(start, start + duration) for start, duration in zip(starts, durations, strict=True)]
     shared = [range(max(one.start, other.start), min(one.stop, other.stop)) for one, other in combinations(tasks, 2)]
     return all(duration >= 0 for duration in durations) and not any(shared)
 
 
-def _cumulative(starts: Numbers, durations: Numbers, demands: Numbers, capacity: int) -> bool:
+def _cumulative(
+    starts: Numbers, durations: Numbers, demands: Numbers, capacity: int, present: Numbers | None = None
+) -> bool:
+    starts, durations, demands = _only_present([starts, durations, demands], present)
     if any(amount < 0 for amount in [*durations, *demands, capacity]):
         return False
     tasks = [range(start, start + duration) for start, duration in zip(starts, durations, strict=True)]
     changes = [time for task in tasks for time in (task.start, task.stop)]
     loads = [sum(demand for task, demand in zip(tasks, demands, strict=True) if time in task) for time in changes]
     return all(load <= capacity for load in loads)
+
+
+def _only_present(columns: Sequence[Numbers], present: Numbers | None) -> list[Numbers]:
+    return [column if present is None else list(compress(column, present)) for column in columns]
+
+
+def _no_overlap_2d(xs: Numbers, ys: Numbers, widths: Numbers, heights: Numbers) -> bool:
+    """Two rectangles overlap if they do along both axes."""
+    if any(side < 0 for side in [*widths, *heights]):
+        return False
+    return all(
+        _no_overlap([xs[i], xs[j]], [widths[i], widths[j]]) or _no_overlap([ys[i], ys[j]], [heights[i], heights[j]])
+        for i, j in combinations(range(len(xs)), 2)
+    )
+
+
+def _global_cardinality(terms: Numbers, values: Numbers, counts: Numbers, ranges: Iterable[tuple[int, range]]) -> bool:
+    are_exact = [terms.count(value) for value in values] == list(counts)
+    return are_exact and all(terms.count(value) in allowed for value, allowed in ranges)
 
 
 # Where one of these is undefined, it raises ZeroDivisionError or KeyError.
@@ -122,6 +145,8 @@ CONDITIONS: dict[str, Callable[..., Any]] = {
     "regular": _regular,
     "no_overlap": _no_overlap,
     "cumulative": _cumulative,
+    "no_overlap_2d": _no_overlap_2d,
+    "global_cardinality": _global_cardinality,
 }
 
 

@@ -24,6 +24,10 @@ def _table(terms: Sequence[Expression], rows: Any, forbidden: bool) -> Expressio
     return kind(terms, rows)
 
 
+def _counts(values: Sequence[int], counts: Sequence[Expression], ranges: Any) -> dict[int, Any]:
+    return dict(zip(values, counts, strict=True)) | dict(ranges)
+
+
 _MAKERS: dict[str, Callable[..., Any]] = {
     "constant": int,
     "add": operator.add,
@@ -59,6 +63,8 @@ _MAKERS: dict[str, Callable[..., Any]] = {
     "regular": modelling.Regular,
     "no_overlap": modelling.NoOverlap,
     "cumulative": modelling.Cumulative,
+    "no_overlap_2d": modelling.NoOverlap2D,
+    "global_cardinality": lambda terms, *rest: modelling.GlobalCardinality(terms, _counts(*rest)),
 }
 
 
@@ -90,6 +96,9 @@ def stated(mirror: Mirror) -> Model:
         elif constraint.kind == "linear":
             terms, factors, relation, bound = arguments(constraint)
             model.linear(_weights(terms, factors), relation, bound)
+        elif constraint.kind == "global_cardinality":
+            terms, *rest = arguments(constraint)
+            model.global_cardinality(terms, _counts(*rest))
         else:
             getattr(model, constraint.kind)(*arguments(constraint))
         made[constraint] = model.constraints[-1]

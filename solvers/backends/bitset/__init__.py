@@ -24,7 +24,7 @@ class Bitset(PropagatingSolver):
 
     requires = ("numba",)
     bits = 61
-    takes = GLOBALS - {flat.LexLess, flat.NoOverlap, flat.Regular}
+    takes = GLOBALS - {flat.GlobalCardinality, flat.LexLess, flat.NoOverlap, flat.NoOverlap2D, flat.Regular}
 
     def __init__(self, hint: bool = True, cache: int = 256, threads: int | None = None) -> None:
         """With `hint`, it follows the model's search hint. `threads` is how many a count may use.

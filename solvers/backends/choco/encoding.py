@@ -98,6 +98,10 @@ class Encoding:
                 yield from self._cumulative(starts, durations, [one] * len(starts), one)
             case flat.Cumulative(starts, durations, demands, capacity):
                 yield from self._cumulative(starts, durations, each(demands), own[capacity])
+            case flat.NoOverlap2D(xs, ys, widths, heights):
+                yield choco.diff_n(each(xs), each(ys), each(widths), each(heights))
+            case flat.GlobalCardinality(terms, values, counts):
+                yield choco.global_cardinality(each(terms), list(values), each(counts))
             case _:
                 raise unknown_kind(constraint)
 
@@ -153,9 +157,10 @@ class Encoding:
         choco = self.choco
         tasks = []
         heights = []
-        for start, duration, demand in zip(self.each(starts), self.each(durations), demands, strict=True):
+        for start, variable, demand in zip(self.each(starts), durations, demands, strict=True):
+            duration = self.variables[variable]
             if duration.get_lb() == 0:
-                duration, demand = yield from self._never_instant(duration, demand)
+                duration, demand = yield from self._never_instant(duration, self.domains[variable].without(0), demand)
             if duration.is_instantiated():
                 tasks.append(choco.task(start, duration.get_lb()))
             else:
@@ -165,11 +170,15 @@ class Encoding:
             heights.append(demand)
         yield choco.cumulative(tasks, heights, capacity)
 
-    def _never_instant(self, duration: Any, demand: Any) -> Generator[Any, None, tuple[Any, Any]]:
-        """Choco loses solutions in which a task takes no time. Such a task takes one step, and demands nothing."""
+    def _never_instant(self, duration: Any, positive: Domain, demand: Any) -> Generator[Any, None, tuple[Any, Any]]:
+        """Choco loses solutions in which a task takes no time.
+
+        Such a task takes the least of its `positive` durations, and demands nothing.
+        """
         choco = self.choco
-        length = self.new_variable(1, max(1, duration.get_ub()))
+        shortest = positive.low if positive else 1
+        length = self.new_variable(shortest, max(shortest, duration.get_ub()))
         height = self.new_variable(0, demand.get_ub())
-        yield choco.max(length, [duration, choco.intvar(1)])
+        yield choco.max(length, [duration, choco.intvar(shortest)])
         yield choco.times(demand, choco.arithm(duration, ">", 0).reify(), height)
         return length, height

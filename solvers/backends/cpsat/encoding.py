@@ -18,6 +18,7 @@ _LARGEST = 2**62 - 1
 # Parts of CP-SAT's presolve add coefficients in 32 bits, and lose solutions when that overflows (google/or-tools#5293).
 _TOO_LARGE_TO_PRESOLVE = 2**30  # not 2**31, since it rewrites a variable that is -n or n as 2n times a Boolean
 _TOO_LARGE_TO_MULTIPLY = 2**15
+_MOST_COUNTED_BY_BOOLEANS = 100  # values of a term of a global cardinality constraint
 _ORDERS = {
     "input": cp_model.CHOOSE_FIRST,
     "first-fail": cp_model.CHOOSE_MIN_DOMAIN_SIZE,
@@ -116,6 +117,15 @@ class Encoding:
             self.model.add_exactly_one(list(self._literals[variable].values()))
         return self._literals[variable][value]
 
+    def _has_value(self, variable: int, value: int) -> cp_model.IntVar:
+        """As `_literal`, but a large domain gets a Boolean for this value alone."""
+        if len(self._domains[variable]) <= _MOST_COUNTED_BY_BOOLEANS:
+            return self._literal(variable, value)
+        has_value = self.model.new_bool_var("")
+        self.model.add(self._integer(variable) == value).only_enforce_if(has_value)
+        self.model.add(self._integer(variable) != value).only_enforce_if(~has_value)
+        return has_value
+
     def _add(self, constraint: Constraint) -> None:
         model = self.model
         match constraint:
@@ -159,6 +169,12 @@ class Encoding:
             case flat.Cumulative(starts, durations, demands, capacity):
                 intervals = list(map(self._interval, starts, durations))
                 model.add_cumulative(intervals, list(map(self._term, demands)), self._term(capacity))
+            case flat.NoOverlap2D(xs, ys, widths, heights):
+                model.add_no_overlap_2d(list(map(self._interval, xs, widths)), list(map(self._interval, ys, heights)))
+            case flat.GlobalCardinality(terms, values, counts):
+                for value, count in zip(values, counts, strict=True):
+                    takers = [self._has_value(term, value) for term in terms if value in self._domains[term]]
+                    model.add(cp_model.LinearExpr.sum(takers) == self._integer(count))
             case flat.LexLess():
                 raise Unsupported("has no constraint for dictionary order, which must be decomposed")
             case _:
@@ -202,8 +218,10 @@ class Encoding:
         lengths = self._domains[duration]
         begin = self._integer(start)
         length = self._term(duration)
+        if len(lengths.without(0)) == 1:  # if it is present, its length is known
+            length = lengths.high
         end = begin + length
-        if len(lengths) > 1:
+        if not isinstance(length, int):
             end = self.model.new_int_var(begins.low + lengths.low, begins.high + lengths.high, "")
             self.model.add(end == begin + length)
         if lengths.low > 0:

@@ -91,6 +91,10 @@ class Encoding:
                 yield from _no_overlap(solver, each(starts), each(durations))
             case flat.Cumulative(starts, durations, demands, capacity):
                 yield from _cumulative(solver, each(starts), each(durations), each(demands), own[capacity])
+            case flat.NoOverlap2D(xs, ys, widths, heights):
+                yield solver.NonOverlappingBoxesConstraint(each(xs), each(ys), each(widths), each(heights))
+            case flat.GlobalCardinality(terms, values, counts):
+                yield solver.Distribute(each(terms), list(values), each(counts))
             case flat.ForbiddenTable():
                 raise Unsupported("has no constraint for forbidden rows, which must be decomposed")
             case _:
@@ -133,7 +137,7 @@ class Encoding:
 def _no_overlap(solver: Any, starts: Sequence[Any], durations: Sequence[Any]) -> Iterator[Any]:
     """The library's own constraint needs fixed durations. With others, each pair of tasks is kept apart."""
     tasks = [(start, duration) for start, duration in zip(starts, durations, strict=True) if duration.Max() > 0]
-    if len(tasks) > 1 and all(duration.Bound() for _, duration in tasks):
+    if len(tasks) > 1 and all(_has_one_length(duration) for _, duration in tasks):
         yield solver.DisjunctiveConstraint([_interval(solver, *task) for task in tasks], "")
         return
     for (start, duration), (other_start, other_duration) in combinations(tasks, 2):
@@ -147,14 +151,24 @@ def _cumulative(
 ) -> Iterator[Any]:
     """The library's own constraint needs fixed durations. With others, the load is summed at each task's start."""
     tasks = [task for task in zip(starts, durations, demands, strict=True) if task[1].Max() > 0]
-    if tasks and all(duration.Bound() for _, duration, _ in tasks):
-        intervals = [_interval(solver, start, duration) for start, duration, _ in tasks]
-        yield solver.Cumulative(intervals, [demand for _, _, demand in tasks], capacity, "")
+    if tasks and all(_has_one_length(duration) for _, duration, _ in tasks):
+        # It loses solutions with optional intervals here, so a task that takes no time runs, and demands nothing.
+        intervals = [solver.FixedDurationIntervalVar(start, duration.Max(), "") for start, duration, _ in tasks]
+        needs = [demand if duration.Bound() else (demand * (duration > 0)).Var() for _, duration, demand in tasks]
+        yield solver.Cumulative(intervals, needs, capacity, "")
         return
     for moment, _, _ in tasks:  # the load is greatest when some task starts
         loads = [demand * (start <= moment) * (moment < start + duration) for start, duration, demand in tasks]
         yield solver.Sum([load.Var() for load in loads]) <= capacity
 
 
+def _has_one_length(duration: Any) -> bool:
+    """Whether the duration is fixed, except that it may be 0."""
+    return bool(duration.Bound() or (duration.Min() == 0 and duration.Size() == 2))
+
+
 def _interval(solver: Any, start: Any, duration: Any) -> Any:
-    return solver.FixedDurationIntervalVar(start, duration.Min(), "")
+    """A task that takes no time is absent."""
+    if duration.Bound():
+        return solver.FixedDurationIntervalVar(start, duration.Max(), "")
+    return solver.FixedDurationIntervalVar(start, duration.Max(), (duration > 0).Var(), "")

@@ -42,9 +42,11 @@ class GecodeTranslation(Translation):
         flat.AllDifferent,
         flat.Cumulative,
         flat.ForbiddenTable,
+        flat.GlobalCardinality,
         flat.Inverse,
         flat.LexLess,
         flat.NoOverlap,
+        flat.NoOverlap2D,
         flat.Regular,
     )
     propagation_names = _STRENGTHS
@@ -113,6 +115,10 @@ class GecodeTranslation(Translation):
                 self._add_cumulative(flat.Cumulative(starts, durations, (one,) * len(starts), one))
             case flat.Cumulative():
                 self._add_cumulative(constraint)
+            case flat.NoOverlap2D(xs, ys, widths, heights):
+                self.post("gecode_nooverlap", listed(xs), listed(widths), listed(ys), listed(heights))
+            case flat.GlobalCardinality(terms, values, counts):
+                self.post("gecode_global_cardinality", listed(terms), array(values), listed(counts))
             case _:
                 super().add(constraint)
 
@@ -130,20 +136,47 @@ class GecodeTranslation(Translation):
 
     def _add_cumulative(self, cumulative: flat.Cumulative) -> None:
         """Gecode turns this into its unary resource where it can."""
-        tasks = []
-        for start, duration, demand in zip(cumulative.starts, cumulative.durations, cumulative.demands, strict=True):
-            if self.domains[duration].high and self.domains[demand].high:
-                tasks.append((start, duration, self._demand_while_running(duration, demand)))
-        if tasks:
-            columns = map(self.integer_array, zip(*tasks, strict=True))
-            self.post("cumulatives", *columns, self.integer(cumulative.capacity))
+        every = zip(cumulative.starts, cumulative.durations, cumulative.demands, strict=True)
+        tasks = [task for task in every if self.domains[task[1]].high and self.domains[task[2]].high]
+        if not tasks:
+            return
+        starts, durations, demands = zip(*tasks, strict=True)
+        if self._are_optional(durations) and all(len(self.domains[v]) == 1 for v in (*demands, cumulative.capacity)):
+            self._add_optional(starts, durations, demands, self.domains[cumulative.capacity].high)
+            return
+        needs = list(map(self._demand_while_running, durations, demands))
+        columns = map(self.integer_array, (starts, durations, needs))
+        self.post("cumulatives", *columns, self.integer(cumulative.capacity))
+
+    def _are_optional(self, durations: Sequence[int]) -> bool:
+        """Whether some may be 0, and they are otherwise fixed."""
+        lengths = [self.domains[duration] for duration in durations]
+        return any(0 in values for values in lengths) and all(len(values.without(0)) == 1 for values in lengths)
+
+    def _add_optional(
+        self, starts: Sequence[int], durations: Sequence[int], demands: Sequence[int], capacity: int
+    ) -> None:
+        """Gecode's optional tasks have fixed durations and demands."""
+        lengths = array(self.domains[duration].high for duration in durations)
+        heights = [self.domains[demand].high for demand in demands]
+        present = array(self.boolean(self._runs(duration)) for duration in durations)
+        begins = self.integer_array(starts)
+        if set(heights) == {capacity}:
+            self.post("gecode_schedule_unary_optional", begins, lengths, present)
+        else:
+            self.post("gecode_schedule_cumulative_optional", begins, lengths, array(heights), present, capacity)
+
+    def _runs(self, duration: int) -> int:
+        """A flag for whether the duration is positive."""
+        runs = self.new_variable(Domain.between(0, 1))
+        self.add(flat.Reified(runs, flat.Linear((duration,), (-1,), "<=", -1)))
+        return runs
 
     def _demand_while_running(self, duration: int, demand: int) -> int:
         """To Gecode, a task that takes no time may still need room. So it must demand nothing."""
         if self.domains[duration].low > 0:
             return demand
-        runs = self.new_variable(Domain.between(0, 1))
-        self.add(flat.Reified(runs, flat.Linear((duration,), (-1,), "<=", -1)))
+        runs = self._runs(duration)
         needed = self.new_variable(Domain.between(0, self.domains[demand].high))
         self.add(flat.Product(needed, runs, demand))
         return needed

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Sequence, Sized
 from functools import partial
-from itertools import combinations, pairwise
+from itertools import pairwise
 
 from solvers.errors import InputError
-from solvers.formats.flatzinc.globals import GLOBALS, Terms
+from solvers.formats.flatzinc.globals import GLOBALS, Terms, strictly_disjunctive
 from solvers.formats.flatzinc.predicates import BUILTINS, Predicate, is_in
-from solvers.formats.xcsp3.constraints.counting import distinct_values
-from solvers.modelling import Circuit, Cumulative, NoOverlap
+from solvers.formats.xcsp3.constraints.counting import cardinalities, distinct_values
+from solvers.formats.xcsp3.constraints.globals import disjoint_rectangles
+from solvers.modelling import Circuit, Cumulative
 from solvers.modelling.domain import Domain
-from solvers.modelling.expression import And, Comparison, Condition, Expression, Not, Or, Relation, Sum
+from solvers.modelling.expression import And, Comparison, Condition, Constant, Expression, Not, Or, Relation, Sum
 from solvers.modelling.logic import implies
 from solvers.modelling.selection import element, maximum, minimum
 
@@ -88,15 +89,14 @@ def _sliding_count(terms: Terms, value: int, length: int, least: int, most: int)
     return _sliding_among(terms, Domain.of([value]), length, least, most)
 
 
-def _cardinality(terms: Terms, cover: Sequence[int], counts: Terms) -> Condition:
+def _cardinality(terms: Terms, cover: Sequence[int], counts: Sequence[Expression | range]) -> Condition:
     _require_one_length(cover, counts)
-    return And(_count(terms, value) == count for value, count in zip(cover, counts, strict=True))
+    return And(cardinalities(terms, list(map(Constant, cover)), counts))
 
 
 def _cardinality_between(terms: Terms, cover: Sequence[int], least: Sequence[int], most: Sequence[int]) -> Condition:
     _require_one_length(cover, least, most)
-    allowed = map(Domain.between, least, most)
-    return And(is_in(_count(terms, value), counts) for value, counts in zip(cover, allowed, strict=True))
+    return _cardinality(terms, cover, [range(low, high + 1) for low, high in zip(least, most, strict=True)])
 
 
 def _closed(cardinality: Callable[..., Condition], terms: Terms, cover: Sequence[int], *counts: object) -> Condition:
@@ -116,36 +116,15 @@ def _bin_packing(loads: Terms, bins: Terms, weights: Sequence[int], first: int) 
     return And(conditions)
 
 
-def _apart(start: Expression, length: Expression, other: Expression, other_length: Expression) -> Condition:
-    return (start + length <= other) | (other + other_length <= start)
-
-
 def _rectangles_apart(x: Terms, widths: Terms, y: Terms, heights: Terms) -> Condition:
+    """Unlike in MiniZinc's own diffn, no side may be negative."""
     _require_one_length(x, widths, y, heights)
-    conditions: list[Condition] = [size >= 0 for size in (*widths, *heights)]
-    for i, j in combinations(range(len(x)), 2):
-        conditions.append(_apart(x[i], widths[i], x[j], widths[j]) | _apart(y[i], heights[i], y[j], heights[j]))
-    return And(conditions)
-
-
-def _if_present(amounts: Terms, present: Terms) -> Terms:
-    return [amount * flag for amount, flag in zip(amounts, present, strict=True)]
-
-
-def _optional_unary(starts: Terms, durations: Terms, present: Terms) -> Condition:
-    """Unlike in NoOverlap, a task that takes no time may not lie inside another."""
-    _require_one_length(starts, durations, present)
-    conditions: list[Condition] = [NoOverlap(starts, _if_present(durations, present))]
-    for i, j in combinations(range(len(starts)), 2):
-        if durations[i].span[0] <= 0 or durations[j].span[0] <= 0:
-            both = (present[i] == 1) & (present[j] == 1)
-            conditions.append(implies(both, _apart(starts[i], durations[i], starts[j], durations[j])))
-    return And(conditions)
+    signs = [side >= 0 for side in (*widths, *heights) if side.span[0] < 0]
+    return And([disjoint_rectangles(x, y, widths, heights, ignores_empty=False), *signs])
 
 
 def _optional_cumulative(starts: Terms, durations: Terms, demands: Terms, present: Terms, capacity: int) -> Condition:
-    _require_one_length(starts, durations, demands, present)
-    return Cumulative(starts, durations, _if_present(demands, present), capacity)
+    return Cumulative(starts, durations, demands, capacity, present)
 
 
 def _machines(
@@ -215,7 +194,7 @@ _BY_NAMES = {
     "global_cardinality_low_up_closed": Predicate("VIII", partial(_closed, _cardinality_between)),
     "bin_packing_load": Predicate("VVIi", _bin_packing),
     "nooverlap": Predicate("VVVV", _rectangles_apart),
-    "schedule_unary_optional": Predicate("VVV", _optional_unary),
+    "schedule_unary_optional": Predicate("VVV", strictly_disjunctive),
     "schedule_cumulative_optional": Predicate("VVVVi", _optional_cumulative),
     "cumulatives": Predicate("VVVv", Cumulative),
     "cumulatives/6": Predicate("VVVVIi", _machines),
@@ -234,9 +213,8 @@ GECODE |= {
     "gecode_maximum_arg_int": Predicate("Vv", lambda terms, index: _place_of(maximum, terms, 0, index)),
     "gecode_minimum_arg_int": Predicate("Vv", lambda terms, index: _place_of(minimum, terms, 0, index)),
 }
+_KEPT = "element int_pow cumulatives global_cardinality nooverlap schedule_"  # parts of names
 # The global constraints among them that a Model has no equal of.
 DECOMPOSED = {
-    name.partition("/")[0]
-    for name in GECODE
-    if not any(part in name for part in ("element", "int_pow", "cumulatives", *_WHOLE.split()))
+    name.partition("/")[0] for name in GECODE if not any(part in name for part in (*_KEPT.split(), *_WHOLE.split()))
 }

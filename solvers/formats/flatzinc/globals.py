@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from solvers.errors import InputError
 from solvers.formats.flatzinc.predicates import Predicate
+from solvers.formats.xcsp3.constraints.globals import disjoint_rectangles
 from solvers.modelling import AllDifferent, Circuit, Cumulative, Inverse, LexLess, NoOverlap, Regular, Table
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import And, Condition, Expression, Or
@@ -63,13 +64,15 @@ def _regular_up_to(terms: Terms, states: int, size: int, moves: Sequence[int], s
     return _regular(terms, states, Domain.between(1, size), moves, start, ends)
 
 
-def _strictly_disjunctive(starts: Terms, durations: Terms) -> Condition:
+def strictly_disjunctive(starts: Terms, durations: Terms, present: Terms | None = None) -> Condition:
     """Unlike in NoOverlap, a task that takes no time may not lie inside another."""
-    conditions: list[Condition] = [NoOverlap(starts, durations)]
+    conditions: list[Condition] = [NoOverlap(starts, durations, present)]
     if any(duration.span[0] <= 0 for duration in durations):
-        for (start, duration), (other, other_duration) in combinations(zip(starts, durations, strict=True), 2):
-            if duration.span[0] <= 0 or other_duration.span[0] <= 0:
-                conditions.append((start + duration <= other) | (other + other_duration <= start))
+        for i, j in combinations(range(len(starts)), 2):
+            if durations[i].span[0] <= 0 or durations[j].span[0] <= 0:
+                absent = [present[i] == 0, present[j] == 0] if present else []
+                apart = [starts[i] + durations[i] <= starts[j], starts[j] + durations[j] <= starts[i]]
+                conditions.append(Or([*absent, *apart]))
     return And(conditions)
 
 
@@ -90,7 +93,12 @@ _BY_NAMES = {
     "fzn_regular gecode_regular": Predicate("ViiIis", _regular_up_to),
     "fzn_regular_set cpbench_regular": Predicate("VisIis", _regular),
     "fzn_disjunctive": Predicate("VV", NoOverlap),
-    "fzn_disjunctive_strict gecode_schedule_unary": Predicate("VV", _strictly_disjunctive),
+    "fzn_disjunctive_strict gecode_schedule_unary": Predicate("VV", strictly_disjunctive),
     "fzn_cumulative": Predicate("VVVv", Cumulative),
+    "cpbench_disjunctive_opt": Predicate("VVV", NoOverlap),
+    "cpbench_disjunctive_strict_opt": Predicate("VVV", strictly_disjunctive),
+    "cpbench_cumulative_opt": Predicate("VVVvV", Cumulative),
+    "fzn_diffn": Predicate("VVVV", partial(disjoint_rectangles, ignores_empty=False)),
+    "fzn_diffn_nonstrict": Predicate("VVVV", partial(disjoint_rectangles, ignores_empty=True)),
 }
 GLOBALS = {name: predicate for names, predicate in _BY_NAMES.items() for name in names.split()}

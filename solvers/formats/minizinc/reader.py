@@ -16,7 +16,7 @@ from solvers.formats.flatzinc.reader import FlatZincModel, state
 from solvers.formats.flatzinc.syntax import LineError
 from solvers.formats.instance import no_collection
 from solvers.formats.minizinc import outputs
-from solvers.formats.minizinc.checking import STANDARD_LIBRARY, accepts
+from solvers.formats.minizinc.checking import STANDARD_LIBRARY, Acceptance, accepts
 from solvers.formats.minizinc.compiler import OUR_LIBRARY, PROGRAM, Compiler, compiler_for, files_of, version
 from solvers.formats.minizinc.outputs import Declared, Number, Shape, identifier
 from solvers.formats.minizinc.places import Places, matched
@@ -29,7 +29,7 @@ _NUMBER = re.compile(r"-?[0-9]+")  # as the name of a variable that stands for a
 # The global constraints that reach us through our library, or as builtins.
 _KEPT_WHOLE = re.compile(
     r"all_?different|circuit|cumulative|disjunctive(_strict)?|element|inverse|lex_(less|greater)(eq)?|m(ax|in)imum"
-    r"|regular(_regexp|_set)?|table"
+    r"|regular(_regexp|_set)?|table|diffn(_nonstrict)?|global_cardinality(_low_up)?(_closed)?"
 )
 _ENUM = re.compile(r"^cpbench-enum (\d+) (.*)$", re.MULTILINE)
 # Finding the constraints' lines must not hold up the news of a wrong answer. Past these limits, only the file is named.
@@ -123,7 +123,7 @@ class MiniZincModel(FlatZincModel):
         places = {name: place for place, (name, _) in enumerate(variables)}
         return identity | {"variables": variables, "outputs": [places.get(name) for name in self.marked]}
 
-    def is_accepted(self, solution: Solution, objective: int | None = None, timeout: float = 120.0) -> bool:
+    def is_accepted(self, solution: Solution, objective: int | None = None, timeout: float = 120.0) -> Acceptance:
         """Whether MiniZinc finds that the solution satisfies the model, and has the objective if one is given.
 
         Raises InputError if MiniZinc cannot say, and TimeoutExpired if it does not heed `timeout`, in seconds.

@@ -55,11 +55,13 @@ class MiniZincWriting:
         flat.Circuit,
         flat.Cumulative,
         flat.Element,
+        flat.GlobalCardinality,
         flat.Inverse,
         flat.LexLess,
         flat.Maximum,
         flat.Minimum,
         flat.NoOverlap,
+        flat.NoOverlap2D,
         flat.Regular,
     )
 
@@ -191,6 +193,10 @@ class MiniZincWriting:
             case flat.Cumulative(starts, durations, demands, capacity):
                 needs = _listed(map(self._demand_while_running, durations, demands))
                 return self._global("cumulative", array(starts), array(durations), needs, names[capacity])
+            case flat.NoOverlap2D(xs, ys, widths, heights):
+                return self._global("diffn", array(xs), array(ys), array(widths), array(heights))
+            case flat.GlobalCardinality(terms, values, counts):
+                return self._global("global_cardinality", array(terms), _listed(values), array(counts))
             case _:
                 raise Unsupported(f"does not know the constraint {type(constraint).__name__}")
 

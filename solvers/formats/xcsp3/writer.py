@@ -15,6 +15,7 @@ from solvers.flat.flatten import flatten
 from solvers.flat.model import Cost
 from solvers.formats.xcsp3.expressions import is_defined, made_total
 from solvers.formats.xcsp3.scopes import Scopes, as_note, spaced, spelled
+from solvers.modelling.constraints.scheduling import in_parts
 from solvers.modelling.domain import Domain
 from solvers.modelling.model import Model
 from solvers.problem import Problem
@@ -157,6 +158,13 @@ class Writing:
                 yield from self._no_overlap(constraint)
             case flat.Cumulative():
                 yield from self._cumulative(constraint)
+            case flat.NoOverlap2D(xs, ys, widths, heights):
+                corners = zip(map(name, xs), map(name, ys), strict=True)
+                sides = zip(*in_parts(scopes.amounts([*widths, *heights]).split(), 2), strict=True)
+                yield _element("noOverlap", origins=_tuples(corners), lengths=_tuples(sides))
+            case flat.GlobalCardinality(counted, values, counts):
+                occurs = scopes.amounts(counts)
+                yield _element("cardinality", list=scopes.listed(counted), values=spaced(values), occurs=occurs)
             case _:
                 raise unknown_kind(constraint)
 

@@ -8,9 +8,9 @@ from typing import Any, TypeAlias, TypeVar
 from solvers.errors import InputError
 from solvers.modelling.constraints.base import Auxiliaries, Global
 from solvers.modelling.domain import Domain
-from solvers.modelling.expression import Condition, Expression, Operand, Sum, as_expression
+from solvers.modelling.expression import LARGEST_SUM, Condition, Expression, Operand, Sum, as_expression
 from solvers.modelling.logic import Within
-from solvers.modelling.variables import LARGEST_NUMBER, as_expressions
+from solvers.modelling.variables import as_expressions
 from solvers.validation import integer
 
 Item = TypeVar("Item")
@@ -30,12 +30,12 @@ class GlobalCardinality(Global):
         if not isinstance(counts, Mapping):
             raise InputError(f"global_cardinality takes a dict from each value to its count, not {brief(counts)}")
         self.length = len(counted)
-        self.ranges: dict[int, Domain] = {}
+        self.ranges: dict[int, range] = {}
         exact: dict[int, Expression] = {}
         for key, count in counts.items():
-            value = integer(key, "a value to count", -LARGEST_NUMBER, LARGEST_NUMBER)
+            value = integer(key, "a value to count", -LARGEST_SUM, LARGEST_SUM)
             if isinstance(count, range):
-                self.ranges[value] = Domain.of(times for times in range(self.length + 1) if times in count)
+                self.ranges[value] = count
             else:
                 exact[value] = as_expression(count)
         self.exact_values = tuple(exact)
@@ -43,7 +43,11 @@ class GlobalCardinality(Global):
 
     @property
     def details(self) -> tuple[Any, ...]:
-        return self.exact_values, [(value, allowed.intervals) for value, allowed in self.ranges.items()]
+        return self.exact_values, [(value, self.times_allowed(value).intervals) for value in self.ranges]
+
+    def times_allowed(self, value: int) -> Domain:
+        """The counts that are possible for a value that was given a range."""
+        return Domain.of(times for times in range(self.length + 1) if times in self.ranges[value])
 
     def split(self, items: Sequence[Item]) -> tuple[Sequence[Item], dict[int, Item]]:
         """From an item for each operand: those of the terms, and those of the exact counts by value."""
@@ -60,8 +64,8 @@ class GlobalCardinality(Global):
         counted, counts = self.split(terms)
         for value, count in counts.items():
             yield _times_taken(counted, value) == count
-        for value, allowed in self.ranges.items():
-            yield Within(_times_taken(counted, value), allowed)
+        for value in self.ranges:
+            yield Within(_times_taken(counted, value), self.times_allowed(value))
 
     def __repr__(self) -> str:
         terms, counts = self.split(self.operands)

@@ -20,6 +20,8 @@ def model_with(constraint):
         (flat.Product(2, 0, 1), 10, 10, 100),
         (flat.AllDifferent((0, 1), (5, -20)), 20, 20, 30),
         (flat.NoOverlap((0, 1), (2, 2)), 20, 20, 30),
+        (flat.NoOverlap2D((0, 1), (1, 0), (2, 2), (2, 2)), 20, 20, 900),
+        (flat.GlobalCardinality((0, 1), (-99, 3), (2, 2)), 99, 99, 99),
         (flat.Regular((0, 1), ((0, -99, 0),), (0,)), 99, 99, 99),
         (flat.Maximum(2, (0, 1)), 10, 10, 10),
     ],

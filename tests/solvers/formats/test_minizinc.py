@@ -123,3 +123,34 @@ def test_without_the_program_it_says_what_to_install(write, monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(InputError, match="apt install minizinc"):
         read_model(write("a.mzn", "var 1..3: x;"))
+
+
+OPTIONAL = "var opt 0..2: s; var opt 1..2: t; var -1..1: d;"
+SIDES = "var 0..2: x; var 0..2: y; var -1..1: d;"
+
+
+@pytest.mark.parametrize(
+    ("variables", "constraint", "kind", "expected", "assignments"),
+    [
+        (SIDES, "diffn([x, 0], [y, 0], [d + 2, 2], [1, 2])", "NoOverlap2D", 15, 27),
+        (SIDES, "diffn([x, 0], [y, 0], [d + 1, 2], [1, 2])", "NoOverlap2D", 17, 27),
+        (SIDES, "diffn([x, 0], [y, 0], [d, 2], [1, 2])", "DisjointBoxes", 21, 27),
+        (SIDES, "diffn_nonstrict([x, 0], [y, 0], [d + 1, 2], [1, 2])", "NoOverlap2D", 19, 27),
+        (SIDES, "global_cardinality([x, y], [0, 1], [d, 1])", "GlobalCardinality", 4, 27),
+        (SIDES, "global_cardinality([x, y], [1, 1], [d + 1, d + 1])", "GlobalCardinality", 8, 27),
+        (SIDES, "global_cardinality_closed([x, y], [0, 1], [d, 1])", "GlobalCardinality", 2, 27),
+        (SIDES, "global_cardinality([x, y, d], [0, 2], [1, 0], [1, 1])", "GlobalCardinality", 11, 27),
+        (OPTIONAL, "disjunctive([s, t, <>], [2, d, 1])", "present=", 20, 36),
+        (OPTIONAL, "disjunctive_strict([s, t], [2, d])", "present=", 18, 36),
+        (OPTIONAL, "cumulative([s, t, 2], [2, 1, 1], [1, d + 1, 1], 2)", "present=", 28, 36),
+    ],
+)
+@pytest.mark.parametrize("negated", [False, True])
+@pytest.mark.slow
+def test_packing_counting_and_optional_tasks_stay_whole(
+    read, variables, constraint, kind, expected, assignments, negated
+):
+    model = read(f'include "globals.mzn"; {variables} constraint {"not" * negated} {constraint};')
+    assert kind in repr(model)
+    assert not model.losses
+    assert count(model) == (assignments - expected if negated else expected)

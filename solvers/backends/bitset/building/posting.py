@@ -96,7 +96,7 @@ def _post(layout: Layout, pairs: Pairs, constraint: Constraint) -> None:
             _post_all_different(layout, pairs, constraint.all_different())
         case flat.Cumulative():
             cumulative.post(layout, constraint)
-        case flat.LexLess() | flat.Regular() | flat.NoOverlap():
+        case flat.LexLess() | flat.Regular() | flat.NoOverlap() | flat.NoOverlap2D() | flat.GlobalCardinality():
             raise Unsupported(f"takes {type(constraint).__name__} only decomposed")
         case _:
             raise unknown_kind(constraint)

@@ -8,6 +8,12 @@ include "nosets.mzn";
 function int: cpbench_first_index(array[int] of var int: terms) =
   if length(terms) = 0 then 1 else min(index_set(terms)) endif;
 
+% An optional task is given as a start and a flag. One that is surely absent has no start, so 0 stands in.
+function array[int] of var int: cpbench_starts(array[int] of var opt int: starts) =
+  [if ub(bool2int(occurs(start))) = 1 then deopt(start) else 0 endif | start in starts];
+function array[int] of var bool: cpbench_present(array[int] of var opt int: starts) =
+  [occurs(start) | start in starts];
+
 % Since MiniZinc 2.8.1, a predicate with no body may take only arrays of one dimension.
 predicate cpbench_regular(array[int] of var int: terms, int: states, set of int: alphabet,
                           array[int] of int: moves, int: start, set of int: ends);

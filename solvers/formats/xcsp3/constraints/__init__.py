@@ -42,7 +42,6 @@ DECOMPOSED = {
     "precedence",
     "count",
     "nValues",
-    "cardinality",
     "minimumArg",
     "maximumArg",
     "binPacking",

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from solvers.formats.xcsp3 import words
 from solvers.formats.xcsp3.expressions import among
 from solvers.formats.xcsp3.parts import Parts, possible_values
+from solvers.modelling import GlobalCardinality
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import And, Condition, Constant, Expression, Or, Product, Sum
 from solvers.modelling.logic import Within
@@ -58,12 +59,28 @@ def cardinality(parts: Parts) -> Iterator[Condition]:
     occurs = parts.words("occurs")
     parts.require_one_length(values, occurs)
     words.require_few(len(values) * len(terms))
-    for value, wanted in zip(values, occurs, strict=True):
-        times = _occurrences(terms, [value])
-        if ".." in wanted:
-            yield Within(times, Domain.between(*words.span(wanted)) & Domain.between(0, len(terms)))
-        else:
-            yield times == parts.parse(wanted)
+    yield from cardinalities(terms, values, [_count_in(parts, word) for word in occurs])
     if parts.one("values").flag("closed"):
         for term in terms:
             yield among(term, values)
+
+
+def _count_in(parts: Parts, word: str) -> Expression | range:
+    if ".." not in word:
+        return parts.parse(word)
+    least, most = words.span(word)
+    return range(least, most + 1)
+
+
+def cardinalities(
+    terms: Sequence[Expression], values: Sequence[Expression], counts: Sequence[Expression | range]
+) -> Iterator[Condition]:
+    """That each value is taken as often as its count says. Unlike in GlobalCardinality, a value may vary or repeat."""
+    whole: dict[int, Expression | range] = {}
+    for value, count in zip(values, counts, strict=True):
+        if isinstance(value, Constant) and value.number not in whole:
+            whole[value.number] = count
+        else:
+            yield GlobalCardinality([term == value for term in terms], {1: count})
+    if whole:
+        yield GlobalCardinality(terms, whole)

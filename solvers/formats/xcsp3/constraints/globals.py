@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any, TypeVar
 
-from solvers.modelling import AllDifferent, Circuit, Table
+from solvers.modelling import AllDifferent, Circuit, NoOverlap2D, Table
 from solvers.modelling.constraints.base import Auxiliaries, Global
 from solvers.modelling.constraints.scheduling import in_parts
-from solvers.modelling.expression import Condition, Expression, Or
+from solvers.modelling.expression import And, Condition, Expression, Or
 from solvers.modelling.selection import element, minimum
 
 Item = TypeVar("Item")
@@ -108,3 +108,22 @@ class DisjointBoxes(Global):
         for (start, side), (other_start, other_side) in zip(one, other, strict=True):
             yield start + side <= other_start
             yield other_start + other_side <= start
+
+
+def disjoint_rectangles(
+    xs: Sequence[Expression],
+    ys: Sequence[Expression],
+    widths: Sequence[Expression],
+    heights: Sequence[Expression],
+    ignores_empty: bool,
+) -> Condition:
+    """DisjointBoxes in two dimensions, with NoOverlap2D as far as the two agree.
+
+    They differ on a negative side; and unless `ignores_empty`, on a side of 0.
+    """
+    whole = NoOverlap2D(xs, ys, widths, heights)
+    shortest = min((side.span[0] for side in (*widths, *heights)), default=1)
+    if shortest > 0 or (shortest == 0 and ignores_empty):
+        return whole
+    boxes = DisjointBoxes(list(zip(xs, ys, strict=True)), list(zip(widths, heights, strict=True)), ignores_empty)
+    return And([whole, boxes]) if shortest == 0 else boxes

@@ -6,7 +6,7 @@ from itertools import pairwise
 from solvers.errors import InputError
 from solvers.formats.xcsp3 import words
 from solvers.formats.xcsp3.constraints.counting import weighted_sum
-from solvers.formats.xcsp3.constraints.globals import DisjointBoxes
+from solvers.formats.xcsp3.constraints.globals import DisjointBoxes, disjoint_rectangles
 from solvers.formats.xcsp3.parts import Parts, Test, possible_values
 from solvers.modelling import Cumulative, NoOverlap, Regular, Table
 from solvers.modelling.expression import Condition, Constant, Expression, Or, Sum
@@ -24,7 +24,12 @@ def no_overlap(parts: Parts) -> Iterator[Condition]:
         sides = parts.matrix("lengths")
         parts.require_one_length(corners, sides)
         parts.require_one_length(*corners, *sides)
-        yield DisjointBoxes(corners, sides, ignores_empty)
+        if corners and len(corners[0]) == 2:
+            xs, ys = zip(*corners, strict=True)
+            widths, heights = zip(*sides, strict=True)
+            yield disjoint_rectangles(xs, ys, widths, heights, ignores_empty)
+        else:
+            yield DisjointBoxes(corners, sides, ignores_empty)
         return
     starts = parts.terms("origins")
     lengths = parts.terms("lengths")

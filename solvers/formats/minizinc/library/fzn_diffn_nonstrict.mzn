@@ -1,0 +1,1 @@
+predicate fzn_diffn_nonstrict(array[int] of var int: xs, array[int] of var int: ys, array[int] of var int: widths, array[int] of var int: heights);

@@ -1,0 +1,1 @@
+% With no definition here, MiniZinc reifies the body of fzn_global_cardinality.
