@@ -82,3 +82,61 @@ def test_a_folder_of_an_earlier_release_merges_whole(cpbench, root, stored):
     folder = root / "tests/stored" / stored
     cpbench("merge", folder, "--out", "whole")
     assert load("whole").equals(load(folder))
+
+
+SUITE = """
+    backends = ["backtracking"]
+    repeats = 1
+
+    [[instances]]
+    problem = "model"
+    input = ["a.cnf", "broken.cnf", "b.cnf"]
+
+    [[instances]]
+    problem = "queens"
+    input = "4..7"
+
+    [[instances]]
+    problem = "queens"
+    input = "5..6"
+    task = "solve"
+"""
+
+
+@pytest.mark.slow
+def test_the_parts_of_a_suite_add_up_to_the_whole(cpbench, write, tmp_path):
+    write("suite.toml", SUITE)
+    for name, text in {"a": "p cnf 1 0\n", "b": "p cnf 2 0\n", "broken": "p cnf 1 1\n"}.items():
+        write(f"{name}.cnf", text)
+    whole = cpbench("run", "suite.toml", "--out", "whole", "--json")
+    parts = [cpbench("run", "suite.toml", "--part", f"{k}/3", "--out", k, "--json") for k in (1, 2, 3)]
+    assert sorted(len(part.records) for part in parts) == [3, 3, 3]
+
+    assert "2/3 is missing" in cpbench("merge", 3, 1, "--out", "some").err
+    assert "2/3 is missing" in (tmp_path / "some/report.md").read_text()
+    merged = cpbench("merge", 3, 2, 1, "--out", "joined", "--json")
+    assert "missing" not in merged.err
+
+    def answers(outcome):
+        return [(record["instance"], record["count"], record["verdict"]) for record in outcome.records]
+
+    assert answers(merged) == answers(whole)
+    assert (merged.code, "broken.cnf was not built" in merged.err) == (0, True)
+    before = (tmp_path / "joined/runs.jsonl").read_text()
+    cpbench("run", "suite.toml", "--out", "joined")
+    assert (tmp_path / "joined/runs.jsonl").read_text() == before
+
+
+def test_a_part_may_be_empty_and_a_range_may_have_no_end(cpbench, write):
+    head = 'backends = ["scan"]\nrepeats = 1\ntimeout = 0.1\n[[instances]]\nproblem = "queens"\n'
+    write("one.toml", head + 'input = "4"')
+    assert cpbench("run", "one.toml", "--part", "2/2", "--out", "empty", "--json")[:2] == (0, "")
+    write("endless.toml", head + 'input = "4.."')
+    records = cpbench("run", "endless.toml", "--part", "2/2", "--out", "odd", "--json").records
+    assert [record["instance"] for record in records[:3]] == ["5", "7", "9"]
+    assert cpbench("merge", "empty", "odd", "--out", "joined").code == 0
+
+
+@pytest.mark.parametrize("part", ["0/2", "3/2", "2", "1/0", "a/b", ""])
+def test_a_part_that_does_not_exist_is_refused(cpbench, part):
+    assert cpbench("run", "coursework", f"--part={part}", "--out", "out").is_refusal("K from 1 to N")
