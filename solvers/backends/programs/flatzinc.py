@@ -401,7 +401,8 @@ class Printout:
             return
         if self._status is None and not found:
             raise self._run.failure("printed neither a solution nor a status")
-        raise GaveUp(f"the program stopped after {found:,} solutions, and did not declare its search complete")
+        solutions = "1 solution" if found == 1 else f"{found:,} solutions"
+        raise GaveUp(f"the program stopped after {solutions}, and did not declare its search complete")
 
     def _note_statistic(self, name: str, printed: str) -> None:
         value = self._counters[name] = statistic(printed)
