@@ -3,10 +3,10 @@
 # The command imports this before it can catch Ctrl-C, so nothing is imported here, not even `typing`.
 TYPE_CHECKING = False
 
-__all__ = ["compare", "load"]
+__all__ = ["compare", "load", "solve"]
 
 if TYPE_CHECKING:
-    from experiments.api import compare, load
+    from experiments.api import compare, load, solve
 else:
 
     def __getattr__(name):

@@ -223,6 +223,7 @@ class Recheck(Record):
     runs: int = 0  # of that backend, which this record covers
     accepted: int = 0  # solutions
     rejected: str | None = None  # a solution, drawn
+    where: str | None = None  # the file and line of the constraint that it breaks, if MiniZinc said
     lost: str | None = None  # a solution that it accepts and our compilation forbids, drawn
     objective: int | None = None  # when optimising: of that solution, or else of the best
     message: str | None = None  # why a solution could not be checked
@@ -244,12 +245,18 @@ class Recheck(Record):
                 f"{self.compiler} miscompiles this model: its FlatZinc forbids a solution from {self.backend} "
                 "that MiniZinc itself accepts when it is given back as data"
             )
+        given_back = "when it is given back as data"
+        if self.where:
+            given_back += f", since it breaks the constraint at {self.where}"
         scored = "" if self.objective is None else f", with the objective {self.objective:,},"
         if self.backend:
-            return f"{self.backend} returns a solution{scored} that MiniZinc rejects when it is given back as data"
+            return (
+                f"{self.backend} returns a solution{scored} that MiniZinc rejects {given_back}; "
+                f"the fault is the solver's, or in what {self.compiler} compiled for it"
+            )
         return (
             f"{self.compiler} miscompiles this model: its FlatZinc allows a solution{scored} "
-            "that MiniZinc itself rejects when it is given back as data"
+            f"that MiniZinc itself rejects {given_back}"
         )
 
 

@@ -6,6 +6,7 @@ import re
 from solvers.errors import InputError
 
 _BYTES = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def parse_bytes(value: object) -> int:
@@ -59,6 +60,11 @@ def best_in_words(objective: int | None, bound: int | None, gap: float | None) -
     if gap is not None:
         parts.append(f"gap {format_gap(gap)}")
     return ", ".join(parts)
+
+
+def printable(text: str) -> str:
+    """Users' text must not drive the terminal."""
+    return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
 
 
 def plural(number: int, noun: str) -> str:

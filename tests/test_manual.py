@@ -123,3 +123,8 @@ def test_a_backend_takes_under_30_lines():
 def test_the_readme_shows_the_reference_report():
     readme = PAGES[0].read_text()
     assert with_headline(readme, ROOT / "results/reference") == readme
+
+
+def test_the_two_models_take_under_30_lines():
+    examples = [text for _, text in blocks(ROOT / "docs/modelling.md") if "= solve(m" in text]
+    assert [len(text.splitlines()) < 30 for text in examples] == [True, True]

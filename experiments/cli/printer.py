@@ -1,16 +1,17 @@
 """How `solve` and `count` print their answers, and the exit code that those add up to."""
 
 import sys
+from typing import Any
 
-from experiments.cli.terminal import Bar, Exit, note, printable, say, show, show_json, worst
+from experiments.cli.terminal import Bar, Exit, note, say, show, show_json, worst
 from experiments.records import Answer
 from experiments.running.bundles import Answers, printed
 from experiments.running.recheck import Rejected
 from experiments.tasks import Task
-from experiments.units import best_in_words, format_seconds
+from experiments.units import best_in_words, format_seconds, printable
 from solvers.formats.instance import Instance, Note
 from solvers.problem import Solution
-from solvers.unread import UnreadProblem
+from solvers.unread import as_shown
 
 _EXITS = {"error": Exit.WRONG, "unsupported": Exit.BAD_INPUT, "complete": Exit.DONE, "limit": Exit.DONE}
 _FAILURES = {"error": "failed", "gave-up": "gave up"}
@@ -25,6 +26,7 @@ class Printer:
         self._bar = bar
         self._exits: set[Exit] = set()
         self._solutions: list[Solution] = []  # held for the JSON object
+        self._values: dict[str, Any] | None = None  # of the first of those
         self._last_losses = ""
 
     @property
@@ -36,10 +38,10 @@ class Printer:
         self._exits.add(Exit.BAD_INPUT)
 
     def solution(self, instance: Instance, solution: Solution) -> None:
-        if self._as_json and isinstance(instance.problem, UnreadProblem):
-            self._solutions.append(tuple(instance.problem.values_of(solution).values()))
-        elif self._as_json:
-            self._solutions.append(solution)
+        if self._as_json:
+            if not self._solutions:
+                self._values = instance.problem.values_of(solution)
+            self._solutions.append(as_shown(instance.problem, solution))
         else:
             self._bar.clear()
             show(instance.problem.draw(solution) + "\n")
@@ -90,7 +92,8 @@ class Printer:
 
     def _show_json(self, answer: Answer) -> None:
         if self.task.shows_solutions:
-            show_json(vars(answer) | {"solutions": self._solutions})
+            show_json(vars(answer) | {"solutions": self._solutions, "values": self._values})
             self._solutions = []
+            self._values = None
         else:
             show_json(vars(answer))

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
@@ -11,8 +10,9 @@ from enum import IntEnum
 from time import monotonic
 from typing import TYPE_CHECKING, Any, Self, TextIO
 
+from experiments.units import printable
+
 _STYLES = {"good": "32", "bad": "1;31", "best": "1", "faint": "2"}
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -29,11 +29,6 @@ class Exit(IntEnum):
 
 def worst(codes: Iterable[Exit]) -> Exit:
     return min(codes, key=[Exit.BAD_INPUT, Exit.WRONG, Exit.UNFINISHED, Exit.DONE].index, default=Exit.DONE)
-
-
-def printable(text: str) -> str:
-    """Users' text must not drive the terminal."""
-    return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
 
 
 def say(message: str) -> None:

@@ -1,7 +1,9 @@
-"""Problems that are given as Python objects, and not as text."""
+"""Problems that are given from Python: as objects, or as the paths of files."""
 
-from collections.abc import Mapping, Sequence
-from itertools import groupby
+import os
+from collections.abc import Callable, Mapping, Sequence
+from itertools import groupby, islice
+from pathlib import Path
 from typing import Any
 
 from experiments.planning.plan import Group
@@ -15,10 +17,32 @@ from solvers.modelling.naming import Naming
 from solvers.problem import Problem
 
 
-def groups_of(given: Sequence[Any], task: Task | None, axis: str | None = None) -> list[Group]:
-    """One group for each stretch of the same kind. Each entry is a problem, or a dict of formulations."""
-    if not given or not all(isinstance(entry, Problem | Mapping) for entry in given):
-        raise InputError("compare needs problems, such as [Queens(8)]")
+def groups_of(
+    given: Sequence[Any], task: Task | None, axis: str | None = None, note: Callable[[str], None] = lambda _: None
+) -> list[Group]:
+    """One group for each stretch of the same kind. Each entry is a problem, a dict of formulations, or a path."""
+    if not given or not all(isinstance(entry, Problem | Mapping) or _is_path(entry) for entry in given):
+        raise InputError("compare needs problems, such as [Queens(8)], or the paths of model files")
+    instances = iter(_placed([entry for entry in given if not _is_path(entry)], axis))
+    groups = []
+    for are_paths, stretch in groupby(given, _is_path):
+        entries = list(stretch)
+        if are_paths:
+            group = Group([], [], task, keeps_repeats=True)
+            group.add_input("model", list(map(os.fsdecode, entries)), {}, Path(), note)
+            groups.append(group)
+        else:
+            kinds = groupby(islice(instances, len(entries)), lambda one: (one.problem.name, one.problem.variant))
+            groups += [Group(list(alike), [], task, keeps_repeats=True) for _, alike in kinds]
+    return groups
+
+
+def _is_path(entry: object) -> bool:
+    return isinstance(entry, str | os.PathLike)
+
+
+def _placed(given: Sequence[Problem | Mapping[str, Model]], axis: str | None) -> list[Instance]:
+    """An instance for each entry. Models of one name make a series."""
     instances = list(map(_instance, given))
     namings = list(filter(None, map(_naming, instances)))
     if axis is not None:
@@ -29,8 +53,7 @@ def groups_of(given: Sequence[Any], task: Task | None, axis: str | None = None) 
     for index, instance in enumerate(instances):
         if naming := _naming(instance):
             instances[index] = sweeps[naming.name].placed(instance, naming)
-    stretches = groupby(instances, lambda instance: (instance.problem.name, instance.problem.variant))
-    return [Group(list(stretch), [], task, keeps_repeats=True) for _, stretch in stretches]
+    return instances
 
 
 def _instance(entry: Problem | Mapping[str, Model]) -> Instance:

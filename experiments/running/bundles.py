@@ -274,16 +274,20 @@ def _as_json(answers: Answers, task: Task) -> _Rows:
     columns.append(_in_seconds(before_nodes).of(answers.solve_nanoseconds))
     columns.append(_in_figures(closing[0]).of(answers.nodes))
     if task.shows_solutions:
-        columns += [_filled_in(json.dumps(_ANY_GRID), answers), closing[1]]
+        grids = _filled_in(json.dumps(_ANY_GRID), answers)
+        before_values, ending = closing[1:]
+        key = f'{before_values}{{"{bundle.first.problem.solution_name}": '
+        columns += [grids, _by_count(answers, lambda found: key if found else f"{before_values}null")]
+        columns += [grids, _by_count(answers, lambda found: f"}}{ending}" if found else ending)]
     return _Rows(len(bundle), *columns)
 
 
 def _frame(answers: Answers, task: Task, found: int) -> list[str]:
-    """The pieces of an object that stand around its label, its two times, its nodes and any solution."""
+    """The pieces of an object that stand around its label, its two times, its nodes, any solution and its values."""
     record = vars(answers.typical(task, found))
     record |= {"instance": _GAP, "build_seconds": _GAP, "solve_seconds": _GAP, "statistics": {"nodes": _GAP}}
     if task.shows_solutions:
-        record["solutions"] = [_GAP]
+        record |= {"solutions": [_GAP], "values": _GAP}
     return (json.dumps(record) + "\n").split(json.dumps(_GAP))
 
 
@@ -304,11 +308,15 @@ def _numbered(prefix: str, lines: list[range]) -> tuple[list[str], list[str]]:
 def _filled_in(drawing: str, answers: Answers) -> list[str]:
     """For each puzzle, the drawing of _ANY_GRID with its solution's digits; or nothing if it has no solution."""
     length = len(drawing)
-    figures = answers.grids.translate(_AS_FIGURES)
-    drawings = bytearray(drawing.encode()) * len(answers.found)
     places = [place for place, character in enumerate(drawing) if character == "1"]
-    for cell, place in enumerate(places):
-        drawings[place::length] = figures[cell::CELLS]
-    text = drawings.decode()
-    starts = range(0, len(text), length)
-    return [text[start : start + length] if found else "" for start, found in zip(starts, answers.found, strict=True)]
+    filled = []
+    for first in range(0, len(answers.grids), CELLS * _ROWS_AT_ONCE):
+        figures = answers.grids[first : first + CELLS * _ROWS_AT_ONCE].translate(_AS_FIGURES)
+        drawings = bytearray(drawing.encode()) * (len(figures) // CELLS)
+        for cell, place in enumerate(places):
+            drawings[place::length] = figures[cell::CELLS]
+        text = drawings.decode()
+        filled += [text[start : start + length] for start in range(0, len(text), length)]
+    for index in answers.unsolvable():
+        filled[index] = ""
+    return filled

@@ -20,7 +20,6 @@ from experiments.running.stopping import Timekeeper
 from experiments.storage.environment import host, machine
 from experiments.tasks import Count, Solve, task_named
 from experiments.tasks.task import Outcome, Task
-from solvers.formats.instance import is_minizinc
 from solvers.interface import Solver
 from solvers.modelling.model import Model
 from solvers.problem import Problem, Solution
@@ -130,7 +129,7 @@ class _TimedRun:
             cold, cpu = self._first_pass(task, solver, keeper)
         except Failure as failure:
             channel.send(clock="stop")
-            failure.measured |= self._fault()
+            failure.measured |= self._fault_or_solution()
             raise
         finally:
             if keeper.times_program:
@@ -183,15 +182,16 @@ class _TimedRun:
 
     def _findings(self, timing: _Timing, is_warm: bool, channel: Channel) -> dict[str, Any]:
         """The fields that come of checking its solutions."""
-        return self._fault()
+        return self._fault_or_solution()
 
-    def _fault(self) -> dict[str, Any]:
+    def _fault_or_solution(self) -> dict[str, Any]:
         for solution in self._solutions:
             if reason := self.problem.violation(solution):
                 return {"fault": f"{brief(solution)}: {reason}"}
-        if self._solutions and is_minizinc(self.problem):  # MiniZinc checks it too, after the timed runs
-            return {"solutions": [tuple(portable(self._solutions[0]))]}
-        return {}
+        if self.run.task != Solve.name:
+            return {}
+        kept = map(portable, self._solutions)
+        return {"solutions": [tuple(solution) for solution in kept if isinstance(solution, tuple)]}
 
 
 @dataclass
