@@ -72,13 +72,15 @@ def recheck(
     until = monotonic() + seconds
     for solution, objective in sample:
         try:
-            is_accepted = model.is_accepted(solution, objective, _LONGEST_CHECK)
+            acceptance = model.is_accepted(solution, objective, _LONGEST_CHECK)
         except InputError as error:
             return replace(record, message=str(error))
         except TimeoutExpired:
             return replace(record, message=f"no answer within {_LONGEST_CHECK:g} s")
-        if not is_accepted:
-            return replace(record, rejected=model.draw(solution), lost=None, objective=objective)
+        if not acceptance:
+            return replace(
+                record, rejected=model.draw(solution), where=acceptance.where, lost=None, objective=objective
+            )
         if native and not isinstance(model, UnreadProblem) and model.forbids(Printed.of(solution, objective)):
             record.lost = model.draw(solution)
         record.accepted += 1

@@ -6,6 +6,7 @@ anything compiled, without simplifying, and searched by Gecode, which comes with
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from solvers.errors import InputError
@@ -30,28 +31,40 @@ _STRING_OR_COMMENT = re.compile(rb'"(?:[^"\\\n]|\\.)*"|%.*|/\*(?s:.*?)\*/')
 _PAST_32_BITS = re.compile(r"invalid integer literal|out of limits", re.IGNORECASE)
 
 
+@dataclass(frozen=True)
+class Acceptance:
+    """True if MiniZinc accepts a solution."""
+
+    is_accepted: bool
+    where: str | None = None  # the constraint that the solution breaks, if MiniZinc says
+
+    def __bool__(self) -> bool:
+        return self.is_accepted
+
+
 def code_in(files: Sequence[Path]) -> bytes:
     """The text of the files, without strings and comments."""
     return b"\n".join(_STRING_OR_COMMENT.sub(b" ", read_bytes(file)) for file in files)
 
 
-def accepts(compiler: Compiler, arguments: Sequence[str], sources: Sequence[Path], timeout: float) -> bool:
+def accepts(compiler: Compiler, arguments: Sequence[str], sources: Sequence[Path], timeout: float) -> Acceptance:
     """Whether the model has a solution, with the further files and flags in `arguments`. `sources` are its files.
 
     Raises InputError if MiniZinc cannot say, and TimeoutExpired if it does not heed `timeout`, in seconds.
     """
     flags = [*_CHECKING, "--time-limit", str(round(1000 * timeout))]
     try:
-        printed = compiler.run(*flags, *arguments, timeout=2 * timeout).stdout.splitlines()
+        ended = compiler.run(*flags, *arguments, timeout=2 * timeout)
     except InputError as error:
         if _PAST_32_BITS.search(str(error)):
             raise InputError("the check needs Gecode, and the model's numbers are past Gecode's 32 bits") from None
         raise
+    printed = ended.stdout.splitlines()
     if "----------" in printed:
-        return True
+        return Acceptance(True)
     if "=====UNSATISFIABLE=====" not in printed:
         raise InputError(f"no answer within {timeout:g} s")
     if call := _UNSTABLE_CALL.search(code_in(sources)):
         cause = f"the model calls {call[1].decode()}, whose value may then be another"
         raise InputError(f"it rejects the solution as data, but {cause}")
-    return False
+    return Acceptance(False, compiler.place_of_inconsistency(ended.stderr))

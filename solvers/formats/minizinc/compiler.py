@@ -104,6 +104,14 @@ class Compiler:
             raise InputError(cause)
         return ended
 
+    def place_of_inconsistency(self, said: str) -> str | None:
+        """The file's name and the line of a constraint that the compiler found to be false, if it is the user's."""
+        _, _, trace = said.partition("model inconsistency detected")
+        for file, line in _PLACE.findall(trace)[:1]:
+            if not file.endswith(_ADDITION):
+                return f"{self._given.get(file, Path(file)).name}:{line}"
+        return None
+
     def _in_one_line(self, said: str, code: int) -> str:
         """The compiler's first error. Its place comes after it, or for a syntax error before it."""
         error = _ERROR.search(said)

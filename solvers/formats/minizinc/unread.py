@@ -9,7 +9,7 @@ from typing import Any
 
 from solvers.errors import InputError, Unreadable
 from solvers.formats.files import read_bytes
-from solvers.formats.minizinc.checking import STANDARD_LIBRARY, accepts, code_in
+from solvers.formats.minizinc.checking import STANDARD_LIBRARY, Acceptance, accepts, code_in
 from solvers.formats.minizinc.compiler import OUR_LIBRARY, Compiler, compiler_for, files_of, version
 from solvers.problem import Sense, Solution
 from solvers.unread import OBJECTIVE, UnreadProblem
@@ -43,7 +43,7 @@ class UnreadMiniZinc(UnreadProblem):
         """Such as MiniZinc 2.6.4."""
         return f"MiniZinc {version()}"
 
-    def is_accepted(self, solution: Solution, objective: float | None = None, timeout: float = 120.0) -> bool:
+    def is_accepted(self, solution: Solution, objective: float | None = None, timeout: float = 120.0) -> Acceptance:
         """Whether MiniZinc finds that the solution satisfies the model, and has the objective if one is given.
 
         Raises InputError if MiniZinc cannot say, and TimeoutExpired if it does not heed `timeout`, in seconds.

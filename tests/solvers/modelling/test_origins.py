@@ -8,6 +8,7 @@ import warnings
 import pytest
 
 from experiments.fuzzing.shrinking import Draft
+from experiments.running.recheck import recheck
 from experiments.storage.identity import fingerprint
 from solvers import InputError, Model, Queens
 from solvers.formats import python_writer
@@ -203,3 +204,9 @@ def test_the_warning_reaches_the_command_line(cpbench, write):
     outcome = cpbench("count", "model", "pair.py", "-b", "backtracking")
     assert outcome.code == 0
     assert outcome.err.count("pair.py:3: (0, 5) means only the two values") == 1
+
+
+def test_minizincs_own_check_names_the_line(write, minizinc):
+    path = write("a.mzn", "var 0..5: x; var 0..5: y;\nconstraint x != y;\nconstraint x * y != 4;\nsolve satisfy;\n")
+    record = recheck(mzn.read_model(path), "a.mzn", [((1, 4), None)], native="mine")
+    assert record.accusation.endswith("since it breaks the constraint at a.mzn:3")
