@@ -290,6 +290,11 @@ class Series:
         return (len(names) == 1 and names.pop()) or "N"
 
     @property
+    def is_blank(self) -> bool:
+        """Whether none of its instances could be built."""
+        return all(row.case.is_blank for row in self.rows)
+
+    @property
     def is_sized(self) -> bool:
         sizes = [row.case.size for row in self.rows]
         return None not in sizes and len(set(sizes)) == len(sizes) > 1

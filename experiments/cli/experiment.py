@@ -179,7 +179,7 @@ def _show_series(every: list[Series]) -> None:
 
 def _show_winners(every: list[Series]) -> None:
     """Who won a lone series, with the evidence; or else each in brief, and then who won on them all."""
-    contests = [series for series in map(paired, every) if len(series.backends) > 1]
+    contests = [series for series in map(paired, every) if len(series.backends) > 1 and not series.is_blank]
     if contests:
         show()
     for series in contests:

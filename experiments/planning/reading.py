@@ -74,7 +74,7 @@ class Builder:
     def follow(self, problem: str, recipe: Recipe, may_stay_unread: bool = False) -> list[Instance | Note | InputError]:
         """What the recipe makes, or Unbuilt at a limit. Raises InputError for a mistake in its input."""
         try:
-            return self._run(recipe.make)
+            return self._run(recipe.make, self._limits)
         except Failure as failure:
             if failure.status not in ("timeout", "memory"):
                 message = failure.message if failure.bad_input else f"{recipe.label}: {failure.message}"
@@ -111,18 +111,20 @@ class Builder:
             self._note(text)
 
     def _unread(self, recipe: Recipe, cause: str) -> Instance | None:
+        """Nothing is flattened for it, so a short limit on building is not meant for this."""
+        limits = replace(self._limits, seconds=self._limits.for_our_work if self._limits.seconds else None)
         if recipe.make_unread:
             with suppress(Failure):
-                instance: Instance = self._run(partial(recipe.make_unread, cause))[0]
+                instance: Instance = self._run(partial(recipe.make_unread, cause), limits)[0]
                 return instance._replace(unbuilt=cause)
         return None
 
-    def _run(self, make: Callable[[], Iterable[Instance | Note]]) -> list[Any]:
+    def _run(self, make: Callable[[], Iterable[Instance | Note]], limits: Limits) -> list[Any]:
         with self._lock:
             if self._worker is None or not self._worker.alive:
                 self._worker = Worker(None, _STANDARD_ERROR, None)
                 list(self._worker.run(_warm_up, Limits(), IN_SERVER))
-            return list(self._worker.run(partial(_make, make), self._limits, FORK))
+            return list(self._worker.run(partial(_make, make), limits, FORK))
 
     def close(self) -> None:
         if self._worker:

@@ -60,6 +60,9 @@ def contents(results: Results) -> list[Block]:
         while name in names:
             name += "-2"
         names.add(name)
+        if series.is_blank:
+            sections += [Heading(2, series.title), Bullets(unbuilt_in_words(series.rows))]
+            continue
         sections += [Heading(2, series.title), *evidence(series, general)]
         sections += _section(series, name, styles, is_open=len(every) <= _MOST_OPEN and not sweeps_of(series))
     if any(row.case.folder for row in rows):  # the scores are what a competition is run for

@@ -90,8 +90,9 @@ def agreement(every: list[Series]) -> str:
     parts += _confirmations(rows)
 
     blanks = sum(row.case.is_blank for row in rows)
-    unanswered = sum(not any(cell.times for cell in row.all_cells.values()) for row in rows) - blanks
-    if alone := verdicts["unconfirmed"] - unanswered - blanks:
+    unconfirmed = [row for row in rows if row.verdict.verdict == "unconfirmed" and not row.case.is_blank]
+    unanswered = sum(not any(cell.times for cell in row.all_cells.values()) for row in unconfirmed)
+    if alone := len(unconfirmed) - unanswered:
         parts.append(f"On {plural(alone, 'instance')}, only one backend finished, so its answer is unconfirmed.")
     if unanswered > 0:
         parts.append(f"No backend finished {plural(unanswered, 'other instance' if parts else 'instance')}.")

@@ -25,6 +25,7 @@ class Win(NamedTuple):
 
 def winners(every: list[Series], general: list[str]) -> Iterator[Block]:
     """The headline table. The evidence for each row opens that row's section."""
+    every = [series for series in every if not series.is_blank]
     if not every:
         return
     mixed = any(_is_mixed(series, general) for series in every)

@@ -61,6 +61,7 @@ def test_subfolders_of_data_are_families_if_there_are_several(cpbench, write):
     assert listed("p")[0] == [("easy", "m.mzn:easy/1.dzn"), ("hard", "m.mzn:hard/1.dzn")]
 
 
+@pytest.mark.slow
 def test_minizinc_pairs_several_models_and_data_that_fits_none_is_a_row(cpbench, write, program):
     program("minizinc")
     write("p/pick.mzn", PICK)
@@ -153,19 +154,14 @@ def test_instances_are_built_as_they_are_reached_and_then_dropped(cpbench, write
 @pytest.mark.slow
 def test_native_backends_run_a_file_that_takes_us_too_long(cpbench, write, program):
     program("minizinc")
-    write("set/quick.mzn", "var 1..3: x; solve maximize x;")
-    write(
-        "set/slow.mzn",
-        """
-        var 1..3: x;
-        array[1..200000] of var 0..1: y;
-        constraint forall(i in 2..200000)(y[i - 1] <= y[i] + x);
-        solve maximize x;
-        """,
-    )
-    command = ("compare", "model", "set", *QUICK, "-b", "minizinc:gecode", "--timeout", 1, "--out", "out", "--json")
-    for limit in (2, 500):  # on the second visit, it keeps the form in which it was measured
+    write("set/m.mzn", MOST)
+    write("set/3.dzn", "top = 3;")
+    write("set/4.dzn", "top = 4;")
+    command = ("compare", "model", "set", *QUICK, "-b", "minizinc:gecode", "--timeout", 30, "--out", "out", "--json")
+    for limit in (0.001, 500):  # on the second visit, it keeps the form in which it was measured
         result = cpbench(*command, "--build-timeout", limit)
-        ran = {run["backend"]: run["status"] != "unsupported" for run in result.records[1]["runs"]}
-        assert (result.code, ran) == (2, {"backtracking": False, "minizinc:gecode": True})
-        assert "slow.mzn was not built for backtracking: building it took more than 2 s" in result.err
+        ran = {run["backend"]: run["objective"] for run in result.records[1]["runs"]}
+        assert (result.code, ran) == (2, {"backtracking": None, "minizinc:gecode": 4})
+        assert "m.mzn:4.dzn was not built for backtracking: building it took more than 0.001 s" in result.err
+    solved = cpbench("solve", "model", "set", "-b", "minizinc:gecode", "--build-timeout", 0.001, "--json")
+    assert (solved.code, [record["objective"] for record in solved.records]) == (0, [3, 4])
