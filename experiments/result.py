@@ -114,6 +114,8 @@ class Result:
             outcome = "a solution"
         else:
             outcome = f"the optimum {self.objective:,}"
+        if not self.seconds:  # a run that was killed has no time
+            return f"{outcome} ({self.backend})"
         return f"{outcome} ({self.backend}, {format_seconds(self.seconds)})"
 
     def __repr__(self) -> str:

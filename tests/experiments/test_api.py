@@ -227,6 +227,7 @@ def test_a_time_out_keeps_the_best_and_a_wrong_solution_is_not_given(write):
 def test_a_file_is_read_under_the_limit(write):
     result = experiments.solve(write("endless.py", "while True: pass"), timeout=0.2)
     assert (result.status, result.problem, result.values) == ("timeout", None, None)
+    assert repr(result).endswith("(auto)")
 
 
 def test_a_script_needs_no_guard_and_keeps_no_process(processes, write):
