@@ -1,6 +1,7 @@
 """From a backend's spec, such as "sat:amo=sequential", to a Solver with checked options."""
 
 import inspect
+import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -14,7 +15,6 @@ from types import NoneType, UnionType
 from typing import TYPE_CHECKING, Any, Literal, Union, cast, get_args, get_origin
 
 from solvers.errors import InputError, unknown
-from solvers.formats.files import is_file
 from solvers.interface import Solver
 
 if TYPE_CHECKING:
@@ -132,7 +132,7 @@ def split_name(text: str, folder: Path | None = None) -> tuple[str | None, str]:
         raise InputError(f"a backend is named by a string such as 'cpsat', not by {text!r}")
     text = text.strip()
     named = _NAMED.fullmatch(text)
-    if not named or is_file(text.partition(":")[0], folder or Path()):
+    if not named or os.path.exists((folder or Path()) / text.partition(":")[0]):  # noqa: PTH110, as Path may raise
         return None, text
     name = named["name"].strip()
     spec = named["spec"].strip()
