@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 
-from solvers.interface import Search
+from solvers.interface import Search, keep_found
 from solvers.problem import Solution
 
 NO_LIMIT = 2**62
@@ -41,5 +41,6 @@ class BurstSearch(Search):
             more, found, nodes = self.advance(wanted)
             count += found
             all_nodes += nodes
-        self.statistics = {"nodes": all_nodes}
+            self.statistics["nodes"] = all_nodes
+            keep_found(self, count)
         return count
