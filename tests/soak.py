@@ -251,7 +251,7 @@ def attempt(random, mirror, model, solver):
             raise
         return "too slow for"
     except Unsupported as refusal:
-        if not re.search("lists every value|has at most|can list at most" if lists_domains else OUT_OF_RANGE, str(refusal)):
+        if not re.search("lists every value|can list at most" if lists_domains else OUT_OF_RANGE, str(refusal)):
             raise
         if not (lists_domains or mirror.is_wide):
             raise
