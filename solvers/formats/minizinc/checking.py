@@ -67,4 +67,7 @@ def accepts(compiler: Compiler, arguments: Sequence[str], sources: Sequence[Path
     if call := _UNSTABLE_CALL.search(code_in(sources)):
         cause = f"the model calls {call[1].decode()}, whose value may then be another"
         raise InputError(f"it rejects the solution as data, but {cause}")
+    if "undefined result becomes false" in ended.stderr:
+        # MiniZinc 2.6.4 can let this falsify more of a constraint when it evaluates it than when it compiles it.
+        raise InputError("it rejects the solution as data, but met an undefined expression, on which it can err")
     return Acceptance(False, compiler.place_of_inconsistency(ended.stderr))

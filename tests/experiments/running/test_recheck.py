@@ -66,6 +66,18 @@ def test_a_model_that_asks_for_bounds_is_no_ground_for_an_accusation(program, cp
     assert "the model calls ub" in outcome.err
 
 
+def test_an_undefined_expression_is_no_ground_for_an_accusation(program, cpbench, write):
+    program("minizinc")
+    text = """
+        enum Piece = {Bishop, Empty};
+        array[1..3, 1..3] of var Piece: x;
+        constraint forall(d in 3..5)(count(r in 1..3)(x[r, d - r] != Empty) <= 1);
+        solve maximize count(x, Bishop);
+    """
+    outcome = cpbench("solve", "model", write("bishops.mzn", text), "-b", "backtracking", "--json")
+    assert (outcome.code, outcome.record["objective"]) == (0, 5)
+
+
 def test_a_count_is_right_or_withdrawn(minizinc, cpbench, write):
     outcome = cpbench("count", "model", write("lamp.mzn", LAMP), "-b", "backtracking", "--json")
     assert (outcome.code, outcome.record["count"]) == ((1, None) if minizinc == (2, 6) else (0, 3))
