@@ -94,10 +94,30 @@ class ReadModel(Model):
 
     def __init__(self, source: Source | None = None) -> None:
         super().__init__()
-        self.source = source
+        self._source = source
+        self._as_read: tuple[object, ...] | None = None
         self.notes: list[str] = []  # what the user should know about how the file was read
         self.losses: list[str] = []  # how reading changed the model, for a backend that is not given the file
         self.hint_losses: list[str] = []  # the same for its search hint
+
+    @property
+    def source(self) -> Source | None:
+        """The file, as long as it states this very model."""
+        return None if self.is_changed else self._source
+
+    @property
+    def is_changed(self) -> bool:
+        """Whether something was added since `watch_for_changes`."""
+        return self._as_read not in (None, self._outline())
+
+    def watch_for_changes(self) -> None:
+        """Call this before handing the model to a user. A program that got the file would miss what they add."""
+        self._as_read = self._outline()
+
+    def _outline(self) -> tuple[object, ...]:
+        """A model only grows, so this shows any change."""
+        outputs = None if self._outputs is None else len(self._outputs)
+        return len(self._variables), len(self._constraints), len(self._hints), outputs, self.sense, self._restart
 
     def note_decomposed(self, name: str) -> None:
         """Record that the reader stated a global constraint as simpler ones."""
@@ -106,7 +126,9 @@ class ReadModel(Model):
 
 
 def is_minizinc(problem: Problem) -> TypeGuard["MiniZincModel | UnreadMiniZinc"]:
-    """Whether the problem is a .mzn file, which we may or may not be able to read."""
+    """Whether the problem is a .mzn file with nothing added, which we may or may not be able to read."""
+    if isinstance(problem, ReadModel) and problem.is_changed:
+        return False
     return getattr(problem, "is_from_minizinc", False)
 
 

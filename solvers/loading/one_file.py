@@ -9,7 +9,7 @@ from typing import Any
 
 from solvers import loading
 from solvers.errors import InputError
-from solvers.formats.instance import Instance, Note
+from solvers.formats.instance import Instance, Note, ReadModel
 from solvers.modelling.model import Model
 from solvers.modelling.naming import Value, spelt
 from solvers.problem import Problem
@@ -49,6 +49,8 @@ def read(
         warnings.warn(note, stacklevel=2)
     if isinstance(problem, Model) and not problem.naming:
         problem.named(name, **parameters)
+    if isinstance(problem, ReadModel):
+        problem.watch_for_changes()
     return problem
 
 

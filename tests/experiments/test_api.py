@@ -7,6 +7,7 @@ import pytest
 import experiments
 import solvers
 from solvers import InputError, KnightsTour, Model, Queens, Sudoku, WordSearch, element, get_solver
+from solvers.formats.instance import source_of
 
 FLATZINC = """
     var 3..3: x :: output_var;
@@ -143,6 +144,28 @@ def test_read_takes_data_and_parameters(write):
     )
     model = solvers.read(path, data=write("high.txt", "7"), low=2)
     assert (model.label, model.variables[0].domain) == ("mine.py:high.txt:low=2", (2, 3, 4, 5, 6))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda model: model.add(model.variables[0] == 0),
+        lambda model: model.bool_var("more"),
+        lambda model: model.output([]),
+        lambda model: model.minimize(model.variables[0]),
+    ],
+)
+def test_a_file_no_longer_stands_for_a_model_that_was_changed(write, change):
+    model = solvers.read(write("either.cnf", "p cnf 2 1\n1 2 0\n"))
+    assert source_of(model, "dimacs")
+    change(model)
+    assert source_of(model, "dimacs") is None
+
+
+def test_minizinc_heeds_what_was_added_to_its_file(minizinc, solver_for, write):
+    model = solvers.read(write("most.mzn", "var 1..5: x; solve maximize x;"))
+    model.add(model.variables[0] <= 3)
+    assert solver_for("minizinc:gecode").optimize(model).objective == 3
 
 
 def test_read_refuses(write, tmp_path):
