@@ -101,11 +101,6 @@ class UnreadProblem(Problem):
     def identity(self) -> dict[str, Any]:
         return {"unread": self._hashes}
 
-    def miniature(self) -> Problem:
-        from solvers.modelling.model import Model
-
-        return Model().miniature()
-
 
 def as_shown(problem: Problem, solution: Solution) -> Solution:
     """A solution as the user gets it. For a file that we cannot read, that is the printed values."""

@@ -12,6 +12,7 @@ from solvers.formats.flatzinc.reader import text_of
 from solvers.formats.flatzinc.syntax import END, Item, LineError, Tokens, items
 from solvers.modelling.domain import Domain
 from solvers.modelling.drawing import nested
+from solvers.modelling.model import Model
 from solvers.problem import Sense, Solution
 from solvers.unread import OBJECTIVE, Printed, UnreadProblem
 
@@ -73,6 +74,9 @@ class UnreadFlatZinc(UnreadProblem):
             if shape and is_flat and len(value) == prod(shape):
                 values[name] = nested(value, shape)
         return values
+
+    def miniature(self) -> Model:
+        return Model().miniature()
 
 
 def with_output(data: bytes, name: str) -> bytes:

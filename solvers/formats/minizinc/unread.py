@@ -11,6 +11,7 @@ from solvers.errors import InputError, Unreadable
 from solvers.formats.files import read_bytes
 from solvers.formats.minizinc.checking import STANDARD_LIBRARY, Acceptance, accepts, code_in
 from solvers.formats.minizinc.compiler import OUR_LIBRARY, Compiler, compiler_for, files_of, version
+from solvers.modelling.model import Model
 from solvers.problem import Sense, Solution
 from solvers.unread import OBJECTIVE, UnreadProblem
 
@@ -58,6 +59,9 @@ class UnreadMiniZinc(UnreadProblem):
         if self.has_floats and not is_accepted:
             raise InputError("it rejects the solution as data, but that proves nothing, since floats are rounded")
         return is_accepted
+
+    def miniature(self) -> Model:
+        return Model().miniature()
 
 
 def read_unread(path: Path, data: Path | None, reason: str) -> UnreadMiniZinc:
