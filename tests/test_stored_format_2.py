@@ -65,6 +65,10 @@ def assert_resumes(cpbench, name, arguments, count):
     assert 0 < record["statistics"]["resumed_shards"] == len(saved) < header["checkpoint"]["shards"]
 
 
+def test_an_xcsp3_checkpoint_resumes_though_globals_are_no_longer_decomposed(cpbench):
+    assert_resumes(cpbench, "bitset-tiles-xml", "model files/tiles.xml", 512)
+
+
 def test_the_folder_opens_whole():
     runs = load("results")
     assert len(runs) == len(lines_of("results/runs.jsonl"))
@@ -140,6 +144,9 @@ class TestMiniZinc:
 
     def test_a_checkpoint_resumes(self, cpbench):
         assert_resumes(cpbench, "bitset-row-mzn", "model files/row.mzn --data files/three.dzn", 3)
+
+    def test_a_checkpoint_resumes_though_globals_are_no_longer_decomposed(self, cpbench):
+        assert_resumes(cpbench, "bitset-tiles-mzn", "model files/tiles.mzn", 512)
 
     def test_a_checkpoint_resumes_though_the_outputs_moved(self, cpbench):
         assert_resumes(cpbench, "bitset-mixed-mzn", "model files/mixed.mzn", 9)

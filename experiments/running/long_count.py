@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from experiments.isolation.backend import Backend
@@ -45,7 +46,7 @@ class _LongSearch(Search):
         with ExitStack() as stack:
             checkpoint = None
             if self.how.checkpoint:
-                former = fingerprint_in_release_1_1(self.problem)
+                former = partial(fingerprint_in_release_1_1, self.problem)
                 checkpoint = stack.enter_context(open_checkpoint(self.how.checkpoint, self._header(), former))
             saved = dict(checkpoint.counts) if checkpoint else {}
             self.statistics.update(shards=self.search.shard_count, resumed_shards=len(saved))

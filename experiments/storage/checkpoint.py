@@ -1,14 +1,16 @@
 """A checkpoint file: a header that names the count, then one line for each finished shard."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 from zlib import crc32
 
 from experiments.storage.files import Journal, acquire_lock
 from solvers.errors import InputError
+
+Former: TypeAlias = Callable[[], str | None]
 
 FORMAT = 1
 _LOCK_SECONDS = 2.0  # the worker of a count that was just killed may take a moment to follow
@@ -17,8 +19,8 @@ _LOCK_SECONDS = 2.0  # the worker of a count that was just killed may take a mom
 class Checkpoint:
     """The shards of one count that are done, by their numbers."""
 
-    def __init__(self, path: Path, header: dict[str, Any], former: str | None = None) -> None:
-        """`former` is a fingerprint that an earlier release gave the same problem."""
+    def __init__(self, path: Path, header: dict[str, Any], former: Former) -> None:
+        """`former` gives the fingerprint that an earlier release gave the same problem."""
         self._journal = Journal(path, FORMAT)
         self.counts: dict[int, int] = {}
         if path.is_dir() or not _starts_like_a_checkpoint(path):
@@ -27,7 +29,7 @@ class Checkpoint:
         _, stored = next(entries, (0, None))
         if stored is None:
             self._journal.append({"checkpoint": header})
-        elif stored not in ({"checkpoint": header}, {"checkpoint": header | {"fingerprint": former}}):
+        elif stored != {"checkpoint": header} and stored != {"checkpoint": header | {"fingerprint": former()}}:
             raise InputError(_mismatch(path, stored.get("checkpoint"), header))
         for line, entry in entries:
             shard = entry.get("shard", -1)
@@ -45,7 +47,7 @@ class Checkpoint:
 
 
 @contextmanager
-def open_checkpoint(path: Path, header: dict[str, Any], former: str | None = None) -> Iterator[Checkpoint]:
+def open_checkpoint(path: Path, header: dict[str, Any], former: Former = lambda: None) -> Iterator[Checkpoint]:
     if not path.parent.is_dir():
         raise InputError(f"cannot write {path}: its folder does not exist")
     lock = acquire_lock(path.with_name(f".{path.name}.lock"), path, _LOCK_SECONDS)

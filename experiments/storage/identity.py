@@ -21,9 +21,10 @@ def fingerprint(problem: Problem) -> str:
 
 
 def fingerprint_in_release_1_1(problem: Problem) -> str | None:
-    """For a MiniZinc model, whose solutions that release wrote in another order. Its counts still hold."""
-    former = getattr(problem, "identity_in_release_1_1", None)
-    identity = former and former()
+    """For an instance file that was read otherwise then, but to the same count. The file is read again."""
+    from solvers.loading.release_1_1 import identity_in_release_1_1
+
+    identity = identity_in_release_1_1(problem)
     return _version_2(problem.name, identity) if identity else None
 
 

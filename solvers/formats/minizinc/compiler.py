@@ -13,14 +13,21 @@ from solvers.errors import InputError, Unreadable
 from solvers.formats.files import plain_suffix, read_bytes
 
 PROGRAM = "minizinc"
-# The outputs are those that the mode dzn prints, whatever the model's output item shows.
-OUR_LIBRARY = ("--solver", str(Path(__file__).with_name("cpbench.msc")), "--output-mode", "dzn")
+CONFIGURATION = Path(__file__).with_name("cpbench.msc")  # it names our library
 _PLACE = re.compile(r"^\s*(\S.*\.(?:mzn|dzn|json)):(\d+)[-.\d]*:?$", re.MULTILINE)
 _ERROR = re.compile(r"^(?:\w+: )?(?:Error: |(?=[\w ]*error:))(.*(?:\n(?!\s*\S.*:\d+[-.\d]*:?$).+)*)", re.MULTILINE)
 _ADDITION = "cpbench-addition.mzn"
 # A file that is not found may be in a solver's own library, and the addition to a model is ours.
 _NO_MISTAKE = re.compile(r"Cannot open (included )?file|: among its outputs, ")
 _LONGEST_CAUSE = 400  # characters
+
+
+def with_library_of(configuration: Path) -> tuple[str, ...]:
+    """The compiler's flags. The outputs are those that the mode dzn prints, whatever the output item shows."""
+    return "--solver", str(configuration), "--output-mode", "dzn"
+
+
+OUR_LIBRARY = with_library_of(CONFIGURATION)
 
 
 @cache

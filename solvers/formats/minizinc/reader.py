@@ -17,7 +17,16 @@ from solvers.formats.flatzinc.syntax import LineError
 from solvers.formats.instance import no_collection
 from solvers.formats.minizinc import outputs
 from solvers.formats.minizinc.checking import STANDARD_LIBRARY, Acceptance, accepts
-from solvers.formats.minizinc.compiler import OUR_LIBRARY, PROGRAM, Compiler, compiler_for, files_of, version
+from solvers.formats.minizinc.compiler import (
+    CONFIGURATION,
+    OUR_LIBRARY,
+    PROGRAM,
+    Compiler,
+    compiler_for,
+    files_of,
+    version,
+    with_library_of,
+)
 from solvers.formats.minizinc.outputs import Declared, Number, Shape, identifier
 from solvers.formats.minizinc.places import Places, matched
 from solvers.modelling import drawing
@@ -25,7 +34,6 @@ from solvers.modelling.origins import Origin
 from solvers.problem import Solution
 from solvers.unread import OBJECTIVE, Printed
 
-_NUMBER = re.compile(r"-?[0-9]+")  # as the name of a variable that stands for a fixed output
 # The global constraints that reach us through our library, or as builtins.
 _KEPT_WHOLE = re.compile(
     r"all_?different|circuit|cumulative|disjunctive(_strict)?|element|inverse|lex_(less|greater)(eq)?|m(ax|in)imum"
@@ -68,7 +76,7 @@ class MiniZincModel(FlatZincModel):
     def _placed(self) -> dict[int, Origin]:
         if len(self._constraints) <= _MOST_PLACED:
             with suppress(InputError, TimeoutExpired):
-                again = _read(self.files, self.shown_as, keeps_paths=True)
+                again = compile_model(self.files, self.shown_as, keeps_paths=True)
                 again._placed = {}  # It has its lines already.
                 return matched(self, again)
         return {}
@@ -111,18 +119,6 @@ class MiniZincModel(FlatZincModel):
                 parts.append(f"{name} = {shape.text(values)}")
         return drawing.joined(parts)
 
-    def identity_in_release_1_1(self) -> dict[str, Any] | None:
-        """That release took the marked variables for the outputs. If they are the same, its checkpoints still hold."""
-        identity = self.identity()
-        variables = [(name, values) for name, values in identity["variables"] if not _NUMBER.fullmatch(name)]
-        unknowns = {name for name, _ in variables}
-        if unknowns.intersection(self.marked) != unknowns.intersection(output.name for output in self.outputs):
-            return None
-        for number in dict.fromkeys(filter(_NUMBER.fullmatch, self.marked)):
-            variables.append((number, [(int(number), int(number))]))
-        places = {name: place for place, (name, _) in enumerate(variables)}
-        return identity | {"variables": variables, "outputs": [places.get(name) for name in self.marked]}
-
     def is_accepted(self, solution: Solution, objective: int | None = None, timeout: float = 120.0) -> Acceptance:
         """Whether MiniZinc finds that the solution satisfies the model, and has the objective if one is given.
 
@@ -139,15 +135,18 @@ class MiniZincModel(FlatZincModel):
 
 def read_model(path: Path, data: Path | None = None) -> MiniZincModel:
     """Compile a model with its data. Raises InputError, with the compiler's first error if it has one."""
-    return _read(files_of(path, data), path)
+    return compile_model(files_of(path, data), path)
 
 
-def _read(files: Sequence[Path], path: Path, keeps_paths: bool = False) -> MiniZincModel:
+def compile_model(
+    files: Sequence[Path], path: Path, configuration: Path = CONFIGURATION, keeps_paths: bool = False
+) -> MiniZincModel:
+    """`path` names the model in messages, and `configuration` says which library it is compiled with."""
     model = MiniZincModel([file.absolute() for file in files])
     model.shown_as = path
     with compiler_for(files) as compiler:
         declared, model.included, used = _interface(compiler, path)
-        flatzinc, enums = _compiled(compiler, declared, keeps_paths)
+        flatzinc, enums = _compiled(compiler, declared, configuration, keeps_paths)
         places = Places({compiler.inputs()[0]: str(path)} | {str(file): str(file) for file in model.included})
     model.losses += [f"MiniZinc decomposed {name}" for name in used if not _KEPT_WHOLE.fullmatch(name)]
     try:
@@ -175,7 +174,7 @@ def _interface(compiler: Compiler, path: Path) -> tuple[dict[str, Declared], lis
 
 
 def _compiled(
-    compiler: Compiler, declared: Mapping[str, Declared], keeps_paths: bool
+    compiler: Compiler, declared: Mapping[str, Declared], configuration: Path, keeps_paths: bool
 ) -> tuple[bytes, dict[str, Number]]:
     """The FlatZinc, and the members of each enum that an output uses."""
     items = []
@@ -192,12 +191,12 @@ def _compiled(
         members = f'"[" ++ {names} ++ "," ++ showJSON([cpbench_member | {each}]) ++ "]"'
         items.append(f'constraint trace("\\ncpbench-enum {place} " ++ {members} ++ "\\n");\n')
     target = compiler.folder / "model.fzn"
-    flags = ["--compile", "--no-output-ozn", "--fzn", str(target)]
+    flags = [*with_library_of(configuration), "--compile", "--no-output-ozn", "--fzn", str(target)]
     timeout = None
     if keeps_paths:
         flags.append("--keep-paths")
         timeout = _SECONDS_TO_PLACE
-    traced = compiler.run(*OUR_LIBRARY, *flags, compiler.addition("".join(items)), timeout=timeout).stderr
+    traced = compiler.run(*flags, compiler.addition("".join(items)), timeout=timeout).stderr
     members_of = {enums[int(place)]: Number.of_enum(*json.loads(members)) for place, members in _ENUM.findall(traced)}
     return read_bytes(target), members_of
 

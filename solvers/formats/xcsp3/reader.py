@@ -1,7 +1,8 @@
 """An XCSP3 instance as a Model."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 from solvers.errors import InputError
 from solvers.formats.files import DEEPEST_NESTING, read_bytes
@@ -14,26 +15,33 @@ from solvers.formats.xcsp3.expressions import product
 from solvers.formats.xcsp3.parts import Parts
 from solvers.formats.xcsp3.variables import Names, Xcsp3Model
 from solvers.modelling.domain import Domain
-from solvers.modelling.expression import Expression, Sum
+from solvers.modelling.expression import Condition, Expression, Sum
 from solvers.modelling.origins import Origin
 from solvers.modelling.selection import Maximum, Minimum
+
+Readers: TypeAlias = Mapping[str, Callable[[Parts], Iterator[Condition]]]  # by the tag of a constraint
 
 _OBJECTIVES = ["expression", "sum", "product", "minimum", "maximum", "nValues", "lex"]
 _ADVICE = ["varHeuristic", "valHeuristic", "filtering", "prepro", "search", "restarts"]  # these change no answer
 
 
 def read_model(path: Path) -> Xcsp3Model:
-    data = read_bytes(path)
+    return model_of(read_bytes(path), path, CONSTRAINTS)
+
+
+def model_of(data: bytes, path: Path, constraints: Readers) -> Xcsp3Model:
+    """The model in a file's content. `constraints` has the function that reads each kind. Raises InputError."""
     document = Document()
     try:
         with no_collection():
-            return _Reader(Xcsp3Model(Source("xcsp3", data)), path).instance(document.parse(data))
+            return _Reader(Xcsp3Model(Source("xcsp3", data)), path, constraints).instance(document.parse(data))
     except InputError as error:
         raise InputError(f"{path}:{document.line}: {error}") from None
 
 
 class _Reader:
-    def __init__(self, model: Xcsp3Model, path: Path) -> None:
+    def __init__(self, model: Xcsp3Model, path: Path, constraints: Readers) -> None:
+        self._readers = constraints
         self._model = model
         self._path = path
         self._names = Names(model)
@@ -104,7 +112,7 @@ class _Reader:
 
     def _post(self, node: Node, arguments: Sequence[str] | None, name: str | None, line: int) -> None:
         origin = Origin(name, f"{self._path}:{line}")
-        self._model.adopt_constraints(origin, CONSTRAINTS[node.tag](Parts(node, self._names, arguments)))
+        self._model.adopt_constraints(origin, self._readers[node.tag](Parts(node, self._names, arguments)))
         if node.tag in DECOMPOSED:
             self._model.note_decomposed(node.tag)
 
