@@ -10,8 +10,9 @@ from typing import Any
 from solvers import loading
 from solvers.errors import InputError
 from solvers.formats.instance import Instance, Note, ReadModel
+from solvers.loading.sweep import Parameter
 from solvers.modelling.model import Model
-from solvers.modelling.naming import Value, spelt
+from solvers.modelling.naming import Value, checked_value, spelt
 from solvers.problem import Problem
 
 
@@ -36,7 +37,7 @@ def read(
     Raises:
         InputError: If the file cannot be read or has a mistake, or if the arguments do not name one instance.
     """
-    flags: dict[str, Any] = {"param": [f"{name}={spelt(value)}" for name, value in parameters.items()]}
+    flags: dict[str, Any] = {"param": [_as_typed(name, value) for name, value in parameters.items()]}
     name = Path(as_text(path)).name
     if data is not None:
         flags["data"] = [as_text(data)]
@@ -52,6 +53,16 @@ def read(
     if isinstance(problem, ReadModel):
         problem.watch_for_changes()
     return problem
+
+
+def _as_typed(name: str, given: object) -> str:
+    """A parameter as --param takes it. Raises InputError if the model would then get another value."""
+    value = checked_value(name, given)
+    text = f"{name}={spelt(value)}"
+    parameter = Parameter(text)
+    if parameter.is_swept or next(parameter.values()) != value:
+        raise InputError(f"the parameter {name} cannot be {brief(value)}, since --param would read that otherwise")
+    return text
 
 
 def as_text(path: object) -> str:

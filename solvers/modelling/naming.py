@@ -21,7 +21,7 @@ class Naming(NamedTuple):
         """From what a user wrote. NumPy's numbers become Python's."""
         if not isinstance(name, str) or not name:
             raise InputError(f"a model's name must be a string that is not empty, not {brief(name)}")
-        return cls(name, {key: _value(key, given) for key, given in parameters.items()})
+        return cls(name, {key: checked_value(key, given) for key, given in parameters.items()})
 
     @property
     def label(self) -> str:
@@ -39,7 +39,8 @@ def spelt(value: Value) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _value(name: str, given: Any) -> Value:
+def checked_value(name: str, given: Any) -> Value:
+    """What a user gave for a parameter, as a plain Python value. Raises InputError."""
     value = given.tolist() if hasattr(given, "tolist") else given
     if not isinstance(value, int | float | str) or (isinstance(value, float) and not isfinite(value)):
         raise InputError(f"the parameter {name} must be a finite number, a string or a bool, not {brief(given)}")

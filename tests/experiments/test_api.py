@@ -146,6 +146,16 @@ def test_read_takes_data_and_parameters(write):
     assert (model.label, model.variables[0].domain) == ("mine.py:high.txt:low=2", (2, 3, 4, 5, 6))
 
 
+def test_a_parameter_arrives_as_it_was_given_or_is_refused(write):
+    source = "from solvers import Model\ndef model(p):\n    m = Model()\n    m.bool_var(repr(p))\n    return m\n"
+    path = write("echo.py", source)
+    for value in ["word", -2, 0.5, 1e-7, True]:
+        assert solvers.read(path, p=value).variables[0].name == repr(value)
+    for value in ["007", "false", " word", "a,b", "1..", None, [1]]:
+        with pytest.raises(InputError, match="the parameter p "):
+            solvers.read(path, p=value)
+
+
 @pytest.mark.parametrize(
     "change",
     [
