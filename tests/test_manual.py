@@ -33,7 +33,12 @@ def plain(text):
     return [line for line in lines if line not in ([], ["..."])]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
+def with_its_pace(page):
+    is_slow = page.name in ("suites.md", "outside-solvers.md")  # each writes several reports
+    return pytest.param(page, id=page.name, marks=[pytest.mark.slow] * is_slow)
+
+
+@pytest.mark.parametrize("page", [with_its_pace(page) for page in PAGES if blocks(page)])
 def test_the_examples(page, cpbench, write, program, tmp_path):
     if page.name == "README.md":
         (tmp_path / "experiments").symlink_to(ROOT / "experiments")

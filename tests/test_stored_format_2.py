@@ -138,6 +138,7 @@ def test_half_finished_checkpoints_resume(cpbench, name, arguments, count):
 class TestMiniZinc:
     """Release 1.1 ordered the outputs as the FlatZinc does, with arrays last. mixed.mzn declares its array first."""
 
+    @pytest.mark.slow
     def test_only_a_model_whose_outputs_moved_is_run_again(self, cpbench):
         [run] = runs_added(cpbench, "minizinc.toml", "minizinc")
         assert (run["instance"], run["count"]) == ("mixed.mzn #2", 9)

@@ -29,6 +29,7 @@ def test_the_folder_opens_whole(tmp_path):
     assert set(runs.status) == {"complete", "limit", "timeout", "unsupported"}
 
 
+@pytest.mark.slow
 def test_the_suite_still_names_the_stored_instances(cpbench, tmp_path):
     before = (tmp_path / "results/runs.jsonl").read_bytes()
     result = cpbench("run", "suite.toml", "--out", "results", "--allow-changes")

@@ -15,6 +15,7 @@ def instances(name, **flags):
     return list(loading.read("model", name, flags))
 
 
+@pytest.mark.slow
 def test_parameters_are_shown_and_stored(cpbench, tmp_path):
     model = ["model", "grid-colouring", "-b", "backtracking", "--json"]
     assert cpbench("count", *model, "--size", 2).record["parameters"] == {"n": 2, "colours": 3}

@@ -20,6 +20,7 @@ def faulty(write):
     return lambda fault: write("faulty.py", FAULTY.format(fault=FAULTS.get(fault, fault))).name
 
 
+@pytest.mark.slow
 def test_the_findings_command_gives_a_small_model_that_still_shows_it(cpbench, faulty, write, tmp_path):
     backends = ["-b", "sat", "-b", faulty("ignores sums")]
     compared = cpbench("compare", "model", "big.py", "--param", "n=6", *backends, "--repeats", 1, "--out", "out")

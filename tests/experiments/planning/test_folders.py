@@ -111,6 +111,7 @@ def test_a_bad_instance_costs_one_row_and_is_tried_again(cpbench, write):
     assert json.loads(Path("out/experiment.json").read_text())["series"] == ["a", "b"]
 
 
+@pytest.mark.slow
 def test_a_file_that_changes_or_breaks_keeps_its_runs_apart(cpbench, write):
     write("set/1.cnf", ONE)
     write("set/2.cnf", ONE)

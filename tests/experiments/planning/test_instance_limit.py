@@ -22,6 +22,7 @@ def test_exactly_200_000_instances_pass_however_many_notes_there_are():
     assert len(group.instances) == 200_000
 
 
+@pytest.mark.slow
 def test_a_range_past_the_limit_is_refused_before_anything_is_built(cpbench, write):
     write("family.py", "raise SystemExit('it was built')")
     write("suite.toml", '[[instances]]\nproblem = "model"\ninput = "family.py"\nsize = "0..200000"')

@@ -232,6 +232,7 @@ def test_a_printed_caption_stays_whole_and_with_its_table_or_figure(page_of, pro
         assert f"Row{place}." in sheet
 
 
+@pytest.mark.slow
 def test_a4_has_every_column_of_a_folded_table(folder, open_page, program, tmp_path):
     page = open_page(folder / "report.html")
     page.pdf(path=tmp_path / "report.pdf", format="A4")

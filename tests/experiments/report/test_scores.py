@@ -193,6 +193,7 @@ def test_the_heat_map_is_on_the_first_screen(year, open_page, tmp_path, width):
     assert all(lightness(shade) > lightness(shade + 1) + 20 for shade in range(4))
 
 
+@pytest.mark.slow
 def test_compare_ends_with_the_winner_and_writes_the_scores(cpbench, write, tmp_path):
     write("stuck.py", "def solve(n):\n    while n > 4: pass\n    return 2")
     result = cpbench("compare", "queens", "5", "-b", "sets", "-b", "stuck.py", "--timeout", 0.3, "--out", "out")

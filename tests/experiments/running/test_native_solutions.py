@@ -48,6 +48,7 @@ def compare(cpbench, file, *backends, task="count", more=()):
     return cpbench("compare", "model", file, *flags, "--task", task, "--repeats", 1, "--json", *more)
 
 
+@pytest.mark.slow
 def test_a_native_backend_lists_the_same_solutions_as_ours(cpbench, write):
     write("a.mzn", SHAPES)
     native, ours = (

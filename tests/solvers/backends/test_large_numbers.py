@@ -13,7 +13,7 @@ CP_SAT = ["cpsat", "cpsat:threads=2", "cpsat:split=1", "cpsat:tuned=false"]
 
 def budget(prices, most, binds_when, values=(0, 1)):
     model = Model()
-    buy = model.int_vars("buy", len(prices), values)
+    buy = model.int_vars("buy", len(prices), list(values))
     plan = model.int_vars("plan", 3, range(2))
     model.add(sum(plan) == 1)
     spent = sum(price * bought for price, bought in zip(prices, buy, strict=True))

@@ -119,6 +119,7 @@ def test_a_parameter_with_no_end_stops_at_the_first_limit(cpbench, write):
     assert [record["parameters"] for record in result.records[1:]] == [{"n": 2, "k": 2}, {"n": 3}]
 
 
+@pytest.mark.slow
 def test_too_many_combinations_are_refused_before_any_is_built(cpbench, write):
     write("m.py", "raise SystemExit('it was built')")
     command = ["compare", "model", "m.py", "--param", "p=0.001..1:0.001", "--param"]
@@ -176,6 +177,7 @@ def test_several_files(cpbench, write):
     assert cpbench("count", "queens", "4", "5").is_refusal("unexpected argument '5'")
 
 
+@pytest.mark.slow
 def test_parameters_and_data_in_a_suite(cpbench, write):
     write("s/lines.py", LINES)
     write("s/product.py", PRODUCT)

@@ -209,4 +209,4 @@ def test_the_warning_reaches_the_command_line(cpbench, write):
 def test_minizincs_own_check_names_the_line(write, minizinc):
     path = write("a.mzn", "var 0..5: x; var 0..5: y;\nconstraint x != y;\nconstraint x * y != 4;\nsolve satisfy;\n")
     record = recheck(mzn.read_model(path), "a.mzn", [((1, 4), None)], native="mine")
-    assert record.accusation.endswith("since it breaks the constraint at a.mzn:3")
+    assert "since it breaks the constraint at a.mzn:3;" in record.accusation

@@ -122,6 +122,7 @@ def test_free_variables_are_multiplied():
     assert get_solver("bitset").count(m) == 3**5000 * (2**32 - 1) ** 3
 
 
+@pytest.mark.slow
 def test_a_long_chain_needs_no_dense_table():
     m = Model()
     m.add(left != right for left, right in pairwise(m.int_vars("x", 20_000, range(3))))
