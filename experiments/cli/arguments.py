@@ -9,12 +9,12 @@ import shlex
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
-from experiments.cli.terminal import Exit, say
+from experiments.cli.terminal import Exit, discard, outliving_the_reader, say
 from experiments.tasks import ASKABLE
 from solvers.errors import InputError, unknown
 from solvers.formats.files import is_file, plain_suffix
@@ -145,6 +145,8 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
 }
 
 _FLAG = "flag_"
+# These only print, perhaps for ever. Any other command goes on to its verdict when its output is no longer read.
+_ENDED_BY_READER = ("solve", "count", "export")
 
 
 class _Parser(ArgumentParser):
@@ -280,19 +282,22 @@ def dispatch(arguments: Sequence[str] | None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
+    code: Exit = Exit.DONE
     try:
         options = parse(sys.argv[1:] if arguments is None else list(arguments))
         if not hasattr(os, "fork"):
             raise InputError("the commands need Linux or macOS; on Windows, use WSL")
-        code: Exit = getattr(import_module(f"experiments.cli.{options.module}"), options.command)(options)
-        sys.stdout.flush()
+        run = getattr(import_module(f"experiments.cli.{options.module}"), options.command)
+        with nullcontext() if options.command in _ENDED_BY_READER else outliving_the_reader():
+            code = run(options)
+            sys.stdout.flush()
     except InputError as error:
         say(f"cpbench: {error}")
         return Exit.BAD_INPUT
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again, flushing at exit
+        discard(sys.stdout)
         if isinstance(error, BrokenPipeError):  # the reader has all that it wants, as with `| head`
-            return Exit.DONE
+            return code
         say(f"cpbench: {error}")
         return Exit.BAD_INPUT
     return code

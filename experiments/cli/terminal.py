@@ -4,11 +4,12 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from datetime import timedelta
 from enum import IntEnum
 from time import monotonic
-from typing import TYPE_CHECKING, Any, Self, TextIO
+from typing import TYPE_CHECKING, Any, Self, TextIO, cast
 
 from experiments.units import printable
 
@@ -60,6 +61,41 @@ def wrapped(text: str, stream: TextIO) -> str:
 
 def show_json(record: dict[str, Any]) -> None:
     sys.stdout.write(json.dumps(record) + "\n")
+
+
+def discard(stream: TextIO) -> None:
+    """Send the rest of a stream's output nowhere. Otherwise Python fails again as it flushes at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+class _Outliving:
+    """A stream that drops what is written after its pipe has been closed."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        try:
+            self._stream.write(text)
+        except BrokenPipeError:
+            discard(self._stream)
+        return len(text)
+
+    def flush(self) -> None:
+        try:
+            self._stream.flush()
+        except BrokenPipeError:
+            discard(self._stream)
+
+
+@contextmanager
+def outliving_the_reader() -> Iterator[None]:
+    """Within this, `| head` changes neither the exit code nor the files that a command writes."""
+    with redirect_stdout(cast(TextIO, _Outliving(sys.stdout))), redirect_stderr(cast(TextIO, _Outliving(sys.stderr))):
+        yield
 
 
 def styled(text: str, style: str | None) -> str:
