@@ -8,7 +8,7 @@ import re
 import shlex
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from importlib import import_module
 from pathlib import Path
@@ -282,12 +282,13 @@ def dispatch(arguments: Sequence[str] | None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
-    code: Exit = Exit.DONE
+    code = Exit.DONE
     try:
         options = parse(sys.argv[1:] if arguments is None else list(arguments))
         if not hasattr(os, "fork"):
             raise InputError("the commands need Linux or macOS; on Windows, use WSL")
-        run = getattr(import_module(f"experiments.cli.{options.module}"), options.command)
+        module = import_module(f"experiments.cli.{options.module}")
+        run: Callable[[Namespace], Exit] = getattr(module, options.command)
         with nullcontext() if options.command in _ENDED_BY_READER else outliving_the_reader():
             code = run(options)
             sys.stdout.flush()
