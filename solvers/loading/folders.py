@@ -98,8 +98,9 @@ class _Folder:
             raise InputError(f"cannot read {error.filename}: {error.strerror}")
 
         found = []
-        for parent, folders, files in os.walk(self._root, onerror=refuse):
-            folders[:] = [name for name in folders if not name.startswith((".", "__"))]
+        for parent, folders, files in os.walk(self._root, onerror=refuse, followlinks=True):
+            visible = [name for name in folders if not name.startswith((".", "__"))]
+            folders[:] = [name for name in visible if not _leads_back(Path(parent, name))]
             found += [Path(parent, name) for name in files if not name.startswith(".")]
         return sorted(found, key=_naturally)
 
@@ -143,6 +144,11 @@ class _Folder:
         """The subfolder that it is in, or else the folder itself."""
         first, *rest = file.relative_to(self._root).parts
         return first if rest else self._name
+
+
+def _leads_back(folder: Path) -> bool:
+    """Whether it is a link to a folder on the way to it, which would be listed for ever."""
+    return folder.is_symlink() and any(map(folder.samefile, folder.absolute().parents))
 
 
 def _naturally(path: Path) -> list[str | int]:

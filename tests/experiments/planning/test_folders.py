@@ -166,3 +166,13 @@ def test_native_backends_run_a_file_that_takes_us_too_long(cpbench, write, progr
         assert "m.mzn:4.dzn was not built for backtracking: building it took more than 0.001 s" in result.err
     solved = cpbench("solve", "model", "set", "-b", "minizinc:gecode", "--build-timeout", 0.001, "--json")
     assert (solved.code, [record["objective"] for record in solved.records]) == (0, [3, 4])
+
+
+def test_a_linked_subfolder_is_a_family_and_a_loop_is_listed_once(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write("elsewhere/b.cnf", ONE)
+    write("set/own/a.cnf", ONE)
+    Path("set/linked").symlink_to("../elsewhere")
+    Path("set/own/again").symlink_to("..")
+    places, notes = listed("set")
+    assert ([family for family, _ in places], notes) == (["linked", "own"], [])
