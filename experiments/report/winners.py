@@ -153,7 +153,9 @@ def _undecided(duels: list[Duel]) -> Win:
     duel = duels[0].reverse if duels[0].reverse.is_ahead else duels[0]
     speed = duel.with_time_outs
     objectives_differ = duel.better_objectives or duel.reverse.better_objectives
-    if duel.is_won:
+    if not (duel.solved or duel.reverse.solved or objectives_differ):
+        reason = "nothing solved, and the objectives are equal"
+    elif duel.is_won:
         reason = "none beats all the others"
     elif duel.outdone and duel.reverse.outdone:
         reason = "each solved what the other did not"

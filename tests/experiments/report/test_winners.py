@@ -161,3 +161,14 @@ def test_a_backend_half_as_fast_again_is_named(instances, repeats, least):
     winners = winners_of_1000(1.5, instances, repeats)
     assert winners["a"] >= least
     assert winners["b"] == 0
+
+
+def test_backends_that_crashed_at_the_same_objective_are_not_called_close():
+    results = Results()
+    key = {"problem": "p", "instance": "1"}
+    results.add(Case(**key, series="s", task="optimize"))
+    reached = {"sense": "minimize", "objective": 3, "improvements": [[0.1, 3]]}
+    for backend in "ab":
+        results.add(Run(**key, backend=backend, timeout=LIMIT, status="error", **reached))
+    [series] = summarise(results)
+    assert win(series, series.backends).margin == "nothing solved, and the objectives are equal"
