@@ -149,6 +149,7 @@ def _section(series: Series, name: str, styles: Styles, is_open: bool) -> Iterat
     if row := tables.hardest_shared(series, series.backends):
         costs = [tables.cost_table(series, row, name), tables.counters_table(series, row, name)]
         yield from folded("Where the time goes", [*costs, tables.growth_table(series, name)])
+    yield from folded("At the time limit", [tables.time_outs_table(series, name)])
     yield from folded("The effort of the search", effort(series, name, styles))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from statistics import median
 from typing import Literal
 
 from experiments.analysis.statistics import FEWEST_FOR_INTERVAL, fit_growth, median_interval
@@ -193,6 +194,31 @@ def counters_table(series: Series, row: Row, name: str) -> Table | None:
     caption = f"Each backend's time and its own counters, on {name_of(row.case)}. Each is the median over its runs."
     header = ["Backend", "Time", *(key.replace("_", " ").capitalize() for key in names)]
     return Table(f"{name}-counters", caption, header, body) if body else None
+
+
+def time_outs_table(series: Series, name: str) -> Table | None:
+    """How far the runs got that met the time limit."""
+    body = []
+    for row in series.rows:
+        for backend, cell in row.cells.items():
+            stopped = [run for run in cell.runs if run.status == "timeout"]
+            measures = [
+                number(_median(run.statistics.get("nodes") for run in stopped)),
+                number(_median(run.cpu_seconds for run in stopped), format_seconds),
+                number(_median(run.peak_memory_bytes for run in stopped), format_bytes),
+            ]
+            if any(measure.text for measure in measures):
+                body.append([Entry(row.case.instance, row.case.size), Entry(backend), *measures])
+    caption = "How far each backend got where it met the time limit. Each is the median over the runs that did."
+    if len(body) > MOST_ROWS:
+        caption += f" These are the first {MOST_ROWS} of {len(body):,}; runs.csv has them all."
+    header = [instance_heading(series.rows), "Backend", "Nodes", "Processor time", "Peak memory"]
+    return Table(f"{name}-time-outs", caption, header, body[:MOST_ROWS], (0, 1), labels=2) if body else None
+
+
+def _median(values: Iterable[object]) -> float | None:
+    numbers = [value for value in values if isinstance(value, int | float)]
+    return median(numbers) if numbers else None
 
 
 def _counter(cell: Cell, key: str) -> Entry:
