@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, total_ordering
 from itertools import accumulate, chain
+from math import inf
 from typing import Any, TypeAlias
 
 Span: TypeAlias = tuple[int, int]  # the least value and the greatest
@@ -15,14 +16,23 @@ _MOST_SHOWN = 20  # values in a repr
 class Domain(Sequence[int]):
     """Immutable. It reads like the ascending tuple of its values, and compares equal to that."""
 
+    low: int  # its least value; an empty domain has no such attribute
+    high: int  # its greatest
+
     def __init__(self, intervals: Iterable[Span] = ()) -> None:
         """The intervals are ascending and not empty, with a gap after each."""
-        self.intervals = tuple(intervals)
-        self._size = sum([high - low + 1 for low, high in self.intervals])
+        self.intervals = intervals = tuple(intervals)
+        size = 0
+        for low, high in intervals:
+            size += high - low + 1
+        self._size = size
+        if intervals:
+            self.low = intervals[0][0]
+            self.high = intervals[-1][1]
 
     @classmethod
     def between(cls, low: int, high: int) -> "Domain":
-        return cls([(low, high)] if low <= high else [])
+        return cls(((low, high),) if low <= high else ())
 
     @classmethod
     def of(cls, values: Iterable[int]) -> "Domain":
@@ -42,26 +52,24 @@ class Domain(Sequence[int]):
                 merged.append((low, high))
         return cls(merged)
 
-    @property
-    def low(self) -> int:
-        return self.intervals[0][0]
-
-    @property
-    def high(self) -> int:
-        return self.intervals[-1][1]
-
     def shifted(self, offset: int) -> "Domain":
-        return Domain((low + offset, high + offset) for low, high in self.intervals)
+        return Domain([(low + offset, high + offset) for low, high in self.intervals]) if offset else self
 
     def within(self, low: int, high: int) -> "Domain":
-        if not self or (low <= self.low and self.high <= high):
+        """Its part from `low` to `high`."""
+        if not self.intervals or (low <= self.low and self.high <= high):
             return self
+        if len(self.intervals) == 1:
+            return Domain.between(max(low, self.low), min(high, self.high))
         return self & Domain.between(low, high)
 
     def without(self, value: int) -> "Domain":
         if value not in self:
             return self
-        return self - Domain.between(value, value)
+        place = self._interval_before(value)
+        low, high = self.intervals[place]
+        sides = [span for span in ((low, value - 1), (value + 1, high)) if span[0] <= span[1]]
+        return Domain([*self.intervals[:place], *sides, *self.intervals[place + 1 :]])
 
     def __sub__(self, other: "Domain") -> "Domain":
         if not self:
@@ -71,6 +79,8 @@ class Domain(Sequence[int]):
         return self & Domain.covering(zip(gap_starts, gap_ends, strict=True))
 
     def __and__(self, other: "Domain") -> "Domain":
+        if len(other.intervals) == 1 and self.intervals and other.low <= self.low and self.high <= other.high:
+            return self
         shared = []
         mine = theirs = 0
         while mine < len(self.intervals) and theirs < len(other.intervals):
@@ -96,6 +106,8 @@ class Domain(Sequence[int]):
         return chain.from_iterable([range(low, high + 1) for low, high in self.intervals])
 
     def __contains__(self, value: Any) -> bool:
+        if type(value) is int and len(self.intervals) == 1:
+            return self.low <= value <= self.high
         try:
             place = self._interval_before(value)
         except TypeError:
@@ -144,11 +156,7 @@ class Domain(Sequence[int]):
 
     def _interval_before(self, value: int) -> int:
         """The last interval that starts no later than `value`, or -1."""
-        return bisect_right(self._lows, value) - 1
-
-    @cached_property
-    def _lows(self) -> list[int]:
-        return [low for low, _ in self.intervals]
+        return bisect_right(self.intervals, (value, inf)) - 1
 
     @cached_property
     def _first_positions(self) -> list[int]:

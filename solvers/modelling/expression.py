@@ -57,13 +57,15 @@ class Expression:
 
     def __init__(self, *operands: "Expression") -> None:
         self.operands = operands
-        self.span = self.span_from([operand.span for operand in operands])
-        self.partial = self.can_be_undefined()
+        spans = []
         depth = nodes = 0
         for operand in operands:
+            spans.append(operand.span)
             nodes += operand.nodes
             if operand.depth > depth:
                 depth = operand.depth
+        self.span = self.span_from(spans)
+        self.partial = self.can_be_undefined()
         self.depth = depth + 1
         self.nodes = nodes + 1
         self._check_limits()
@@ -83,7 +85,8 @@ class Expression:
         if self.depth > DEEPEST or self.nodes > MOST_NODES:
             limit = f"{DEEPEST} levels" if self.depth > DEEPEST else f"{MOST_NODES:,} parts"
             raise InputError(f"an expression has more than {limit}, the limit; give its parts variables of their own")
-        if max(-self.span[0], self.span[1]) > LARGEST_SUM:
+        low, high = self.span
+        if high > LARGEST_SUM or -low > LARGEST_SUM:
             raise InputError(f"overflow: {self.briefly()} can reach 2**62, the limit for an expression")
 
     def apply(self, values: Sequence[int]) -> int:
@@ -109,8 +112,13 @@ class Expression:
 
     def variables(self) -> Iterator["Variable"]:
         """Each variable in it, as often as it occurs."""
-        for operand in self.operands:
-            yield from operand.variables()
+        waiting = [self]
+        while waiting:
+            part = waiting.pop()
+            if part.is_term:
+                yield part.variable  # type: ignore[attr-defined]
+            else:
+                waiting += part.operands[::-1]
 
     def is_same(self, other: "Expression") -> bool:
         """Whether the two are written alike. That is what `==` meant in release 1.0, and what a dict or `in` asks."""
@@ -246,6 +254,8 @@ def as_expression(value: Any) -> Expression:
     """An expression as it is, or a whole number as a constant."""
     if isinstance(value, Expression):
         return value
+    if type(value) is int:
+        return Constant(value)
     if is_plain_truth(value):
         raise plain_truth(value, "a number or an expression")
     if isinstance(value, Number) or (hasattr(value, "__index__") and not hasattr(value, "__len__")):
@@ -304,12 +314,14 @@ class Sum(Expression):
         self._parts += parts
         self._length += len(parts)
         self.constant += constant
-        low, high = weighted_span((coefficient, part.span) for coefficient, part in parts)
+        low, high = weighted_span([(coefficient, part.span) for coefficient, part in parts])
         self.span = self.span[0] + low + constant, self.span[1] + high + constant
         for _, part in parts:
-            self.partial |= part.partial
-            self.depth = max(self.depth, part.depth + 1)
             self.nodes += part.nodes
+            if part.depth >= self.depth:
+                self.depth = part.depth + 1
+            if part.partial:
+                self.partial = True
         self._check_limits()
 
     @property
@@ -318,11 +330,11 @@ class Sum(Expression):
 
     @cached_property
     def operands(self) -> tuple[Expression, ...]:  # type: ignore[override]
-        return tuple(part for _, part in self.parts)
+        return tuple([part for _, part in self.parts])
 
     @cached_property
     def coefficients(self) -> tuple[int, ...]:
-        return tuple(coefficient for coefficient, _ in self.parts)
+        return tuple([coefficient for coefficient, _ in self.parts])
 
     @property
     def details(self) -> tuple[Any, ...]:
@@ -355,8 +367,10 @@ def weighted_span(parts: Iterable[tuple[int, Span]]) -> Span:
     """The bounds on a sum, from each part's coefficient and bounds."""
     least = most = 0
     for coefficient, (low, high) in parts:
-        least += min(coefficient * low, coefficient * high)
-        most += max(coefficient * low, coefficient * high)
+        if coefficient < 0:
+            low, high = high, low
+        least += coefficient * low
+        most += coefficient * high
     return least, most
 
 
@@ -527,8 +541,16 @@ class Comparison(Condition):
     """Two expressions in a relation."""
 
     def __init__(self, left: Operand, relation: Relation, right: Operand) -> None:
+        # Most of a large model is comparisons, so this does for two operands what Expression does for any number.
+        one = left if isinstance(left, Expression) else as_expression(left)
+        other = right if isinstance(right, Expression) else as_expression(right)
         self.relation = relation
-        super().__init__(as_expression(left), as_expression(right))
+        self.operands = one, other
+        self.span = self.span_from((one.span, other.span))
+        self.depth = (one.depth if one.depth > other.depth else other.depth) + 1
+        self.nodes = one.nodes + other.nodes + 1
+        if self.depth > DEEPEST or self.nodes > MOST_NODES:
+            self._check_limits()
 
     @property
     def details(self) -> tuple[Any, ...]:
@@ -541,10 +563,13 @@ class Comparison(Condition):
         (left_low, left_high), (right_low, right_high) = spans
         least = left_low - right_high
         most = left_high - right_low
-        nearest_to_zero = min(max(0, least), most)
-        outcomes = [RELATIONS[self.relation](difference, 0) for difference in (least, nearest_to_zero, most)]
-        always_defined = not (self.operands[0].partial or self.operands[1].partial)
-        return int(all(outcomes) and always_defined), int(any(outcomes))
+        holds = RELATIONS[self.relation]
+        if least < 0 < most or holds(least, 0) != holds(most, 0):
+            return 0, 1
+        if not holds(least, 0):
+            return 0, 0
+        left, right = self.operands
+        return (0, 1) if left.partial or right.partial else (1, 1)
 
     def __bool__(self) -> bool:
         left, right = self.operands
@@ -595,11 +620,16 @@ class Junction(Condition):
 
     def __init__(self, conditions: Iterable[Expression]) -> None:
         merged: list[Expression] = []
-        for condition in map(as_condition, conditions):
-            merged += condition.operands if type(condition) is type(self) else [condition]
+        for condition in conditions:
+            if type(condition) is type(self):
+                merged += condition.operands
+            else:
+                merged.append(condition if isinstance(condition, Condition) else as_condition(condition))
         super().__init__(*merged)
 
     def span_from(self, spans: Sequence[Span]) -> Span:
+        if spans and spans.count((0, 1)) == len(spans):
+            return 0, 1
         return int(self.allows([low for low, _ in spans])), int(self.allows([high for _, high in spans]))
 
     def __repr__(self) -> str:

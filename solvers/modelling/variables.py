@@ -73,7 +73,7 @@ class Variable(Term):
         self.index = index
         self.name = name
         self.values = values
-        self.span = (values.low, values.high) if values else (0, 0)
+        self.span = (values.low, values.high) if values.intervals else (0, 0)
 
     @property
     def variable(self) -> "Variable":  # type: ignore[override]

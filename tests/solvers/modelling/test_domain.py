@@ -36,3 +36,9 @@ def test_domains_against_sets():
         assert Domain.of(one) & Domain.of(other) == tuple(sorted(one & other))
         assert Domain.of(one) - Domain.of(other) == Domain.of(one - other)
         assert Domain.covering(Domain.of(one).intervals + Domain.of(other).intervals) == Domain.of(one | other)
+        low, high = chance.randrange(-9, 9), chance.randrange(-9, 9)
+        for values in (one, set(range(-3, 5))):
+            inside = Domain.of(value for value in values if low <= value <= high)
+            assert Domain.of(values).within(low, high) == inside == Domain.of(values) & Domain.between(low, high)
+            assert Domain.of(values).without(low) == Domain.of(values - {low})
+            assert (low in Domain.of(values)) == (low in values)
