@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from math import gcd
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from solvers.errors import Unsupported
 from solvers.flat.constraints import AllDifferent, Clause, Linear, Reified, Relation
@@ -12,8 +12,10 @@ from solvers.modelling.domain import Domain, Span
 from solvers.modelling.expression import Expression
 
 Made = TypeVar("Made")
+Claim: TypeAlias = tuple[int, int]  # a Literal, or a plain pair like one, which is quicker to make
 
 _BOOLEAN = Domain.between(0, 1)
+_ONLY = Domain.between(0, 0), Domain.between(1, 1)
 
 
 class Impossible(Exception):
@@ -28,19 +30,20 @@ class Builder:
         self.takes = takes
         self.domains = model.domains
         self.meaning: str | Expression = ""  # of the variables that are made next
+        self.narrowed: set[int] = set()  # the variables that have lost values
         self._made: dict[Hashable, Any] = {}
 
     def once(self, key: Hashable, make: Callable[[], Made]) -> Made:
         """What `make` returned the first time, so that a part that is written twice gets one variable."""
-        if key not in self._made:
-            self._made[key] = make()
-        made: Made = self._made[key]
+        made: Made | None = self._made.get(key)
+        if made is None:
+            made = self._made[key] = make()
         return made
 
     # Variables
 
     def new_variable(self, domain: Domain) -> int:
-        if not domain:
+        if not domain.intervals:
             raise Impossible
         if domain.high - domain.low >= sys.maxsize:
             raise Unsupported("cannot take this model: a part of it can overflow 64 bits")
@@ -49,9 +52,13 @@ class Builder:
         return len(self.domains) - 1
 
     def require_within(self, variable: int, allowed: Domain) -> None:
-        self.domains[variable] &= allowed
-        if not self.domains[variable]:
+        before = self.domains[variable]
+        after = before & allowed
+        if not after.intervals:
             raise Impossible
+        if after.intervals != before.intervals:
+            self.domains[variable] = after
+            self.narrowed.add(variable)
 
     def span(self, form: Form) -> Span:
         low, high = self.model.span(form.weights, form.weights.values())
@@ -83,9 +90,10 @@ class Builder:
     # Sums: each method is about `form` in its relation to 0
 
     def require_linear(self, form: Form, relation: Relation) -> None:
-        linear = self._simplest(form, relation)
+        linear = self._simplest(form.weights.items(), -form.constant, relation)
         if isinstance(linear, Literal):
-            self.require_any([linear])
+            if linear == FALSE:
+                raise Impossible
         elif len(linear.variables) == 1:
             self.require_within(linear.variables[0], self._allowed_by(linear))
         elif relation == "!=" and linear.coefficients in ((1, -1), (-1, 1)) and AllDifferent in self.takes:
@@ -101,39 +109,71 @@ class Builder:
             self.require_any([~premise, self.linear(form, relation)])
 
     def linear(self, form: Form, relation: Relation) -> Literal:
-        linear = self._simplest(Form(dict(sorted(form.weights.items())), form.constant), relation)
+        linear = self._simplest(sorted(form.weights.items()), -form.constant, relation)
         if isinstance(linear, Literal):
             return linear
-        if len(linear.variables) == 1 and self.domains[linear.variables[0]] == _BOOLEAN:
+        if len(linear.variables) == 1 and self._is_open_flag(linear.variables[0]):
             return Literal(linear.variables[0], self._allowed_by(linear).low)
         # A sum and its opposite share a flag.
         if relation == "!=" or (relation == "<=" and linear.coefficients[0] < 0):
             return ~self._flag_for(linear.negated())
         return self._flag_for(linear)
 
+    def equals(self, variable: int, value: int) -> Literal:
+        """What `linear` gives for the commonest sum of all, with less work."""
+        domain = self.domains[variable]
+        if value not in domain:
+            return FALSE
+        if domain.low == domain.high:
+            return TRUE
+        if domain.low == 0 and domain.high == 1:
+            return Literal(variable, value)
+        return self._flag_for(Linear((variable,), (1,), "==", value))
+
+    def require_equal(self, variable: int, literal: Literal) -> None:
+        """The variable is 1 if the literal is true, and 0 if not."""
+        other, value = literal
+        if variable != other >= 0 and self._is_open_flag(variable) and self._is_open_flag(other):
+            self.model.constraints.append(Linear((variable, other), (1, -1) if value else (1, 1), "==", 1 - value))
+        else:
+            self.require_linear(Form.of(variable) - literal.form, "==")
+
+    def _is_open_flag(self, variable: int) -> bool:
+        domain = self.domains[variable]
+        return domain.low == 0 and domain.high == 1
+
     def _flag_for(self, linear: Linear) -> Literal:
-        def make() -> Literal:
-            flag = self.new_variable(_BOOLEAN)
-            self.model.constraints.append(Reified(flag, linear))
-            return Literal(flag, 1)
+        key = linear.variables, linear.coefficients, linear.relation, linear.bound
+        flag: Literal | None = self._made.get(key)
+        if flag is None:
+            flag = self._made[key] = Literal(self.new_variable(_BOOLEAN), 1)
+            self.model.constraints.append(Reified(flag.variable, linear))
+        return flag
 
-        return self.once(linear, make)
+    def _simplest(self, parts: Iterable[tuple[int, int]], bound: int, relation: Relation) -> Linear | Literal:
+        """The sum of each variable times its weight, in its relation to the bound.
 
-    def _simplest(self, form: Form, relation: Relation) -> Linear | Literal:
-        """Without fixed variables or a common factor; or TRUE or FALSE, if the domains settle it."""
-        bound = -form.constant
-        weights = {}
-        for variable, weight in form.weights.items():
-            if len(self.domains[variable]) == 1:
-                bound -= weight * self.domains[variable].low
+        It has no fixed variables and no common factor. If the domains settle it, it is TRUE or FALSE.
+        """
+        variables = []
+        weights = []
+        for variable, weight in parts:
+            domain = self.domains[variable]
+            if domain.low == domain.high:
+                bound -= weight * domain.low
             else:
-                weights[variable] = weight
-        factor = gcd(*weights.values()) or 1
-        if relation != "<=" and bound % factor:
-            return TRUE if relation == "!=" else FALSE
-        linear = Linear(tuple(weights), tuple(w // factor for w in weights.values()), relation, bound // factor)
+                variables.append(variable)
+                weights.append(weight)
+        if (factor := gcd(*weights)) > 1:
+            if relation != "<=" and bound % factor:
+                return TRUE if relation == "!=" else FALSE
+            weights = [weight // factor for weight in weights]
+            bound //= factor
+        linear = Linear(tuple(variables), tuple(weights), relation, bound)
         truth = self.truth_of(linear)
-        return linear if truth is None else Literal(TRUE.variable, int(truth))
+        if truth is None:
+            return linear
+        return TRUE if truth else FALSE
 
     def truth_of(self, linear: Linear) -> bool | None:
         """Whether it holds, if the domains tell."""
@@ -165,28 +205,39 @@ class Builder:
 
     def settled(self, literal: Literal) -> Literal:
         """TRUE or FALSE if its variable is fixed, and otherwise itself."""
-        if literal.variable < 0 or len(self.domains[literal.variable]) > 1:
+        variable, value = literal
+        if variable < 0:
             return literal
-        return TRUE if self.domains[literal.variable].low == literal.value else FALSE
+        domain = self.domains[variable]
+        if domain.low < domain.high:
+            return literal
+        return TRUE if domain.low == value else FALSE
 
-    def _open(self, literals: Iterable[Literal]) -> list[Literal] | None:
-        """Those that could still be true, each once. None if one of them must be."""
-        distinct = dict.fromkeys(map(self.settled, literals))
-        if TRUE in distinct or any(~literal in distinct for literal in distinct):
-            return None
-        return [literal for literal in distinct if literal != FALSE]
+    def _open(self, literals: Iterable[Claim]) -> dict[int, int] | None:
+        """The variables and values of those that could still be true. None if one of them must be."""
+        wanted: dict[int, int] = {}
+        for variable, value in literals:
+            if variable < 0:
+                is_true = value == 1
+            elif (domain := self.domains[variable]).low == domain.high:
+                is_true = domain.low == value
+            else:
+                is_true = wanted.setdefault(variable, value) != value  # it comes with its opposite
+            if is_true:
+                return None
+        return wanted
 
-    def require_any(self, literals: Iterable[Literal]) -> None:
-        match self._open(literals):
-            case None:
-                pass
-            case []:
-                raise Impossible
-            case [(variable, value)]:
-                self.require_within(variable, Domain.between(value, value))
-            case several:
-                variables, wanted = zip(*several, strict=True)
-                self.model.constraints.append(Clause(variables, wanted))
+    def require_any(self, literals: Iterable[Claim]) -> None:
+        wanted = self._open(literals)
+        if wanted is None:
+            return
+        if not wanted:
+            raise Impossible
+        if len(wanted) > 1:
+            self.model.constraints.append(Clause(tuple(wanted), tuple(wanted.values())))
+        else:
+            [(variable, value)] = wanted.items()
+            self.require_within(variable, _ONLY[value])
 
     def require_clauses(self, variables: Sequence[int], clauses: Iterable[Sequence[int]]) -> None:
         """`require_any` in bulk, on literals as in DIMACS: -1 says that the first of the variables is 0."""
@@ -199,27 +250,28 @@ class Builder:
             if len(set(scope)) == len(scope) > 1 and fixed.isdisjoint(scope):
                 self.model.constraints.append(Clause(scope, patterns.setdefault(wanted, wanted)))
             else:
-                self.require_any(map(Literal, scope, wanted))
+                self.require_any(zip(scope, wanted, strict=True))
                 fixed.update(variable for variable in scope if len(self.domains[variable]) == 1)
 
-    def any_of(self, literals: Iterable[Literal]) -> Literal:
-        several = self._open(literals)
-        if several is None:
+    def any_of(self, literals: Iterable[Claim]) -> Literal:
+        wanted = self._open(literals)
+        if wanted is None:
             return TRUE
-        if len(several) < 2:
-            return several[0] if several else FALSE
-
-        def make() -> Literal:
-            flag = Literal(self.new_variable(_BOOLEAN), 1)
-            self.require_any([~flag, *several])
-            for literal in several:
-                self.require_any([flag, ~literal])
-            return flag
-
-        return self.once(frozenset(several), make)
+        if len(wanted) < 2:
+            return Literal(*wanted.popitem()) if wanted else FALSE
+        key = frozenset(wanted.items())
+        made: Literal | None = self._made.get(key)
+        if made is None:
+            flag = self.new_variable(_BOOLEAN)
+            made = self._made[key] = Literal(flag, 1)
+            clauses = self.model.constraints
+            clauses.append(Clause((flag, *wanted), (0, *wanted.values())))
+            for variable, value in wanted.items():
+                clauses.append(Clause((flag, variable), (1, 0) if value else (1, 1)))
+        return made
 
     def all_of(self, literals: Iterable[Literal]) -> Literal:
-        return ~self.any_of(~literal for literal in literals)
+        return ~self.any_of([(variable, 1 - value) for variable, value in literals])
 
     def within(self, form: Form, allowed: Domain) -> Literal:
         """That the form takes one of these values."""

@@ -10,23 +10,30 @@ the constraint is true when each variable v has the value values[v].
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, TypeVar, dataclass_transform
 
 from solvers.modelling.expression import RELATIONS
 from solvers.modelling.hints import Propagation
 
 Values: TypeAlias = Sequence[int] | Mapping[int, int]  # by variable
 Relation: TypeAlias = Literal["<=", "==", "!="]
+Kind = TypeVar("Kind")
 
 
-@dataclass(frozen=True)
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def _constraint(kind: type[Kind]) -> type[Kind]:
+    """A dataclass that only the type checker holds frozen. One that Python does takes three times as long to make."""
+    return dataclass(unsafe_hash=True)(kind)
+
+
+@_constraint
 class _Propagated:
     """`propagation` is the strength that the model suggests for the constraint, if any."""
 
     propagation: Propagation | None = field(default=None, kw_only=True, repr=False, compare=False)
 
 
-@dataclass(frozen=True)
+@_constraint
 class Linear(_Propagated):
     """The sum of each of the `variables` times its coefficient stands in `relation` to `bound`. No coefficient is 0."""
 
@@ -47,11 +54,11 @@ class Linear(_Propagated):
     def negated(self) -> "Linear":
         """The constraint that holds exactly when this one does not."""
         if self.relation == "<=":
-            return Linear(self.variables, tuple(-c for c in self.coefficients), "<=", -self.bound - 1)
+            return Linear(self.variables, tuple([-c for c in self.coefficients]), "<=", -self.bound - 1)
         return Linear(self.variables, self.coefficients, "!=" if self.relation == "==" else "==", self.bound)
 
 
-@dataclass(frozen=True)
+@_constraint
 class Reified(_Propagated):
     """`flag` is 1 if `linear` holds, and 0 if not. The sum may have just one variable, and its relation is not "!="."""
 
@@ -66,7 +73,7 @@ class Reified(_Propagated):
         return values[self.flag] == self.linear.holds(values)
 
 
-@dataclass(frozen=True)
+@_constraint
 class Clause:
     """At least one of the variables, which are 0 or 1, has its `wanted` value."""
 
@@ -82,7 +89,7 @@ class Clause:
         return any(values[variable] == wanted for variable, wanted in self.parts)
 
 
-@dataclass(frozen=True)
+@_constraint
 class Table(_Propagated):
     """The values of the `variables`, in order, are one of the `rows`. Every row lies within the domains."""
 
@@ -90,7 +97,7 @@ class Table(_Propagated):
     rows: tuple[tuple[int, ...], ...]
 
 
-@dataclass(frozen=True)
+@_constraint
 class Product(_Propagated):
     """result == left * right."""
 
@@ -109,7 +116,7 @@ class Product(_Propagated):
 Basic: TypeAlias = Linear | Reified | Clause | Table | Product
 
 
-@dataclass(frozen=True)
+@_constraint
 class AllDifferent(_Propagated):
     """The values of variables[i] + offsets[i] all differ."""
 
@@ -128,7 +135,7 @@ class AllDifferent(_Propagated):
         return takers
 
 
-@dataclass(frozen=True)
+@_constraint
 class ForbiddenTable(_Propagated):
     """The values of the `variables`, in order, are none of the `rows`. Every row lies within the domains."""
 
@@ -143,7 +150,7 @@ class ForbiddenTable(_Propagated):
         return tuple([values[variable] for variable in self.variables]) not in self._forbidden
 
 
-@dataclass(frozen=True)
+@_constraint
 class Circuit(_Propagated):
     """variables[i] is the node after node i, and they make one cycle. Domains hold only other nodes."""
 
@@ -154,7 +161,7 @@ class Circuit(_Propagated):
         return AllDifferent(self.variables, (0,) * len(self.variables))
 
 
-@dataclass(frozen=True)
+@_constraint
 class Absolute(_Propagated):
     """result == abs(operand)."""
 
@@ -162,7 +169,7 @@ class Absolute(_Propagated):
     operand: int
 
 
-@dataclass(frozen=True)
+@_constraint
 class Maximum(_Propagated):
     """`result` is the greatest of the operands."""
 
@@ -170,7 +177,7 @@ class Maximum(_Propagated):
     operands: tuple[int, ...]
 
 
-@dataclass(frozen=True)
+@_constraint
 class Minimum(_Propagated):
     """`result` is the least of the operands."""
 
@@ -178,7 +185,7 @@ class Minimum(_Propagated):
     operands: tuple[int, ...]
 
 
-@dataclass(frozen=True)
+@_constraint
 class Element(_Propagated):
     """result == entries[index]. The index's domain is within range."""
 
@@ -187,7 +194,7 @@ class Element(_Propagated):
     entries: tuple[int, ...]
 
 
-@dataclass(frozen=True)
+@_constraint
 class Inverse(_Propagated):
     """forward[i] == j exactly when backward[j] == i. Domains hold only indexes."""
 
@@ -195,7 +202,7 @@ class Inverse(_Propagated):
     backward: tuple[int, ...]
 
 
-@dataclass(frozen=True)
+@_constraint
 class LexLess(_Propagated):
     """`first` comes before `second`, which is as long; or with `or_equal`, is the same."""
 
@@ -204,7 +211,7 @@ class LexLess(_Propagated):
     or_equal: bool
 
 
-@dataclass(frozen=True)
+@_constraint
 class Regular(_Propagated):
     """A deterministic automaton reads the values of the `variables`, from state 0 to one of the `accepting` states.
 
@@ -226,7 +233,7 @@ class Regular(_Propagated):
         return alphabet, rows, [state + 1 for state in self.accepting]
 
 
-@dataclass(frozen=True)
+@_constraint
 class NoOverlap(_Propagated):
     """No two tasks run at once. Task i runs from starts[i] for durations[i], which are both variables.
 
@@ -238,7 +245,7 @@ class NoOverlap(_Propagated):
     durations: tuple[int, ...]
 
 
-@dataclass(frozen=True)
+@_constraint
 class Cumulative(_Propagated):
     """The tasks that run at any one time demand at most `capacity` between them.
 
@@ -252,7 +259,7 @@ class Cumulative(_Propagated):
     capacity: int
 
 
-@dataclass(frozen=True)
+@_constraint
 class NoOverlap2D(_Propagated):
     """No two rectangles share any area. Rectangle i reaches from (xs[i], ys[i]) for widths[i] and heights[i].
 
@@ -265,7 +272,7 @@ class NoOverlap2D(_Propagated):
     heights: tuple[int, ...]
 
 
-@dataclass(frozen=True)
+@_constraint
 class GlobalCardinality(_Propagated):
     """The variable counts[i] is how many of the `terms` take values[i]. They may take other values too.
 
@@ -277,7 +284,7 @@ class GlobalCardinality(_Propagated):
     counts: tuple[int, ...]
 
 
-@dataclass(frozen=True)
+@_constraint
 class Predicate:
     """The Python function `test`, called with the values of the `variables`, is true. There may be just one variable.
 

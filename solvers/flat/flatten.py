@@ -1,7 +1,6 @@
 """The walk over a stated model: each expression becomes a linear form, and each condition a literal or a fact."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
 from typing import TypeAlias
 
 from solvers.errors import Unsupported
@@ -32,7 +31,7 @@ from solvers.modelling.expression import (
 )
 from solvers.modelling.hints import Propagation
 from solvers.modelling.logic import Within
-from solvers.modelling.model import Model
+from solvers.modelling.model import Model, no_collection
 from solvers.modelling.selection import Element, Maximum, Minimum
 from solvers.modelling.variables import Term, Variable
 
@@ -41,6 +40,7 @@ from solvers.modelling.variables import Term, Variable
 Guards: TypeAlias = list[Literal] | None
 
 
+@no_collection()
 def flatten(model: Model, takes: Collection[type] = (), optimize: bool = False, guard_cost: bool = False) -> FlatModel:
     """The FlatModel of `model`. Raises Unsupported for a constraint that it does not know, or one that overflows.
 
@@ -61,9 +61,10 @@ def flatten(model: Model, takes: Collection[type] = (), optimize: bool = False, 
     try:
         if not all(result.domains):
             raise Impossible
+        strengths = model.propagation
         for index, constraint in enumerate(model.constraints):
-            if index in model.propagation:
-                walk.require_with(model.propagation[index], constraint)
+            if index in strengths:
+                walk.require_with(strengths[index], constraint)
             else:
                 walk.require(constraint)
         if optimize and model.objective is not None:
@@ -81,6 +82,7 @@ class _Walk:
 
     def __init__(self, builder: Builder) -> None:
         self.builder = builder
+        self._takes_predicates = flat.Predicate in builder.takes
         # By id, so that a shared part is walked once. Holding the expression keeps its id from being used again.
         self._forms: dict[int, tuple[Expression, Form, list[Literal]]] = {}
         self._literals: dict[int, tuple[Condition, Literal]] = {}
@@ -89,17 +91,17 @@ class _Walk:
         """Make it a fact."""
         if not isinstance(condition, Condition):
             raise _unknown(condition)
-        builder = self.builder
-        builder.meaning = condition
-        match condition:
-            case And():
-                for operand in condition.operands:
-                    self.require(operand)
-            case Global() | Within() if all(map(predicates.is_linear, condition.operands)):
-                self._require_directly(condition)
-            case _:
-                if not predicates.require_predicate(builder, condition):
-                    self._require_directly(condition)
+        self.builder.meaning = condition
+        if isinstance(condition, And):
+            for operand in condition.operands:
+                self.require(operand)
+        elif not (self._takes_predicates and self._required_as_predicate(condition)):
+            self._require_directly(condition)
+
+    def _required_as_predicate(self, condition: Condition) -> bool:
+        if isinstance(condition, Global | Within) and all(map(predicates.is_linear, condition.operands)):
+            return False
+        return predicates.require_predicate(self.builder, condition)
 
     def require_with(self, strength: Propagation, condition: Condition) -> None:
         """Make it a fact, with a strength of propagation. The parts of a decomposition cannot have the whole's."""
@@ -115,10 +117,10 @@ class _Walk:
     def _require_directly(self, condition: Expression) -> None:
         builder = self.builder
         match condition:
-            case Or():
-                builder.require_any([self.literal(operand) for operand in condition.operands])
             case Comparison():
-                builder.require_linear(*self._against_zero(condition, None))
+                self._require_comparison(condition)
+            case Or():
+                builder.require_any(list(map(self.literal, condition.operands)))
             case Within():
                 variable, offset = builder.term_for(self.form(condition.operands[0], None))
                 builder.require_within(variable, condition.values.shifted(-offset))
@@ -134,30 +136,47 @@ class _Walk:
             case _:
                 builder.require_any([self.literal(condition)])
 
+    def _require_comparison(self, comparison: Comparison) -> None:
+        """Most of a FlatZinc file says that a variable equals a condition, or that it equals itself."""
+        left, right = comparison.operands
+        if comparison.relation == "==" and isinstance(left, Variable):
+            if isinstance(right, Condition):
+                self.builder.require_equal(left.index, self.literal(right))
+                return
+            if left is right:
+                return
+        form, relation = self._against_zero(comparison, None)
+        self.builder.require_linear(form, relation)
+
     def literal(self, condition: Expression) -> Literal:
         """A literal that is true exactly when the condition is."""
+        if known := self._literals.get(id(condition)):
+            return known[1]
         if not isinstance(condition, Condition):
             raise _unknown(condition)
-        if id(condition) not in self._literals:
-            guards: list[Literal] = []
-            with self._making(condition):
-                holds = self._literal(condition, guards)
-                self._literals[id(condition)] = condition, self.builder.all_of([*guards, holds])
-        return self._literals[id(condition)][1]
+        builder = self.builder
+        outer = builder.meaning
+        builder.meaning = condition
+        guards: list[Literal] = []
+        holds = self._literal(condition, guards)
+        literal = builder.all_of([*guards, holds]) if guards else builder.settled(holds)
+        builder.meaning = outer
+        self._literals[id(condition)] = condition, literal
+        return literal
 
     def _literal(self, condition: Condition, guards: list[Literal]) -> Literal:
         builder = self.builder
-        if scope := predicates.predicate_scope(builder, condition):
+        if self._takes_predicates and (scope := predicates.predicate_scope(builder, condition)):
             return predicates.predicate_literal(builder, condition, scope)
         match condition:
+            case Comparison():
+                return self._compared(condition, guards)
+            case And():
+                return builder.all_of(list(map(self.literal, condition.operands)))
+            case Or():
+                return builder.any_of(list(map(self.literal, condition.operands)))
             case Not():
                 return ~self.literal(condition.operands[0])
-            case And():
-                return builder.all_of([self.literal(operand) for operand in condition.operands])
-            case Or():
-                return builder.any_of([self.literal(operand) for operand in condition.operands])
-            case Comparison():
-                return builder.linear(*self._against_zero(condition, guards))
             case Within():
                 return builder.within(self.form(condition.operands[0], guards), condition.values)
             case Global():
@@ -166,8 +185,17 @@ class _Walk:
             case _:
                 raise _unknown(condition)
 
+    def _compared(self, comparison: Comparison, guards: list[Literal]) -> Literal:
+        left, right = comparison.operands
+        if isinstance(right, Constant) and isinstance(left, Term) and comparison.relation in ("==", "!="):
+            is_equal = self.builder.equals(left.variable.index, right.number - left.offset)
+            return is_equal if comparison.relation == "==" else ~is_equal
+        form, relation = self._against_zero(comparison, guards)
+        return self.builder.linear(form, relation)
+
     def _against_zero(self, comparison: Comparison, guards: Guards) -> tuple[Form, flat.Relation]:
-        left, right = (self.form(operand, guards) for operand in comparison.operands)
+        left = self.form(comparison.operands[0], guards)
+        right = self.form(comparison.operands[1], guards)
         match comparison.relation:
             case "<":
                 return left - right + 1, "<="
@@ -186,13 +214,19 @@ class _Walk:
     def form(self, expression: Expression, guards: Guards) -> Form:
         """A form that equals the expression wherever that is defined, and has some one value elsewhere."""
         if isinstance(expression, Term):
-            return Form.of(expression.variable.index, expression.offset)
+            return Form({expression.variable.index: 1}, expression.offset)
         if isinstance(expression, Constant):
             return Form({}, expression.number)
+        if isinstance(expression, Condition):
+            return self.literal(expression).form
+        if isinstance(expression, Sum) and (form := _form_of_terms(expression)):
+            return form
         if id(expression) not in self._forms:
+            outer = self.builder.meaning
+            self.builder.meaning = expression
             own: list[Literal] = []
-            with self._making(expression):
-                made = self._form(expression, None if guards is None else own)
+            made = self._form(expression, None if guards is None else own)
+            self.builder.meaning = outer
             self._forms[id(expression)] = expression, made, list(dict.fromkeys(own))
         _, form, needed = self._forms[id(expression)]
         for literal in needed:
@@ -201,8 +235,6 @@ class _Walk:
 
     def _form(self, expression: Expression, guards: Guards) -> Form:
         builder = self.builder
-        if isinstance(expression, Condition):
-            return self.literal(expression).form
         scope = predicates.predicate_scope(builder, expression)
         if scope and (made := predicates.predicate_form(builder, expression, scope)):
             form, needed = made
@@ -263,13 +295,6 @@ class _Walk:
         builder.require_linear_if(~in_range, safe, "==")
         return safe
 
-    @contextmanager
-    def _making(self, meaning: Expression) -> Iterator[None]:
-        outer = self.builder.meaning
-        self.builder.meaning = meaning
-        yield
-        self.builder.meaning = outer
-
     def _term(self, form: Form) -> Expression:
         """A flat form as a stated term, for a decomposition to be written in."""
         if not form.weights:
@@ -284,6 +309,20 @@ class _Walk:
         term = self._term(Form.of(self.builder.new_variable(values)))
         self.require(definition(term))
         return term
+
+
+def _form_of_terms(total: Sum) -> Form | None:
+    """The form of a sum of different variables, which needs no walk. None for any other sum."""
+    weights = {}
+    constant = total.constant
+    for coefficient, part in total.parts:
+        if isinstance(part, Variable) and part.index not in weights and coefficient:
+            weights[part.index] = coefficient
+        elif isinstance(part, Constant):
+            constant += coefficient * part.number
+        else:
+            return None
+    return Form(weights, constant)
 
 
 def _unknown(expression: object) -> Unsupported:

@@ -1,22 +1,22 @@
 """What a general backend is given; and the linear forms and literals that expressions and conditions flatten to."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from solvers.flat.constraints import Constraint, Values
 from solvers.modelling.domain import Domain, Span
-from solvers.modelling.expression import Expression, weighted_span
+from solvers.modelling.expression import Expression
 from solvers.modelling.hints import Order, Restart
 from solvers.modelling.hints import Values as ValueOrder
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Form:
-    """A linear form: a constant, plus each variable times its weight, which is not 0."""
+    """A linear form: a constant, plus each variable times its weight, which is not 0. It is never changed."""
 
-    weights: Mapping[int, int]
+    weights: dict[int, int]
     constant: int = 0
 
     @staticmethod
@@ -31,15 +31,28 @@ class Form:
             constant += factor * form.constant
             for variable, weight in form.weights.items():
                 weights[variable] = weights.get(variable, 0) + factor * weight
-        return Form({variable: weight for variable, weight in weights.items() if weight}, constant)
+        if 0 in weights.values():
+            weights = {variable: weight for variable, weight in weights.items() if weight}
+        return Form(weights, constant)
 
     def __add__(self, other: "Form | int") -> "Form":
         if isinstance(other, int):
             return Form(self.weights, self.constant + other)
-        return Form.total([(1, self), (1, other)])
+        return self._plus(other, 1)
 
     def __sub__(self, other: "Form | int") -> "Form":
-        return self + other * -1
+        if isinstance(other, int):
+            return Form(self.weights, self.constant - other)
+        return self._plus(other, -1)
+
+    def _plus(self, other: "Form", sign: int) -> "Form":
+        weights = self.weights.copy()
+        for variable, weight in other.weights.items():
+            if total := weights.get(variable, 0) + sign * weight:
+                weights[variable] = total
+            else:
+                del weights[variable]
+        return Form(weights, self.constant + sign * other.constant)
 
     def __mul__(self, factor: int) -> "Form":
         return Form.total([(factor, self)])
@@ -128,8 +141,16 @@ class FlatModel:
 
     def span(self, variables: Iterable[int], coefficients: Iterable[int]) -> Span:
         """The least and the greatest value of the sum of each of the `variables` times its coefficient."""
-        spans = [(self.domains[variable].low, self.domains[variable].high) for variable in variables]
-        return weighted_span(zip(coefficients, spans, strict=True))
+        least = most = 0
+        for variable, coefficient in zip(variables, coefficients, strict=True):
+            domain = self.domains[variable]
+            if coefficient > 0:
+                least += coefficient * domain.low
+                most += coefficient * domain.high
+            else:
+                least += coefficient * domain.high
+                most += coefficient * domain.low
+        return least, most
 
     def copy(self) -> "FlatModel":
         """A copy whose domains and constraints can be changed without changing this model's."""

@@ -3,37 +3,45 @@
 A declared variable with a modest domain is left as it was stated, since pruning that is the backends' work.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from operator import itemgetter
 
 from solvers.flat.builder import Builder, Impossible
 from solvers.flat.constraints import Clause, Constraint, ForbiddenTable, Linear, Product, Reified, Table
-from solvers.flat.model import FlatModel, Form, Literal
+from solvers.flat.model import FlatModel, Form
 from solvers.modelling.domain import Domain, Span
 
 _MODEST = 256  # A declared variable with at most this many values is not narrowed.
 _MOST_ROUNDS = 12  # bounds can creep by one value a round, for as long as the domains are wide
+_BOUNDING = Linear, Table, Product  # the kinds that often bound a wide variable
+_TABLES = Table, ForbiddenTable
 
 
 def tighten(builder: Builder) -> None:
     """Raises Impossible if a domain or a table is left empty."""
     model = builder.model
-    loose = {v for v, domain in enumerate(model.domains) if v >= model.declared or len(domain) > _MODEST}
-    for _ in range(_MOST_ROUNDS if loose else 0):
-        before = model.domains[:]
+    domains = model.domains
+    loose = {variable for variable in range(model.declared) if len(domains[variable]) > _MODEST}
+    loose.update(range(model.declared, len(domains)))
+    # A constraint is looked at again only if one of its variables has narrowed, in this round or the last.
+    for number in range(_MOST_ROUNDS if loose else 0):
+        before = domains[:]
         _restate(builder)
         for constraint in model.constraints:
-            for variable, allowed in _consequences(model, constraint, loose):
-                builder.require_within(variable, allowed)
-        if model.domains == before:
+            if isinstance(constraint, _BOUNDING) and not (number and builder.narrowed.isdisjoint(constraint.variables)):
+                _narrow_by(builder, constraint, loose)
+        builder.narrowed = {variable for variable in builder.narrowed if domains[variable] is not before[variable]}
+        if not builder.narrowed:
             break
-    model.constraints = [_trimmed(model, constraint) for constraint in model.constraints]
+    model.constraints = [_trimmed(model, each) if isinstance(each, _TABLES) else each for each in model.constraints]
 
 
 def restricted(model: FlatModel, domains: Mapping[int, Domain], most_cost: int | None = None) -> FlatModel:
     """A copy with smaller domains for some variables, or with a ceiling on its cost."""
     builder = Builder(model.copy())
+    builder.narrowed.update(range(len(model.domains)))  # The last tightening may have stopped early.
     with suppress(Impossible):
         for variable, domain in domains.items():
             builder.require_within(variable, domain)
@@ -48,43 +56,71 @@ def restricted(model: FlatModel, domains: Mapping[int, Domain], most_cost: int |
 def _restate(builder: Builder) -> None:
     """State the clauses and the reified sums again, now that more of their variables are fixed."""
     model = builder.model
+    narrowed = builder.narrowed
+    if not narrowed:
+        return
     constraints = model.constraints
-    model.constraints = []
+    kept = model.constraints = []
     for constraint in constraints:
-        match constraint:
-            case Clause():
-                builder.require_any(Literal(*part) for part in constraint.parts)
-            case Reified(flag, linear) if len(model.domains[flag]) == 1:
-                fact = linear if model.domains[flag].low else linear.negated()
-                builder.require_linear(Form(dict(fact.parts), -fact.bound), fact.relation)
-            case Reified(flag, linear) if (truth := builder.truth_of(linear)) is not None:
-                builder.require_any([Literal(flag, int(truth))])
-            case _:
-                model.constraints.append(constraint)
+        if type(constraint) is Clause and not narrowed.isdisjoint(constraint.variables):
+            builder.require_any(constraint.parts)
+        elif type(constraint) is Reified and (
+            constraint.flag in narrowed or not narrowed.isdisjoint(constraint.linear.variables)
+        ):
+            _restate_reified(builder, constraint)
+        else:
+            kept.append(constraint)
 
 
-def _consequences(model: FlatModel, constraint: Constraint, loose: set[int]) -> Iterator[tuple[int, Domain]]:
-    """Smaller domains for the loose variables. Only the kinds that often bound a wide variable are looked at."""
-    if isinstance(constraint, Linear) and constraint.relation != "!=" and not loose.isdisjoint(constraint.variables):
-        for variable, span in _spans_within(model, constraint):
-            if variable in loose:
-                yield variable, Domain.between(*span)
+def _restate_reified(builder: Builder, reified: Reified) -> None:
+    flag = builder.domains[reified.flag]
+    if flag.low == flag.high:
+        fact = reified.linear if flag.low else reified.linear.negated()
+        builder.require_linear(Form(dict(fact.parts), -fact.bound), fact.relation)
+        builder.narrowed.update(fact.variables)  # so that the new sum is looked at
+    elif (truth := builder.truth_of(reified.linear)) is not None:
+        builder.require_any([(reified.flag, int(truth))])
+    else:
+        builder.model.constraints.append(reified)
+
+
+def _narrow_by(builder: Builder, constraint: Linear | Table | Product, loose: set[int]) -> None:
+    """Make the domains of the loose variables smaller."""
+    model = builder.model
+    if isinstance(constraint, Linear):
+        if constraint.relation != "!=" and not loose.isdisjoint(constraint.variables):
+            for variable, span in _spans_within(model, constraint):
+                if variable in loose:
+                    builder.require_within(variable, Domain.between(*span))
     elif isinstance(constraint, Table):
-        for place, variable in enumerate(constraint.variables):
-            if variable in loose:
-                yield variable, Domain.of(row[place] for row in _rows_within(model, constraint))
-    elif isinstance(constraint, Product):
+        if not loose.isdisjoint(constraint.variables):
+            rows = _rows_within(model, constraint)
+            for place, variable in enumerate(constraint.variables):
+                if variable in loose:
+                    builder.require_within(variable, Domain.of(map(itemgetter(place), rows)))
+    else:
         left = model.domains[constraint.left]
         right = model.domains[constraint.right]
         corners = [one * other for one in (left.low, left.high) for other in (right.low, right.high)]
-        yield constraint.result, Domain.between(min(corners), max(corners))
+        builder.require_within(constraint.result, Domain.between(min(corners), max(corners)))
 
 
 def _spans_within(model: FlatModel, linear: Linear) -> list[tuple[int, Span]]:
     """A variable can move from its best end only as far as the slack of the whole sum allows."""
-    least, most = model.span(linear.variables, linear.coefficients)
+    least = most = widest = 0
+    for variable, coefficient in zip(linear.variables, linear.coefficients, strict=True):
+        domain = model.domains[variable]
+        low, high = coefficient * domain.low, coefficient * domain.high
+        if coefficient < 0:
+            low, high = high, low
+        least += low
+        most += high
+        if high - low > widest:
+            widest = high - low
     room_above = linear.bound - least
     room_below = most - linear.bound if linear.relation == "==" else most - least
+    if widest <= room_above and widest <= room_below:
+        return []
     spans = []
     for variable, coefficient in linear.parts:
         domain = model.domains[variable]
@@ -99,15 +135,13 @@ def _rows_within(model: FlatModel, table: Table | ForbiddenTable) -> tuple[tuple
     rows = table.rows
     for place, variable in enumerate(table.variables):
         domain = model.domains[variable]
-        if outside := {value for value in {row[place] for row in rows} if value not in domain}:
-            rows = tuple(row for row in rows if row[place] not in outside)
+        if outside := {value for value in set(map(itemgetter(place), rows)) if value not in domain}:
+            rows = tuple([row for row in rows if row[place] not in outside])
     return rows
 
 
-def _trimmed(model: FlatModel, constraint: Constraint) -> Constraint:
-    if not isinstance(constraint, Table | ForbiddenTable):
-        return constraint
-    rows = _rows_within(model, constraint)
-    if not rows and isinstance(constraint, Table):
+def _trimmed(model: FlatModel, table: Table | ForbiddenTable) -> Constraint:
+    rows = _rows_within(model, table)
+    if not rows and isinstance(table, Table):
         raise Impossible
-    return replace(constraint, rows=rows)
+    return replace(table, rows=rows)

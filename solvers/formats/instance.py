@@ -1,8 +1,6 @@
 """What readers produce: instances, notes, and models that remember the file that they were read from."""
 
-import gc
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeGuard
 
 from solvers.errors import InputError
@@ -137,15 +135,3 @@ def source_of(problem: Problem, format: str) -> bytes | None:
     if isinstance(problem, ReadModel) and problem.source and problem.source.format == format:
         return problem.source.data
     return None
-
-
-@contextmanager
-def no_collection() -> Iterator[None]:
-    """Reading makes millions of objects and no garbage, which Python would search for again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

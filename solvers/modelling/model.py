@@ -1,7 +1,9 @@
 """Variables, constraints and an objective, tied to no solver."""
 
+import gc
 import warnings
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import islice, product
 from typing import Any, ClassVar, NamedTuple, Self, get_args
 
@@ -199,8 +201,8 @@ class Model(Problem):
     def _declare(self, name: str, domain: Domain) -> Variable:
         if name in self._variables:
             raise InputError(f"the model already has a variable named {name!r}")
-        self._variables[name] = Variable(len(self._variables), name, domain)
-        return self._variables[name]
+        variable = self._variables[name] = Variable(len(self._variables), name, domain)
+        return variable
 
     # Constraints
 
@@ -571,6 +573,18 @@ class Model(Problem):
     def __repr__(self) -> str:
         domains = {name: variable.values for name, variable in self._variables.items()}
         return f"Model({domains}, {self._constraints})"
+
+
+@contextmanager
+def no_collection() -> Iterator[None]:
+    """Reading or flattening makes millions of objects and no garbage, which Python would search for again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _spelled_out(expression: Expression) -> list[Any]:

@@ -32,7 +32,7 @@ _LARGEST_EXPONENT = 64
 
 def bound_all(document: Document, constraints: Sequence[Checked]) -> None:
     """Give every variable a domain within its limit. Raises LineError for the first that has none."""
-    wide = [unknown for unknown in document.unknowns if not _fits(*_declared(unknown))]
+    wide = [unknown for unknown in document.unknowns if not unknown.is_boolean and not _fits(*_declared(unknown))]
     if not wide:
         return
     bounds = _Bounds(wide, constraints)

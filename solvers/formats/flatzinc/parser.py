@@ -6,7 +6,7 @@ from math import prod
 from typing import Any, NamedTuple
 
 from solvers.errors import InputError, Unreadable
-from solvers.formats.flatzinc.syntax import END, Call, Item, LineError, Tokens, Unknown, items
+from solvers.formats.flatzinc.syntax import END, Call, Item, LineError, Names, Tokens, Unknown, items
 from solvers.modelling.domain import Domain
 from solvers.modelling.model import LONGEST_LIST
 from solvers.problem import Sense
@@ -16,6 +16,20 @@ GOAL = re.compile(r"\b(minimize|maximize)\b")
 _PREDICATE = re.compile(r"predicate\s+\w+\s*\([^()]*\)\s*")
 _REMARK = re.compile(rb'(mzn_\w+)\s*\(\s*"([^"\\]*(?:\\.[^"\\]*)*)"')
 _ESCAPE = re.compile(r"\\(.)")
+
+# Nearly all of a large file is items in three plain forms, which are read without tokens, and five times as fast.
+# Whatever else there is, and every mistake, is left to the tokens.
+_NAME = r"[A-Za-z_]\w*+"
+_ARGUMENT = r"(?:[\w.-]++|\[[\w,.-]*+\])"
+_REMARKS = r"(?: ?:: ?(?:var_is_introduced|is_defined_var))*+"
+_PLAIN_VARIABLE = re.compile(rf"(var [\w{{}},.-]++): ({_NAME}){_REMARKS}", re.ASCII)
+_PLAIN_CONSTRAINT = re.compile(
+    rf"constraint ({_NAME})\(({_ARGUMENT}(?:,{_ARGUMENT})*+)\)"
+    rf"(?: ?:: defines_var\({_NAME}\))?(?: ?:: ({_NAME}))?(?: ?:: defines_var\({_NAME}\))?",
+    re.ASCII,
+)
+_PLAIN_ARRAY = re.compile(r"(array [^=]*+= )\[([\w,.-]*+)\]", re.ASCII)
+_LIST_OR_WORD = re.compile(r"\[([^\]]*)\]|([^,]+)")
 
 
 class Output(NamedTuple):
@@ -54,6 +68,9 @@ class _Type(NamedTuple):
     is_variable: bool
 
 
+_ANY_NUMBER = _Type("int", None, is_variable=False)
+
+
 def parse(data: bytes) -> Document:
     """Raises LineError."""
     parser = _Parser(data)
@@ -74,11 +91,60 @@ class _Parser:
         self._data = data
         self.document = Document()
         self.has_ended = False
-        self._names: dict[str, Any] = {"false": 0, "true": 1}
+        self._names = Names()
+        self._types: dict[str, _Type] = {}  # by the text that declares a variable
 
     def read(self, item: Item) -> None:
         if self.has_ended:
             raise InputError("nothing may follow the solve item")
+        if plain := _PLAIN_CONSTRAINT.fullmatch(item.text):
+            is_read = self._plain_constraint(plain, item.line)
+        elif plain := _PLAIN_VARIABLE.fullmatch(item.text):
+            is_read = self._plain_variable(plain, item)
+        else:
+            is_read = self._plain_array(item)
+        if not is_read:
+            self._read_tokens(item)
+
+    def _plain_constraint(self, plain: re.Match[str], line: int) -> bool:
+        name, text, annotation = plain.groups()
+        names = self._names
+        try:
+            if "[" in text:
+                arguments = [names[word] if word else names.listed(each) for each, word in _LIST_OR_WORD.findall(text)]
+            else:
+                arguments = names.listed(text)
+        except KeyError:
+            return False
+        self.document.constraints.append(Call(name, arguments, line, (annotation,) if annotation else ()))
+        return True
+
+    def _plain_variable(self, plain: re.Match[str], item: Item) -> bool:
+        """The first variable of each type is read from its tokens."""
+        text, name = plain.groups()
+        if text not in self._types:
+            self._read_tokens(item)
+            self._types[text] = _type(Tokens(item, self._names))
+        elif name in self._names:
+            return False
+        else:
+            self._names[name] = self._new(name, self._types[text], item.line)
+        return True
+
+    def _plain_array(self, item: Item) -> bool:
+        """Its entries are plain, and what comes before them is read from tokens."""
+        if not (plain := _PLAIN_ARRAY.fullmatch(item.text)):
+            return False
+        try:
+            entries = self._names.listed(plain[2])
+        except KeyError:
+            return False
+        tokens = Tokens(Item(f"{plain[1]}[]", item.line, item.start), self._names)
+        self._declaration(tokens, entries)
+        tokens.expect(END)
+        return True
+
+    def _read_tokens(self, item: Item) -> None:
         tokens = Tokens(item, self._names)
         if tokens.accept("constraint"):
             self._constraint(tokens, item)
@@ -100,8 +166,8 @@ class _Parser:
         call = Call(name, arguments, tokens.line, annotations)
         if "mzn_" in item.text:
             remarks = self._remarks_in(item)
-            title = remarks.get("mzn_expression_name") or remarks.get("mzn_constraint_name")
-            call = call._replace(title=title or None, path=remarks.get("mzn_path", ""))
+            call.title = remarks.get("mzn_expression_name") or remarks.get("mzn_constraint_name") or None
+            call.path = remarks.get("mzn_path", "")
         self.document.constraints.append(call)
 
     def _remarks_in(self, item: Item) -> dict[str, str]:
@@ -126,7 +192,8 @@ class _Parser:
         *_, keyword = GOAL.finditer(item.text)
         self.document.goal = Goal(sense, objective, item.start + keyword.start(), item.start + len(item.text))
 
-    def _declaration(self, tokens: Tokens) -> None:
+    def _declaration(self, tokens: Tokens, entries: list[Any] | None = None) -> None:
+        """`entries` are those of an array that were read already, and that the tokens lack."""
         length = _array_length(tokens) if tokens.accept("array") else None
         declared = _type(tokens)
         tokens.expect(":")
@@ -140,7 +207,8 @@ class _Parser:
         annotations = tokens.annotations()
 
         if tokens.accept("="):
-            value = self._assigned(name, declared, length, tokens)
+            value = tokens.value()
+            value = self._assigned(name, declared, length, entries or value, tokens.line)
         elif not declared.is_variable:
             raise InputError(f"the parameter {name} has no value")
         elif length is None:
@@ -157,13 +225,15 @@ class _Parser:
                 self.document.outputs.append(output._replace(is_boolean=declared.kind == "bool"))
 
     def _new(self, name: str, declared: _Type, line: int) -> Unknown:
-        self.document.unknowns.append(Unknown(name, line, declared.domain, declared.kind == "bool"))
-        return self.document.unknowns[-1]
+        unknown = Unknown(name, line, declared.domain, declared.kind == "bool")
+        self.document.unknowns.append(unknown)
+        return unknown
 
-    def _assigned(self, name: str, declared: _Type, length: int | None, tokens: Tokens) -> Any:
-        value = tokens.value()
+    def _assigned(self, name: str, declared: _Type, length: int | None, value: Any, line: int) -> Any:
         if length is not None and not (isinstance(value, list) and len(value) == length):
             raise misfit(value, name, f"an array of length {length}")
+        if length and declared == _ANY_NUMBER and set(map(type, value)) == {int}:  # such as a table's many entries
+            return value
         for entry in [value] if length is None else value:
             if declared.kind == "set":
                 if not isinstance(entry, Domain):
@@ -173,7 +243,7 @@ class _Parser:
             elif not isinstance(entry, int):
                 raise misfit(entry, name, f"of type {declared.kind}")
             elif declared.domain is not None and entry not in declared.domain:
-                self.document.constraints.append(Call("set_in", [entry, declared.domain], tokens.line))
+                self.document.constraints.append(Call("set_in", [entry, declared.domain], line))
         return value
 
 

@@ -137,6 +137,7 @@ BUILTINS = {
         for kind in ("int", "bool")
         for word, relation in RELATIONS.items()
     },
+    "bool2int": Predicate("vv", lambda flag, number: Comparison(number, "==", flag)),  # as above, but directly
     "int_pow": Predicate("vvv", _power),
     "int_pow_fixed": Predicate("vvv", _power),
     "set_in": Predicate("vs", is_in),

@@ -17,13 +17,14 @@ from solvers.formats.flatzinc.json_form import as_lines
 from solvers.formats.flatzinc.parser import Document, parse
 from solvers.formats.flatzinc.signatures import Checked, Conditions, checked
 from solvers.formats.flatzinc.syntax import Call, LineError, Unknown
-from solvers.formats.instance import ReadModel, Source, no_collection
+from solvers.formats.instance import ReadModel, Source
 from solvers.modelling import drawing
 from solvers.modelling.checker import outside_domain
 from solvers.modelling.domain import Domain
-from solvers.modelling.expression import Expression
+from solvers.modelling.expression import Condition, Expression
+from solvers.modelling.model import no_collection
 from solvers.modelling.origins import Origin
-from solvers.modelling.variables import Variable
+from solvers.modelling.variables import LARGEST_NUMBER, Variable
 from solvers.problem import Solution
 from solvers.unread import Printed
 
@@ -41,6 +42,22 @@ class FlatZincModel(ReadModel):
         self.boolean_outputs: set[str] = set()  # by the names that are printed
         self.goal_offsets: tuple[int, int] | None = None  # where the file states its objective
         self.objective_name: str | None = None  # of the variable that is its objective
+
+    def declare_unknown(self, unknown: Unknown) -> Expression:
+        """As `declare`, with no second check of a domain that is known to fit."""
+        domain = _domain(unknown)
+        if domain.intervals and domain.low >= -LARGEST_NUMBER and domain.high <= LARGEST_NUMBER:
+            return self._declare(unknown.name, domain)
+        return declare(self, unknown.name, domain)
+
+    def add_call(self, call: Call, condition: Condition, origin: Origin) -> None:
+        """As `add_from`, with no search of the condition for foreign variables: the reader has no others."""
+        if call.annotations and (strength := propagation_in(call.annotations, self)):
+            self._propagation[len(self._constraints)] = strength
+        if call.name in DECOMPOSED:
+            self.note_decomposed(call.name)
+        self._constraints.append(condition)
+        self._origins.append(origin)
 
     def identity(self) -> dict[str, Any]:
         """Stored fingerprints know a file's hint by its nearest basic choices, with no restarts or strengths."""
@@ -106,8 +123,9 @@ def read_model(path: Path) -> FlatZincModel:
     data = _in_utf_8(path)
     if _is_json(path, data):
         return _model_of_json(data, path)
+    file = str(path)
     try:
-        return model_of(data, _for_programs(data), lambda line: f"{path}:{line}")
+        return model_of(data, _for_programs(data), lambda line: f"{file}:{line}")
     except LineError as error:
         raise error.kind(f"{path}:{error.line}: {error}") from None
 
@@ -141,7 +159,8 @@ def _model_of_json(data: bytes, path: Path) -> FlatZincModel:
 
 def _for_programs(text: bytes) -> Source | None:
     """Infinite ranges and unions are not in FlatZinc's grammar, so a program gets such a model written anew."""
-    if re.search(rb"infinity\.\.|\.\.\+?infinity|[0-9}] union [-0-9{]", text):
+    is_suspect = b"infinity" in text or b" union " in text  # far quicker to find than the pattern
+    if is_suspect and re.search(rb"infinity\.\.|\.\.\+?infinity|[0-9}] union [-0-9{]", text):
         return None
     return Source("flatzinc", text)
 
@@ -165,16 +184,14 @@ def state(document: Document, model: FlatZincModel, origin_of: Callable[[Call], 
         conditions = Conditions(variables)
         for call, constraint in zip(document.constraints, constraints, strict=True):
             try:
-                model.add_from(origin_of(call), [conditions.of(constraint)], propagation_in(call.annotations, model))
+                model.add_call(call, conditions.of(constraint), origin_of(call))
             except InputError as error:
                 raise LineError(call.line, f"{call.name}: {error}") from None
-            if call.name in DECOMPOSED:
-                model.note_decomposed(call.name)
     _add_outputs(model, document, variables)
     add_hints(model, document.search, variables)
     if goal := document.goal:
         aim = model.minimize if goal.sense == "minimize" else model.maximize
-        aim(conditions.term(goal.objective))
+        aim(conditions.terms[goal.objective])
         model.goal_offsets = goal.start, goal.end
         if isinstance(goal.objective, Unknown):
             model.objective_name = goal.objective.name
@@ -188,17 +205,20 @@ def _checked(document: Document) -> Iterator[Checked]:
             raise LineError(call.line, error) from None
 
 
-def _variables_of(model: ReadModel, document: Document, constraints: Sequence[Checked]) -> dict[Unknown, Expression]:
+def _variables_of(
+    model: FlatZincModel, document: Document, constraints: Sequence[Checked]
+) -> dict[Unknown, Expression]:
     """A Boolean is already 0 or 1 here, so the integer that bool2int makes of it is the same variable."""
     booleans: dict[Unknown, Unknown] = {}
     for constraint in constraints:
-        match constraint:
-            case Checked("bool2int", [Unknown(is_boolean=True) as flag, Unknown(is_boolean=False) as number], ""):
+        if constraint.name == "bool2int" and not constraint.link:
+            flag, number = constraint.arguments
+            if isinstance(flag, Unknown) and isinstance(number, Unknown) and flag.is_boolean and not number.is_boolean:
                 booleans[number] = flag
                 flag.domain = _domain(flag) & _domain(number)
-    own = [unknown for unknown in document.unknowns if unknown not in booleans]
-    variables = {unknown: declare(model, unknown.name, _domain(unknown)) for unknown in own}
-    return variables | {number: variables[flag] for number, flag in booleans.items()}
+    variables = {unknown: model.declare_unknown(unknown) for unknown in document.unknowns if unknown not in booleans}
+    variables.update({number: variables[flag] for number, flag in booleans.items()})
+    return variables
 
 
 def _domain(unknown: Unknown) -> Domain:

@@ -1,7 +1,9 @@
 """From a constraint in the file to its predicate, with the arguments checked against the signature."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal, NoReturn, TypeAlias
 
 from solvers.errors import InputError, Unreadable
 from solvers.formats.flatzinc.gecode import GECODE
@@ -15,98 +17,140 @@ from solvers.modelling.logic import implies
 
 PREDICATES = GECODE | BUILTINS | GLOBALS
 
+Link: TypeAlias = Literal["reif", "imp", ""]
+
 _TYPES: dict[str, set[type]] = {"v": {Unknown, int}, "b": {Unknown, int}, "i": {int}, "s": {Domain}}
 _IN_WORDS = {"v": "integer variable", "b": "Boolean variable", "i": "whole number", "s": "set of whole numbers"}
 
 
-class Checked(NamedTuple):
+@dataclass(slots=True)
+class Checked:
     """A known constraint. With a `link`, it holds exactly when `flag` does ("reif"), or whenever it does ("imp")."""
 
     name: str
     arguments: list[Any]
-    link: Literal["reif", "imp", ""]
+    link: Link
     flag: Unknown | int
 
 
 def checked(call: Call) -> Checked:
-    name = call.name
-    link: Literal["reif", "imp", ""] = ""
+    arguments = call.arguments
+    name, link, arrays = _resolved(call.name, *map(type, arguments)) or _refuse(call)
+    for place, types in arrays:
+        if not types.issuperset(map(type, arguments[place])):
+            _refuse(call)
+    if not link:
+        return Checked(name, arguments, "", 1)
+    flag = arguments[-1]
+    return Checked(name, arguments[:-1], "" if flag == 1 else link, flag)
+
+
+@cache
+def _resolved(called: str, *given: type) -> tuple[str, Link, list[tuple[int, set[type]]]] | None:
+    """For a call with arguments of these types: its predicate, its link, and what each of its arrays may hold.
+
+    None if an argument is of the wrong type.
+    """
+    name, link, signature = _predicate_for(called, len(given))
+    if any(kind not in _TYPES.get(letter, [list]) for letter, kind in zip(signature, given, strict=True)):
+        return None
+    return name, link, [(place, _TYPES[letter.lower()]) for place, letter in enumerate(signature) if letter.isupper()]
+
+
+def _predicate_for(called: str, length: int) -> tuple[str, Link, str]:
+    """The name, the link and the signature that go with a call of this many arguments."""
+    name = called
+    link: Link = ""
     if name.endswith(("_reif", "_imp")):
         link = "reif" if name.endswith("_reif") else "imp"
         name = name.removesuffix(f"_{link}")
-    if (overload := f"{name}/{len(call.arguments) - bool(link)}") in PREDICATES:
+    if (overload := f"{name}/{length - bool(link)}") in PREDICATES:
         name = overload
     if name not in PREDICATES:
-        raise Unreadable(f"the constraint {call.name[:80]} is not supported")
+        raise Unreadable(f"the constraint {called[:80]} is not supported")
     signature = PREDICATES[name].signature
-    if not link and name in REIFIED_BY_LENGTH and len(call.arguments) > len(signature):
+    if not link and name in REIFIED_BY_LENGTH and length > len(signature):
         link = "reif"
     if link:
         signature += "b"
-    if len(call.arguments) != len(signature):
-        raise InputError(f"{call.name} takes {len(signature)} arguments, not {len(call.arguments)}")
-    for place, letter in enumerate(signature):
-        _check(call, place, letter)
-    if not link:
-        return Checked(name, call.arguments, "", 1)
-    *arguments, flag = call.arguments
-    return Checked(name, arguments, "" if flag == 1 else link, flag)
+    if length != len(signature):
+        raise InputError(f"{called} takes {len(signature)} arguments, not {length}")
+    return name, link, signature
 
 
-def _check(call: Call, place: int, letter: str) -> None:
-    argument = call.arguments[place]
-    if type(argument) in _TYPES.get(letter, ()):
-        return
-    wanted = f"one {_IN_WORDS[letter.lower()]}"
-    if letter.isupper():
-        wanted = f"an array of {_IN_WORDS[letter.lower()]}s"
-        if isinstance(argument, list):
-            types = _TYPES[letter.lower()]
-            if types.issuperset(map(type, argument)):
-                return
-            argument = next(entry for entry in argument if type(entry) not in types)
-    raise misfit(argument, f"argument {place + 1} of {call.name}", wanted)
+def _refuse(call: Call) -> NoReturn:
+    """Raise the error for the first argument, or entry of one, that is of the wrong type."""
+    _, _, signature = _predicate_for(call.name, len(call.arguments))
+    for place, (letter, argument) in enumerate(zip(signature, call.arguments, strict=True), 1):
+        kind = letter.lower()
+        what = f"argument {place} of {call.name}"
+        wanted = f"an array of {_IN_WORDS[kind]}s" if letter.isupper() else f"one {_IN_WORDS[kind]}"
+        if letter.isupper() and not isinstance(argument, list):
+            raise misfit(argument, what, wanted)
+        for entry in argument if letter.isupper() else [argument]:
+            if type(entry) not in _TYPES[kind]:
+                raise misfit(entry, what, wanted)
+    raise AssertionError(f"the arguments of {call.name} fit")
+
+
+class _Terms(dict[Unknown | int, Expression]):
+    """The expression of each variable, and of each number that has been looked up."""
+
+    def __missing__(self, number: int) -> Expression:
+        constant = self[number] = Constant(number)
+        return constant
+
+
+class _Truths(dict[Unknown | int, Condition]):
+    """The condition that each Boolean which has been looked up is true."""
+
+    def __init__(self, terms: _Terms) -> None:
+        super().__init__({0: Or([]), 1: And([])})
+        self._terms = terms
+
+    def __missing__(self, value: Unknown | int) -> Condition:
+        _require_boolean(value, self._terms)
+        truth = self[value] = Comparison(self._terms[value], "==", self._terms[1])
+        return truth
+
+
+def _require_boolean(value: Unknown | int, terms: _Terms) -> None:
+    if not (value.is_boolean if isinstance(value, Unknown) else value in (0, 1)):
+        raise InputError(f"{terms[value]} is not a Boolean")
 
 
 class Conditions:
     """Makes each constraint's condition, on the model's variables."""
 
     def __init__(self, variables: Mapping[Unknown, Expression]) -> None:
-        self._terms: dict[Unknown | int, Expression] = dict(variables.items())
-        self._truths: dict[Unknown | int, Condition] = {0: Or([]), 1: And([])}
+        self.terms = _Terms(variables.items())
+        self._truths = _Truths(self.terms)
 
     def of(self, constraint: Checked) -> Condition:
         signature, make = PREDICATES[constraint.name]
-        condition = make(*map(self.argument, signature, constraint.arguments))
+        arguments = constraint.arguments
+        if signature == "vv":  # most constraints, which are worth a shorter way
+            condition = make(self.terms[arguments[0]], self.terms[arguments[1]])
+        else:
+            condition = make(*map(self.argument, signature, arguments))
         if not constraint.link:
             return condition
-        flag = self._truth(constraint.flag)
+        flag = constraint.flag
         if constraint.link == "imp":
-            return implies(flag, condition)
-        if constraint.flag == 0:
+            return implies(self._truths[flag], condition)
+        if flag == 0:
             return Not(condition)
-        return Comparison(self.term(constraint.flag), "==", condition)
+        _require_boolean(flag, self.terms)
+        return Comparison(self.terms[flag], "==", condition)
 
     def argument(self, letter: str, value: Any) -> Any:
         match letter:
             case "v":
-                return self.term(value)
+                return self.terms[value]
             case "V":
-                return list(map(self.term, value))
+                return list(map(self.terms.__getitem__, value))
             case "b":
-                return self._truth(value)
+                return self._truths[value]
             case "B":
-                return list(map(self._truth, value))
+                return list(map(self._truths.__getitem__, value))
         return value
-
-    def term(self, value: Unknown | int) -> Expression:
-        if value not in self._terms and isinstance(value, int):
-            self._terms[value] = Constant(value)
-        return self._terms[value]
-
-    def _truth(self, value: Unknown | int) -> Condition:
-        if value not in self._truths:
-            if isinstance(value, int) or not value.is_boolean:
-                raise InputError(f"{self.term(value)} is not a Boolean")
-            self._truths[value] = Comparison(self.term(value), "==", self.term(1))
-        return self._truths[value]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from solvers.errors import InputError, Unreadable
 from solvers.formats.files import DEEPEST_NESTING
@@ -17,6 +17,7 @@ _TOKEN = re.compile(
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _INTEGER = re.compile(r"-?(?:(\d+)|0x[0-9A-Fa-f]+|0o[0-7]+)", re.ASCII)
 _FLOAT = re.compile(r"-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?", re.ASCII)
+_PLAIN_NUMBERS = re.compile(r"(-?\d{1,18})(?:\.\.(-?\d{1,18}))?", re.ASCII)  # one, or a range; far below the limit
 _LONGEST_NUMBER = 40  # characters
 
 END = ";"
@@ -34,7 +35,8 @@ class Unknown:
     is_boolean: bool
 
 
-class Call(NamedTuple):
+@dataclass(slots=True)
+class Call:
     """A constraint or an annotation."""
 
     name: str
@@ -45,7 +47,8 @@ class Call(NamedTuple):
     path: str = ""  # the places in that model which led to it, if MiniZinc was asked to keep them
 
 
-class Item(NamedTuple):
+@dataclass(slots=True)
+class Item:
     """What stands before one semicolon, with its strings and comments blanked."""
 
     text: str
@@ -65,20 +68,17 @@ class LineError(Exception):
 def items(data: bytes) -> Iterator[Item]:
     # In Latin-1 a character is a byte, so offsets carry over. Only strings and comments may go beyond ASCII.
     text = _STRING_OR_COMMENT.sub(_blanked, data.decode("latin-1"))
+    *ended, rest = text.split(END)
     line = 1
-    start = 0
-    while True:
-        end = text.find(END, start)
-        whole = text[start:end] if end >= 0 else text[start:]
+    end = 0
+    for whole in ended:
         body = whole.lstrip()
-        indent = len(whole) - len(body)
-        line += whole.count("\n", 0, indent)
-        if end < 0:
-            break
-        yield Item(body, line, start + indent)
-        line += body.count("\n")
-        start = end + 1
-    if body:
+        line += whole.count("\n")
+        end += len(whole)
+        yield Item(body, line - body.count("\n"), end - len(body))
+        end += len(END)
+    if body := rest.lstrip():
+        line += rest.count("\n") - body.count("\n")
         raise LineError(line, "the last item has no semicolon: the file is cut off, or is not FlatZinc")
 
 
@@ -89,13 +89,31 @@ def _blanked(match: re.Match[str]) -> str:
     return ("'" if is_open_string else " ").ljust(len(match[0]))
 
 
+class Names(dict[str, Any]):
+    """The value of each name declared so far, and of each number seen. Looking up a plain number or range reads it."""
+
+    def __init__(self) -> None:
+        super().__init__(false=0, true=1)
+
+    def __missing__(self, word: str) -> int | Domain:
+        if not (numbers := _PLAIN_NUMBERS.fullmatch(word)):
+            raise KeyError(word)
+        low, high = numbers.groups()
+        value = self[word] = Domain.between(int(low), int(high)) if high else int(low)
+        return value
+
+    def listed(self, words: str) -> list[Any]:
+        """The values of words with only commas between them. Raises KeyError for any other text."""
+        return list(map(self.__getitem__, words.split(","))) if words else []
+
+
 class Tokens:
-    """The tokens of one item. `names` has the value of each name declared so far, and of each number seen.
+    """The tokens of one item.
 
     A value is an int, a float, a Domain, an Unknown, a Call or a list; any other word stays a string.
     """
 
-    def __init__(self, item: Item, names: dict[str, Any]) -> None:
+    def __init__(self, item: Item, names: Names) -> None:
         self.line = item.line
         self._names = names
         self._left = [END, END, *reversed(_TOKEN.findall(item.text))]  # the next one is last

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from solvers.errors import BadAnswer, InputError
 from solvers.formats.flatzinc.parser import GOAL
 from solvers.formats.flatzinc.reader import text_of
-from solvers.formats.flatzinc.syntax import END, Item, LineError, Tokens, items
+from solvers.formats.flatzinc.syntax import END, Item, LineError, Names, Tokens, items
 from solvers.modelling.domain import Domain
 from solvers.modelling.drawing import nested
 from solvers.modelling.model import Model
@@ -115,7 +116,7 @@ class _Outline:
         self.goal_offsets = 0, 0
         self.has_floats = False
         self.has_ended = False
-        self._names: dict[str, Any] = {"false": 0, "true": 1}
+        self._names = Names()
 
     def read(self, item: Item) -> None:
         if self.has_ended:
@@ -132,7 +133,7 @@ class _Outline:
             self._solve(tokens, item)
         elif declared := _TYPE.match(item.text):
             self.has_floats |= bool(_FLOAT.search(declared[0]))
-            tokens = Tokens(item._replace(text=item.text[declared.end() :]), self._names)
+            tokens = Tokens(replace(item, text=item.text[declared.end() :]), self._names)
             self._declaration(tokens, is_variable="var" in declared[0].split())
         else:
             raise InputError(f"expected an item of FlatZinc, but found {tokens.peek()[:40]!a}")

@@ -26,6 +26,8 @@ class Places:
 
     def origin_of(self, call: Call) -> Origin:
         """The outermost expression that is the user's; or with no path, the model's file."""
+        if not call.path:
+            return Origin(call.title, self._model)
         for step in _STEP.finditer(call.path):
             key = step.groups()
             if key not in self._known:

@@ -14,7 +14,6 @@ from solvers.formats.files import read_bytes
 from solvers.formats.flatzinc.parser import Document, Output, parse
 from solvers.formats.flatzinc.reader import FlatZincModel, state
 from solvers.formats.flatzinc.syntax import LineError
-from solvers.formats.instance import no_collection
 from solvers.formats.minizinc import outputs
 from solvers.formats.minizinc.checking import STANDARD_LIBRARY, Acceptance, accepts
 from solvers.formats.minizinc.compiler import (
@@ -30,6 +29,7 @@ from solvers.formats.minizinc.compiler import (
 from solvers.formats.minizinc.outputs import Declared, Number, Shape, identifier
 from solvers.formats.minizinc.places import Places, matched
 from solvers.modelling import drawing
+from solvers.modelling.model import no_collection
 from solvers.modelling.origins import Origin
 from solvers.problem import Solution
 from solvers.unread import OBJECTIVE, Printed

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from solvers.errors import InputError
 from solvers.formats.files import DEEPEST_NESTING, read_bytes
-from solvers.formats.instance import Source, no_collection
+from solvers.formats.instance import Source
 from solvers.formats.xcsp3 import words
 from solvers.formats.xcsp3.constraints import CONSTRAINTS, DECOMPOSED
 from solvers.formats.xcsp3.constraints.counting import distinct_values, weighted_sum
@@ -16,6 +16,7 @@ from solvers.formats.xcsp3.parts import Parts
 from solvers.formats.xcsp3.variables import Names, Xcsp3Model
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import Condition, Expression, Sum
+from solvers.modelling.model import no_collection
 from solvers.modelling.origins import Origin
 from solvers.modelling.selection import Maximum, Minimum
 
