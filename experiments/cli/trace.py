@@ -13,10 +13,12 @@ from experiments.storage.files import check_output, write_whole
 from experiments.teaching.trace.following import follow
 from experiments.teaching.trace.narrator import Narrator
 from experiments.teaching.trace.output import (
+    OBJECTIVE_IGNORED,
     chain_lines,
     check_drawable,
     details_of,
     line_of,
+    model_json,
     page,
     step_json,
     summary_of,
@@ -60,7 +62,7 @@ def trace(options: Namespace) -> Exit:
     if options.timeout or options.memory:
         raise InputError("--timeout and --memory are for tracing your own solver; --max-steps limits any trace")
     if problem.sense:
-        note("the objective is ignored: trace follows the search for every solution, with no branch and bound")
+        note(OBJECTIVE_IGNORED)
     _trace_built_in(output, most_steps, limit)
     return Exit.DONE
 
@@ -114,6 +116,8 @@ class _Output:
             "status": trace.ending,
             "conclusion": trace.conclusion,
         }
+        if self.narrator.view == "model":
+            record |= model_json(self.narrator)
         if trace.verdict:
             record |= {"verdict": trace.verdict, "fault": trace.fault and trace.fault._asdict()}
         show_json(record | {"steps": [step_json(step, self.narrator) for step in trace.steps]})
@@ -122,8 +126,10 @@ class _Output:
 def _trace_built_in(output: _Output, most_steps: int, limit: int | None) -> None:
     narrator = output.narrator
     if output.options.html or not output.options.json:
-        told = Trace(most_steps, givens=narrator.givens())
+        told = Trace(most_steps, givens=narrator.givens(), helpers=narrator.stated.helpers)
         if output.lists_steps:
+            for line in narrator.long_constraints():
+                show(line)
             told.watch = lambda step: output.show_step(told, len(told.steps), step)
         follow(output.backend.create()[0], narrator, told, limit)
         output.finish(told)

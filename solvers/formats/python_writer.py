@@ -2,7 +2,7 @@
 
 import builtins
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
 from keyword import iskeyword
 from math import prod
@@ -94,7 +94,9 @@ class _Writer:
 
     def _operands(self, operands: Sequence[Expression]) -> list[str]:
         """For an operator. On numbers alone Python would work it out, so the first is then made an expression."""
-        texts = [text if re.fullmatch(r"\w+", text) else f"({text})" for text in map(self._text, operands)]
+        texts = [
+            text if re.fullmatch(r"\w+(\[[\w, ]+\])*", text) else f"({text})" for text in map(self._text, operands)
+        ]
         if operands and all(isinstance(operand, Constant) for operand in operands):
             texts[0] = f"{self._imported(Constant)}({self._text(operands[0])})"
         return texts
@@ -201,6 +203,51 @@ class _Writer:
             raise Unsupported(f"has no Python for the constraint {type(condition).__name__}; choose another --format")
         rows = [values for values in product(*domains) if condition.holds(values)]
         return f"{self._imported(stated.Table)}({self._list(condition.terms)}, {rows})"
+
+
+class Notation(_Writer):
+    """A model's constraints for a person to read, with these `names` for its variables. `spelt` writes a value."""
+
+    def __init__(self, model: Model, names: Sequence[str], spelt: Callable[[int, int], str]) -> None:
+        super().__init__(model)
+        self._names = list(names)
+        self._spelt = spelt
+
+    def of(self, constraint: Condition) -> str:
+        return self._text(constraint)
+
+    def _imported(self, thing: type | str) -> str:
+        """A global constraint has the name of the method that adds it."""
+        name = thing if isinstance(thing, str) else thing.__name__
+        return "_".join(re.findall(r"2D|.[a-z]*", name)).lower()
+
+    def _condition(self, condition: Condition) -> str:
+        match condition, condition.operands:
+            case Comparison(relation="==" | "!=" as relation), [Term(offset=0) as term, Constant(number=number)]:
+                return f"{self._text(term)} {relation} {self._spelt(term.variable.index, number)}"
+            case stated.Linear() as linear, operands:
+                total = Sum(zip(linear.coefficients, operands, strict=True))
+                return f"{self._text(total)} {linear.relation} {linear.bound}"
+            case Junction(symbol=symbol), [_, _, *_] as operands:
+                return f" {symbol} ".join(map(self._claim, operands))
+            case Not(), _:
+                return self._claim(condition)
+            case Within() as within, operands:
+                return f"{self._operands(operands)[0]} in {self._domain(within.values)}"
+        return super()._condition(condition)
+
+    def _claim(self, condition: Expression) -> str:
+        """An operand of &, | or ~. A Boolean variable stands for itself."""
+        match condition, condition.operands:
+            case Not(), [operand]:
+                return f"~{self._claim(operand)}"
+            case Comparison(relation="=="), [Term(offset=0, span=(0, 1)) as flag, Constant(number=0 | 1 as value)]:
+                if self._spelt(flag.variable.index, value) == str(value):
+                    return "~" * (1 - value) + self._text(flag)
+        return f"({self._text(condition)})"
+
+    def _as_table(self, condition: Condition) -> str:
+        return f"{self._imported(type(condition))}({self._list(condition.operands)})"
 
 
 def plus(text: str, constant: int) -> str:

@@ -5,7 +5,8 @@ from typing import Any
 
 from experiments.teaching.trace.narrator import Narrator, shortened
 from experiments.teaching.trace.puzzles import QueensNarrator, shared_line
-from experiments.teaching.trace.recorder import Recorder, RemovalLog, explained, not_yet
+from experiments.teaching.trace.recorder import Recorder
+from experiments.teaching.trace.removals import RemovalLog, explained, merged, not_yet
 from experiments.teaching.trace.steps import Cut, DeadEnd, Pair, Removal, Step, Trace
 from experiments.units import plural
 from solvers.backends.backtracking import Backtracking
@@ -101,7 +102,11 @@ def _first_attacker(search: ScanSearch, square: Pair) -> Pair:
 
 
 class _ModelWatch:
-    """Tells a recorder what a BacktrackingSearch does."""
+    """Tells a recorder what a BacktrackingSearch does.
+
+    Placing a helper variable is no step. What it rules out, or its failure, is put down to the placement before it,
+    which is therefore held back until its helpers have had their turn.
+    """
 
     def __init__(self, search: BacktrackingSearch, recorder: Recorder) -> None:
         trace = recorder.trace
@@ -112,10 +117,15 @@ class _ModelWatch:
         self._search = search
         self._recorder = recorder
         self._narrator = recorder.narrator
-        self._log = RemovalLog(search, self._narrator, trace.givens)
+        self._log = RemovalLog(search, self._narrator, trace)
         self._opening = Opening(recorder, search.inference)
         self._in_force: list[tuple[Removal, ...]] = []  # what each value in place has removed
+        self._held: Step | None = None
+        self._failures: dict[int, list[DeadEnd]] = {}  # those of the held placement and its helpers, by depth
+        self._folded: set[int] = set()  # the helpers that are being placed out of sight
+        self._left_after: dict[int, int] = {}  # how `lcv` weighs each value
         _after(search, "propagate", self._propagated)
+        _after(search, "values_left_after", lambda left, _, value: self._left_after.update({value: left}))
         _after(search, "choose", self._chose)
         _after(search, "objection", self._checked)
         # What `lcv` removed while it weighed the values is no part of the trace.
@@ -129,7 +139,23 @@ class _ModelWatch:
             self._opening.propagated(self._log.removals, self._log.dead_end)
 
     def _chose(self, choice: Choice) -> None:
+        if self._is_folded(choice):
+            self._folded.add(choice.variable)
+            return
+        self._folded.discard(choice.variable)
+        self._tell_placement(has_failed=False)
         self._recorder.chose(choice.variable, choice.width, self._why(choice))
+
+    def _is_folded(self, choice: Choice) -> bool:
+        """A helper must be shown if it is guessed before the model's own variables are placed, which is rare."""
+        if choice.variable not in self._recorder.trace.helpers:
+            return False
+        has_placement = bool(self._held or self._recorder.assigned)
+        return choice.width == 1 or (has_placement and not self._open_variables())
+
+    def _open_variables(self) -> list[int]:
+        helpers = self._recorder.trace.helpers
+        return [v for v in self._search.variables if v not in self._search.state.assigned and v not in helpers]
 
     def _why(self, choice: Choice) -> str:
         search = self._search
@@ -139,15 +165,27 @@ class _ModelWatch:
             return f"it is the only {narrator.noun} left for {name}"
         reasons = []
         stage = next(stage for stage in search.ordering.stages if choice.variable in stage.variables)
-        widths = [len(search.state.domains[v]) for v in search.variables if v not in search.state.assigned]
-        if stage.order == "first-fail" and min(widths) == choice.width < max(widths):
+        widths = [len(search.state.domains[variable]) for variable in self._open_variables()]
+        if stage.order == "first-fail" and widths and min(widths) == choice.width < max(widths):
             reasons.append(f"{name} is next, as none has fewer {narrator.noun}s left than its {choice.width:,}")
         if search.values == "lcv":
-            order = shortened(map(narrator.value, reversed(choice.untried)), ", then ")
-            reasons.append(f"the least constraining goes first ({order})")
+            costs = (self._cost(choice, value) for value in reversed(choice.untried))
+            reasons.append(f"the least constraining goes first ({shortened(costs)})")
         return "; ".join(reasons)
 
+    def _cost(self, choice: Choice, value: int) -> str:
+        """How much a value would take from the other variables."""
+        words = self._narrator.value(choice.variable, value)
+        if not self._left_after[value]:
+            return f"{words} is a dead end"
+        before = sum(map(len, self._search.state.domains)) - (choice.width - 1)
+        return f"{words} rules out {before - self._left_after[value]:,}"
+
     def _checked(self, rule: Rule | None, variable: int, value: int) -> None:
+        if variable in self._folded:
+            if rule:
+                self._fail(DeadEnd(rule, None, (self._narrator.statement_of(rule),)))
+            return
         self._recorder.tried(variable, value)
         if rule is None:
             return
@@ -156,7 +194,8 @@ class _ModelWatch:
         if isinstance(rule, AllDifferentRule):
             other = rule.rival(assigned, variable, value)[0]
             assert other is not None
-            rival = other, assigned[other]
+            rival = None if other in self._folded else (other, assigned[other])
+        if rival:
             reason = self._narrator.taken(rule, (variable, value), rival)
         else:
             reason = self._narrator.objection(rule, assigned)
@@ -166,22 +205,59 @@ class _ModelWatch:
         self._recorder.rejected(step)
 
     def _inferred(self, alive: bool, variable: int) -> None:
-        value = self._search.state.assigned[variable]
+        assigned = self._search.state.assigned
         latest = tuple(self._log.removals)
-        step = Step("place", 0, variable, value, removals=latest)
-        self._recorder.placed(step)
-        if self._opening.is_under_way:
-            self._opening.placed(step, self._log.dead_end)
-        if dead_end := self._log.dead_end:
-            earlier = [removal for removals in self._in_force for removal in removals]
-            dead_end = explained(dead_end, self._narrator, latest, earlier)
-            reason = f"leaves {self._narrator.dead_end(dead_end)}"
-            self._recorder.failed(Step("reject", 0, variable, value, reason, dead_end=dead_end))
-        self._in_force.append(latest)
+        if variable not in self._folded:
+            self._held = Step("place", 0, variable, assigned[variable], removals=latest)
+        elif self._held:
+            self._held = self._held._replace(removals=tuple(merged(self._held.removals + latest, self._narrator)))
+        elif not self._recorder.assigned:
+            self._in_force.append(latest)
+            self._recorder.trace.opening += latest
+        if self._log.dead_end:
+            self._fail(self._log.dead_end)
+        elif len(assigned) == len(self._search.variables):
+            self._tell_placement(has_failed=False)
+
+    def _fail(self, dead_end: DeadEnd) -> None:
+        if self._held:
+            self._failures.setdefault(len(self._search.state.assigned), []).append(dead_end)
+        elif not self._recorder.assigned:
+            self._opening.fail(dead_end, "the domains leave")
 
     def _removed(self, _: None, variable: int) -> None:
-        self._in_force.pop()
-        self._recorder.removed(variable)
+        if variable not in self._folded:
+            self._tell_placement(has_failed=True)
+            self._in_force.pop()
+            self._recorder.removed(variable)
+
+    def _tell_placement(self, has_failed: bool) -> None:
+        step = self._held
+        if step is None:
+            return
+        self._held = None
+        self._recorder.placed(step)
+        dead_end = self._one_dead_end() if has_failed else None
+        self._failures = {}
+        if self._opening.is_under_way:
+            self._opening.placed(step, dead_end)
+        if dead_end:
+            earlier = [removal for removals in self._in_force for removal in removals]
+            dead_end = explained(dead_end, self._narrator, step.removals, earlier)
+            reason = f"leaves {self._narrator.dead_end(dead_end)}"
+            self._recorder.failed(Step("reject", 0, step.variable, step.value, reason, dead_end=dead_end))
+        self._in_force.append(step.removals)
+
+    def _one_dead_end(self) -> DeadEnd:
+        """Helpers that are guessed fail in many ways, but what matters is the constraint that the others break."""
+        furthest = self._failures[max(self._failures)]
+        dead_end = furthest[-1]
+        if dead_end.emptied is not None or not self._recorder.trace.helpers:
+            return dead_end
+        stated = self._narrator.stated
+        blamed = sorted({number for failure in furthest for number in failure.constraints})
+        broken = stated.broken_by(self._recorder.assigned, [*blamed, *range(len(stated.statements))])
+        return dead_end._replace(constraints=broken or tuple(blamed))
 
 
 class Opening:
@@ -210,7 +286,7 @@ class Opening:
         """Arc consistency has made its first pass, with nothing placed."""
         self._trace.opening = list(removals)
         if dead_end:
-            self._fail(dead_end, "arc consistency leaves")
+            self.fail(dead_end, "arc consistency leaves")
         elif not self._awaited:
             self._introduce()
 
@@ -228,11 +304,11 @@ class Opening:
         if dead_end:
             self._trace.opening += [_off_the_board(removal) for each in self._placements for removal in each.removals]
             is_forced = any(each.variable not in self._trace.givens for each in self._placements)
-            self._fail(dead_end, "the givens and what they force leave" if is_forced else "the givens leave")
+            self.fail(dead_end, "the givens and what they force leave" if is_forced else "the givens leave")
         elif not self._awaited:
             self._release()
 
-    def _fail(self, dead_end: DeadEnd, cause: str) -> None:
+    def fail(self, dead_end: DeadEnd, cause: str) -> None:
         trace = self._trace
         trace.dead_end = explained(dead_end, self._narrator, trace.opening)
         trace.conclusion = f"The search ends before its first step: {cause} {self._narrator.dead_end(dead_end)}."
@@ -257,7 +333,7 @@ class Opening:
         if self._inference != "forward":
             return []
         search = BacktrackingSearch(self._narrator.model, "static", "static", "forward")
-        log = RemovalLog(search, self._narrator, self._trace.givens)
+        log = RemovalLog(search, self._narrator, self._trace)
         for variable, value in self._trace.givens.items():
             search.place(variable, value)
             search.infer(variable)

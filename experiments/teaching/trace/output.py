@@ -1,6 +1,7 @@
 """A trace as lines for a terminal, as JSON, and as a page."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
@@ -14,8 +15,10 @@ from solvers.problem import Problem
 
 _DEEPEST_INDENT = 20
 _MOST_REMOVALS = 8  # lines under a placement; a dead end's chain is always whole
+_CHESS_SQUARE = re.compile(r"\b[a-z][0-9]+\b")
 
 MOST_VALUES = 20_000
+OBJECTIVE_IGNORED = "the objective is ignored: trace follows the search for every solution, with no branch and bound"
 
 
 # The terminal, and JSON
@@ -76,6 +79,12 @@ def step_json(step: Step, narrator: Narrator) -> dict[str, object]:
     return record
 
 
+def model_json(narrator: Narrator) -> dict[str, object]:
+    """What the numbers in a model's steps and reasons stand for."""
+    stated = narrator.stated
+    return {"variables": stated.names, "constraints": [statement.text for statement in stated.statements]}
+
+
 # One page that needs no other file and no network
 
 
@@ -96,6 +105,7 @@ def page(trace: Trace, narrator: Narrator, title: str, backend: str, summary: st
         title=title,
         backend=backend,
         summary=summary,
+        note=OBJECTIVE_IGNORED if narrator.problem.sense else "",
         cut=trace.ending == "cut",
         verdict=trace.verdict,
         is_wrong=trace.is_wrong,
@@ -123,11 +133,11 @@ class _Packer:
             "keeps": trace.keeps,
             "picture": picture and asdict(picture),
             "home": getattr(narrator.problem, "first_square", None),
-            "names": [narrator.name(variable) for variable in range(len(trace.domains))],
-            "declared": narrator.model.declared,
+            "chess": bool(picture and picture.chequered and _CHESS_SQUARE.search(narrator.problem.label)),
+            "rows": self._rows(trace),
             "domains": trace.domains,
             "givens": list(trace.givens.items()),
-            "constraints": self._constraints(),
+            "constraints": self._constraints(trace),
             "introduction": trace.introduction,
             "conclusion": trace.conclusion,
             "fault": trace.fault and trace.fault._asdict(),
@@ -151,7 +161,7 @@ class _Packer:
         if step.rival:
             extras["rival"] = step.rival
         if step.rule:
-            extras["constraint"] = self._narrator.constraint_of[step.rule]
+            extras["constraints"] = [self._narrator.statement_of(step.rule)]
         return [step.kind, step.variable, step.value, self._text(words), self._text(step.reason), extras]
 
     def _dead_end(self, dead_end: DeadEnd | None) -> dict[str, Any]:
@@ -160,18 +170,31 @@ class _Packer:
         return {
             "chain": self._numbered(dead_end.chain),
             "emptied": dead_end.emptied,
-            "constraint": self._narrator.constraint_of[dead_end.rule],
+            "constraints": dead_end.constraints,
         }
 
     def _removal(self, removal: Removal) -> list[Any]:
         words = self._text(self._narrator.removal(removal))
-        constraint = self._narrator.constraint_of[removal.rule]
-        return [words, removal.source, removal.value, removal.is_direct, constraint, removal.pairs]
+        values = removal.left if removal.value is None else [removal.value]
+        return [words, removal.source, values, removal.is_direct, removal.constraints, removal.pairs]
 
-    def _constraints(self) -> list[tuple[str, tuple[int, ...]]]:
-        """Each one's text and variables. A puzzle's board shows its rules, so only a model lists them."""
+    def _rows(self, trace: Trace) -> list[tuple[int, str, list[str]]]:
+        """For a model, each variable that is shown, with its name and the words for its values."""
         narrator = self._narrator
         if narrator.view != "model":
             return []
-        scopes = {number: rule.variables for rule, number in narrator.constraint_of.items()}
-        return [(narrator.formulas[number], scopes[number]) for number in sorted(scopes)]
+        folded = trace.helpers.difference(step.variable for step in trace.steps if step.kind == "try")
+        return [
+            (variable, narrator.name(variable), [narrator.value(variable, value) for value in domain])
+            for variable, domain in enumerate(trace.domains)
+            if variable not in folded
+        ]
+
+    def _constraints(self, trace: Trace) -> list[tuple[str, str | None, list[int]]]:
+        """Each one's text, place and variables. A puzzle's board shows its rules, so only a model lists them."""
+        narrator = self._narrator
+        if narrator.view != "model":
+            return []
+        return [
+            (text, where, sorted(variables - trace.helpers)) for text, where, variables, _ in narrator.stated.statements
+        ]

@@ -53,7 +53,7 @@ class QueensNarrator(Narrator):
     def choice(self, variable: int, value: int) -> str:
         return f"row {variable}, column {value}"
 
-    def value(self, value: int) -> str:
+    def value(self, variable: int, value: int) -> str:
         return f"column {value}"
 
     def choices(self, variable: int, values: list[int]) -> str:
@@ -72,7 +72,10 @@ class QueensNarrator(Narrator):
         return self.attack(refused, rival)
 
     def cause(self, removal: Removal) -> str:
-        assert removal.value is not None
+        if removal.value is None:
+            return (
+                f"{self.premise(removal)}, and a queen on {'either' if len(removal.left) == 2 else 'any'} would attack"
+            )
         if removal.is_direct:
             return f"{self._queen((removal.source, removal.value))} attacks"
         return f"{self.premise(removal)}, and a queen there would attack"
@@ -128,15 +131,12 @@ class _WordSearch(Narrator):
     def name(self, variable: int) -> str:
         return f"letter {variable + 1} ({self.problem.letters[variable]})"
 
-    def value(self, value: int) -> str:
+    def value(self, variable: int, value: int) -> str:
         row, column = divmod(value, len(self.problem.grid[0]))
         return f"{row},{column}"
 
-    def choice(self, variable: int, value: int) -> str:
-        return self.choices(variable, [value])
-
     def choices(self, variable: int, values: list[int]) -> str:
-        return f"{self.name(variable)} at {shortened(map(self.value, values), ' and ')}"
+        return f"{self.name(variable)} at {shortened((self.value(variable, each) for each in values), ' and ')}"
 
     def _joined(self, letters: Iterable[int]) -> str:
         *others, last = map(self.name, letters)
@@ -163,7 +163,7 @@ class _WordSearch(Narrator):
     def no_values(self, variable: int) -> str:
         return f"{self.name(variable)} is nowhere in the grid"
 
-    def cannot_hold(self, constraint: Condition) -> str:
+    def cannot_hold(self, constraint: Condition, text: str) -> str:
         letters = sorted(variable.index for variable in constraint.variables())
         return f"{self._joined(letters)}, and nowhere in the grid are they"
 
@@ -192,14 +192,13 @@ class _KnightsTour(Narrator):
             return f"square {square}"
         return "the start"
 
-    def value(self, value: int) -> str:
+    def value(self, variable: int, value: int) -> str:
         return self._square(value, "end")
 
-    def choice(self, variable: int, value: int) -> str:
-        return self.choices(variable, [value])
-
     def choices(self, variable: int, values: list[int]) -> str:
-        return f"{self._square(variable, 'start')} -> {shortened(map(self.value, values), ' or ')}"
+        return (
+            f"{self._square(variable, 'start')} -> {shortened((self.value(variable, each) for each in values), ' or ')}"
+        )
 
     def taken(self, rule: Rule, refused: Pair, rival: Pair) -> str:
         return f"the tour already has {self.choice(*rival)}"

@@ -19,6 +19,8 @@ class Removal(NamedTuple):
     standing: Standing  # of the source
     value: int | None  # the source's, if it had just one
     pairs: tuple[Pair, ...]
+    constraints: tuple[int, ...]  # the stated ones behind it, by number
+    left: tuple[int, ...] = ()  # the source's values, if it had several and each would remove these
     is_old: bool = False  # recalled from an earlier step
 
     @property
@@ -32,6 +34,7 @@ class DeadEnd(NamedTuple):
 
     rule: Rule
     emptied: int | None  # the variable that has no value left, if that is how the rule failed
+    constraints: tuple[int, ...]
     chain: tuple[Removal, ...] = ()  # the removals that led to it, in order
 
 
@@ -74,6 +77,7 @@ class Trace:
     keeps: Literal["board", "sets", "domains", "nothing"] = "nothing"  # what the search looks at to test a value
     domains: list[list[int]] = field(default_factory=list)  # as they were stated
     givens: dict[int, int] = field(default_factory=dict)  # in place from the start, and no steps
+    helpers: frozenset[int] = frozenset()  # variables that are folded away: what they do is told of the others
     opening: list[Removal] = field(default_factory=list)  # what is ruled out before the first step
     dead_end: DeadEnd | None = None  # one before the first step
     introduction: str = ""

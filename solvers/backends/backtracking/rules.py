@@ -4,7 +4,7 @@ A rule does two things: it checks one value against what is assigned, and it pru
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from solvers.flat import AllDifferent, Circuit, Clause, ForbiddenTable, Linear, Product, Reified, Table
 
@@ -98,6 +98,40 @@ class AllDifferentRule(Rule):
             if clashes and not state.narrow(other, domains[other] - {taken - offset}):
                 return False
         return True
+
+
+class ArcRule(Rule):
+    """The arcs into one variable: a value of another is removed if it clashes with every value that this one has left.
+
+    A textbook gives two rows of N-Queens one constraint, "no attack", where a model has three all-differents. A square
+    can lose its last support to the three together, although each of them alone would leave it one.
+    """
+
+    def __init__(self, variable: int, all_differents: Sequence[AllDifferentRule]) -> None:
+        self.variables = (variable,)
+        self.all_differents = all_differents
+
+    def allows(self, state: State, variable: int, value: int) -> bool:
+        return True  # The all-differents check a value themselves.
+
+    def clashes(self, state: State, variable: int, value: int) -> set[tuple[int, int]]:
+        """The other variables' values that this one would rule out."""
+        pairs = {
+            (other, value + rule.offsets[variable] - offset)
+            for rule in self.all_differents
+            for other, offset in rule.offsets.items()
+            if other != variable
+        }
+        state.checks += len(pairs)
+        return pairs
+
+    def prune(self, state: State, changed: int) -> bool:
+        domain = state.domains[changed]
+        # A value clashes with at most one of these for each all-different, so among more it always has a support.
+        if not 1 < len(domain) <= len(self.all_differents):
+            return True
+        unsupported = set.intersection(*(self.clashes(state, changed, value) for value in domain))
+        return all(state.narrow(other, state.domains[other] - {value}) for other, value in sorted(unsupported))
 
 
 class TableRule(Rule):

@@ -15,7 +15,7 @@ from typing import Literal, NamedTuple, TypeAlias, cast
 
 import solvers.flat as flat
 from solvers.backends.backtracking import rules
-from solvers.backends.backtracking.rules import AtMostRule, Rule, State
+from solvers.backends.backtracking.rules import AllDifferentRule, ArcRule, AtMostRule, Rule, State
 from solvers.errors import unknown_kind
 from solvers.flat import FlatModel
 from solvers.flat.constraints import Basic
@@ -129,13 +129,17 @@ class BacktrackingSearch(Search):
         self.variables = range(len(model.domains))
         self.rules_on: list[list[Rule]] = [[] for _ in model.domains]
         self.links_on: list[list[Rule]] = [[] for _ in model.domains]  # the rules that involve auxiliary variables
-        for constraint in cast("list[Taken]", model.constraints):
+        self.constraint_of: dict[Rule, int] = {}  # its place in the model
+        for number, constraint in enumerate(cast("list[Taken]", model.constraints)):
             for rule in rules_for(constraint):
+                self.constraint_of[rule] = number
                 is_link = max(rule.variables) >= model.declared
                 for variable in rule.variables:
                     self.rules_on[variable].append(rule)
                     if is_link:
                         self.links_on[variable].append(rule)
+        if inference == "mac":
+            self.add_arcs()
         self.has_links = any(self.links_on)
         # With the outputs decided first, one way to fill in the other variables is enough.
         self.projects = self.ordering.outputs_first
@@ -145,6 +149,16 @@ class BacktrackingSearch(Search):
         self.random = Random(0)
         if model.hints and values == "lcv":
             record_hint_loss(self.statistics, "the order of values was replaced by the least constraining")
+
+    def add_arcs(self) -> None:
+        """Let the all-differents that two variables share act as one constraint between them."""
+        all_differents = [rule for rule in self.constraint_of if isinstance(rule, AllDifferentRule)]
+        # Without offsets, as in Sudoku, they all say the same of a pair.
+        shifted = {rule for rule in all_differents if any(rule.offsets.values())}
+        for variable, its_rules in enumerate(self.rules_on):
+            together = [rule for rule in its_rules if isinstance(rule, AllDifferentRule)]
+            if len(together) > 1 and not shifted.isdisjoint(together):
+                its_rules.append(ArcRule(variable, together))
 
     def solutions(self) -> Iterator[Solution]:
         try:

@@ -1,11 +1,12 @@
 """The heuristics of the plain-Python searches: backtracking, knight and min-conflicts."""
 
-from itertools import product
+from itertools import permutations, product
 
 import pytest
 
 from solvers import GaveUp, KnightsTour, Model, Queens, Sudoku, WordSearch, get_solver
 from solvers.backends.backtracking import Backtracking
+from solvers.flat.flatten import flatten
 from solvers.interface import taking
 from solvers.modelling import Regular
 
@@ -71,3 +72,45 @@ def test_min_conflicts_gives_up_and_never_says_none(cpbench):
     result = cpbench("solve", "queens", 3, "-b", "min-conflicts:steps=50", "--json")
     assert (result.code, result.record["status"], result.record["count"]) == (3, "gave-up", None)
     assert "gave up" in result.err
+
+
+def domains_after_mac(n, queens):
+    """The columns that each row has left once the `queens` are placed, or None at a dead end."""
+    backend = Backtracking(order="static", inference="mac")
+    search = backend.translate(flatten(Queens(n).to_model(), backend.takes))
+    alive = search.propagate(range(n), search.rules_on)
+    for row, column in enumerate(queens):
+        if alive := alive and column in search.state.domains[row]:
+            search.place(row, column)
+            alive = search.infer(row)
+    return list(map(set, search.state.domains)) if alive else None
+
+
+def test_mac_on_four_queens_as_it_is_worked_by_hand():
+    assert domains_after_mac(4, []) == [{0, 1, 2, 3}] * 4
+    # A queen in the corner leaves {2, 3}, {1, 3} and {1, 2}. Row 2 at column 3 is attacked from both of row 1's
+    # squares, so it goes. Row 2 at column 1 then attacks both of row 3's.
+    assert domains_after_mac(4, [0]) is None
+    assert domains_after_mac(4, [1]) == [{1}, {3}, {0}, {2}]
+    search = get_solver("backtracking:order=static,inference=mac").prepare(Queens(4))
+    assert (search.count(), search.statistics["nodes"]) == (2, 1 + 4 + 4 + 1)
+
+
+def domains_after_ac3(n, queens):
+    """AC-3 as a textbook has it, with one constraint for each two rows."""
+    domains = [{queens[row]} if row < len(queens) else set(range(n)) for row in range(n)]
+    arcs = list(permutations(range(n), 2))
+    while arcs:
+        i, j = arcs.pop(0)
+        supported = {a for a in domains[i] if any(abs(a - b) not in (0, abs(i - j)) for b in domains[j])}
+        if supported != domains[i]:
+            domains[i] = supported
+            arcs += [(k, i) for k in range(n) if k not in (i, j)]
+    return domains if all(domains) else None
+
+
+@pytest.mark.parametrize("n", range(2, 8))
+def test_mac_leaves_what_ac3_leaves(n):
+    for depth in range(min(n, 3) + 1):
+        for queens in permutations(range(n), depth):
+            assert domains_after_mac(n, queens) == domains_after_ac3(n, queens), queens

@@ -59,8 +59,9 @@ class Grid {
 
   draw() {
     const { clientWidth, clientHeight } = this.canvas;
-    this.size = Math.max(1, Math.min((clientWidth - MARGIN - 2) / this.columns, (clientHeight - MARGIN - 2) / this.rows));
-    this.left = (clientWidth - this.size * this.columns + MARGIN - 2) / 2;
+    const far = trace.chess ? MARGIN : 2; // If the title names a square as in chess, the far sides have those names.
+    this.size = Math.max(1, Math.min((clientWidth - MARGIN - far) / this.columns, (clientHeight - MARGIN - far) / this.rows));
+    this.left = (clientWidth - this.size * this.columns + MARGIN - far) / 2;
     this.pen = freshPen(this.canvas);
     Object.assign(this.pen, { textAlign: "center", textBaseline: "middle" });
     const outside = -0.5 - MARGIN / 2 / this.size;
@@ -69,6 +70,9 @@ class Grid {
       this.shade([row, column], trace.picture.chequered && (row + column) % 2 ? "#e9ecf1" : "#fafbfc");
       if (!row) this.write([outside, column], column + this.origin, small, COLOUR.muted);
       if (!column) this.write([row, outside], row + this.origin, small, COLOUR.muted);
+      if (!trace.chess) return;
+      if (!row) this.write([this.rows - 1 - outside, column], String.fromCharCode(97 + column), small, COLOUR.direct);
+      if (!column) this.write([row, this.columns - 1 - outside], this.rows - row, small, COLOUR.direct);
     });
     const [height, breadth] = trace.picture.box ?? [this.rows, this.columns];
     const rule = (heavy) => (heavy ? [COLOUR.ink, 1.5] : ["#c6ccd4", 0.5]);
@@ -94,7 +98,7 @@ class QueensBoard extends Grid {
     ["♕", COLOUR.try, "tried"],
     ["♕", COLOUR.reject, "rejected"],
     ["■", `${COLOUR.direct}60`, "attacked"],
-    ...onlyIf(chains, ["▨", COLOUR.inferred, "ruled out by a chain"], ["♕", COLOUR.inferred, "a row's last square"]),
+    ...onlyIf(chains, ["▨", COLOUR.inferred, "ruled out by a chain"], ["♕", COLOUR.inferred, "a row's last squares"]),
     ...onlyIf(infers, ["❶", COLOUR.direct, "its line in the list"]),
   ];
 
@@ -139,11 +143,12 @@ class QueensBoard extends Grid {
 
   markRemovals() {
     const shown = marked();
-    const forced = shown.filter((removal) => removal.kind === "inferred").map((removal) => [removal.source, removal.value]);
+    const sources = (removal) => removal.values.map((value) => [removal.source, value]);
+    const forced = shown.filter((removal) => removal.kind === "inferred").flatMap(sources);
     for (const square of forced) this.write(square, "♕", 0.75, COLOUR.inferred);
-    for (const removal of shown) {
+    for (const removal of shown.length === 1 ? shown : []) {
       for (const square of removal.pairs) {
-        if (shown.length === 1) this.line([removal.source, removal.value], square, `${COLOUR[removal.kind]}50`, 2);
+        for (const source of sources(removal)) this.line(source, square, `${COLOUR[removal.kind]}50`, 2);
       }
     }
     for (const removal of shown) {

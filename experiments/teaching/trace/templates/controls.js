@@ -5,6 +5,7 @@ let playing = null; // the pending animation frame
 let remembering = null; // the pending change of address
 
 function goTo(position) {
+  if (element("removals").contains(document.activeElement)) document.activeElement.blur();
   seek(position);
   narrate();
   listRemovals();
@@ -90,6 +91,12 @@ for (const [id, key] of Object.entries(BUTTONS)) element(id)?.addEventListener("
 // Space always plays or pauses, whichever button has the focus; Enter presses that button.
 document.addEventListener("keyup", (event) => event.key === " " && event.preventDefault());
 document.addEventListener("keydown", (event) => {
+  const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (by && listed().length && !event.target.matches("select")) {
+    event.preventDefault();
+    pause();
+    return pickLine(by);
+  }
   const action = KEYS[event.key.length === 1 ? event.key.toLowerCase() : event.key];
   if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();

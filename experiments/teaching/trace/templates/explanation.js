@@ -34,6 +34,9 @@ function listRemovals() {
     const item = add(list, "li", "", removal.kind);
     add(item, "b", trace.view === "queens" ? index + 1 : ""); // other boards have numbers of their own
     add(item, "span", `${trace.view === "model" ? removal.words : capitalised(removal.words).replace(/^R(?=\d)/, "r")}.`);
+    item.tabIndex = index ? -1 : 0; // Tab reaches the list, and the arrows move within it
+    item.addEventListener("focus", () => pointAt(index));
+    item.addEventListener("blur", () => pointAt(null));
     item.addEventListener("pointerenter", () => pointAt(index));
     item.addEventListener("click", () => pointAt(index));
     item.addEventListener("mouseleave", () => pointAt(null));
@@ -44,7 +47,15 @@ function listRemovals() {
 // The board then marks this removal alone.
 function pointAt(index) {
   state.pointedAt = index;
+  [...element("removals").children].forEach((item, place) => item.classList.toggle("picked", place === index));
   board.draw();
+}
+
+// Moves to the next line of the list, or to the one before, and round from one end to the other.
+function pickLine(by) {
+  const count = Math.min(listed().length, MOST_REMOVALS);
+  const from = state.pointedAt ?? (by > 0 ? -1 : 0);
+  element("removals").children[(from + by + count) % count].focus();
 }
 
 function showKey() {

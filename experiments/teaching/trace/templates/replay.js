@@ -4,8 +4,8 @@ const trace = JSON.parse(element("trace").textContent);
 const givens = new Map(trace.givens);
 
 // Values that inference took out of the domains for one cause. It is direct if that cause is a value on the board.
-const removals = trace.removals.map(([words, source, value, isDirect, constraint, pairs]) => (
-  { words: trace.texts[words], source, value, kind: isDirect ? "direct" : "inferred", constraint, pairs }
+const removals = trace.removals.map(([words, source, values, isDirect, constraints, pairs]) => (
+  { words: trace.texts[words], source, values, kind: isDirect ? "direct" : "inferred", constraints, pairs }
 ));
 
 function unpacked(extras) {
@@ -33,7 +33,7 @@ const state = {
   domains: trace.domains.map((domain) => new Set(domain)),
   gone: trace.domains.map(() => new Map()), // for each variable, how each value was removed: "direct" or "inferred"
   counts: { try: 0, reject: 0, place: 0, remove: 0, solution: 0 },
-  pointedAt: null, // the removal under the mouse
+  pointedAt: null, // the removal that the mouse or the keyboard has picked
 };
 
 function takeOut(list) {

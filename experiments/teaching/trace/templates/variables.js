@@ -12,19 +12,18 @@ class Variables {
 
   constructor() {
     const table = add(element("board"), "table");
-    this.rows = trace.domains.map((domain, variable) => {
+    this.rows = trace.rows.map(([variable, name, words]) => {
       const row = table.insertRow();
-      add(row, "th", trace.names[variable]);
+      add(row, "th", name);
       const cell = row.insertCell();
-      return { row, chips: domain.map((value) => [value, add(cell, "span", value)]) };
+      return { variable, name, row, chips: trace.domains[variable].map((value, index) => [value, add(cell, "span", words[index])]) };
     });
   }
 
   draw() {
     const step = state.step?.kind === "solution" ? null : state.step;
     const fresh = new Set(marked().flatMap((removal) => removal.pairs).map(String));
-    this.rows.forEach(({ row, chips }, variable) => {
-      row.classList.toggle("auxiliary", variable >= trace.declared);
+    this.rows.forEach(({ variable, row, chips }) => {
       row.classList.toggle("current", variable === step?.variable);
       row.classList.toggle("emptied", variable === moment().emptied);
       for (const [value, chip] of chips) {
@@ -58,18 +57,20 @@ class Variables {
   }
 
   listConstraints(step) {
-    const acted = new Set(marked().map((removal) => removal.constraint));
+    const acted = new Set(marked().flatMap((removal) => removal.constraints));
     const looks = ["broken", "acted", ""];
-    const rank = (number) => (number === moment().constraint ? 0 : acted.has(number) ? 1 : 2);
-    const isRelevant = (number) => !step || rank(number) === 0 || trace.constraints[number][1].includes(step.variable);
-    const numbers = [...trace.constraints.keys()].filter(isRelevant).sort((a, b) => rank(a) - rank(b));
+    const rank = (number) => (moment().constraints?.includes(number) ? 0 : acted.has(number) ? 1 : 2);
+    const isOwn = (number) => !step || trace.constraints[number][2].includes(step.variable);
+    const numbers = [...trace.constraints.keys()].filter((number) => isOwn(number) || rank(number) < 2).sort((a, b) => rank(a) - rank(b));
     element("constraints").hidden = false;
-    const which = step ? ` on ${trace.names[step.variable]}` : "";
-    const andBroken = numbers.some((number) => step && !trace.constraints[number][1].includes(step.variable));
-    element("constraints-title").textContent = `${andBroken ? "The constraint that failed, and those" : "The constraints"}${which}`;
+    const which = step ? ` on ${this.rows.find((row) => row.variable === step.variable).name}` : "";
+    element("constraints-title").textContent = `${numbers.every(isOwn) ? "The constraints" : "The constraints that acted, and those"}${which}`;
     const list = element("formulas");
     list.replaceChildren();
-    for (const number of numbers.slice(0, MOST_CONSTRAINTS)) add(list, "li", trace.constraints[number][0], looks[rank(number)]);
+    for (const number of numbers.slice(0, MOST_CONSTRAINTS)) {
+      const [text, where] = trace.constraints[number];
+      add(add(list, "li", `${text} `, looks[rank(number)]), "small", `constraint ${number + 1}${where ? `, ${where}` : ""}`);
+    }
     if (numbers.length > MOST_CONSTRAINTS) add(list, "li", `and ${numbers.length - MOST_CONSTRAINTS} more`);
     if (!numbers.length) add(list, "li", "none");
   }

@@ -46,11 +46,13 @@ def test_inference_is_marked_and_listed(show):
     assert page.is_hidden("#sets")
 
     page = show("queens", 6, "-b", "backtracking:inference=mac")
-    assert drawn(page, 27, "frame") == [([4, 0], "#c2410c", 6)]
-    assert {column for (row, column), *_ in drawn(page, 27, "hatch") if row == 4} == {2, 3, 5}
-    assert [number for (row, _), number, *_ in sorted(drawn(page, 27, "badge")) if row == 4] == [1, 2, 5, 3, 1, 4]
-    assert page.locator("#removals .inferred").count() == 3
-    assert "Row 5 has only column 2 left" in page.inner_text("#removals li >> nth=4")
+    assert drawn(page, 17, "frame") == [([4, 0], "#c2410c", 6)]
+    assert {column for (row, column), *_ in drawn(page, 17, "hatch") if row == 4} == {1, 3}
+    assert [number for (row, _), number, *_ in sorted(drawn(page, 17, "badge")) if row == 4] == [1, 3, 2, 3, 1, 2]
+    assert page.locator("#removals .inferred").count() == 1
+    assert "Row 2 has only column 1 and column 3 left, and a queen on either" in page.inner_text(
+        "#removals li >> nth=2"
+    )
 
 
 def test_backtracks_and_ends_say_why(show):
@@ -126,3 +128,40 @@ def test_the_page_fits_each_screen_and_keeps_its_place(show, write):
     page.go_back()
     assert page.input_value("#scrub") == position
     assert page.inner_text("#narration").startswith("Solution 3")
+
+
+def test_a_phone_on_its_side_keeps_the_controls_and_a_tree(show):
+    page = show("queens", 6, "-b", "backtracking:inference=mac", width=844, height=390)
+    page.click("#next-solution")
+    assert page.locator("#tree").bounding_box()["height"] > 140
+    page.locator("#counters").scroll_into_view_if_needed()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 844
+    for part in ("#start", "#next-solution", "#scrub", "#board", "#tree"):
+        box = page.locator(part).bounding_box()
+        assert 0 <= box["y"] <= 390 - box["height"] + 1, part
+    assert page.evaluate("board.size * 6") > 220
+
+
+def test_the_keyboard_picks_a_line_of_the_reasons(show):
+    page = show("queens", 6, "-b", "backtracking:inference=mac")
+    narration(page, 17)
+
+    def after(key):
+        page.keyboard.press(key)
+        assert page.evaluate("document.activeElement.matches('#removals .picked')")
+        return page.evaluate("marked().map((removal) => removal.number)")
+
+    assert [after(key) for key in ("ArrowDown", "ArrowDown", "ArrowUp", "ArrowUp")] == [[1], [2], [1], [3]]
+    page.keyboard.press("ArrowLeft")
+    assert (page.input_value("#scrub"), page.locator(".picked").count()) == ("16", 0)
+    page.focus("#scrub")
+    assert after("Tab") == [1]
+
+
+@pytest.mark.parametrize("puzzle", [("queens", 6, "--place", "b6"), ("knights-tour", 5, "--start", "a5")])
+def test_a_square_that_the_title_names_can_be_found_on_the_board(show, puzzle):
+    page = show(*puzzle, "--max-steps", 10)
+    assert puzzle[-1] in page.inner_text("h1")
+    written = drawn(page, 0, "write")
+    assert [square[1] for square, text, *_ in written if text in ("a", "b")] == [0, 1]
+    assert [square[0] for square, text, *_ in written if text == puzzle[1]] == [0]

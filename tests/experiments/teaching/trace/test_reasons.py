@@ -81,11 +81,12 @@ def test_the_removals_account_for_every_value_that_is_not_tried(problem, options
 
 def test_a_chain_of_queens_holds_on_the_board():
     steps = [step for step in traced(Queens(6), "backtracking:inference=mac").steps if step.kind == "reject"]
-    assert len(steps) == 36
+    assert any(removal.left for step in steps for removal in step.dead_end.chain)
     for step in steps:
         for removal in step.dead_end.chain:
             for row, column in removal.pairs:
-                assert abs(column - removal.value) in (0, abs(row - removal.source))
+                for queen in removal.left or [removal.value]:
+                    assert abs(column - queen) in (0, abs(row - removal.source))
 
 
 def test_the_terminal_shows_the_chain(cpbench):
@@ -139,7 +140,8 @@ def impossible():
 @pytest.mark.parametrize(
     ("problem", "backend", "reason"),
     [
-        (Queens(3), "backtracking:inference=mac", "no earlier choice"),
+        (Queens(3), "backtracking", "no earlier choice"),
+        (Queens(3), "backtracking:inference=mac", "arc consistency leaves no choice"),
         (Queens(2, blocked=[(0, 0), (0, 1)]), "sets", "every square of row 0 is blocked"),
         (Queens(4, placed=[(1, 0), (1, 2)]), "backtracking", "row 1 has more than one given queen"),
         (Queens(4, placed=[(0, 0), (1, 1)]), "backtracking", "the givens leave no choice for row 1"),
@@ -182,16 +184,3 @@ def test_hidden_variables_are_explained():
     trace = traced(model, "backtracking", 10_000)
     assert "outputs were listed before" in " ".join(step.reason for step in trace.steps)
     assert (trace.count("solution"), trace.ending) == (2, "complete")
-
-
-def test_the_parts_of_an_expression_are_named_after_their_values():
-    model = Model()
-    x, y, z = (model.int_var(name, range(4)) for name in "xyz")
-    model.all_different([y - x, 2 * x - z + 1, 3 - y - z, x * z])
-    model.add(x + 2 <= y + z)
-    narrator = narrator_for(model)
-    names = [narrator.name(variable) for variable in range(len(narrator.model.domains))]
-    assert len(names) == 7
-    for values in get_solver("backtracking").translate(narrator.model).solutions():
-        assert tuple(eval(name, dict(zip("xyz", values, strict=False))) for name in names) == values
-    assert narrator.formulas[-1] == "x + 2 <= y + z"

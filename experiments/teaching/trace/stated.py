@@ -1,0 +1,231 @@
+"""A model as its author knows it: its own names, its own constraints, and none of the helper variables.
+
+The search runs on a flat model, in which one constraint may have become many, tied together by helpers.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple, cast
+
+from solvers import Model
+from solvers.backends.backtracking import Backtracking
+from solvers.backends.backtracking.search import Taken
+from solvers.flat import FlatModel
+from solvers.flat.flatten import flatten
+from solvers.formats.flatzinc.reader import FlatZincModel
+from solvers.formats.minizinc import outputs
+from solvers.formats.minizinc.reader import MiniZincModel
+from solvers.formats.python_writer import Notation
+from solvers.modelling.constraints.clauses import Clauses, as_conditions
+from solvers.modelling.domain import Domain
+from solvers.modelling.expression import Comparison, Condition, Expression
+from solvers.modelling.variables import Term, Variable
+
+_INTRODUCED = "X_INTRODUCED_"  # how MiniZinc's compiler names its own variables, and the cells of every array
+
+
+class Statement(NamedTuple):
+    """One constraint, whole."""
+
+    text: str
+    where: str | None  # its file and line
+    variables: frozenset[int]
+    parts: Sequence[Condition]  # one, unless MiniZinc's compiler has cut it up
+
+
+class Stated:
+    """Leads from the flat model that `backtracking` searches back to the `model` that was stated."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._variables = model.variables
+        self._constraints: list[Condition] = []
+        self._places: list[int] = []  # of each in the model, where a large CNF formula is a single constraint
+        for place, constraint in enumerate(model.constraints):
+            parts = [constraint]
+            if isinstance(constraint, Clauses):
+                parts = list(as_conditions(constraint.operands, constraint.clauses))
+            self._constraints += parts
+            self._places += [place] * len(parts)
+        self.flat = flatten(model, Backtracking.takes)
+
+    # Variables
+
+    @cached_property
+    def helpers(self) -> frozenset[int]:
+        """The variables that flattening or MiniZinc's compiler added. The others fix their values."""
+        helpers = set(range(self.flat.declared, len(self.flat.domains)))
+        if isinstance(self.model, MiniZincModel):
+            chosen = {*self.flat.outputs, *(variable for hint in self.flat.hints for variable in hint.variables)}
+            results = [result for result in map(_result_of, self._constraints) if result is not None]
+            helpers |= {result.index for result in results if result.name.startswith(_INTRODUCED)} - chosen
+        return frozenset(helpers)
+
+    @cached_property
+    def _outputs(self) -> dict[int, tuple[str, outputs.Number]]:
+        """For a model that came through FlatZinc, the name of each output, and the names of its values."""
+        if not isinstance(self.model, FlatZincModel):
+            return {}
+        cells = zip(self.model.outputs, _cells_of(self.model), strict=True)
+        return {variable.index: cell for variable, cell in reversed(list(cells))}
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Those of all the flat model's variables."""
+        names = [variable.name for variable in self._variables]
+        if isinstance(self.model, MiniZincModel):
+            for index, name in enumerate(names):
+                if name.startswith(_INTRODUCED):
+                    names[index] = f"{'helper' if index in self.helpers else 'unnamed'} {index + 1}"
+        for index, (name, _) in self._outputs.items():
+            names[index] = name
+        for index in range(self.flat.declared, len(self.flat.domains)):
+            meaning = self.flat.meanings[index]
+            purpose = f"a copy of {names[meaning.variable.index]}" if isinstance(meaning, Term) else None
+            if isinstance(self.model, FlatZincModel):
+                names.append(f"helper {index + 1}")
+            else:
+                names.append(f"helper {index + 1} ({purpose or 'for ' + self.flat.name(index)[1:-1]})")
+        return names
+
+    def spelt(self, variable: int, value: int) -> str:
+        """A value as the model writes it, such as Night for a member of an enum."""
+        if variable in self._outputs:
+            return self._outputs[variable][1].name_of(value)
+        if variable < self.flat.declared:
+            declared = self.model.as_declared(self._variables[variable], value)
+            if isinstance(declared, str):
+                return declared
+        return str(value)
+
+    # Constraints
+
+    @cached_property
+    def _sources(self) -> list[int]:
+        """For each flat constraint, the index of the stated one that it came from.
+
+        Flattening keeps their order. So the model is flattened again, with a bookmark after each constraint.
+        """
+        if self.flat.impossible:
+            return []
+        count = len(self._variables)
+        left, right = (Variable(count + place, "", Domain.between(0, 1)) for place in range(2))
+        marked = [each for constraint in self._constraints for each in (constraint, left != right)]
+        sources = []
+        source = 0
+        for constraint in _flattened([*self._variables, left, right], marked).constraints:
+            if left.index in cast("Taken", constraint).variables:
+                source += 1
+            else:
+                sources.append(source)
+        assert len(sources) == len(self.flat.constraints)
+        return sources
+
+    @cached_property
+    def _numbering(self) -> tuple[list[Statement], list[int]]:
+        """The statements, and for each flat constraint the number of its own."""
+        parts: dict[tuple[str, str | None], list[Condition]] = {}
+        keys = []
+        for index, constraint in enumerate(self._constraints):
+            keys.append(self._text_of(index))
+            parts.setdefault(keys[-1], []).append(constraint)
+        numbers = {key: number for number, key in enumerate(parts)}
+        statements = [Statement(*key, _scope_of(conditions), conditions) for key, conditions in parts.items()]
+        return statements, [numbers[keys[source]] for source in self._sources]
+
+    @property
+    def statements(self) -> list[Statement]:
+        return self._numbering[0]
+
+    def statement_of(self, flat_constraint: int) -> int:
+        return self._numbering[1][flat_constraint]
+
+    @cached_property
+    def _notation(self) -> Notation:
+        return Notation(self.model, self.names, self.spelt)
+
+    def _text_of(self, index: int) -> tuple[str, str | None]:
+        """A Python line may state many constraints, so each is written out. Of MiniZinc's, only pieces reach us."""
+        origin = self.model.origin(self._places[index])
+        text = self._notation.of(self._constraints[index])
+        if isinstance(self.model, MiniZincModel) and re.search(r":\d+$", origin.where or ""):
+            text = re.sub(r"^constraint |;( *%.*)?$", "", origin.text)
+        return f'"{origin.name}": {text}' if origin.name else text, origin.where
+
+    @cached_property
+    def narrowed_by(self) -> dict[int, list[int]]:
+        """For a helper, the statements that became no flat constraint, but may have narrowed its domain."""
+        absorbed: dict[frozenset[int], list[int]] = {}
+        for number in sorted(set(range(len(self.statements))).difference(self._numbering[1])):
+            absorbed.setdefault(self.statements[number].variables, []).append(number)
+        narrowed_by = {}
+        for helper, meaning in enumerate(self.flat.meanings):
+            if not isinstance(meaning, str):
+                narrowed_by[helper] = absorbed.get(_scope_of([meaning]), [])
+        return narrowed_by
+
+    def broken_by(self, values: Mapping[int, int], among: Iterable[int]) -> tuple[int, ...]:
+        """The first of these statements that the values settle and break, if there is one."""
+        for number in among:
+            statement = self.statements[number]
+            if statement.variables <= values.keys() and not all(part.value(values) for part in statement.parts):
+                return (number,)
+        return ()
+
+    def first_impossible(self) -> tuple[Condition, str]:
+        """The constraint at which flattening finds that there is no solution, and its text."""
+
+        def fails_by(last: int) -> bool:
+            return _flattened(self._variables, self._constraints[: last + 1]).impossible
+
+        index = bisect_left(range(len(self._constraints)), True, key=fails_by)
+        return self._constraints[index], self._text_of(index)[0]
+
+
+class _Restated(Model):
+    """Other constraints on variables that are already declared."""
+
+    def __init__(self, variables: Sequence[Variable], constraints: Sequence[Condition]) -> None:
+        super().__init__()
+        self._variables = {str(variable.index): variable for variable in variables}
+        self._constraints = list(constraints)
+
+
+def _flattened(variables: Sequence[Variable], constraints: Sequence[Condition]) -> FlatModel:
+    return flatten(_Restated(variables, constraints), Backtracking.takes)
+
+
+def _scope_of(expressions: Iterable[Expression]) -> frozenset[int]:
+    return frozenset(variable.index for expression in expressions for variable in expression.variables())
+
+
+def _result_of(constraint: Condition) -> Variable | None:
+    """The variable that an equation of MiniZinc's compiler defines: the one that stands alone, or else the newest."""
+    if not isinstance(constraint, Comparison) or constraint.relation != "==":
+        return None
+    left = constraint.operands[0]
+    if isinstance(left, Variable):
+        return left
+    return max(constraint.variables(), key=lambda variable: variable.index, default=None)
+
+
+def _cells_of(model: FlatZincModel) -> Iterator[tuple[str, outputs.Number]]:
+    """The name and the type of each output, in order."""
+    shapes = model.shapes if isinstance(model, MiniZincModel) else {}
+    for array, size in model.printed:
+        shape = shapes.get(array.name)
+        indexes: Sequence[range] = [range(1, side + 1) for side in array.shape]
+        kinds: Sequence[object] = [outputs.Number()] * size
+        if isinstance(shape, outputs.Array):
+            indexes, kinds = shape.indexes, shape.entries
+        elif shape:
+            indexes, kinds = [], [shape]
+        numbers = [kind for kind in kinds if isinstance(kind, outputs.Number)]
+        if len(numbers) == len(kinds):
+            for place, number in zip(product(*indexes), numbers, strict=True):
+                yield array.name + (str(list(place)) if place else ""), number
+        else:  # a set, an optional value or a record, which takes several variables
+            yield from ((f"{array.name} (part {part + 1})", outputs.Number()) for part in range(size))
