@@ -36,6 +36,7 @@ LAYERS = [
     "experiments.isolation",
     "experiments.planning",
     "experiments.running",
+    "experiments.proofs",
     "experiments.fuzzing",
     "experiments.teaching",
     "experiments.benchmarks",
@@ -92,6 +93,24 @@ def test_no_general_backend_knows_a_puzzle(name):
     assert paths
     for path in paths:
         assert not any(module == "solvers" or module.startswith("solvers.problems") for module in imports(path))
+
+
+def test_the_checker_of_certificates_is_short_and_shares_no_code():
+    paths = [ROOT / f"experiments/proofs/{name}.py" for name in ("__init__", "drat", "verifier")]
+    used = {name for path in paths for name in imports(path) if name not in sys.stdlib_module_names}
+    assert used == {
+        "collections.abc",
+        "numba",
+        "numpy",
+        "numpy.typing",
+        "experiments.proofs",
+        "experiments.proofs.drat",
+    }
+    assert sum(len(path.read_text().splitlines()) for path in paths) < 550
+    probe = "import sys, experiments.proofs.verifier; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True).stdout.split()
+    ours = {name for name in loaded if name.partition(".")[0] in ("solvers", "experiments", "pysat", "pycosat")}
+    assert ours == {"experiments", "experiments.proofs", "experiments.proofs.drat", "experiments.proofs.verifier"}
 
 
 def test_every_file_that_can_change_a_measurement_is_hashed():

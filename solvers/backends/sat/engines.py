@@ -7,6 +7,7 @@ broken, the signal blocked, and now and then the heap locked for good. The calls
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 Engine: TypeAlias = Literal["pycosat", "cadical", "glucose", "minisat"]
@@ -72,6 +73,39 @@ class _PySat(Session):
 
     def counters(self) -> dict[str, int]:
         return dict(self._solver.accum_stats())
+
+
+class Cadical(_PySat):
+    """The engine that can also say why a formula has no model."""
+
+    def __init__(self) -> None:
+        super().__init__("cadical")
+
+    def core(self, assumptions: Sequence[int]) -> list[int]:
+        """After `solve` has failed on these assumptions: those of them that its refutation used, in order."""
+        import pysolvers
+
+        if self._has_empty_clause:
+            return []
+        used = set(pysolvers.cadical195_core(self._solver.cadical, list(assumptions)) or ())
+        return [literal for literal in assumptions if literal in used]
+
+    @classmethod
+    def refute(cls, clauses: Iterable[list[int]], path: Path) -> bool:
+        """Whether the clauses, none of them empty, have no model. If so, the file has a DRAT proof, as text."""
+        import pysolvers
+
+        engine = cls()
+        solver = engine._solver
+        # PySAT's own `with_proof` writes binary, and turns it into text in Python, which takes longer than solving.
+        solver.configure({"binary": 0})
+        with path.open("w+b") as solver.prfile:
+            stream = pysolvers.cadical195_tracepr(solver.cadical, solver.prfile)
+            engine.add(clauses)
+            is_refuted = engine.solve() is None
+            pysolvers.flushpr(stream)
+            solver.delete()
+        return is_refuted
 
 
 def session_on(engine: Engine) -> Session:

@@ -34,6 +34,7 @@ WIDEST_LADDER = 4096
 WIDEST_LADDER_OF_MANY = 64
 MOST_RUNGS = 4_000_000
 MOST_CLAUSES = 50_000_000  # about 6 GB, as Python's lists
+_MOST_PAIRED = 64  # literals in an at-most-one
 
 _ON_VALUES = (flat.AllDifferent, flat.Circuit, flat.Table, flat.ForbiddenTable)
 _ON_SUMS = (flat.Linear, flat.Reified, flat.Product)
@@ -277,6 +278,13 @@ def kinds_of_number(model: flat.FlatModel) -> list[type[Number]]:
         if not uses and variable not in on_values and sizes[variable] > WIDEST_LADDER_OF_MANY:
             kinds[variable] = Binary
     return kinds
+
+
+def fitting_at_most_one(model: flat.FlatModel) -> AtMostOne:
+    """For when the user has no say. Pairs solve fastest and are the plainest to read, while they are few."""
+    lengths = [len(each.variables) for each in model.constraints if isinstance(each, flat.AllDifferent | flat.Circuit)]
+    lengths += [len(domain) for domain in model.domains if len(domain) <= WIDEST_DIRECT]
+    return "pairwise" if max(lengths, default=0) <= _MOST_PAIRED else "product"
 
 
 def require_affordable(model: flat.FlatModel, kinds: list[type[Number]], amo: AtMostOne) -> None:
