@@ -67,6 +67,21 @@ COMMANDS = {
         "queens 6 --html trace.html",
         "problem -b --html --limit --max-steps --timeout --memory --json",
     ),
+    "explain": Command(
+        "proofs",
+        "name the constraints that leave no solution",
+        "queens 4 --place a1",
+        "problem --timeout --memory --json",
+    ),
+    "prove": Command(
+        "proofs",
+        "write a certificate of the count or the optimum",
+        "queens 8 --out eight",
+        "problem --out:prove --timeout --memory --json",
+    ),
+    "verify": Command(
+        "proofs", "check a certificate, with no solver", "eight", "certificate --timeout --memory --json"
+    ),
     "export": Command("export", "write a problem as an instance file", "queens 8 > queens.cnf", "problem --format -b"),
     "shrink": Command(
         "shrink",
@@ -108,6 +123,8 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "--scheduler": {"metavar": "ADDRESS", "help": "use this Dask cluster"},
     "--part": {"metavar": "K/N", "help": "run only the K-th of N parts of the instances, as in a job array"},
     "--out": {"metavar": "DIR", "help": "the folder for the runs and the report"},
+    "--out:prove": {"metavar": "DIR", "required": True, "help": "the folder for the certificate"},
+    "certificate": {"metavar": "DIR", "help": "a folder that prove wrote"},
     "--json": {"action": "store_true", "help": "one JSON object on each line of standard output"},
     "suite": {
         "metavar": "SUITE",

@@ -11,7 +11,7 @@ from experiments.tasks import Task
 from experiments.units import best_in_words, format_seconds, printable
 from solvers.formats.instance import Instance, Note
 from solvers.problem import Solution
-from solvers.unread import as_shown
+from solvers.unread import UnreadProblem, as_shown
 
 _EXITS = {"error": Exit.WRONG, "unsupported": Exit.BAD_INPUT, "complete": Exit.DONE, "limit": Exit.DONE}
 _FAILURES = {"error": "failed", "gave-up": "gave up"}
@@ -28,6 +28,7 @@ class Printer:
         self._solutions: list[Solution] = []  # held for the JSON object
         self._values: dict[str, Any] | None = None  # of the first of those
         self._last_losses = ""
+        self._has_offered_explain = False
 
     @property
     def exit_code(self) -> Exit:
@@ -66,6 +67,8 @@ class Printer:
                 show(f"{name}: {best_in_words(answer.objective, answer.bound, answer.gap)}; no optimum is proved")
         elif not self._as_json:
             show(f"{name}: {self.task.in_words(answer)} ({answer.backend}, {format_seconds(answer.seconds)})")
+            if instance and answer.count == 0 and not isinstance(instance.problem, UnreadProblem):
+                self._offer_explain()
         if answer.losses and not self._as_json:
             self._note_losses(answer)
         # Flushing after each of many easy puzzles would cost more than solving them.
@@ -81,6 +84,15 @@ class Printer:
             else:
                 sys.stdout.write(text)
         sys.stdout.flush()
+        if not self._as_json and answers.unsolvable():
+            self._offer_explain()
+
+    def _offer_explain(self) -> None:
+        """`solve` says it once, after the first instance that has no solution."""
+        if self.task.shows_solutions and not self._has_offered_explain:
+            self._has_offered_explain = True
+            sys.stdout.flush()
+            note("cpbench explain, with the same problem and input, shows why there is no solution")
 
     def _note_losses(self, answer: Answer) -> None:
         """A run of instances that lose the same is told once."""
