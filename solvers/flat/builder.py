@@ -66,26 +66,29 @@ class Builder:
 
     def term_for(self, form: Form) -> tuple[int, int]:
         """A variable and an offset that add up to the form."""
-        if list(form.weights.values()) == [1]:
-            return next(iter(form.weights)), form.constant
+        if (variable := form.lone_variable()) is not None:
+            return variable, form.constant
         return self.variable_for(form), 0
 
     def variable_for(self, form: Form) -> int:
-        if list(form.weights.values()) == [1] and not form.constant:
-            return next(iter(form.weights))
-        return self.once((tuple(sorted(form.weights.items())), form.constant), lambda: self.copy_of(form))
+        if not form.constant and (variable := form.lone_variable()) is not None:
+            return variable
+        key = tuple(sorted(form.weights.items())), form.constant
+        return self.once(key, lambda: self.copy_of(form))
 
     def copy_of(self, form: Form) -> int:
         """A new variable that equals the form."""
-        copy = self.new_variable(self.values_of(form))
+        copy = self.new_variable(Domain(self.intervals_of(form)))
         self.require_linear(form - Form.of(copy), "==")
         return copy
 
-    def values_of(self, form: Form) -> Domain:
-        """A domain that holds all of the form's values."""
-        if list(form.weights.values()) == [1]:
-            return self.domains[next(iter(form.weights))].shifted(form.constant)
-        return Domain.between(*self.span(form))
+    def intervals_of(self, form: Form) -> Sequence[Span]:
+        """Those of a domain that holds all of the form's values."""
+        if not form.weights:
+            return [(form.constant, form.constant)]
+        if (variable := form.lone_variable()) is not None:
+            return self.domains[variable].shifted(form.constant).intervals
+        return [self.span(form)]
 
     # Sums: each method is about `form` in its relation to 0
 

@@ -213,6 +213,8 @@ class _Walk:
 
     def form(self, expression: Expression, guards: Guards) -> Form:
         """A form that equals the expression wherever that is defined, and has some one value elsewhere."""
+        if type(expression) is Variable:
+            return Form({expression.index: 1})
         if isinstance(expression, Term):
             return Form({expression.variable.index: 1}, expression.offset)
         if isinstance(expression, Constant):

@@ -120,7 +120,7 @@ def element(builder: Builder, entries: Sequence[Form], index: Form) -> Form:
         return next(iter(choices.values()))
 
     def make() -> Form:
-        intervals = [span for entry in choices.values() for span in builder.values_of(entry).intervals]
+        intervals = {span for entry in choices.values() for span in builder.intervals_of(entry)}
         result = builder.new_variable(Domain.covering(intervals))
         if not any(entry.weights for entry in choices.values()):
             rows = tuple((value, entry.constant) for value, entry in choices.items())
@@ -140,4 +140,5 @@ def element(builder: Builder, entries: Sequence[Form], index: Form) -> Form:
 
 
 def _key(form: Form) -> tuple[object, ...]:
-    return (form.constant, *sorted(form.weights.items()))
+    parts = form.weights.items()
+    return (form.constant, *(sorted(parts) if len(parts) > 1 else parts))

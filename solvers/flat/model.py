@@ -35,6 +35,13 @@ class Form:
             weights = {variable: weight for variable, weight in weights.items() if weight}
         return Form(weights, constant)
 
+    def lone_variable(self) -> int | None:
+        """Its variable, if it is just one variable plus a constant."""
+        if len(self.weights) != 1:
+            return None
+        [(variable, weight)] = self.weights.items()
+        return variable if weight == 1 else None
+
     def __add__(self, other: "Form | int") -> "Form":
         if isinstance(other, int):
             return Form(self.weights, self.constant + other)

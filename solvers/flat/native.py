@@ -149,7 +149,7 @@ def _either(builder: Builder, condition: Literal, form: Form, otherwise: int) ->
         return form
     if condition == FALSE:
         return Form({}, otherwise)
-    values = Domain.covering([*builder.values_of(form).intervals, (otherwise, otherwise)])
+    values = Domain.covering([*builder.intervals_of(form), (otherwise, otherwise)])
     chosen = Form.of(builder.new_variable(values))
     builder.require_linear_if(condition, chosen - form, "==")
     builder.require_linear_if(~condition, chosen - otherwise, "==")

@@ -44,20 +44,32 @@ class _Reaches:
             yield self._model.name(self._sizes.index(size)), size
         if cost := self._model.cost:
             yield "the objective", _largest([*cost.coefficients, self._total(cost.variables, cost.coefficients)])
+        largest_sum = -1
         for constraint in self._model.constraints:
-            yield from self._of_constraint(constraint)
+            if isinstance(constraint, flat.Reified):
+                constraint = constraint.linear
+            if isinstance(constraint, flat.Linear):  # These and the clauses are most of a large model.
+                if (size := self._of_sum(constraint)) > largest_sum:
+                    largest_sum = size
+                    yield "a sum", size
+            elif not isinstance(constraint, flat.Clause):
+                yield from self._of_constraint(constraint)
+
+    def _of_sum(self, linear: flat.Linear) -> int:
+        if self._must_fit is MustFit.PARTIAL_RESULTS:  # no coefficient is then more than the total
+            return max(abs(linear.bound), self._total(linear.variables, linear.coefficients))
+        size = _largest((linear.bound, *linear.coefficients))
+        return (
+            size if self._must_fit is MustFit.TERMS else max(size, self._total(linear.variables, linear.coefficients))
+        )
 
     def _of_constraint(self, constraint: Constraint) -> Iterator[Reach]:
         """Its numbers, other than the values of its variables."""
         sizes = self._sizes
         has_partial_results = self._must_fit is MustFit.PARTIAL_RESULTS
         match constraint:
-            case flat.Linear(variables, coefficients, _, bound):
-                yield "a sum", _largest([*coefficients, bound])
-                if self._must_fit is not MustFit.TERMS:
-                    yield "a sum", self._total(variables, coefficients)
-            case flat.Reified(_, linear):
-                yield from self._of_constraint(linear)
+            case flat.Linear() | flat.Reified() | flat.Clause():
+                pass  # `of_model` has seen to them
             case flat.Product(_, left, right):
                 if has_partial_results:
                     yield "a product", sizes[left] * sizes[right]
@@ -79,7 +91,7 @@ class _Reaches:
                 yield "a counted value", _largest(values)
             case flat.Regular(_, transitions):
                 yield "a value in an automaton", _largest(value for _, value, _ in transitions)
-            case flat.Clause() | flat.Table() | flat.ForbiddenTable() | flat.Circuit() | flat.Inverse():
+            case flat.Table() | flat.ForbiddenTable() | flat.Circuit() | flat.Inverse():
                 pass  # all their numbers lie within the domains
             case flat.Absolute() | flat.Maximum() | flat.Minimum() | flat.Element() | flat.LexLess():
                 pass  # they only compare values or choose among them
@@ -89,8 +101,10 @@ class _Reaches:
     def _total(self, variables: tuple[int, ...], coefficients: tuple[int, ...]) -> int:
         if self._must_fit is not MustFit.PARTIAL_RESULTS:
             return _largest(self._model.span(variables, coefficients))
-        terms = zip(variables, coefficients, strict=True)
-        return sum(abs(coefficient) * self._sizes[variable] for variable, coefficient in terms)
+        total = 0
+        for variable, coefficient in zip(variables, coefficients, strict=True):
+            total += abs(coefficient) * self._sizes[variable]
+        return total
 
     def _largest_term(self, variables: tuple[int, ...], offsets: tuple[int, ...]) -> int:
         if self._must_fit is MustFit.PARTIAL_RESULTS:

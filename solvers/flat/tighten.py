@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from operator import itemgetter
+from typing import TypeVar
 
 from solvers.flat.builder import Builder, Impossible
 from solvers.flat.constraints import Clause, Constraint, ForbiddenTable, Linear, Product, Reified, Table
@@ -17,6 +18,8 @@ _MODEST = 256  # A declared variable with at most this many values is not narrow
 _MOST_ROUNDS = 12  # bounds can creep by one value a round, for as long as the domains are wide
 _BOUNDING = Linear, Table, Product  # the kinds that often bound a wide variable
 _TABLES = Table, ForbiddenTable
+
+Listing = TypeVar("Listing", bound=Table | ForbiddenTable)
 
 
 def tighten(builder: Builder) -> None:
@@ -29,13 +32,15 @@ def tighten(builder: Builder) -> None:
     for number in range(_MOST_ROUNDS if loose else 0):
         before = domains[:]
         _restate(builder)
-        for constraint in model.constraints:
+        for place, constraint in enumerate(model.constraints):
             if isinstance(constraint, _BOUNDING) and not (number and builder.narrowed.isdisjoint(constraint.variables)):
-                _narrow_by(builder, constraint, loose)
+                model.constraints[place] = _narrow_by(builder, constraint, loose)
         builder.narrowed = {variable for variable in builder.narrowed if domains[variable] is not before[variable]}
         if not builder.narrowed:
             break
-    model.constraints = [_trimmed(model, each) if isinstance(each, _TABLES) else each for each in model.constraints]
+    for place, constraint in enumerate(model.constraints):
+        if isinstance(constraint, _TABLES):
+            model.constraints[place] = _trimmed(model, constraint)
 
 
 def restricted(model: FlatModel, domains: Mapping[int, Domain], most_cost: int | None = None) -> FlatModel:
@@ -84,8 +89,8 @@ def _restate_reified(builder: Builder, reified: Reified) -> None:
         builder.model.constraints.append(reified)
 
 
-def _narrow_by(builder: Builder, constraint: Linear | Table | Product, loose: set[int]) -> None:
-    """Make the domains of the loose variables smaller."""
+def _narrow_by(builder: Builder, constraint: Linear | Table | Product, loose: set[int]) -> Constraint:
+    """Make the domains of the loose variables smaller. Returns the constraint, without the rows that are ruled out."""
     model = builder.model
     if isinstance(constraint, Linear):
         if constraint.relation != "!=" and not loose.isdisjoint(constraint.variables):
@@ -94,15 +99,16 @@ def _narrow_by(builder: Builder, constraint: Linear | Table | Product, loose: se
                     builder.require_within(variable, Domain.between(*span))
     elif isinstance(constraint, Table):
         if not loose.isdisjoint(constraint.variables):
-            rows = _rows_within(model, constraint)
+            constraint = _trimmed(model, constraint)
             for place, variable in enumerate(constraint.variables):
                 if variable in loose:
-                    builder.require_within(variable, Domain.of(map(itemgetter(place), rows)))
+                    builder.require_within(variable, Domain.of(map(itemgetter(place), constraint.rows)))
     else:
         left = model.domains[constraint.left]
         right = model.domains[constraint.right]
         corners = [one * other for one in (left.low, left.high) for other in (right.low, right.high)]
         builder.require_within(constraint.result, Domain.between(min(corners), max(corners)))
+    return constraint
 
 
 def _spans_within(model: FlatModel, linear: Linear) -> list[tuple[int, Span]]:
@@ -131,17 +137,16 @@ def _spans_within(model: FlatModel, linear: Linear) -> list[tuple[int, Span]]:
     return spans
 
 
-def _rows_within(model: FlatModel, table: Table | ForbiddenTable) -> tuple[tuple[int, ...], ...]:
+def _trimmed(model: FlatModel, table: Listing) -> Listing:
+    """Without the rows that leave the domains."""
     rows = table.rows
     for place, variable in enumerate(table.variables):
         domain = model.domains[variable]
-        if outside := {value for value in set(map(itemgetter(place), rows)) if value not in domain}:
+        outside = set(map(itemgetter(place), rows))
+        if len(domain) <= len(rows):  # then listing the domain is quicker than asking it about each value
+            outside.difference_update(domain)
+        if outside := {value for value in outside if value not in domain}:
             rows = tuple([row for row in rows if row[place] not in outside])
-    return rows
-
-
-def _trimmed(model: FlatModel, table: Table | ForbiddenTable) -> Constraint:
-    rows = _rows_within(model, table)
     if not rows and isinstance(table, Table):
         raise Impossible
     return replace(table, rows=rows)

@@ -10,7 +10,7 @@ from functools import cached_property, reduce
 from itertools import product
 from numbers import Number
 from reprlib import repr as brief
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, cast
 
 from solvers.errors import InputError
 from solvers.modelling import truth
@@ -73,7 +73,7 @@ class Expression:
     def can_be_undefined(self) -> bool:
         return any(operand.partial for operand in self.operands)
 
-    def on(self, operands: Sequence["Expression"]) -> "Expression":
+    def on(self, operands: Sequence["Expression"]) -> Self:
         """The same kind of expression, on as many other operands."""
         clone = copy(self)
         for name in ("terms", "_is_on_terms"):  # what a condition has worked out from its operands
@@ -347,7 +347,7 @@ class Sum(Expression):
         low, high = weighted_span(zip(self.coefficients, spans, strict=True))
         return low + self.constant, high + self.constant
 
-    def on(self, operands: Sequence[Expression]) -> Expression:
+    def on(self, operands: Sequence[Expression]) -> "Sum":
         return Sum(zip(self.coefficients, operands, strict=True), self.constant)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -21,11 +21,11 @@ def _all_different_with_offsets(offsets: Sequence[int], terms: Terms) -> Conditi
     return AllDifferent(term + offset for term, offset in zip(terms, offsets, strict=True))
 
 
-def _table(terms: Terms, entries: Sequence[int]) -> Condition:
+def table(terms: Terms, entries: Sequence[int]) -> Table:
     width = len(terms)
     if not width or len(entries) % width:
         raise InputError(f"its {len(entries)} entries do not make rows of {width}")
-    return Table(terms, [entries[start : start + width] for start in range(0, len(entries), width)])
+    return Table(terms, zip(*(entries[column::width] for column in range(width)), strict=True))
 
 
 def _circuit(first: int, successors: Terms) -> Condition:
@@ -82,8 +82,8 @@ _LEX_AT_MOST = Predicate("VV", partial(LexLess, or_equal=True))
 _BY_NAMES = {
     "fzn_all_different_int all_different_int": Predicate("V", AllDifferent),
     "all_different_offset": Predicate("IV", _all_different_with_offsets),
-    "fzn_table_int fzn_table_bool table_int table_bool gecode_table_int gecode_table_bool": Predicate("VI", _table),
-    "cpbench_table_int cpbench_table_bool": Predicate("VI", _table),
+    "fzn_table_int fzn_table_bool table_int table_bool gecode_table_int gecode_table_bool": Predicate("VI", table),
+    "cpbench_table_int cpbench_table_bool": Predicate("VI", table),
     "cpbench_circuit gecode_circuit": Predicate("iV", _circuit),
     "fzn_circuit": Predicate("V", lambda successors: _circuit(1, _from_one(successors))),
     "cpbench_inverse inverse_offsets": Predicate("ViVi", _inverse),

@@ -7,10 +7,11 @@ from typing import Any, Literal, NoReturn, TypeAlias
 
 from solvers.errors import InputError, Unreadable
 from solvers.formats.flatzinc.gecode import GECODE
-from solvers.formats.flatzinc.globals import GLOBALS
+from solvers.formats.flatzinc.globals import GLOBALS, table
 from solvers.formats.flatzinc.parser import misfit
 from solvers.formats.flatzinc.predicates import BUILTINS, REIFIED_BY_LENGTH
 from solvers.formats.flatzinc.syntax import Call, Unknown
+from solvers.modelling import Table
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import And, Comparison, Condition, Constant, Expression, Not, Or
 from solvers.modelling.logic import implies
@@ -125,12 +126,15 @@ class Conditions:
     def __init__(self, variables: Mapping[Unknown, Expression]) -> None:
         self.terms = _Terms(variables.items())
         self._truths = _Truths(self.terms)
+        self._tables: dict[tuple[int, int], Table] = {}  # by the id of their entries, and their width
 
     def of(self, constraint: Checked) -> Condition:
         signature, make = PREDICATES[constraint.name]
         arguments = constraint.arguments
         if signature == "vv":  # most constraints, which are worth a shorter way
             condition = make(self.terms[arguments[0]], self.terms[arguments[1]])
+        elif make is table:
+            condition = self._table(*arguments)
         else:
             condition = make(*map(self.argument, signature, arguments))
         if not constraint.link:
@@ -142,6 +146,14 @@ class Conditions:
             return Not(condition)
         _require_boolean(flag, self.terms)
         return Comparison(self.terms[flag], "==", condition)
+
+    def _table(self, values: list[Unknown | int], entries: list[int]) -> Condition:
+        """Tables that name the same array share its rows."""
+        terms = self.argument("V", values)
+        key = id(entries), len(terms)
+        if key not in self._tables:
+            self._tables[key] = table(terms, entries)
+        return self._tables[key].on(terms)
 
     def argument(self, letter: str, value: Any) -> Any:
         match letter:

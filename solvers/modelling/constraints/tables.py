@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any, TypeAlias
 
 from solvers.errors import InputError
@@ -18,19 +19,21 @@ class Listing(Global):
 
     def __init__(self, terms: Iterable[Operand], rows: Iterable[Sequence[int | None]]) -> None:
         super().__init__(*as_expressions(terms, "a constraint's variables"))
-        self.rows = frozenset(map(_row, listed(rows, "a table's rows")))
-        for row in self.rows:
-            if len(row) != len(self.operands):
-                raise InputError(f"the table row {row} has {len(row)} values for {len(self.operands)} variables")
+        given = listed(rows, "a table's rows")
+        are_plain = set(map(type, given)) <= {tuple} and set(map(type, chain.from_iterable(given))) <= {int}
+        # A dict keeps the rows in the given order, which is often sorted already.
+        distinct = dict.fromkeys(given if are_plain else map(_row, given))
+        if set(map(len, distinct)) - {len(self.operands)}:
+            row = next(row for row in distinct if len(row) != len(self.operands))
+            raise InputError(f"the table row {row} has {len(row)} values for {len(self.operands)} variables")
+        self.starred: list[Row] = [] if are_plain else sorted((row for row in distinct if None in row), key=repr)
+        for row in self.starred:
+            del distinct[row]
+        self.ordered: list[Row] = sorted(distinct) + self.starred  # those that have a None come last
 
     @cached_property
-    def starred(self) -> list[Row]:
-        """The rows that have a None."""
-        return sorted((row for row in self.rows if None in row), key=repr)
-
-    @cached_property
-    def ordered(self) -> list[Row]:
-        return [*sorted(self.rows.difference(self.starred)), *self.starred]
+    def rows(self) -> frozenset[Row]:
+        return frozenset(self.ordered)
 
     @property
     def details(self) -> tuple[Any, ...]:

@@ -44,6 +44,18 @@ def solutions(model):
     return sorted(get_solver("backtracking").solutions(model))
 
 
+def test_tables_that_name_one_array_keep_their_own_variables_and_widths(read):
+    model = read("""
+        array [1..6] of int: rows = [2,3,1,2,3,1];
+        var 1..3: x :: output_var; var 1..3: y :: output_var; var 1..3: z :: output_var;
+        constraint fzn_table_int([x,y],rows);
+        constraint fzn_table_int([y,z],rows);
+        constraint fzn_table_int([x,y,z],rows);
+        solve satisfy;
+    """)
+    assert solutions(model) == [(2, 3, 1)]
+
+
 def test_every_kind_of_item(read):
     model = read(SAMPLE)
     assert solutions(model) == [(1, 1, 1, 7, 2, 1), (1, 3, 1, 7, 4, 1), (3, 3, 3, 7, 6, 3)]
