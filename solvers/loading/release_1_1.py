@@ -63,7 +63,8 @@ def _of_minizinc(model: minizinc.MiniZincModel) -> dict[str, Any] | None:
 
 
 def _open_outputs(model: minizinc.MiniZincModel) -> dict[int, str]:
-    return {output.index: output.name for output in model.outputs if not _NUMBER.fullmatch(output.name)}
+    names = {output.index: model.compiled_names.get(output.name, output.name) for output in model.outputs}
+    return {index: name for index, name in names.items() if not _NUMBER.fullmatch(name)}
 
 
 def _cardinality(parts: Parts) -> Iterator[Condition]:

@@ -16,7 +16,7 @@ The sizes, indexes and possible members give the output its Shape. The rest are 
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, product
 from math import prod
 from typing import Any, Self, TypeAlias
 
@@ -166,6 +166,23 @@ _BOOLEAN = Number({0: "false", 1: "true"}, members={0: False, 1: True})
 
 def _numbers_of(shapes: Sequence[Shape], printed: Sequence[Any]) -> list[int]:
     return [number for shape, part in zip(shapes, printed, strict=True) for number in shape.numbers(part)]
+
+
+def names_in(shape: Shape, name: str) -> Iterator[str]:
+    """A name for each of the values of an output, such as x[2,3]. An index that is an enum is given as its number."""
+    match shape:
+        case Number():
+            yield name
+        case Option():
+            yield from (f"occurs({name})", f"deopt({name})")
+        case Set(number, possible):
+            yield from (f"{number.name_of(member)} in {name}" for member in possible)
+        case Array(indexes, _, entries):
+            for place, entry in zip(product(*indexes), entries, strict=True):
+                yield from names_in(entry, f"{name}[{','.join(map(str, place))}]")
+        case Fields(fields):
+            for key, part in fields.items():
+                yield from names_in(part, f"{name}.{key}")
 
 
 def identifier(name: str) -> str:

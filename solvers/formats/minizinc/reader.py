@@ -13,7 +13,7 @@ from solvers.errors import BadAnswer, InputError, Unreadable
 from solvers.formats.files import read_bytes
 from solvers.formats.flatzinc.parser import Document, Output, parse
 from solvers.formats.flatzinc.reader import FlatZincModel, state
-from solvers.formats.flatzinc.syntax import LineError
+from solvers.formats.flatzinc.syntax import LineError, Unknown
 from solvers.formats.minizinc import outputs
 from solvers.formats.minizinc.checking import STANDARD_LIBRARY, Acceptance, accepts
 from solvers.formats.minizinc.compiler import (
@@ -39,6 +39,7 @@ _KEPT_WHOLE = re.compile(
     r"all_?different|circuit|cumulative|disjunctive(_strict)?|element|inverse|lex_(less|greater)(eq)?|m(ax|in)imum"
     r"|regular(_regexp|_set)?|table|diffn(_nonstrict)?|global_cardinality(_low_up)?(_closed)?"
 )
+_INTRODUCED = "X_INTRODUCED_"  # how the compiler's own names begin
 _ENUM = re.compile(r"^cpbench-enum (\d+) (.*)$", re.MULTILINE)
 # Finding the constraints' lines must not hold up the news of a wrong answer. Past these limits, only the file is named.
 _MOST_PLACED = 20_000  # constraints
@@ -60,6 +61,13 @@ class MiniZincModel(FlatZincModel):
         self.shapes: dict[str, Shape] = {}
         self.included: list[Path] = []  # the user's further files
         self.marked: list[str] = []  # the variables and numbers that the FlatZinc itself marks as outputs
+        self.compiled_names: dict[str, str] = {}  # the compiler's name for each variable that has the model's own here
+
+    def identity(self) -> dict[str, Any]:
+        """Stored fingerprints know a variable by the name that the compiler gave it."""
+        identity = super().identity()
+        variables = [(self.compiled_names.get(name, name), values) for name, values in identity["variables"]]
+        return identity | {"variables": variables}
 
     @property
     def compiler(self) -> str:
@@ -153,6 +161,7 @@ def compile_model(
         with no_collection():
             document = parse(flatzinc)
             _take_outputs(document, declared, enums, model)
+            _name_outputs(document, model)
             state(document, model, places.origin_of)
     except LineError as error:
         raise Unreadable(f"{path}: in line {error.line} of its FlatZinc, {error}") from None
@@ -220,6 +229,28 @@ def _take_outputs(
         unpacking = outputs.Unpacking(numbers + flags, enums)
         model.shapes[name] = unpacking.shape(kind)
         document.outputs.append(Output(name, (len(unpacking.values),), unpacking.values, calls[place].line))
+
+
+def _name_outputs(document: Document, model: MiniZincModel) -> None:
+    """Give each variable that the compiler introduced for a part of an output the name of that part."""
+    names: dict[Unknown, str] = {}
+    for output in document.outputs:
+        parts = outputs.names_in(model.shapes[output.name], output.name)
+        for entry, name in zip(output.entries, parts, strict=True):
+            if isinstance(entry, Unknown):
+                names.setdefault(entry, name)
+    taken = {unknown.name for unknown in document.unknowns}
+    for call in document.constraints:
+        if call.name == "bool2int":  # The model has one variable for the two, which is the Boolean.
+            flag, number = call.arguments
+            if isinstance(flag, Unknown) and number in names:
+                names.setdefault(flag, names.pop(number))
+                taken.discard(number.name)
+    for unknown, name in names.items():
+        if unknown.name.startswith(_INTRODUCED) and name not in taken:
+            taken.add(name)
+            model.compiled_names[name] = unknown.name
+            unknown.name = name
 
 
 def _has_failed(document: Document) -> bool:

@@ -17,6 +17,22 @@ def count(model):
     return get_solver("backtracking").count(model)
 
 
+def test_the_parts_of_outputs_are_named_as_in_the_model(read):
+    model = read("""
+        array[1..2, 0..1] of var 1..3: x;
+        array[1..1] of var opt 1..2: maybe;
+        var set of 4..5: s;
+        array[7..7] of var 0..1: less;
+        constraint less[7] = bool2int(x[1, 0] < x[2, 1]);
+    """)
+    names = [output.name for output in model.outputs]
+    assert names[:4] == ["x[1,0]", "x[1,1]", "x[2,0]", "x[2,1]"]
+    assert (names[4], names[-3:]) == ("occurs(maybe[1])", ["4 in s", "5 in s", "less[7]"])
+    assert "x[1,1]" in model.violation((1, 9, 1, 1, 0, 0, 0, 0, 0))
+    stored = dict(enumerate(name for name, _ in model.identity()["variables"]))
+    assert all(stored[output.index].startswith("X_INTRODUCED_") for output in model.outputs[:4])
+
+
 def test_global_constraints_stay_whole(read):
     model = read("""
         include "circuit.mzn"; include "inverse.mzn"; include "all_different.mzn"; include "table.mzn";
