@@ -114,7 +114,9 @@ class Array:
         return _numbers_of(self.entries, printed)
 
     def text(self, values: Iterator[int]) -> str:
-        entries = ", ".join(entry.text(values) for entry in self.entries)
+        texts = [entry.text(values) for entry in self.entries]
+        # MiniZinc refuses a list of nothing but absent values, unless it is a comprehension.
+        entries = f"<> | cpbench_0 in 1..{len(texts)}" if set(texts) == {"<>"} else ", ".join(texts)
         if len(self.indexes) == 1 and self.indexes[0].start == 1:
             return f"[{entries}]"
         sides = []

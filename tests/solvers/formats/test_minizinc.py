@@ -33,6 +33,12 @@ def test_the_parts_of_outputs_are_named_as_in_the_model(read):
     assert all(stored[output.index].startswith("X_INTRODUCED_") for output in model.outputs[:4])
 
 
+def test_minizinc_checks_an_array_whose_entries_are_all_absent(read):
+    model = read("array[0..1] of var opt 1..2: a; var bool: b; constraint b = absent(a[0]);")
+    assert model.is_accepted((0, 0, 0, 0, 1))
+    assert not model.is_accepted((0, 0, 0, 0, 0))
+
+
 def test_global_constraints_stay_whole(read):
     model = read("""
         include "circuit.mzn"; include "inverse.mzn"; include "all_different.mzn"; include "table.mzn";
