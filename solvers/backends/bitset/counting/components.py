@@ -1,10 +1,10 @@
 """Cutting the open variables into the connected components of the constraint graph.
 
 Two variables are joined by a row, or by a propagator that can still fail. A component is written in
-`engine.components` as its length, a variable near its middle if it is long and thin, and its variables in order.
+`engine.components` as a header, and then its variables in order.
 """
 
-from solvers.backends.bitset.core.domains import is_fixed, size
+from solvers.backends.bitset.core.domains import is_fixed, is_wide, size
 from solvers.backends.bitset.core.engine import LANE_BITS, Engine
 from solvers.backends.bitset.core.schedule import (
     BY_VALUES,
@@ -28,13 +28,15 @@ from solvers.kernels.vectors import LANES, lowest_index
 
 # A component's header
 LENGTH = 0
-SEPARATOR = 1
-MEMBERS = 2
+SEPARATOR = 1  # a variable near its middle if it is long and thin, or else -1
+STATES = 2  # about how many assignments it then takes to cut it there
+MEMBERS = 3
 
 _FREE = -1  # the component of a variable that nothing joins
 # Counting a long, thin component from one end would take the square of its length, so it is cut in the middle.
-_LONG = 200  # the fewest variables in such a component
+_LONG = 100  # the fewest variables in such a component
 _THIN = 6  # the most variables that wait at once in a breadth-first search of it
+_MANY_VALUES = 1000  # so that the product of _THIN sizes fits a word
 _HALF_A_WORD = 2**31
 
 
@@ -99,7 +101,22 @@ def _find_component(engine: Engine, first: int, component: int) -> int:
     engine.components[component + SEPARATOR] = -1
     if count >= _LONG and widest <= _THIN:
         engine.components[component + SEPARATOR] = engine.reached[count // 2]
+        states = 1
+        for index in range(count // 2, count // 2 + widest):
+            states *= min(size(engine, engine.reached[index]), _MANY_VALUES)
+        engine.components[component + STATES] = states
     return component + MEMBERS + count
+
+
+@inlined
+def has_unseen_holes(engine: Engine, x: int) -> bool:
+    """Whether x, as `split` left it, is wide and has holes between its bounds. Only a unary propagator knows them."""
+    if is_wide(engine, x):
+        for watch in range(engine.first_watch[x], engine.first_watch[x + 1]):
+            propagator = engine.watches[watch] >> EVENT_BITS
+            if arity(engine, propagator) == 1 and engine.program[propagator + RESIDUE] != ENTAILED:
+                return True
+    return False
 
 
 @inlined

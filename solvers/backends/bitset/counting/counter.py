@@ -14,8 +14,8 @@ from solvers.backends.bitset.core.narrowing import restrict
 from solvers.backends.bitset.core.propagation import propagate
 from solvers.backends.bitset.core.schedule import STRONG, clear_queues
 from solvers.backends.bitset.counting import tuning
-from solvers.backends.bitset.counting.cache import COUNT, EFFORT, flush, look_up, recall, remember
-from solvers.backends.bitset.counting.components import LENGTH, MEMBERS, SEPARATOR, split
+from solvers.backends.bitset.counting.cache import COUNT, EFFORT, FRAME_OF, look_up, make_room, recall, remember
+from solvers.backends.bitset.counting.components import LENGTH, MEMBERS, SEPARATOR, STATES, has_unseen_holes, split
 from solvers.backends.bitset.counting.numbers import add, multiply, push, top_length
 from solvers.kernels.compiling import called, inlined
 from solvers.kernels.records import Routine, call
@@ -28,24 +28,25 @@ _NEXT_COMPONENT = 3
 _DONE = 4
 
 # A frame
-_COMPONENT = 0
-_ENTRY = 1  # in the cache, unless there has been a flush since
-_FLUSHES = 2
-_BEGAN = 3  # as _effort_so_far gave it
-_VARIABLE = 4
-FIRST_VALUE = 5
-LAST_VALUE = 6
-VALUE = 7  # the first of the current branch
-STRIDE = 8  # how many values a branch takes
-_ROOM = 9  # where its branches can write their components
+_ENTRY = 0  # in the cache, which keeps this word up to date when it evicts
+_COMPONENT = 1
+_BEGAN = 2  # as _effort_so_far gave it
+_VARIABLE = 3
+FIRST_VALUE = 4
+LAST_VALUE = 5
+VALUE = 6  # the first of the current branch
+STRIDE = 7  # how many values a branch takes
+_ROOM = 8  # where its branches can write their components
 # and its current branch
-_OPEN = 10
-_BRANCH_BEGAN = 11
-_SEARCH_BEGAN = 12
-_PATIENCE = 13
-_CURRENT_COMPONENT = 14
-_COMPONENTS_END = 15
-FRAME = 16
+_OPEN = 9
+_BRANCH_BEGAN = 10
+_SEARCH_BEGAN = 11
+_PATIENCE = 12
+_CURRENT_COMPONENT = 13
+_COMPONENTS_END = 14
+FRAME = 15
+
+_LENGTH_FOR_A_STATE = 60  # variables: see _is_worth_cutting
 
 
 @inlined
@@ -67,8 +68,6 @@ def _effort_so_far(engine: Engine) -> int:
 @Routine
 def begin_count(engine: Engine, _: int) -> int:
     """The first frame has all the variables, and one branch that removes nothing."""
-    if not engine.flushes:
-        flush(engine)
     engine.components[LENGTH] = engine.variables
     for x in range(engine.variables):
         engine.components[MEMBERS + x] = x
@@ -125,9 +124,11 @@ def _next_branch(engine: Engine) -> None:
     elif engine.frame == 0:
         engine.step = _DONE
     else:
-        if _get(engine, _FLUSHES) == engine.flushes:
+        make_room(engine)
+        if _get(engine, _ENTRY):
             effort = _effort_so_far(engine) - _get(engine, _BEGAN)
-            remember(engine, _get(engine, _ENTRY), min(effort, tuning.MOST_EFFORT))
+            variables = engine.components[_get(engine, _COMPONENT) + LENGTH]
+            remember(engine, _get(engine, _ENTRY), variables, min(effort, tuning.MOST_EFFORT))
         engine.frame -= FRAME
         multiply(engine)
         engine.step = _NEXT_COMPONENT
@@ -233,6 +234,13 @@ def _end_branch(engine: Engine) -> None:
 
 
 @inlined
+def _is_worth_cutting(engine: Engine, states: int) -> bool:
+    """A piece that is cut at both ends is counted once for each pair of states. Only a very long whole repays that."""
+    whole = engine.components[engine.frames[FRAME + _COMPONENT] + LENGTH]
+    return whole // states >= _LENGTH_FOR_A_STATE + 2 * states
+
+
+@inlined
 def _next_component(engine: Engine) -> None:
     component = _get(engine, _CURRENT_COMPONENT)
     room = _get(engine, _COMPONENTS_END)
@@ -241,6 +249,7 @@ def _next_component(engine: Engine) -> None:
         return
     _set(engine, _CURRENT_COMPONENT, component + MEMBERS + engine.components[component + LENGTH])
     before = engine.work
+    make_room(engine)
     entry = look_up(engine, component)
     engine.credit -= engine.work - before
     if engine.cache[entry + COUNT]:
@@ -252,15 +261,16 @@ def _next_component(engine: Engine) -> None:
         return
     engine.frame += FRAME
     _set(engine, _ENTRY, entry)
-    _set(engine, _FLUSHES, engine.flushes)
+    engine.cache[entry + FRAME_OF] = engine.frame
+    _set(engine, _COMPONENT, component)
     _gather(engine, component)
     x = engine.components[component + SEPARATOR]
-    if not 0 <= x < engine.outputs:
+    if not (0 <= x < engine.outputs and _is_worth_cutting(engine, engine.components[component + STATES])):
         x = choose_variable(engine)
     width = high(engine, x) - low(engine, x) + 1
     stride = 1
     if x >= engine.outputs:
         stride = width  # one branch, in which a plain search stops at the first solution
-    elif width > HALVED:
+    elif width > HALVED or has_unseen_holes(engine, x):
         stride = (width + 1) // 2
     _open_frame(engine, component, room, x, stride)
