@@ -9,7 +9,7 @@ from solvers.backends.bitset.core.domains import high, low
 from solvers.backends.bitset.core.engine import Engine
 from solvers.backends.bitset.core.layout import Layout
 from solvers.backends.bitset.core.narrowing import restrict
-from solvers.backends.bitset.core.schedule import BOUNDS, arity, data_of, variable
+from solvers.backends.bitset.core.schedule import BOUNDS, ENTAILED, arity, data_of, variable
 from solvers.flat import Maximum, Minimum
 from solvers.kernels.compiling import called, inlined
 from solvers.kernels.records import Routine
@@ -18,7 +18,7 @@ from solvers.kernels.records import Routine
 def post(layout: Layout, constraint: Maximum | Minimum) -> None:
     """The data is the sign."""
     sign = 1 if isinstance(constraint, Maximum) else -1
-    layout.post(extreme, [constraint.result, *constraint.operands], BOUNDS, [sign])
+    layout.post(extreme, [constraint.result, *constraint.operands], BOUNDS, [sign], is_attained.address)
 
 
 @inlined
@@ -58,3 +58,15 @@ def extreme(engine: Engine, propagator: int) -> bool:
     if supports == 1:
         _signed_restrict(engine, support, sign, floor, ceiling)
     return False
+
+
+@Routine
+def is_attained(engine: Engine, propagator: int) -> int:
+    """No fixed operand is above the result's least value, so all that matters is that value and whether one has it."""
+    sign = engine.program[data_of(engine, propagator)]
+    floor, ceiling = _signed_span(engine, variable(engine, propagator, 0), sign)
+    for position in range(1, arity(engine, propagator)):
+        least, most = _signed_span(engine, variable(engine, propagator, position), sign)
+        if least == most == floor:
+            return ENTAILED if floor == ceiling else 2 * floor + 1
+    return 2 * floor
