@@ -4,14 +4,17 @@ The boxes follow from the model's domains alone, not from propagation, so that a
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from math import log2, prod
 from zlib import crc32
 
+from solvers.backends.bitset.counting.ordering import graph_order
 from solvers.backends.bitset.driver import Box, Driver
 from solvers.backends.bitset.search import FEW, BitsetSearch
 from solvers.flat import FlatModel
 from solvers.flat.components import scope_of
+from solvers.flat.model import Hint
 from solvers.interface import taking
 from solvers.modelling.domain import Span
 from solvers.problem import Problem
@@ -29,6 +32,11 @@ _TOO_MANY_VARIABLES = 2000
 _WORK_ALONE = 4_000_000
 _WORK_FOR_EACH_WORD = 1000
 _SAVING = 100  # nor do they start while the cache saves this many times the work that is done
+
+# An order from the constraint graph is trusted if it promises this few branches. Otherwise it has a trial, in which its
+# cache must save more work than is done.
+_FEW_BRANCHES = 2**25
+_TRIAL = 4  # times the work that is done before threads start
 
 
 def pieces_of(model: FlatModel) -> dict[int, list[Span]]:
@@ -59,6 +67,33 @@ def pieces_of(model: FlatModel) -> dict[int, list[Span]]:
     return pieces
 
 
+class _SearchInOrder(BitsetSearch):
+    """Counts for `plain`, and adds to its statistics. These variables become the outputs, and the hint."""
+
+    def __init__(self, plain: BitsetSearch, variables: list[int]) -> None:
+        hints = (Hint(tuple(variables), "input", "min"),)
+        model = replace(plain.model, declared=len(plain.model.domains), outputs=tuple(sorted(variables)), hints=hints)
+        super().__init__(model, True, plain.cache)
+        self.statistics = plain.statistics
+        self._drivers = plain._drivers
+        self._plain = plain
+
+    def begin_count(self) -> Driver | None:
+        self._plain._whole = super().begin_count()  # so that it can report the progress
+        return self._plain._whole
+
+    def passes_trial(self) -> bool:
+        """Whether a short count ends, or at least gains from its cache."""
+        counter = self.begin_count()
+        if counter is None:
+            return True
+        has_ended = False
+        while not has_ended and counter.engine.work < _TRIAL * _start_up(counter):
+            has_ended = counter.count_on()
+        counter.release_cache()
+        return has_ended or counter.engine.credit > counter.engine.work
+
+
 class ModelShards(DecodedSearch, ShardedSearch):
     """Shards cost a little, so a count uses them only for threads, a checkpoint or a cluster."""
 
@@ -80,6 +115,17 @@ class ModelShards(DecodedSearch, ShardedSearch):
     def shard_count(self) -> int:  # type: ignore[override]
         return prod(map(len, self._pieces.values()))
 
+    @cached_property
+    def _counting(self) -> BitsetSearch:
+        """The search that counts. Where the model has no hint, it follows the constraint graph if that is narrow."""
+        if self.inner.model.impossible or self.inner.stages.hinted or not self.inner.cache:
+            return self.inner
+        order = graph_order(self.inner.model)
+        if order is None:
+            return self.inner
+        search = _SearchInOrder(self.inner, order.variables)
+        return search if order.branches <= _FEW_BRANCHES or search.passes_trial() else self.inner
+
     def _box(self, shard: int) -> Box:
         box = {}
         for x, pieces in self._pieces.items():
@@ -89,7 +135,7 @@ class ModelShards(DecodedSearch, ShardedSearch):
 
     def steps(self, shard: int) -> Iterator[tuple[int, int] | None]:
         if not self._problem.drops_solutions:
-            yield shard, (yield from self.inner.steps_within(self._box(shard), self.threads))
+            yield shard, (yield from self._counting.steps_within(self._box(shard), self.threads))
             return
         kept = 0
         with taking(self.inner.solutions_within(self._box(shard))) as assignments:
@@ -99,11 +145,11 @@ class ModelShards(DecodedSearch, ShardedSearch):
         yield shard, kept
 
     def count(self, limit: int | None = None) -> int:
-        if self.threads == 1 or self._problem.drops_solutions or (limit is not None and limit <= FEW):
+        if self._problem.drops_solutions or (limit is not None and limit <= FEW):
             return super().count(limit)
         with self.inner.recording():
-            counter = self.inner.begin_count()
-            if counter and _is_worth_threads(counter):
+            counter = self._counting.begin_count()
+            if counter and self.threads > 1 and _is_worth_threads(counter):
                 counter.release_cache()
                 return ShardedSearch.count(self, limit)
             total = counter.total() if counter else 0
@@ -114,11 +160,14 @@ class ModelShards(DecodedSearch, ShardedSearch):
         return self.inner.progress() if sharded is None else sharded
 
 
+def _start_up(counter: Driver) -> int:
+    return max(_WORK_ALONE, _WORK_FOR_EACH_WORD * (len(counter.engine.state) + len(counter.engine.program)))
+
+
 def _is_worth_threads(counter: Driver) -> bool:
     """Counts on until it is plain that the count is not short, and that one cache is not doing nearly all of it."""
     engine = counter.engine
-    start_up = max(_WORK_ALONE, _WORK_FOR_EACH_WORD * (len(engine.state) + len(engine.program)))
-    while engine.work < start_up or engine.credit > _SAVING * engine.work:
+    while engine.work < _start_up(counter) or engine.credit > _SAVING * engine.work:
         if counter.count_on():
             return False
     return True
