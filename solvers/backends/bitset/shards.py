@@ -9,7 +9,7 @@ from functools import cached_property
 from math import log2, prod
 from zlib import crc32
 
-from solvers.backends.bitset.counting.ordering import graph_order
+from solvers.backends.bitset.counting.ordering import graph_order, with_states
 from solvers.backends.bitset.driver import Box, Driver
 from solvers.backends.bitset.search import FEW, BitsetSearch
 from solvers.flat import FlatModel
@@ -70,9 +70,9 @@ def pieces_of(model: FlatModel) -> dict[int, list[Span]]:
 class _SearchInOrder(BitsetSearch):
     """Counts for `plain`, and adds to its statistics. These variables become the outputs, and the hint."""
 
-    def __init__(self, plain: BitsetSearch, variables: list[int]) -> None:
+    def __init__(self, plain: BitsetSearch, model: FlatModel, variables: list[int]) -> None:
         hints = (Hint(tuple(variables), "input", "min"),)
-        model = replace(plain.model, declared=len(plain.model.domains), outputs=tuple(sorted(variables)), hints=hints)
+        model = replace(model, declared=len(model.domains), outputs=tuple(sorted(variables)), hints=hints)
         super().__init__(model, True, plain.cache)
         self.statistics = plain.statistics
         self._drivers = plain._drivers
@@ -120,10 +120,11 @@ class ModelShards(DecodedSearch, ShardedSearch):
         """The search that counts. Where the model has no hint, it follows the constraint graph if that is narrow."""
         if self.inner.model.impossible or self.inner.stages.hinted or not self.inner.cache:
             return self.inner
-        order = graph_order(self.inner.model)
+        model = with_states(self.inner.model)
+        order = graph_order(model)
         if order is None:
             return self.inner
-        search = _SearchInOrder(self.inner, order.variables)
+        search = _SearchInOrder(self.inner, model, order.variables)
         return search if order.branches <= _FEW_BRANCHES or search.passes_trial() else self.inner
 
     def _box(self, shard: int) -> Box:

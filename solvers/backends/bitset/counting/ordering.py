@@ -12,6 +12,7 @@ import solvers.flat as flat
 from solvers.backends.bitset.counting.graph import Graph
 from solvers.flat.components import scope_of
 from solvers.flat.constraints import Constraint
+from solvers.modelling.domain import Domain
 
 _LEAST_SAVING = 8  # bits: an order must promise 256 times less work than trying every assignment
 # A short constraint puts its decided variables in a context, and a long one just its residue. Which suits a constraint
@@ -25,6 +26,27 @@ class GraphOrder(NamedTuple):
 
     variables: list[int]
     branches: float
+
+
+def with_states(model: flat.FlatModel) -> flat.FlatModel:
+    """A copy in which each lexicographic order is a chain of flags, which can be counted from either end.
+
+    A flag says whether the lists are in order from its place on.
+    """
+    model = model.copy()
+    orders = [constraint for constraint in model.constraints if isinstance(constraint, flat.LexLess)]
+    model.constraints = [constraint for constraint in model.constraints if not isinstance(constraint, flat.LexLess)]
+    for order in orders:
+        pairs = list(zip(order.first, order.second, strict=True))
+        in_order = flat.Linear(pairs.pop(), (1, -1), "<=", 0 if order.or_equal else -1)
+        for pair in reversed(pairs):
+            flag = len(model.domains)
+            model.domains.append(Domain.between(0, 1))
+            model.meanings.append("the rest of a list is in order")
+            model.constraints.append(flat.Reified(flag, in_order))
+            in_order = flat.Linear((*pair, flag), (1, -1, -1), "<=", -1)
+        model.constraints.append(in_order)
+    return model
 
 
 def graph_order(model: flat.FlatModel) -> GraphOrder | None:
@@ -123,6 +145,8 @@ def _residue_bits(model: flat.FlatModel, constraint: Constraint) -> float:
             return 1 + log2(len(model.domains[constraint.result]))
         case flat.Table() | flat.ForbiddenTable():
             return log2(1 + len(constraint.rows))
+        case flat.GlobalCardinality():
+            return sum(log2(1 + model.domains[count].high) for count in constraint.counts)
         case flat.AllDifferent():
             return len(constraint.variables) + max(len(model.domains[x]) for x in constraint.variables) / 2
     return sum(log2(len(model.domains[x])) for x in scope_of(constraint))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from itertools import pairwise, product
-from math import prod
+from math import comb, prod
 from random import Random
 
 import pytest
@@ -10,7 +10,11 @@ import pytest
 from solvers import Model, element, get_solver, maximum, minimum
 from solvers.backends.bitset.core import layout
 from solvers.backends.bitset.counting import ordering
+from solvers.backends.bitset.search import BitsetSearch
+from solvers.flat import FlatModel, LexLess
+from solvers.flat.model import Hint
 from solvers.library import grid_colouring
+from solvers.modelling.domain import Domain
 from tests.solvers.backends.bitset.propagators.brute_force import LIMITS, dense_forms
 
 ROWS = [row for row in product(range(3), repeat=3) if Random(str(row)).random() < 0.7]
@@ -147,6 +151,16 @@ def test_a_long_automaton():
     for _ in range(80):
         ways = sum((Counter({after: ways[state]}) for (state, _), after in MOVES.items()), Counter())
     assert count_within(m, 20_000) == ways[0] + ways[1]
+
+
+@pytest.mark.parametrize("or_equal", [False, True])
+def test_a_lexicographic_order_becomes_a_chain(or_equal):
+    domains = [Domain.between(0, 2)] * 80
+    order = LexLess(tuple(range(40)), tuple(range(40, 80)), or_equal)
+    model = ordering.with_states(FlatModel(domains, ["x"] * 80, 80, tuple(range(80)), [order]))
+    assert ordering.graph_order(model).branches < 100_000
+    model.hints = (Hint(tuple(x for i in range(40) for x in (i, 40 + i)), "input", "min"),)
+    assert BitsetSearch(model, True, 2**20).count() == comb(3**40, 2) + or_equal * 3**40
 
 
 def test_the_holes_of_wide_domains_are_not_stepped_through():
