@@ -57,9 +57,10 @@ COMMANDS = {
     ),
     "check": Command(
         "check",
-        "test solvers, such as your own",
+        "test solvers or models: your own, or a whole class's",
         "my_queens.py",
-        "backends --problem --function --task:check --sizes --instances --word --words --csv --timeout --memory --json",
+        "backends --problem --function --task:check --sizes --instances --word --words --reference --param:check "
+        "--data:check --csv --feedback --timeout --memory --json",
     ),
     "trace": Command(
         "trace",
@@ -136,7 +137,7 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "backends": {
         "nargs": "+",
         "metavar": "BACKEND",
-        "help": f"FILE.py[:NAME], FILE.js[:NAME], a name, or a program: {_PROGRAMS}",
+        "help": f"FILE[:NAME], a class's folder or zip, a name, or a program: {_PROGRAMS}",
     },
     "--function": {"metavar": "NAME", "help": "the function or class to test in each file"},
     "--problem": {
@@ -151,7 +152,11 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "--instances": {"action": "append", "metavar": "INPUT", "help": "also test on these, written as for solve"},
     "--word": {"action": "append", "metavar": "WORD", "help": "a word to find in the grid of --instances"},
     "--words": {"metavar": "FILE", "help": "a file of such words"},
-    "--csv": {"metavar": "FILE", "help": "write one row for each solver"},
+    "--reference": {"metavar": "MODEL", "help": "hold each file, as a model, to this one"},
+    "--param:check": {"action": "append", "metavar": "NAME=VALUE", "help": "a parameter of the models"},
+    "--data:check": {"action": "append", "metavar": "FILE", "help": "data for the models"},
+    "--csv": {"metavar": "FILE", "help": "write one row for each solver or student"},
+    "--feedback": {"metavar": "DIR", "help": "write a file of feedback for each student"},
     "--format": {"help": "dimacs, flatzinc, minizinc, python, xcsp3 (default: dimacs in export, python in shrink)"},
     "--instance": {"metavar": "LABEL", "help": "the one to take, if the input has several"},
     "--html": {"metavar": "FILE", "help": "write a page to play the search in"},
