@@ -50,9 +50,15 @@ PROTOCOLS = {
 }
 ENTRY_POINT_GROUP = "cpbench.solvers"
 
+# The endings of a user's file.
+PYTHON = (".py", ".ipynb")
+JAVASCRIPT = (".js", ".mjs", ".cjs")
+COMPILERS = {".java": "javac", ".c": "cc", ".cpp": "c++", ".cc": "c++", ".cxx": "c++"}
+SUFFIXES = (*PYTHON, *JAVASCRIPT, *COMPILERS)
+
 _FILE_SPEC = re.compile(
-    r"""
-    (?P<path> .*? \. (?: py | [cm]?js ) )
+    rf"""
+    (?P<path> .*? (?: {"|".join(map(re.escape, SUFFIXES))} ) )
     (?: : (?P<member> [^:=]* ) (?=:|$) )?  # it has no equals sign, which tells it from the options
     (?: : (?P<options> .* ) )?
     """,
@@ -98,12 +104,17 @@ class Spec:
             return Origin.CPBENCH
         if self.name in PROTOCOLS:
             return Origin.PROGRAM
-        return Origin.FILE if self.name.endswith(".py") or self.is_javascript else Origin.PACKAGE
+        return Origin.FILE if self.name.endswith(SUFFIXES) else Origin.PACKAGE
 
     @property
     def is_javascript(self) -> bool:
         """Whether it names a file for `node` to run."""
-        return self.name.endswith((".js", ".mjs", ".cjs"))
+        return self.name.endswith(JAVASCRIPT)
+
+    @property
+    def is_compiled(self) -> bool:
+        """Whether it names a Java, C or C++ file."""
+        return self.name.endswith(tuple(COMPILERS))
 
     def load(self) -> type[Solver]:
         """The backend's class. For a file or an installed package, this runs its code."""
@@ -114,6 +125,8 @@ class Spec:
                 backend = _member(PROTOCOLS[self.name])(self.member)
             case Origin.FILE if self.is_javascript:
                 backend = _member("submissions.javascript:javascript_backend")(self.name, self.member)
+            case Origin.FILE if self.is_compiled:
+                backend = _member("submissions.compiled:compiled_backend")(self.name, self.member)
             case Origin.FILE:
                 backend = _member("submissions.python:file_backend")(self.name, self.member)
             case Origin.PACKAGE:
@@ -153,7 +166,7 @@ def get_solver(spec: str) -> Solver:
     `spec` is written as for the flag -b:
 
         NAME[:key=value,...]            a built-in or installed backend, such as "sat:amo=sequential"
-        FILE.py[:NAME][:key=value,...]  a class, function or script in a file, which may also be JavaScript
+        FILE.py[:NAME][:key=value,...]  a class, function or script in a file, or a notebook, JavaScript, Java, C or C++
         PROTOCOL:COMMAND LINE           a program, where PROTOCOL is cmd, dimacs, fzn, minizinc or xcsp3
 
     A Python file's code is run in this process. Raises InputError for an unknown backend, a bad option, or a file or

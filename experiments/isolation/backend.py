@@ -34,7 +34,7 @@ def capabilities_of(spec: Spec | None) -> Capabilities:
     if spec and spec.origin is Origin.CPBENCH:
         declared = spec.load()
         return Capabilities(trusted=True, fork_safe=not declared.keeps_threads, starts_program=bool(declared.programs))
-    if spec and (spec.origin is Origin.PROGRAM or spec.is_javascript):
+    if spec and (spec.origin is Origin.PROGRAM or spec.is_javascript or spec.is_compiled):
         return Capabilities(fork_safe=True, warms_up=False, starts_program=True)
     return Capabilities()
 

@@ -7,5 +7,7 @@ printed.py        finding boards, squares and counts in printed text
 puzzles/          the questions and readings of each puzzle
 python.py         calling a Python file, whose outline comes from python_syntax.py
 javascript.py     the same for a JavaScript file, which call.cjs calls
+notebook.py       a Jupyter notebook as Python source
+compiled.py       compiling and running Java, C and C++, with a main from leetcode_mains.py where it has none
 program.py        running a program in any language
 """

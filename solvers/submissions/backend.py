@@ -17,6 +17,7 @@ from solvers.submissions.questions import Caller, Kind, Question, Reading, Reply
 
 _FINDS_ONE = "finds one solution and cannot count or list them all; compare it with --task solve"
 _COMPARES_WITH_A_DOT = r"""[=!]= *['"]\.['"]"""  # as in cell == "."
+_READS_A_SIZE = r"""(cin *>> *|scanf\("%d", *&)(n|size)\b|\b(n|size) *= *(int\(input|\w+\.nextInt)"""
 _USUAL_SUDOKU = Sudoku([[0] * 9] * 9)
 
 
@@ -88,6 +89,8 @@ class Submission(Solver):
             forms = list(filter(None, [self.form_for(_USUAL_SUDOKU)]))
         elif self.outline and self.outline.speaks_of(_COMPARES_WITH_A_DOT):
             forms.sort(key=lambda form: "." not in form)  # the likeliest comes first, since a wrong one may hang it
+        if self.outline and self.outline.speaks_of(_READS_A_SIZE):
+            forms.sort(key=lambda form: "size" not in form)
         begun = []
         for form in forms:
             question = puzzle.question(trial, form)

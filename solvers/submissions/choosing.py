@@ -97,6 +97,8 @@ _PLACE_NAME = re.compile(
     """,
     re.VERBOSE,
 )
+_START_SQUARE = re.compile(r"(start|initial|first)?_?(pos|position|square|start)")
+_START_LINE = re.compile(r"(start|initial|s)?_?(x|y|r|c|row|col|column)_?(0|start)?")
 
 
 class NoEntry(Unclear):
@@ -152,7 +154,19 @@ def arguments_for(function: Definition, puzzle: str, given: tuple[Any, ...]) -> 
         return given[::-1]
     if function.further and function.required > len(given):
         return given + deepcopy(function.further)
+    if puzzle == "knights-tour":
+        return given + _corner_for(function)
     return given
+
+
+def _corner_for(function: Definition) -> tuple[Any, ...]:
+    """The further arguments of tour(n, start) or tour(n, row, column), for a tour from a corner; or else none."""
+    further = [name.lower() for name in function.parameters[1 : function.required]]
+    if not further or not _is_of_size(function) or function.recurses:
+        return ()
+    if len(further) == 1 and _START_SQUARE.fullmatch(further[0]):
+        return ((0, 0),)
+    return (0, 0) if len(further) == 2 and all(map(_START_LINE.fullmatch, further)) else ()
 
 
 def _takes_word_first(function: Definition) -> bool:
@@ -185,6 +199,8 @@ def _takes(function: Definition, puzzle: str) -> bool:
         return False
     if function.required <= SIGNATURES[puzzle].arguments <= len(function.parameters):
         return True
+    if puzzle == "knights-tour" and function.further is None:
+        return bool(_corner_for(function))
     if function.further is None or puzzle == "word-search":
         return False
     if puzzle == "sudoku":
@@ -198,7 +214,8 @@ def _fits(function: Definition, puzzle: str) -> bool:
         return False
     first = function.parameters[0].lower()
     if puzzle == "sudoku":
-        return not _is_of_size(function) and not function.steps_first
+        takes_many = first.endswith("s") and _GRID_NAME.fullmatch(first[:-1])
+        return not (_is_of_size(function) or function.steps_first or takes_many)
     if puzzle == "word-search":
         second = function.parameters[1].lower()
         follows_a_grid = _GRID_NAME.fullmatch(first) and not _PLACE_NAME.fullmatch(second)
@@ -221,6 +238,7 @@ def _likeliest(outline: Outline, puzzle: str, fitting: list[Definition]) -> list
         candidates = candidates or [one for one in fitting if one.returns_data and _is_of_size(one)]
     if puzzle == "sudoku":
         candidates = [one for one in candidates if _searches(outline, one)] or _solvers_by_name(candidates)
+        candidates = [one for one in candidates if one.required] or candidates  # The others may make up a puzzle.
     elif puzzle != "word-search":
         named = [one for one in candidates if _is_of_size(one)]
         candidates = named or [one for one in candidates if not _serves_a_search(outline, one)]

@@ -69,7 +69,7 @@ _LONE_CALLS = re.compile(  # a call that is a whole line
 
 def javascript_backend(path: str, name: str) -> type[Solver]:
     """The backend of a file, or of its function `name`."""
-    its_outline = _outline_of(path, TextFile(path, Path()).whole())
+    its_outline = outline_of(path, TextFile(path, Path()).whole())
     if name and name not in its_outline.definitions:
         raise unknown(f"function in {path}", name, its_outline.definitions)
 
@@ -107,12 +107,16 @@ class _FunctionCaller:
         with ProgramRun(["node", str(_RUNNER), self._path, "{file}"], request.encode()) as program:
             printed, mark, ending = program.text().partition("\0")
             code = program.exit_code()
+            if not mark and not program.has_complained() and code in (0, 1):  # it called process.exit
+                return Reply(printed=printed, fixed=not arguments)
             if not mark:
                 raise program.failure(f"ended with code {code} before {function.name} returned")
         result = json.loads(ending.partition("\n")[0])
         if "crashed" in result:
             raise BadAnswer(result["crashed"])
-        return Reply(result.get("returned"), printed, result.get("filled"), result.get("raised"), not arguments)
+        reply = Reply(result.get("returned"), printed, result.get("filled"), result.get("raised"), not arguments)
+        reply.returns_answers = function.returns_data
+        return reply
 
 
 class _ScriptCaller:
@@ -128,7 +132,7 @@ class _ScriptCaller:
         return reply
 
 
-def _outline_of(path: str, source: str) -> Outline:
+def outline_of(path: str, source: str) -> Outline:
     """What the file defines, and what its other statements do."""
     outline = Outline(path, source)
     code = _code_of(source)

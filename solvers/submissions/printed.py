@@ -29,6 +29,7 @@ _SQUARE = re.compile(
     | row \W* (\d+) \W+ (?:and[ ])? col(?:umn)? \W* (\d+)     # row 0, column 1
     | [{,] [ ]* (\d+) : [ ]* (\d+) (?=[,}])                   # {0: 1, ...}
     | (?<![\w,]) (\d+),(\d+) (?![\w,])                        # 0,1
+    | (?<![\w-]) (\d\d?)-(\d\d?) (?=,)                        # 0-1, 1-3,
     """,
     re.VERBOSE | re.IGNORECASE,
 )
@@ -43,7 +44,8 @@ _NONE = re.compile(
 )
 
 # Counts are looked for in lower case, on the lines that have one of these words.
-_COUNT_LINE = re.compile(r"^.*(?:solution|way|count|total|answer).*", re.MULTILINE)
+_COUNTED = "solution|way|arrangement|placement|configuration|combination|possibilitie"
+_COUNT_LINE = re.compile(rf"^.*(?:{_COUNTED}|count|total|answer|result).*", re.MULTILINE)
 _GROUP_MARK = "[,'\u00a0\u202f]"  # between groups of three digits
 _NUMBER = rf"""
     (?<!(?<!\S)-)                                # it is not negative
@@ -55,14 +57,14 @@ _COUNT_THEN_WORDS = re.compile(  # 92 distinct solutions
     rf"""
     (?<![\w.\#]) (?<!first[ ]) (?<!=) (?<!=[ ])  # not in "#3 solution", "first 3 solutions" or "n = 8 solutions"
     {_NUMBER} [ ]
-    (?: (?:distinct|different|possible|valid|total) [ ] )*
-    (?:solution|way)
+    (?: (?:distinct|different|possible|valid|total|safe|legal|queens?) [ ] )*
+    (?:{_COUNTED})
     """,
     re.VERBOSE,
 )
 _WORDS_THEN_COUNT = re.compile(  # the number of solutions is 92
     rf"""
-    (?:solutions|solution\(s\)|ways|count|total|answer) \b .*?
+    (?: (?:{_COUNTED}) (?:s|\(s\)) | count | total | answer | result ) (?!\w) .*?
     (?: [:=] | \bis | \bare | \bfound | -> ) \s*
     {_NUMBER} \s* [.!]? $
     """,

@@ -4,6 +4,7 @@ import ast
 import dis
 import inspect
 import io
+import linecache
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -26,16 +27,16 @@ from solvers.submissions.choosing import (
     choose,
     leetcode_puzzle,
 )
+from solvers.submissions.notebook import source_of_notebook
 from solvers.submissions.puzzles import PUZZLES
-from solvers.submissions.python_syntax import may_define_a_solver, outline_of, without_driver
-from solvers.submissions.questions import Caller, Question, Reply
+from solvers.submissions.python_syntax import EXITING, may_define_a_solver, only_needed, outline_of, without_driver
+from solvers.submissions.questions import WANTS_MORE, Caller, Question, Reply
 
 # LeetCode imports these modules, and all their names. Where two share a name, the later wins.
 _LEETCODE_MODULES = (
     *("typing", "string", "re", "copy", "random", "operator", "math", "bisect", "heapq"),
     *("functools", "itertools", "collections"),
 )
-_WANTS_MORE = "it asks for more input than the instance, which is all that it is given: add a function of the instance"
 
 
 class PythonFile:
@@ -44,6 +45,11 @@ class PythonFile:
     def __init__(self, path: str) -> None:
         self.path = Path(path)
         source = TextFile(path, Path()).whole()
+        self._is_notebook = self.path.suffix == ".ipynb"
+        if self._is_notebook:
+            source = source_of_notebook(path, source)
+            lines = source.splitlines(keepends=True)
+            linecache.cache[str(self.path)] = (len(source), None, lines, path)  # or a traceback would quote its JSON
         self.code = compiled(source, self.path)
         self._codes = {"": self.code}
         self.tree = ast.parse(source)
@@ -55,21 +61,21 @@ class PythonFile:
         if definition is None:
             return ScriptCaller(self)
         module = self.load(without=definition.name)
-        if definition.is_method:
-            function = _on_a_new(module.Solution, definition.name)
-        else:
-            function = getattr(module, definition.name)
-        caller = FunctionCaller(function, puzzle, definition, vars(module))
-        prints = any(one.prints for one in self.outline.reached_from([definition.name]))
-        if prints and not definition.returns_data and not definition.is_method:
-            # Code that only prints is written to be run once, so its globals must be new for each call.
-            caller.renew = lambda: getattr(self.load(without=definition.name), definition.name)
+        caller = FunctionCaller(_function_in(module, definition), puzzle, definition, vars(module))
+        reached = self.outline.reached_from([definition.name])
+        only_prints = any(one.prints for one in reached) and not definition.returns_data and not definition.is_method
+        if only_prints or any(one.uses & EXITING for one in reached):
+            # Code that only prints, or that exits, is written to be run once, so its globals must be new for each call.
+            caller.renew = lambda: _function_in(self.load(without=definition.name), definition)
         return caller
 
     def load(self, without: str = "") -> ModuleType:
         """The file as a module. With `without`, the statements that try that function out are not run."""
         if without not in self._codes:
-            self._codes[without] = compile(without_driver(self.outline, self.tree, without), str(self.path), "exec")
+            tree = without_driver(self.outline, self.tree, without)
+            if self._is_notebook:
+                tree = only_needed(self.outline, tree, without)
+            self._codes[without] = compile(tree, str(self.path), "exec")
         module = self.empty_module()
         exec(self._codes[without], vars(module))
         return module
@@ -78,6 +84,8 @@ class PythonFile:
         """A file for LeetCode finds the names that it would find there."""
         module = new_module(self.path)
         vars(module).update(self._provided)
+        if self._is_notebook:
+            vars(module)["display"] = print
         return module
 
     @cached_property
@@ -116,6 +124,7 @@ class FunctionCaller:
         if self._definition:
             arguments = arguments_for(self._definition, self._puzzle, question.arguments)
         reply = Reply(filled=question.arguments[0])
+        reply.returns_answers = bool(self._definition and self._definition.returns_data)
         with _listening(reply, "" if arguments else question.text) as stdin:
             if self.renew:
                 self.function = self.renew()
@@ -152,7 +161,7 @@ class ScriptCaller:
                 except SystemExit as stop:
                     _accept_exit(stop)
         except EOFError:
-            raise Unclear(_WANTS_MORE) from None
+            raise Unclear(f"{WANTS_MORE}: add a function of the instance") from None
         finally:
             sys.argv = command_line
         return reply
@@ -185,11 +194,18 @@ def _is_pause(call: inspect.FrameInfo) -> bool:
     return later[0].opname == "POP_TOP"
 
 
+class _Unclosable(io.BytesIO):
+    """`exit()` closes the standard input, and we have still to see how much of it was read."""
+
+    def close(self) -> None:
+        pass
+
+
 @contextmanager
 def _listening(reply: Reply, text: str) -> Iterator[io.BytesIO]:
     """Give the code `text` to read, and keep in `reply` what it prints, and a ValueError that it raises."""
-    given = io.BytesIO(text.encode())
-    printed = io.BytesIO()
+    given = _Unclosable(text.encode())
+    printed = _Unclosable()
     stdin = io.TextIOWrapper(given, "utf-8")
     stdout = io.TextIOWrapper(printed, "utf-8", "replace")
     real_stdin = sys.stdin
@@ -217,6 +233,12 @@ def _is_deliberate(error: ValueError) -> bool:
     while last and last.tb_next:
         last = last.tb_next
     return last is not None and dis.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
+
+
+def _function_in(module: ModuleType, definition: Definition) -> Any:
+    if definition.is_method:
+        return _on_a_new(module.Solution, definition.name)
+    return getattr(module, definition.name)
 
 
 def _on_a_new(holder: type, name: str) -> Callable[..., Any]:

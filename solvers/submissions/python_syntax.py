@@ -15,6 +15,7 @@ _DEFINING = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, as
 _PRINTING = {"print", "pprint", "stdout"}
 _COMMAND_LINE = {"argv", "parse_args"}
 _READING = {"input", "stdin", *_COMMAND_LINE}
+EXITING = {"exit", "quit", "SystemExit"}
 
 
 def outline_of(path: str, source: str, tree: ast.Module) -> Outline:
@@ -45,7 +46,7 @@ def without_driver(outline: Outline, tree: ast.Module, function: str) -> ast.Mod
         calls = outline.reached_from(_called_in(statement))
         reads = _names_in(statement).union(*(one.uses for one in calls)) & (_READING | lost)
         tries_out = any(one.name == function for one in calls)
-        shows = isinstance(statement, ast.Expr) and bool(_names_in(statement) & _PRINTING)
+        shows = isinstance(statement, ast.Expr) and bool(_names_in(statement) & (_PRINTING | EXITING))
         if reads <= _COMMAND_LINE and _bound_in(statement) & needed:  # a setting, such as VERBOSE
             reads = set()
         if _defines(statement) or _is_main_block(statement) or not (reads or tries_out or shows):
@@ -53,6 +54,47 @@ def without_driver(outline: Outline, tree: ast.Module, function: str) -> ast.Mod
         else:
             lost |= _bound_in(statement)
     return ast.Module(kept, type_ignores=[])
+
+
+def only_needed(outline: Outline, tree: ast.Module, function: str) -> ast.Module:
+    """The statements that `function` depends on. A notebook's other cells draw, time things and install libraries."""
+    own = {name for statement in tree.body for name in _names_given(statement)}
+    needed = {function, "Solution", "sys"} | {name for one in outline.reached_from([function]) for name in one.uses}
+    kept: list[ast.stmt] = []
+    while True:
+        wanted = [one for one in tree.body if _is_needed(one, needed & own)]
+        if len(wanted) == len(kept):
+            return ast.Module(wanted, type_ignores=[])
+        kept = wanted
+        needed = needed.union(*map(_names_in, kept))
+
+
+def _is_needed(statement: ast.stmt, needed: set[str]) -> bool:
+    """Whether it gives one of these names a value, or may change that value, as in `moves.append(...)`."""
+    if isinstance(statement, ast.ImportFrom) and (statement.module == "__future__" or statement.names[0].name == "*"):
+        return True
+    changed = set()
+    if not _defines(statement):
+        holders = [node.value for node in ast.walk(statement) if isinstance(node, ast.Attribute | ast.Subscript)]
+        changed = set(map(_name_of, holders)) | _called_in(statement)
+    return bool((_names_given(statement) | changed) & needed)
+
+
+def _names_given(statement: ast.stmt) -> set[str]:
+    """The globals that it assigns, defines or imports."""
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        return {statement.name}
+    inside = list(ast.walk(statement))
+    imported = {(one.asname or one.name).partition(".")[0] for one in inside if isinstance(one, ast.alias)}
+    return _bound_in(statement) | imported | {one.name for one in inside if isinstance(one, ast.FunctionDef)}
+
+
+def with_size_as_input(source: str) -> str | None:
+    """The source with `N = int(input())` for a line such as `N = 8`. None unless it has exactly one such line."""
+    names = "|".join(SIZE_NAMES)
+    line = rf"(?im)^([ \t]*(?:{names})[ ]*(?::[ ]*int[ ]*)?=[ ]*)\d+(?=[ \t]*(?:#.*)?$)"
+    changed, times = re.subn(line, r"\1int(input())", source)
+    return changed if times == 1 else None
 
 
 def may_define_a_solver(tree: ast.Module) -> bool:
@@ -187,7 +229,7 @@ def _names_in(node: ast.AST) -> set[str]:
 
 def _is_method_or_stream(attribute: ast.Attribute) -> bool:
     """Whether it is a method of the same class, or a stream. Any other attribute says nothing of a global."""
-    return _name_of(attribute.value) in ("self", "Solution") or attribute.attr in _PRINTING | _READING
+    return _name_of(attribute.value) in ("self", "Solution") or attribute.attr in _PRINTING | _READING | EXITING
 
 
 def _called_in(node: ast.AST) -> set[str]:

@@ -12,6 +12,8 @@ from solvers.submissions.printed import last_line, says_none
 
 Instance = TypeVar("Instance", bound=Problem)
 
+WANTS_MORE = "it asks for more input than the instance, which is all that it is given"
+
 
 class Question(NamedTuple):
     """One instance, in each of the ways that code can be given it."""
@@ -35,6 +37,7 @@ class Reply:
     filled: Any = None  # a function's first argument, as the call left it
     raised: str | None = None  # the traceback of an error that it raised on purpose, which may mean "no solution"
     fixed: bool = False  # it never looked at the question, so it has solved an instance of its own
+    returns_answers: bool = False  # it is a function that returns data elsewhere, so its None means "no solution"
 
 
 class Caller(Protocol):
@@ -109,6 +112,8 @@ class Puzzle(ABC, Generic[Instance]):
         if returned is None or isinstance(returned, str):
             if says_none(text):
                 return Reading("none", is_printed=True)
+            if not text.strip() and reply.returns_answers:
+                return Reading("none")
             if not text.strip():
                 return Reading(
                     "silent", remark="it gives no answer: it must return one or print one, not only print words"

@@ -16,6 +16,7 @@ Grid: TypeAlias = tuple[tuple[int, ...], ...]  # 0 is a blank
 _BLANKS = (".", "_", "", " ", "-1", "None")
 _POINT = re.compile(r"(?<=\d)\.0?$")  # of a float that is a whole number, as in 3.0, or 3. from NumPy
 _OTHER_BLANKS = {"numbers with -1": -1, "numbers with None": None}
+_OTHER_TEXTS = ("the size and then numbers", "a number on each line")  # for standard input
 
 
 class SudokuPuzzle(Puzzle[Sudoku]):
@@ -23,7 +24,7 @@ class SudokuPuzzle(Puzzle[Sudoku]):
 
     scope = "sudoku"
     wanted = "a solved grid nor a sign that there is none"
-    forms = ("numbers", 'strings with "."', "a NumPy array", *_OTHER_BLANKS, 'one string with "."')
+    forms = ("numbers", 'strings with "."', "a NumPy array", *_OTHER_BLANKS, 'one string with "."', *_OTHER_TEXTS)
 
     def takes(self, problem: Sudoku) -> bool:
         return problem.box[0] > 1 and problem.box == box_of(problem.size)
@@ -39,8 +40,10 @@ class SudokuPuzzle(Puzzle[Sudoku]):
         if form == 'one string with "."':
             return Question((line,), {"{grid}": line}, line + "\n")
         words = {"{grid}": between.join(str(digit) for digit in problem.cells)}
-        if form == "numbers":
-            return Question((numbers,), words, "".join(" ".join(map(str, row)) + "\n" for row in numbers))
+        if form in ("numbers", *_OTHER_TEXTS):
+            gap = "\n" if form == "a number on each line" else " "
+            size = f"{problem.size}\n" if form == "the size and then numbers" else ""
+            return Question((numbers,), words, size + "".join(gap.join(map(str, row)) + "\n" for row in numbers))
         if form in _OTHER_BLANKS:
             grid = [[digit or _OTHER_BLANKS[form] for digit in row] for row in numbers]
             return Question((grid,), words, words["{grid}"] + "\n")
@@ -99,8 +102,10 @@ def _grids_of(value: Any, size: int) -> list[Grid]:
 
 
 def _as_grid(value: Any, size: int) -> Grid | None:
-    """From rows, or from all the cells in one list or one string."""
+    """From rows, or from all the cells in one list, one string, or one dict with keys such as "A1" or (0, 0)."""
     value = plain(value)
+    if isinstance(value, dict) and len(value) == size * size and len(set(map(type, value))) == 1:
+        value = [value[cell] for cell in sorted(value)]
     if not isinstance(value, list | str):
         return None
     if len(value) == size * size:

@@ -1,6 +1,9 @@
 """Solvers in the shapes that students write them, for the tests to change and mark."""
 
+import io
+import json
 import textwrap
+import zipfile
 
 QUEENS = """
 import sys
@@ -91,3 +94,38 @@ def changed(source, old, new):
 
 def queens(body):
     return f"{QUEENS}\ndef solve(n):\n    found = list(boards(n, []))\n{textwrap.indent(body, '    ')}\n"
+
+
+def notebook(*cells):
+    code = [{"cell_type": "code", "source": cell.splitlines(keepends=True), "outputs": []} for cell in cells]
+    return json.dumps({"cells": [{"cell_type": "markdown", "source": "# Queens"}, *code]}, indent=1)
+
+
+def zipped(files):
+    """The bytes of a zip. A name may be a ZipInfo."""
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+# The search, in words that Java, C and C++ share.
+IN_BRACES = """
+static int count(int n, int row, int columns, int rising, int falling) {
+    int found = row == n ? 1 : 0;
+    for (int bit = 1; bit < 1 << n; bit *= 2)
+        if (((columns | rising | falling) & bit) == 0)
+            found += count(n, row + 1, columns | bit, (rising | bit) * 2, (falling | bit) / 2);
+    return found;
+}
+"""
+IN_C = (
+    f"#include <stdio.h>\n{IN_BRACES}"
+    'void main() { int n; printf("No of queens = "); scanf("%d", &n); printf("%d", count(n, 0, 0, 0, 0)); }'
+)
+IN_JAVA = f"""package week.one;
+public class Queens {{ {IN_BRACES}
+    static class Unused {{ }}
+    public static void main(String[] args) {{ System.out.println(count(Integer.parseInt(args[0]), 0, 0, 0, 0)); }}
+}}"""

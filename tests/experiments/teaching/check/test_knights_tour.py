@@ -18,7 +18,7 @@ from tests.experiments.teaching.check.samples import TOURS, changed
         ("return ['abcdef'[c] + str(r + 1) for r, c in path or []]", "one"),
         ("for row in numbered(path, n, 0) if path else [['No tour']]: print(*(f'{k:>02}' for k in row))", "one"),
         ("print(*path or ['none'], sep=' -> ')", "one"),
-        ("return path if n == 1 else None", "5x5: it gives no answer"),
+        ("return path if n == 1 else None", "5x5: it finds no solution, but there is one"),
         ("return path and sorted(path)", "5x5: its path is not a tour: 0,0 to 0,1 is not a knight's move"),
         (
             "return path and [[k or 1 for k in row] for row in numbered(path, n, 0)]",

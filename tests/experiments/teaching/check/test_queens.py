@@ -63,7 +63,7 @@ def test_the_size_of_a_fixed_board_is_read_from_its_squares(verdict):
         ("return [grid(b, 0, 1) if n > 1 else b for b in found]", "4: row 0 of a board has 3 queens"),
         ("return grid([1, 3, 0, 3], 1, 0) if n == 4 else found and grid(found[0], 1, 0)", "4: [1, 3, 0, 3] is not a"),
         ("if n != 1: raise ValueError('no')\nreturn [0]", "4: ValueError: no"),
-        ("return found[0] if n == 1 else None", "4: it gives no answer"),
+        ("return found[0] if n == 1 else None", "4: it finds no solution"),
         ("return {'count': len(found)}", "1: the answer {'count': 1} is neither"),
         ("for b in found[:5]: print(*b, sep='')", "5: it lists 5 of 10"),
         ("return bool(found)", "1: the answer True is neither"),
