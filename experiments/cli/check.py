@@ -1,76 +1,186 @@
-"""`cpbench check`: marks each solver, and shows the smallest input on which it fails."""
+"""`cpbench check`: marks each solver, model or student, and shows the smallest input on which it fails."""
 
 import sys
 from argparse import Namespace
+from collections import Counter
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from experiments.cli.terminal import Bar, Exit, indented, note, say, show, show_json, show_table, worst
+from experiments.cli.terminal import Bar, Exit, note, say, show, show_json, show_table, worst
 from experiments.isolation.backend import Backend
 from experiments.isolation.pool import Pool
 from experiments.isolation.worker import Limits
 from experiments.planning.plan import Settings
 from experiments.planning.reading import instances_in, read
-from experiments.storage.files import check_output, write_whole
-from experiments.table import csv_text
+from experiments.storage.files import check_output
+from experiments.teaching.check.archives import Unpacker
 from experiments.teaching.check.checking import mark_of
 from experiments.teaching.check.diagnosis import LARGEST_SIZE
-from experiments.teaching.check.hints import NOT_UNDERSTOOD
+from experiments.teaching.check.entries import CODE, model_in, solver_in
 from experiments.teaching.check.marking import Mark
+from experiments.teaching.check.models import Reference
+from experiments.teaching.check.sheet import Feedback, details, headline, write_sheet
+from experiments.teaching.check.students import Student, students_in
 from experiments.teaching.check.trials import Assignment, Trial
 from experiments.units import format_seconds, plural, three_figures
 from solvers.errors import InputError
+from solvers.formats.files import is_file
 from solvers.formats.ranges import parse_sizes
+from solvers.registry import BUILT_IN, Spec
 
 _DEFAULT_TIMEOUT = "10"
 _DEFAULT_MEMORY = "2GB"
-_LEAST_LOAD_SECONDS = 3.0
-_CSV_HEADER = ["backend", "status", "problem", "instance", "reason", "hints", "notes", "n", "seconds", "sets_seconds"]
+_FOR_SOLVERS = ("problem", "function", "task", "sizes", "instances", "word", "words")
+_MOST_LEFT_OUT = 5  # files that a row names
 
 
 def check(options: Namespace) -> Exit:
-    assignment = _assignment(options)
-    limits = Settings.checked(
-        timeout=options.timeout or _DEFAULT_TIMEOUT, memory=options.memory or _DEFAULT_MEMORY
-    ).limits
-    sheet = options.csv and Path(options.csv)
-    if sheet and (sheet.suffix in (".py", ".js", ".mjs", ".cjs") or not sheet.parent.is_dir()):
-        raise InputError(f"cannot write the marks to {sheet}: name a .csv file in a folder that exists")
-    if sheet:
-        check_output(sheet)
-    is_class = len(options.backends) > 1
+    _check_flags(options)
+    works = _works(options)
+    is_class = len(works) > 1 or isinstance(works[0], Student)
     marks: list[Mark] = []
     codes = []
-    with Bar() as bar:
-        for spec in options.backends:
-            bar.update(f"checking {spec}", len(marks) / len(options.backends) if is_class else None)
+    with ExitStack() as stack:
+        examiner = _Examiner(options, is_class, stack)
+        feedback = options.feedback and Feedback(Path(options.feedback))
+        bar = stack.enter_context(Bar())
+        for work, name in zip(works, _names(works), strict=True):
+            bar.update(f"checking {name}", len(marks) / len(works) if is_class else None)
             try:
-                backend = _backend(spec, options.function)
+                mark = examiner.of_student(work) if isinstance(work, Student) else examiner.of_spec(work)
+                codes.append(Exit.DONE if mark.status == "pass" else Exit.WRONG)
             except InputError as error:
                 if not is_class:
                     raise
-                marks.append(Mark(spec, "error", reason=str(error)))
+                mark = Mark(str(work), "error", reason=str(error))
                 codes.append(Exit.BAD_INPUT)
-            else:
-                with Pool(
-                    "nothing", warm_outsiders=False, timeout=limits.seconds, least_load=_LEAST_LOAD_SECONDS
-                ) as pool:
-                    marks.append(mark_of(pool, backend, limits, assignment))
             bar.clear()
-            codes.append(Exit.DONE if marks[-1].status == "pass" else Exit.WRONG)
+            mark.student = name
+            marks.append(mark)
             if options.json:
-                show_json({"passed": marks[-1].status == "pass", **vars(marks[-1])})
+                show_json({"passed": mark.status == "pass", **vars(mark)})
             else:
-                _show(marks[-1], brief=is_class)
+                _show(mark, name if isinstance(work, Student) else mark.backend, brief=is_class)
             sys.stdout.flush()
-            if sheet:  # after each one, so that an interrupted marking keeps its rows
-                write_whole(sheet, csv_text(_CSV_HEADER, map(_csv_row, marks)), "Name another file")
+            if options.csv:  # after each one, so that an interrupted marking keeps its rows
+                write_sheet(Path(options.csv), marks)
+            if feedback:
+                feedback.write(mark)
     if len(marks) > 1:
-        say(f"{sum(mark.status == 'pass' for mark in marks)} of {plural(len(marks), 'solver')} passed")
+        _sum_up(marks, "student" if isinstance(works[0], Student) else "model" if options.reference else "solver")
     return worst(codes)
 
 
-def _assignment(options: Namespace) -> Assignment:
+def _check_flags(options: Namespace) -> None:
+    if options.csv:
+        sheet = Path(options.csv)
+        if sheet.suffix in (*CODE, ".zip") or not sheet.parent.is_dir():
+            raise InputError(f"cannot write the marks to {sheet}: name a .csv file in a folder that exists")
+        check_output(sheet)
+    if options.feedback and any(Path(options.feedback).resolve() == Path(text).resolve() for text in options.backends):
+        raise InputError("--feedback needs a folder of its own, and not the class's")
+    for flag in _FOR_SOLVERS if options.reference else ("param", "data"):
+        if getattr(options, flag):
+            raise InputError(
+                f"--{flag} does not go with --reference" if options.reference else f"--{flag} needs --reference"
+            )
+
+
+def _works(options: Namespace) -> list[str | Student]:
+    """What is to be marked: each spec, and each student of a folder or a zip."""
+    named = [
+        options.csv,
+        options.feedback,
+        options.reference,
+        options.words,
+        *(options.data or options.instances or []),
+    ]
+    ours = [Path(text) for text in named if text and is_file(text, Path())]
+    works: list[str | Student] = []
+    for text in options.backends:
+        is_folder = text not in BUILT_IN and is_file(text, Path()) and Path(text).is_dir()
+        if is_folder or (text.lower().endswith(".zip") and not text.startswith("cmd:")):
+            works += students_in(Path(text), ours, note)
+        else:
+            works.append(text)
+    return works
+
+
+def _names(works: list[str | Student]) -> list[str]:
+    """A name for each row: the student's, or the file's without its suffix. No two are the same."""
+    names = []
+    for work in works:
+        if isinstance(work, Student):
+            names.append(work.name)
+        else:
+            names.append(Path(work).stem if work.endswith(CODE) and ":" not in work else work)
+    uses = Counter(names)
+    seen = Counter[str]()
+    for place, (work, name) in enumerate(zip(works, names, strict=True)):
+        if uses[name] > 1 and isinstance(work, str):
+            name = work
+        seen[name] += 1
+        names[place] = name if seen[name] == 1 else f"{name} ({seen[name]})"
+    return names
+
+
+class _Examiner:
+    """Marks one piece of work at a time, as the flags ask."""
+
+    def __init__(self, options: Namespace, is_class: bool, stack: ExitStack) -> None:
+        self._function = options.function
+        self._assignment = _assignment(options, is_class)
+        self._limits = Settings.checked(
+            timeout=options.timeout or _DEFAULT_TIMEOUT, memory=options.memory or _DEFAULT_MEMORY
+        ).limits
+        self._reference = None
+        if options.reference:
+            pool = stack.enter_context(Pool("nothing"))
+            self._reference = Reference(pool, options.reference, options.param or [], options.data or [], self._limits)
+
+    def of_spec(self, spec: str) -> Mark:
+        """Raises InputError if it names nothing that exists."""
+        if self._reference:
+            if not is_file(spec, Path()):
+                raise InputError(f"cannot read {spec}: no such file")
+            return self._reference.mark_of(spec, Path(spec), None)
+        backend = Backend.of(spec)
+        if self._function and backend.spec and backend.file and not backend.spec.member:
+            backend = replace(backend, spec=replace(backend.spec, member=self._function))
+        return mark_of(backend, self._limits, self._assignment)
+
+    def of_student(self, student: Student) -> Mark:
+        """The work is run in a copy of its own, so that it can change neither itself nor anyone else's."""
+        unpacker = Unpacker()
+        with TemporaryDirectory(prefix="cpbench-", ignore_cleanup_errors=True) as scratch:
+            try:
+                mark = self._of_copy(student, unpacker, Path(scratch, "work"))
+            except InputError as error:
+                reason = str(error)
+                if unpacker.left_out and not reason.startswith("it "):
+                    reason = f"there is nothing to run: {unpacker.left_out.pop(0)}"
+                mark = Mark(student.label, "error", reason=reason)
+            except Exception as error:  # Whatever one student's work does, the others are marked.
+                mark = Mark(student.label, "error", reason=f"cpbench could not mark it: {error!r}")
+        mark.notes += unpacker.left_out[:_MOST_LEFT_OUT]
+        return mark
+
+    def _of_copy(self, student: Student, unpacker: Unpacker, folder: Path) -> Mark:
+        unpacker.copy(student.items, folder)
+        file = model_in(folder) if self._reference else solver_in(folder, self._assignment.puzzle, self._function)
+        Unpacker().copy([item for item in student.shared if not (file.parent / item.path).exists()], file.parent)
+        label = student.label
+        if not label.lower().endswith(CODE):
+            label += f"/{file.relative_to(folder)}".removeprefix(f"/{label}")
+        if self._reference:
+            return self._reference.mark_of(label, Path(file.name), file.parent)
+        backend = Backend(label, Spec(file.name, self._function or "", {}), folder=file.parent)
+        return mark_of(backend, self._limits, self._assignment)
+
+
+def _assignment(options: Namespace, is_class: bool) -> Assignment:
     sizes = None
     if options.sizes is not None:
         least = 1 if options.problem == "knights-tour" else 0
@@ -86,49 +196,14 @@ def _assignment(options: Namespace) -> Assignment:
     if options.instances:
         reading = read(options.problem, options.instances, flags, Path(), Limits())
         added = [Trial(one.problem, one.label, is_added=True) for one in instances_in(reading, note)]
-    return Assignment(options.problem, sizes, options.task, added)
+    is_scored = bool(is_class or options.json or options.csv or options.feedback)
+    return Assignment(options.problem, sizes, options.task, added, is_scored)
 
 
-def _backend(spec: str, function: str | None) -> Backend:
-    backend = Backend.of(spec)
-    if function and backend.spec and backend.file and not backend.spec.member:
-        return replace(backend, spec=replace(backend.spec, member=function))
-    return backend
-
-
-def _headline(mark: Mark) -> str:
-    if mark.status == "pass" and mark.checked:
-        return f"passed ({'; '.join(mark.checked)})"
-    if mark.status == "pass":
-        return "passed"
-    where = ""
-    if mark.problem == "queens":
-        where = f" on N={mark.instance}"
-    elif mark.problem:
-        where = f" on {mark.problem} {mark.instance}"
-    return f"{_how_it_failed(mark)}{where}: {mark.reason}"
-
-
-def _how_it_failed(mark: Mark) -> str:
-    if NOT_UNDERSTOOD in mark.hints:
-        return "not understood"
-    if mark.status == "timeout":
-        return "timed out"
-    if mark.status == "memory":
-        return "ran out of memory"
-    return "failed" if mark.problem or mark.evidence else "not checked"
-
-
-def _show(mark: Mark, brief: bool) -> None:
-    show(f"{mark.backend}: {_headline(mark)}", "good" if mark.status == "pass" else "bad")
-    if mark.evidence:
-        show(f"\n{indented(mark.evidence)}\n")
-    if mark.called:
-        show(f"  called: {mark.called}")
-    for hint in mark.hints:
-        show(f"  hint: {hint}")
-    for remark in mark.notes:
-        show(f"  note: {remark}")
+def _show(mark: Mark, name: str, brief: bool) -> None:
+    show(f"{name}: {headline(mark)}", "good" if mark.status == "pass" else "bad")
+    for line in details(mark):
+        show(line)
     rows = []
     for timing in mark.timings:
         own, sets = timing["seconds"], timing["sets_seconds"]
@@ -140,7 +215,7 @@ def _show(mark: Mark, brief: bool) -> None:
         show_table(["N", mark.backend, "sets", "ratio"], rows)
 
 
-def _csv_row(mark: Mark) -> list[object]:
-    timing = mark.timings[-1] if mark.timings else {}
-    values = vars(mark) | timing | {"hints": " ".join(mark.hints), "notes": "; ".join(mark.notes)}
-    return [values.get(name) for name in _CSV_HEADER]
+def _sum_up(marks: list[Mark], noun: str) -> None:
+    passed = sum(mark.status == "pass" for mark in marks)
+    to_review = [mark.student for mark in marks if mark.review]
+    say(f"{passed} of {plural(len(marks), noun)} passed" + (f"; review {', '.join(to_review)}" if to_review else ""))

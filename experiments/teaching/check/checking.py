@@ -1,6 +1,7 @@
-"""From a backend to its mark: which tests a Solver class gets, and which a function, a script or a program gets."""
+"""From a backend to its mark, and the tests that a function, a script or a program gets."""
 
 import re
+from contextlib import suppress
 from functools import partial
 
 from experiments.analysis.verdict import Finding
@@ -9,34 +10,41 @@ from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Failure
 from experiments.isolation.pool import Pool
 from experiments.isolation.worker import Limits
-from experiments.tasks import TASKS, Solve
-from experiments.teaching.check import hints, random_trials
-from experiments.teaching.check.attempts import Attempt, Entry, find_entry
+from experiments.teaching.check import altered, hints
+from experiments.teaching.check.attempts import Attempt, Entry, attempt_of, find_entry
 from experiments.teaching.check.diagnosis import example, fault_in
 from experiments.teaching.check.marking import Fails, Mark, Marker, covered
-from experiments.teaching.check.trials import TOUR_SIZES, Assignment, Trial, variants
-from experiments.units import plural
-from solvers import KnightsTour, Model, Problem, Queens
+from experiments.teaching.check.solver_classes import SolverMarker
+from experiments.teaching.check.trials import Assignment, Trial
+from solvers import Queens
 from solvers.problem import Solution
+from solvers.registry import PYTHON
+from solvers.submissions.python_syntax import with_size_as_input
 
 OPTIONAL_SECONDS = 2.0
+COMPILING_SECONDS = 60.0
+_LOADING_SECONDS = 3.0
 
 _KINDS = {"count": "a count", "all": "all the solutions", "one": "one solution", "exists": "a truth value"}
 
 
-def mark_of(pool: Pool, backend: Backend, limits: Limits, assignment: Assignment) -> Mark:
-    """Put one solver through the trials of an assignment, each in a child process of `pool` and under `limits`.
+def mark_of(backend: Backend, limits: Limits, assignment: Assignment) -> Mark:
+    """Put one solver through the trials of an assignment, each in a child process and under `limits`.
 
-    The marking ends at the first trial that it fails. A crash or a timeout is told in the mark, and is not raised.
+    The mark tells of the first trial that it fails. A crash or a timeout is told there, and is not raised.
     """
-    mark = Mark(backend.label)
-    try:
-        marker = _marker(pool, backend, limits, assignment)
-        mark = marker.mark
-        marker.run()
-    except Fails as fails:
-        fails.write_in(mark)
-    return mark
+    with _pool_for(backend, limits) as pool:
+        try:
+            return _marker(pool, backend, limits, assignment).marked()
+        except Fails as fails:
+            mark = Mark(backend.label)
+            fails.write_in(mark)
+            return mark
+
+
+def _pool_for(backend: Backend, limits: Limits) -> Pool:
+    least_load = COMPILING_SECONDS if backend.spec and backend.spec.is_compiled else _LOADING_SECONDS
+    return Pool("nothing", warm_outsiders=False, timeout=limits.seconds, least_load=least_load)
 
 
 def _marker(pool: Pool, backend: Backend, limits: Limits, assignment: Assignment) -> Marker:
@@ -52,86 +60,11 @@ def _marker(pool: Pool, backend: Backend, limits: Limits, assignment: Assignment
     return SolverMarker(pool, backend, limits, assignment)
 
 
-class SolverMarker(Marker):
-    """Marks a Solver class, on each puzzle that it says it supports, or on the one that the assignment names."""
+class _IsFixed(Exception):
+    """The solver has turned out to take no input."""
 
-    def run(self) -> None:
-        assignment = self.assignment
-        first = assignment.puzzle or "queens"
-        passed = [trial for trial in self._trials(assignment, first) if self._passes(trial)]
-        self.mark.checked = covered(passed)
-        solves_queens = bool(passed) and first == "queens"
-        small = [Trial(problem, problem.label) for problem in variants() if assignment.puzzle in (None, problem.name)]
-        others = [trial.problem for trial in small if self._passes_other(trial, solves_queens)]
-        if any(isinstance(problem, Model) for problem in others):
-            self._passes_random_models()
-        elif not assignment.puzzle and not self.backend.capabilities.trusted:
-            others += self._passes_other_puzzles(solves_queens)
-        asks_only_for_empty_board = set(assignment.sizes or ()) == {0}
-        if not passed and not others and not asks_only_for_empty_board:
-            raise Fails(None, Failure("error", "it takes on none of the test problems"))
-        self.expected = "one" if assignment.task == "solve" or first == "knights-tour" else None
-        self.keeps_no_state([trial for trial in passed if not trial.is_added])
-        if solves_queens or assignment.sizes == [0]:
-            self.try_empty_board()
-        abilities = self.pool.describe(self.backend)["tasks"]
-        self.time(passed, next((name for name in abilities if name in TASKS), Solve.name))
-
-    def _trials(self, assignment: Assignment, puzzle: str) -> list[Trial]:
-        return [trial for trial in assignment.trials(puzzle) if not trial.is_optional]
-
-    def _passes(self, trial: Trial) -> bool:
-        """False if the solver does not support the problem.
-
-        Raises Fails if its answer is wrong, or if it refuses an instance that the teacher added.
-        """
-        problem = trial.problem
-        has_many = isinstance(problem, KnightsTour) and min(problem.rows, problem.columns) >= TOUR_SIZES[-1]
-        has_many |= trial.is_added and not isinstance(problem, Queens)
-        task = self.assignment.task
-        shows_one = "solve" in self.pool.describe(self.backend)["tasks"]
-        if has_many and not shows_one and not trial.is_added:
-            return False
-        self.expected = "one" if task == "solve" or (has_many and shows_one and not task) else None
-        try:
-            [attempt] = self.attempts([problem])
-        except Failure as failure:
-            if failure.status == "unsupported" and not trial.is_added:
-                return False
-            if failure.status == "gave-up" and example(problem) is None:
-                return False
-            raise Fails(trial, failure) from None
-        self.judge(trial, attempt)
-        return True
-
-    def _passes_other(self, trial: Trial, solves_queens: bool) -> bool:
-        """As `_passes`, but an N-Queens solver that accepts a problem that it was not written for only gets a note."""
-        try:
-            return self._passes(trial)
-        except Fails as fails:
-            problem = trial.problem
-            if not solves_queens or not (isinstance(problem, Queens) or isinstance(fails.cause, Failure)):
-                raise
-            if not self.mark.notes:
-                text = f"supports() accepts {problem.name} {problem.label}, but should not: {fails.finding.text}"
-                self.mark.notes.append(text)
-            return False
-
-    def _passes_other_puzzles(self, solves_queens: bool) -> list[Problem]:
-        """Run the other puzzles' trials, since a solver of 9x9 grids or square boards refuses the small variants."""
-        problems = []
-        for puzzle in ("sudoku", "word-search", "knights-tour"):
-            trials = self._trials(Assignment(), puzzle)
-            passed = [trial for trial in trials if self._passes_other(trial, solves_queens)]
-            self.mark.checked += covered(passed)
-            problems += [trial.problem for trial in passed]
-        return problems
-
-    def _passes_random_models(self) -> None:
-        if failed := random_trials.first_failure(self.pool, self.backend, self.limits):
-            raise Fails(Trial(failed.trial.model, f"random {failed.trial.seed}"), failed.cause)
-        self.mark.random_models = random_trials.MODELS
-        self.mark.checked.append(plural(random_trials.MODELS, "random model"))
+    def __init__(self, attempt: Attempt) -> None:
+        self.attempt = attempt
 
 
 class SubmissionMarker(Marker):
@@ -141,9 +74,12 @@ class SubmissionMarker(Marker):
         super().__init__(pool, backend, limits, assignment)
         self._entry = entry
         self._tours: list[Solution] = []
-        self._subject = entry.function or ("the whole file, as a script" if entry.source else "the program")
+        is_script = entry.source and not (backend.spec and backend.spec.is_compiled)
+        self._subject = entry.function or ("the whole file, as a script" if is_script else "the program")
         self._is_described = False
         self._passes_probe = False
+        self._is_slow = False
+        self._right: list[Attempt] = []
 
     def run(self) -> None:
         entry = self._entry
@@ -155,6 +91,7 @@ class SubmissionMarker(Marker):
             self._run_trials()
         except Fails as fails:
             if entry.seems_for:
+                self.passes = 0
                 self.mark.function = None
                 self.mark.called = None
                 advice = (
@@ -174,29 +111,33 @@ class SubmissionMarker(Marker):
 
     def _run_trials(self) -> None:
         puzzle = self._entry.puzzle
+        trials = self.assignment.trials(puzzle)
+        if not self._entry.takes_input:
+            return self._run_own_instance(trials)
         probe = self._probe() if puzzle == "queens" else None
-        if probe and probe.is_fixed:
-            return self._judge_fixed(probe)
-        passed = []
-        is_slow = False
-        for trial in self.assignment.trials(puzzle):
-            if is_slow and trial.is_optional:
-                continue
-            attempt = self._attempt(trial)
-            if attempt is None:
-                is_slow = True
-                continue
-            if attempt.is_fixed:
-                return self._judge_fixed(attempt)
-            if self._passes(trial, attempt):
-                passed.append(trial)
+        try:
+            if probe and probe.is_fixed:
+                raise _IsFixed(probe)
+            passed = self.passing(trials, self._tries)
+        except _IsFixed as fixed:
+            return self._judge_fixed(fixed.attempt, trials)
         self.mark.checked = covered(passed)
         self._look_at_moves(passed)
         self.keeps_no_state(passed)
         if probe and (probe.kind == "count" or (probe.kind == "all" and not probe.is_printed)):
             self.try_empty_board()
         self.time(passed, "solve" if self.expected == "one" else "count")
+        self._look_for_answers()
         return None
+
+    def _tries(self, trial: Trial) -> bool:
+        attempt = None if self._is_slow and trial.is_optional else self._attempt(trial)
+        if attempt is None:
+            self._is_slow = True
+            return False
+        if attempt.is_fixed:
+            raise _IsFixed(attempt)
+        return self._passes(trial, attempt)
 
     def _probe(self) -> Attempt | None:
         """Learn which kind of answer it gives, from a board with ten solutions.
@@ -208,7 +149,8 @@ class SubmissionMarker(Marker):
             if probe.kind == "count" and self.assignment.task in ("solve", "enumerate"):
                 self.expected = "all"  # it may print the boards that it counts
                 [probe] = self.attempts([hints.PROBE])
-        except Failure:
+        except Failure as failure:
+            self.timeouts += failure.status in ("timeout", "memory")
             return None
         self.expected = probe.kind if probe.kind in _KINDS else None
         self._describe(probe)
@@ -236,11 +178,10 @@ class SubmissionMarker(Marker):
             return Fails(None, Failure("error", f"it {failure.message.removeprefix('it ')}"))
         if not self._entry.takes_input and failure.status == "timeout":
             return Fails(None, failure, hints.SLOW_SCRIPT)
-        if not self._entry.takes_input:
-            return Fails(None, failure)
+        given = trial if self._entry.takes_input else None
         if re.search("NameError: name '(xrange|raw_input)'", failure.message):
-            return Fails(trial, failure, hints.PYTHON_2)
-        return Fails(trial, failure)
+            return Fails(given, failure, hints.PYTHON_2)
+        return Fails(given, failure)
 
     def _passes(self, trial: Trial, attempt: Attempt) -> bool:
         self._describe(attempt)
@@ -252,6 +193,7 @@ class SubmissionMarker(Marker):
             if hints.PROMISED_A_SOLUTION not in self.mark.notes:
                 self.mark.notes.append(hints.PROMISED_A_SOLUTION)
             return False
+        self._right.append(attempt)
         if self._entry.puzzle == "knights-tour":
             self._tours += [tour for tour in attempt.solutions if len(tour) > 1]
         return True
@@ -260,16 +202,69 @@ class SubmissionMarker(Marker):
         """LeetCode promises that a Sudoku has a solution."""
         return self._entry.function == "solveSudoku" and not trial.is_added and example(trial.problem) is None
 
-    def _judge_fixed(self, attempt: Attempt) -> None:
+    def _run_own_instance(self, trials: list[Trial]) -> None:
+        """For a script that takes no input, so that any question gets the same answer."""
+        trial = Trial(hints.PROBE, "") if self._entry.puzzle == "queens" else trials[0]
+        try:
+            [attempt] = self.attempts([trial.problem])
+            if attempt.kind == "count" and self.assignment.task in ("solve", "enumerate"):
+                self.expected = "all"  # it may print the boards that it counts
+                [attempt] = self.attempts([trial.problem])
+        except Failure as failure:
+            if failure.status != "timeout" or not self._passes_resized():
+                raise self._stopped(trial, failure) from None
+        else:
+            self._judge_fixed(attempt, trials)
+
+    def _passes_resized(self) -> bool:
+        """The textbook's tour has `N = 8`, and takes a minute. A copy that reads N shows whether it is right."""
+        source = with_size_as_input(self._entry.source)
+        file = self.backend.file
+        if not source or not file or file.suffix not in PYTHON or self._entry.puzzle not in ("queens", "knights-tour"):
+            return False
+        with altered.copy_of(self.backend, source, ".py") as copy:
+            mark = mark_of(copy, self.limits, self.assignment)
+        if mark.status != "pass":
+            return False
+        self.mark = mark
+        self.mark.notes.append(
+            f"the size that is fixed in it takes over {self.limits.seconds:g} s, so a copy was checked on other sizes"
+        )
+        return True
+
+    def _judge_fixed(self, attempt: Attempt, trials: list[Trial]) -> None:
+        """It passes at most one instance, which is its own."""
         problem = attempt.problem
         trial = Trial(problem, problem.label)
         self._passes(trial, attempt)
         where = f"N = {problem.n}" if isinstance(problem, Queens) else f"its own {problem.name} {problem.label}"
         if self.assignment.added:
             raise Fails(None, Failure("error", "it takes no input, so it cannot be given the added instances"))
+        is_asked = any(one.problem == problem for one in trials)
+        if self.assignment.sizes and not is_asked:
+            raise Fails(None, Failure("error", f"it takes no input, and solves only {where}, which is not in --sizes"))
         self._look_at_moves([trial])
+        self.mark.score = 1 / max(1, sum(not one.is_optional for one in trials))
+        if self.assignment.sizes and len(trials) > 1:
+            raise Fails(None, Failure("error", f"it takes no input, so of the --sizes it solves only {where}"))
         self.mark.checked = [f"only {where}, which is fixed in it"]
-        self.mark.notes.append(f"it takes no input, so it is checked on {where} alone")
+        self.mark.ask_for_review(f"it takes no input, so it is checked on {where} alone")
+        self._look_for_answers()
+
+    def _look_for_answers(self) -> None:
+        """If its answer is written in its file, see whether a copy with that spoilt gives the spoilt answer.
+
+        A test with known counts, or a comment, changes no answer, and so is not taken for a table.
+        """
+        if not self.backend.file or not (spoilt := altered.spoilt(self.backend.file, self._right)):
+            return
+        attempt, text = spoilt
+        question = partial(attempt_of, problem=attempt.problem, expected=self.expected)
+        with altered.copy_of(self.backend, text) as copy, _pool_for(copy, self.limits) as pool, suppress(Failure):
+            [again] = answers(pool, copy, [question], self.limits, like=None)
+            if altered.repeats_the_change(attempt, again):
+                problem = attempt.problem
+                self.mark.ask_for_review(f"its answer to {problem.name} {problem.label} is written in its file")
 
     def _describe(self, attempt: Attempt) -> None:
         if attempt.kind in _KINDS and not self._is_described:

@@ -27,6 +27,7 @@ ONE_SQUARE = (
     "It is right on N=5. Below 4, N=1 has one solution, and N=2 and N=3 have none. "
     "If the task leaves those out, pass --sizes 4..9."
 )
+NO_NINE = "It fills in a lone blank with any digit but 9. Try every digit from 1 to 9: range(1, 10) in Python."
 PYTHON_2 = "It is written for Python 2, and is run by Python 3."
 SLOW_SCRIPT = "Its size is fixed in it, and may be too large for its search. Allow it longer with --timeout."
 PROMISED_A_SOLUTION = "it goes wrong on a grid with no solution, which LeetCode never gives it"

@@ -1,6 +1,6 @@
 """A solver's mark, and the tests that every kind of solver gets."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -17,8 +17,8 @@ from experiments.running.timing import measure
 from experiments.teaching.check import hints
 from experiments.teaching.check.attempts import Attempt, attempt_of, has_flat_times
 from experiments.teaching.check.diagnosis import LARGEST_SIZE, fault_in
-from experiments.teaching.check.trials import Assignment, Trial
-from solvers import Problem, Queens
+from experiments.teaching.check.trials import Assignment, Trial, single_blanks
+from solvers import Problem, Queens, Sudoku
 from solvers.interface import TaskName
 from solvers.submissions.questions import Kind
 
@@ -26,6 +26,9 @@ Result: TypeAlias = Literal["pass", "wrong", "error", "timeout", "memory"]
 
 TIMED_SIZES = 3  # A solver is timed on this many of the largest boards.
 REPEATED_TRIALS = 6  # This many of the first trials are run again, all in one process.
+MOST_TIMEOUTS = 3  # After this many, the instances that are left count as failed, and are not tried.
+_LONGEST_REASON = 500  # characters
+_LONGEST_EVIDENCE = 10_000
 _QUICK_SECONDS = 0.02  # A solver that is quicker than this on the largest board may not be searching at all.
 
 
@@ -46,10 +49,17 @@ class Mark:
     function: str | None = None  # the one that was chosen in its file
     called: str | None = None  # that function, the script or the program, with the kind of answer that it gives
     checked: list[str] = field(default_factory=list)  # what a pass covers
+    student: str = ""
+    score: float = 0.0  # the share of the instances passed
+    review: list[str] = field(default_factory=list)  # the notes that a teacher should act on before giving the marks
+
+    def ask_for_review(self, note: str) -> None:
+        self.notes.append(note)
+        self.review.append(note)
 
 
 class Fails(Exception):
-    """Ends the marking at the first trial that the solver fails. `trial` is None if it could not be tried at all."""
+    """A trial that the solver fails. `trial` is None if it could not be tried at all."""
 
     def __init__(self, trial: Trial | None, cause: Finding | Failure, *advice: str) -> None:
         self.trial = trial
@@ -62,8 +72,8 @@ class Fails(Exception):
         mark.status = "wrong" if isinstance(self.cause, Finding) else "error"
         if isinstance(self.cause, Failure) and self.cause.status in ("timeout", "memory"):
             mark.status = self.cause.status
-        mark.reason = self.finding.text
-        mark.evidence = self.finding.evidence
+        mark.reason = self.finding.text[:_LONGEST_REASON]
+        mark.evidence = self.finding.evidence and self.finding.evidence[-_LONGEST_EVIDENCE:]
         mark.hints = self.hints
         mark.checked = []
         if self.trial:
@@ -81,10 +91,49 @@ class Marker:
         self.assignment = assignment
         self.mark = Mark(backend.label)
         self.expected: Kind | None = None
+        self.passes = 0
+        self.failures: list[Fails] = []
+        self.timeouts = 0
 
     def run(self) -> None:
         """Fill in `mark`, or raise Fails."""
         raise NotImplementedError
+
+    def marked(self) -> Mark:
+        """Its mark. A fault that no single instance shows, such as state that is left over, counts as one instance."""
+        try:
+            self.run()
+        except Fails as fails:
+            fails.write_in(self.mark)
+            self.failures = self.failures or [fails]
+        tried = self.passes + len(self.failures)
+        self.mark.score = round(self.mark.score or (self.passes / tried if tried else 1.0), 4)
+        return self.mark
+
+    def passing(self, trials: Sequence[Trial], passes: Callable[[Trial], bool]) -> list[Trial]:
+        """The trials that it `passes`, which is False for one that does not count. Raises Fails for the first it fails.
+
+        If the assignment is scored, the others are tried before that.
+        """
+        passed = []
+        for trial in trials:
+            if self.failures and (not self.assignment.is_scored or self.timeouts >= MOST_TIMEOUTS):
+                self.failures += [] if trial.is_optional else self.failures[:1]
+                continue
+            try:
+                if passes(trial):
+                    passed.append(trial)
+                    self.passes += 1
+            except Fails as fails:
+                if fails.trial is None and not self.passes and not self.failures:  # it cannot be tried at all
+                    raise
+                self.failures.append(fails)
+                self.timeouts += isinstance(fails.cause, Failure) and fails.cause.status in ("timeout", "memory")
+        if self.failures and self.assignment.is_scored and self.timeouts >= MOST_TIMEOUTS:
+            self.mark.notes.append(f"after it passed a limit {MOST_TIMEOUTS} times, any instances left count as failed")
+        if self.failures:
+            raise self.failures[0]
+        return passed
 
     def attempts(self, problems: list[Problem], seconds: float | None = None) -> Iterator[Attempt]:
         """The solver's answers to `problems`, from one new process, with `seconds` for each or else the usual limit.
@@ -112,10 +161,26 @@ class Marker:
         raise Fails(trial, fault, *self._hints(trial, attempt))
 
     def _hints(self, trial: Trial, attempt: Attempt) -> list[str]:
+        if self.failures:  # only the first failure is told
+            return []
+        if isinstance(trial.problem, Sudoku) and not attempt.is_fixed and not trial.is_added:
+            return self._sudoku_hints(trial, attempt)
         if not isinstance(trial.problem, Queens) or attempt.is_fixed:
             return hints.in_attempt(attempt, trial)
         with suppress(Failure):
             return [hint for probe in self.attempts([hints.PROBE]) for hint in hints.in_probe(probe)]
+        return []
+
+    def _sudoku_hints(self, trial: Trial, attempt: Attempt) -> list[str]:
+        """A trial's own hint is about the search. It fits only a solver that takes the right digit for a lone blank."""
+        found = hints.in_attempt(attempt, trial)
+        if found not in ([], [trial.hint]):
+            return found
+        with suppress(Failure):
+            for digit, grids in single_blanks().items():
+                if any(map(fault_in, list(self.attempts(list(grids))))):
+                    return [hints.NO_NINE] if digit == 9 else []
+            return found
         return []
 
     def keeps_no_state(self, passed: Sequence[Trial]) -> None:
@@ -172,7 +237,7 @@ class Marker:
         with suppress(Failure):
             [is_flat] = answers(self.pool, self.backend, [question], self.limits, like=boards[0])
             if is_flat:
-                self.mark.notes.append("its time does not grow with N: it may look its answers up, or use a formula")
+                self.mark.ask_for_review("its time does not grow with N: it may look its answers up, or use a formula")
 
 
 def _span(trials: Sequence[Trial]) -> str:

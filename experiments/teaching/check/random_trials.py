@@ -86,11 +86,12 @@ def trials(lists: bool) -> Iterator[ModelTrial]:
         yield from (ModelTrial(seed, model, task) for task in tasks)
 
 
-def first_failure(pool: Pool, backend: Backend, limits: Limits) -> Failed | None:
+def first_failure(pool: Pool, backend: Backend, limits: Limits) -> Failed | int:
     """The first trial on which the backend crashes, passes a limit or differs from brute force, with its model shrunk.
 
-    None if there is no such trial. A model that it refuses is no failure.
+    If there is no such trial, the number of models that it answered. A model that it refuses is no failure.
     """
+    answered = set()
     waiting = deque(trials(LISTING.ability in pool.describe(backend)["tasks"]))
     questions = [partial(reply_of, problem=trial.model, task=trial.task) for trial in waiting]
     try:
@@ -99,10 +100,12 @@ def first_failure(pool: Pool, backend: Backend, limits: Limits) -> Failed | None
                 trial = waiting.popleft()
                 if disagree(reply, reply_of(BruteForce(), trial.model, trial.task)):
                     break
+                if reply.kind == "answer":
+                    answered.add(trial.seed)
             else:
-                return None
+                return len(answered)
     except Failure as failure:
-        return Failed(waiting[0], failure) if waiting else None
+        return Failed(waiting[0], failure) if waiting else len(answered)
     return _shrunk(pool, backend, limits, trial, reply)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Literal, NamedTuple
 
 from solvers import KnightsTour, Model, Problem, Queens, Sudoku, WordSearch
@@ -29,6 +30,7 @@ class Assignment:
     sizes: Sequence[int] | None = None
     task: Literal["count", "solve", "enumerate"] | None = None
     added: Sequence[Trial] = ()
+    is_scored: bool = False  # the marking goes on after a failure, to find the share of the instances passed
 
     def trials(self, puzzle: str) -> list[Trial]:
         """The puzzle's own instances, and then those that were added."""
@@ -69,7 +71,8 @@ _DEAD_END = "When no digit fits a cell, the search has failed, and must say so: 
 
 # None has several solutions, and plain backtracking settles each at once.
 _SUDOKUS = {
-    "Each blank here has one digit that fits. Try every digit from 1 to 9, and keep the grid once it is full.": [
+    # Each blank here has one digit that fits. Too many mistakes fail it for any one hint to be right.
+    "": [
         "329.46587145728639876953214..3281976298467351761395842.8.6194239328.4165614532798",
     ],
     "A grid with no blanks is solved already.": [
@@ -107,6 +110,18 @@ def _sudokus() -> Iterator[Trial]:
         if hint == _DEAD_END:
             label += ", which has no solution"
         yield Trial(Sudoku([cells[start : start + 9] for start in range(0, 81, 9)]), label, hint)
+
+
+def single_blanks() -> dict[int, list[Sudoku]]:
+    """Grids with one blank, by the digit that belongs there. The blanks are spread over every row, column and box."""
+    [full] = [trial.problem for trial in _sudokus() if isinstance(trial.problem, Sudoku) and all(trial.problem.cells)]
+    grids: dict[int, list[Sudoku]] = {digit: [] for digit in range(1, 10)}
+    for row, column in product(range(9), repeat=2):
+        if (row + column) % 3 == 0:
+            rows = [list(line) for line in full.rows]
+            rows[row][column] = 0
+            grids[full.rows[row][column]].append(Sudoku(rows))
+    return grids
 
 
 _SQUARE = "abc/def/ghi"

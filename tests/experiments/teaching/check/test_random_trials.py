@@ -30,3 +30,21 @@ def test_a_constraint_that_the_generator_never_draws_is_named(monkeypatch):
     monkeypatch.setattr(random_trials, "_MOST_SEEDS", 1000)
     with pytest.raises(RuntimeError, match=r"random models have BinPacking; .* experiments.fuzzing.random_models"):
         list(trials(lists=True))
+
+
+@pytest.mark.slow
+def test_only_the_models_that_were_run_are_claimed(cpbench, write):
+    source = """
+        from solvers import Model, Solver, get_solver
+
+        class Choosy(Solver):
+            def supports(self, problem):
+                return isinstance(problem, Model) and len(problem.constraints) < 3
+
+            def prepare(self, problem):
+                return get_solver("backtracking").prepare(problem)
+        """
+    taken = {trial.seed for trial in trials(lists=True) if len(trial.model.constraints) < 3}
+    mark = cpbench("check", write("mine.py", source), "--json").record
+    assert 0 < mark["random_models"] == len(taken) < random_trials.MODELS
+    assert mark["checked"] == [f"{len(taken)} random models"]

@@ -1,0 +1,77 @@
+"""Altered copies of a student's file, which show what a line in it is for. The file itself is never changed."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from experiments.isolation.backend import Backend
+from experiments.teaching.check.attempts import Attempt
+from experiments.teaching.check.diagnosis import fault_in
+from solvers import KnightsTour, Queens, Sudoku
+from solvers.formats.files import TextFile
+
+_LEAST_COUNT = 10  # The counts below this are those of the base cases, which an honest solver may well write out.
+_BETWEEN_CELLS = r"""(?:[\s,;|'"\[\](){}]|\\+[n"]|print\w*)*"""
+
+
+@contextmanager
+def copy_of(backend: Backend, text: str, suffix: str | None = None) -> Iterator[Backend]:
+    """The backend with `text` in place of its file, in a temporary folder that has links to the file's neighbours."""
+    assert backend.spec and backend.file
+    name = backend.file.stem + (suffix or backend.file.suffix)
+    with TemporaryDirectory(prefix="cpbench-") as folder:
+        for neighbour in backend.file.absolute().parent.iterdir():
+            if neighbour.name not in (name, "__pycache__"):
+                Path(folder, neighbour.name).symlink_to(neighbour)
+        Path(folder, name).write_text(text, encoding="utf-8")
+        yield replace(backend, spec=replace(backend.spec, name=name), folder=Path(folder))
+
+
+def spoilt(file: Path, right: Sequence[Attempt]) -> tuple[Attempt, str] | None:
+    """The last of these answers that is written in the file, and the file's text with a mistake in that answer."""
+    text = TextFile(str(file), Path()).whole()
+    for attempt in reversed(right):
+        if attempt.count and attempt.count >= _LEAST_COUNT:
+            changed = re.sub(rf"(?<![\w.]){attempt.count}(?![\d.])", str(attempt.count + 1), text)
+            if changed != text:
+                return attempt, changed
+        for cells in _spellings(attempt):
+            pattern = _BETWEEN_CELLS.join(f"({cell})" for cell in cells)
+            if (changed := re.sub(pattern, _with_two_cells_swapped, text)) != text:
+                return attempt, changed
+    return None
+
+
+def repeats_the_change(before: Attempt, after: Attempt) -> bool:
+    """Whether the answer `after` the file was spoilt has the mistake that was put in."""
+    if before.count and after.count == before.count + 1:
+        return True
+    return bool(before.solutions) and after.solutions != before.solutions and fault_in(after) is not None
+
+
+def _spellings(attempt: Attempt) -> Iterator[list[str]]:
+    """The ways to write its first solution in a file, each as a pattern for every cell. Tiny boards are base cases."""
+    problem = attempt.problem
+    for solution in attempt.solutions[:1]:
+        numbers: list[list[int]] = []
+        if isinstance(problem, Queens) and problem.n >= (4 if attempt.is_fixed else 5):
+            numbers = [list(solution), [number for square in enumerate(solution) for number in square]]
+            yield ["[Q1]" if column == queen else "[-.0_]" for queen in solution for column in range(problem.n)]
+        elif isinstance(problem, KnightsTour) and problem.rows > 1:
+            squares = [number for square in solution for number in square]
+            numbers = [squares, [solution.index(square) for square in sorted(solution)]]
+        elif isinstance(problem, Sudoku):
+            yield [str(digit) for row in solution for digit in row]
+        for cells in numbers:
+            yield from ([f"0?{cell + first}" for cell in cells] for first in (0, 1))
+
+
+def _with_two_cells_swapped(match: re.Match[str]) -> str:
+    """The first cell changes places with the next that differs from it."""
+    cells = match.groups()
+    other = next((place for place, cell in enumerate(cells, 1) if cell != cells[0]), 2)
+    between = match.string[match.end(1) : match.start(other)]
+    return match[other] + between + match[1] + match.string[match.end(other) : match.end()]

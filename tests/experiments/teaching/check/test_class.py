@@ -1,0 +1,136 @@
+"""A class, from its download to the grade sheet and the feedback."""
+
+import csv
+
+import pytest
+
+from tests.experiments.teaching.check.samples import IN_C, IN_JAVA, QUEENS, SUDOKU, TOURS, notebook, queens, zipped
+
+RIGHT = queens("return found")
+
+
+def sheet(tmp_path):
+    with (tmp_path / "marks.csv").open(newline="") as file:
+        return {row["student"]: row for row in csv.DictReader(file)}
+
+
+@pytest.mark.slow
+def test_ten_unlike_submissions(cpbench, write, program, tmp_path):
+    for name in ("javac", "cc", "c++"):
+        program(name)
+    work = {
+        "function": ("q.py", RIGHT, "pass", 1),
+        "notebook": ("q.ipynb", notebook("%matplotlib inline", RIGHT, "%time solve(30)"), "pass", 1),
+        "zipped": ("q.zip", zipped({"q/q.py": queens("return len(found)")}), "pass", 1),
+        "java": ("Queens-1.java", IN_JAVA, "pass", 1),
+        "c": ("q.c", IN_C, "pass", 1),
+        "uncompiled": ("q.cpp", "int main() {\n  return missing;\n}", "error", 0),
+        "wrong": ("q.py", queens("return found[:4]"), "wrong", 5 / 6),
+        "table": ("q.py", "def solve(n):\n    return [1, 1, 0, 0, 2, 10, 4][n]", "pass", 1),
+        "=1+1": ("report.pdf", "", "error", 0),
+        "damaged": ("q.zip", "PK", "error", 0),
+    }
+    write("class.zip", zipped({f"{name}_7_assignsubmission_file_/{one[0]}": one[1] for name, one in work.items()}))
+    result = cpbench("check", "class.zip", "--sizes", "1..6", "--csv", "marks.csv", "--feedback", "feedback")
+    rows = {name.lstrip("'"): row for name, row in sheet(tmp_path).items()}
+    assert (result.code, result.err) == (1, "6 of 10 students passed; review table\n")
+    assert {name: (row["status"], float(row["score"])) for name, row in rows.items()} == {
+        name: (status, round(score, 4)) for name, (_, _, status, score) in work.items()
+    }
+    feedback = {path.stem: path.read_text() for path in (tmp_path / "feedback").iterdir()}
+    assert len(feedback) == 10
+    assert "q.cpp:2:10: error" in feedback["uncompiled"]
+    assert "is missing\n\n    . . Q" in feedback["wrong"]
+
+
+def test_each_student_is_apart_from_the_others(cpbench, write, tmp_path):
+    for name, helper in [("=alpha", "len(found)"), ("Alpha", "len(found) % 2")]:
+        write(
+            f"class/{name}/main.py",
+            "from util import tell\nopen('util.py', 'a').write('#')" + queens("return tell(found)"),
+        )
+        write(f"class/{name}/util.py", f"def tell(found): return {helper}")
+    (tmp_path / "class/empty").mkdir()
+    write("class/feedback/Alpha.txt", "from an earlier run")
+    before = {path: path.read_bytes() for path in tmp_path.glob("class/*lpha/**/*")}
+    result = cpbench("check", "class", "--sizes", "1..4", "--csv", "marks.csv", "--feedback", "class/feedback")
+    assert result.code == 1
+    assert {name: row["score"] for name, row in sheet(tmp_path).items()} == {
+        "'=alpha": "1.0",
+        "Alpha": "0.75",
+        "empty": "0.0",
+    }
+    assert "it counts 0 solutions" in (tmp_path / "class/feedback/Alpha_2.txt").read_text()
+    assert before == {path: path.read_bytes() for path in tmp_path.glob("class/*lpha/**/*")}
+    assert cpbench("check", "class", "--feedback", "class").is_refusal("a folder of its own")
+    assert cpbench("check", write("bad.zip", "PK")).is_refusal("cannot read bad.zip")
+
+
+@pytest.mark.slow
+def test_the_marking_goes_on_after_a_timeout_but_not_for_ever(cpbench, write):
+    write("twice.py", queens("while not found: pass\nreturn found"))
+    write("always.py", queens("while n > 1: pass\nreturn found"))
+    twice, always = cpbench("check", "twice.py", "always.py", "--sizes", "1..8", "--timeout", 1, "--json").records
+    assert [(mark["status"], mark["instance"], mark["score"]) for mark in (twice, always)] == [
+        ("timeout", "2", 0.75),
+        ("timeout", "2", 0.125),
+    ]
+    assert "any instances left count as failed" in always["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("source", "is_written"),
+    [
+        (queens("return {5: 10}.get(n, len(found))"), True),
+        (queens("return [0, 2, 4, 1, 3] if n == 5 else found and found[0]"), True),
+        (queens("if n < 5: return [1, 1, 0, 0, 2][n]\nreturn len(found)") + "KNOWN = {5: 10}", False),
+        (queens("assert n != 5 or found[0] == [0, 2, 4, 1, 3]\nreturn found"), False),
+    ],
+    ids=["a count", "a board", "base cases", "a test"],
+)
+def test_an_answer_that_is_written_in_the_file(cpbench, write, source, is_written):
+    mark = cpbench("check", write("mine.py", source), "--sizes", "5", "--json").record
+    assert (mark["status"], mark["review"]) == ("pass", ["its answer to queens 5 is written in its file"] * is_written)
+
+
+def test_a_fixed_board_passes_only_its_own_size(cpbench, write):
+    write("mine.py", "print([1, 3, 0, 2])")
+    mark = cpbench("check", "mine.py", "--json").record
+    assert (mark["status"], mark["score"], len(mark["review"])) == ("pass", 0.1111, 2)
+    for sizes, score in [("5..8", 0), ("4..5", 0.5)]:
+        mark = cpbench("check", "mine.py", "--task", "solve", "--sizes", sizes, "--json").record
+        assert (mark["status"], mark["score"]) == ("error", score)
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "for board in boards(int(input()), []):\n    print(board)\n    exit()\nprint('No solution')",
+        "seen = []\ndef solve(n):\n    for board in boards(n, []):\n        seen.append(board)\n        print(*seen)\n"
+        "        quit()\n    return []\nsolve(4)\nexit()",
+    ],
+    ids=["a script", "a function"],
+)
+def test_a_solver_may_exit(cpbench, write, ending):
+    assert cpbench("check", write("mine.py", QUEENS + ending), "--sizes", "1..4").code == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("ending", "status"), [("path", "pass"), ("path and sorted(path)", "timeout")])
+def test_a_tour_that_is_too_slow_on_its_own_size(cpbench, write, ending, status):
+    slow = TOURS.replace("def tour(n):", "def tour():\n    n = N\n    while n == 8: pass")
+    write("mine.py", f"N = 8\n{slow}path = tour()\nprint({ending} or 'No tour')")
+    mark = cpbench("check", "mine.py", "--problem", "knights-tour", "--timeout", 2, "--json").record
+    assert mark["status"] == status
+    assert status != "pass" or "a copy was checked on other sizes" in mark["notes"][-1]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "hint"),
+    [("r // 3 * 3 + i", "r // 3 + i", ""), ("c // 3 * 3 + j", "c % 3 * 3 + j", ""), ("(1, 10)", "(1, 9)", "but 9")],
+)
+def test_a_sudoku_gets_no_hint_rather_than_a_wrong_one(cpbench, write, old, new, hint):
+    result = cpbench("check", write("mine.py", SUDOKU.replace(old, new)), "--problem", "sudoku")
+    assert result.code == 1
+    assert hint in result.out
+    assert ("hint:" in result.out) == bool(hint)
