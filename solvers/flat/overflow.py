@@ -59,9 +59,9 @@ class _Reaches:
         if self._must_fit is MustFit.PARTIAL_RESULTS:  # no coefficient is then more than the total
             return max(abs(linear.bound), self._total(linear.variables, linear.coefficients))
         size = _largest((linear.bound, *linear.coefficients))
-        return (
-            size if self._must_fit is MustFit.TERMS else max(size, self._total(linear.variables, linear.coefficients))
-        )
+        if self._must_fit is MustFit.TERMS:
+            return size
+        return max(size, self._total(linear.variables, linear.coefficients))
 
     def _of_constraint(self, constraint: Constraint) -> Iterator[Reach]:
         """Its numbers, other than the values of its variables."""

@@ -37,6 +37,8 @@ class Domain(Sequence[int]):
     @classmethod
     def of(cls, values: Iterable[int]) -> "Domain":
         distinct = set(values)
+        if distinct and (high := max(distinct)) - (low := min(distinct)) < len(distinct):
+            return cls.between(low, high)
         lows = sorted([value for value in distinct if value - 1 not in distinct])
         highs = sorted([value for value in distinct if value + 1 not in distinct])
         return cls(zip(lows, highs, strict=True))

@@ -17,7 +17,7 @@ _PREDICATE = re.compile(r"predicate\s+\w+\s*\([^()]*\)\s*")
 _REMARK = re.compile(rb'(mzn_\w+)\s*\(\s*"([^"\\]*(?:\\.[^"\\]*)*)"')
 _ESCAPE = re.compile(r"\\(.)")
 
-# Nearly all of a large file is items in three plain forms, which are read without tokens, and five times as fast.
+# Nearly all of a large file is items in three plain forms, which are far quicker to read without tokens.
 # Whatever else there is, and every mistake, is left to the tokens.
 _NAME = r"[A-Za-z_]\w*+"
 _ARGUMENT = r"(?:[\w.-]++|\[[\w,.-]*+\])"
