@@ -150,7 +150,9 @@ class ModelShards(DecodedSearch, ShardedSearch):
             return super().count(limit)
         with self.inner.recording():
             counter = self._counting.begin_count()
-            if counter and self.threads > 1 and _is_worth_threads(counter):
+            # A count along the graph lives on its one cache, and shards would fix variables all along the way.
+            may_share = self.threads > 1 and self._counting is self.inner
+            if counter and may_share and _is_worth_threads(counter):
                 counter.release_cache()
                 return ShardedSearch.count(self, limit)
             total = counter.total() if counter else 0

@@ -124,6 +124,14 @@ def test_the_shards_of_a_count_along_the_graph_add_up():
     assert search._counting is not search.inner
 
 
+def test_a_count_along_the_graph_is_not_shared_among_threads(monkeypatch):
+    monkeypatch.setattr("solvers.backends.bitset.shards._is_worth_threads", lambda _: True)
+    model, _, factors = shuffled("ring", 31, 0)
+    search = prepared(model, threads=2)
+    assert search.count() == by_elimination(31, factors)
+    assert search._shards_done is None
+
+
 def test_a_long_chain_is_cut_in_the_middle_only_if_it_has_few_states():
     m = Model()
     xs = m.int_vars("x", 220, range(8))
