@@ -86,9 +86,11 @@ def _has_solution(problem: Problem) -> bool:
 
 def _formula(instance: Instance, note: Callable[[str], None]) -> tuple[list[list[int]], dict[int, Part]]:
     """The clauses, and the part that each switch's literal stands for."""
-    if data := source_of(instance.problem, "dimacs"):
-        return _dimacs(data, instance.problem)
-    model = _switched(instance, note)
+    path = instance.arguments[0] if instance.arguments else ""
+    is_file = Path(path).suffix != ".py"  # and not a script that has read one
+    if is_file and (data := source_of(instance.problem, "dimacs")):
+        return _dimacs(data, path)
+    model = _switched(instance.problem, Path(path) if is_file else None, note)
     model.add_counting()
     flat = flatten(model, TAKES)
     if flat.impossible:
@@ -98,21 +100,18 @@ def _formula(instance: Instance, note: Callable[[str], None]) -> tuple[list[list
     return encoding.cnf.clauses, dict(zip(switches, model.parts, strict=True))
 
 
-def _switched(instance: Instance, note: Callable[[str], None]) -> Switched:
-    problem = instance.problem
+def _switched(problem: Problem, path: Path | None, note: Callable[[str], None]) -> Switched:
     if isinstance(problem, FlatZincModel):
         if isinstance(problem, MiniZincModel) and not problem.is_changed:
             return switched_minizinc(problem, note)
-        if (path := Path(instance.arguments[0])).suffix != ".py":
+        if path:
             return switched_flatzinc(problem, path, note)
         note("the domains are those that reading the file left, which its constraints may have narrowed")
     return switched(problem)
 
 
-def _dimacs(data: bytes, problem: Problem) -> tuple[list[list[int]], dict[int, Part]]:
+def _dimacs(data: bytes, file: str) -> tuple[list[list[int]], dict[int, Part]]:
     """The model of a large file has all its clauses as one constraint, so they are taken from the file."""
-    file = (problem.to_model().origin(0).where or "") if problem.to_model().constraints else ""
-    file = file.rstrip("0123456789").removesuffix(":")
     formula = parse(data, file)
     clauses = []
     parts = {}

@@ -22,6 +22,7 @@ FORMULA = "formula.cnf"
 PROOF = "proof.drat"
 CERTIFICATE = "certificate.json"
 
+_MOST_BITS = 64
 _HEADER = re.compile(rb"^p cnf +([0-9]{1,9}) +([0-9]{1,9})[ \r]*$", re.MULTILINE)
 _KINDS = {int: "a whole number", str: "a string", list: "a list", dict: "an object"}
 
@@ -185,8 +186,8 @@ def _formula_in(folder: Path) -> tuple[int, Clauses]:
 
 def _number(record: Any, variables: int) -> Number:
     bits = _field(record, "bits", list)
-    if not all(type(bit) is int and 0 < abs(bit) <= variables for bit in bits):
-        raise Rejected(f"in {CERTIFICATE}, a bit is not a literal of the formula")
+    if len(bits) > _MOST_BITS or not all(type(bit) is int and 0 < abs(bit) <= variables for bit in bits):
+        raise Rejected(f"in {CERTIFICATE}, a number's bits must be at most {_MOST_BITS} literals of the formula")
     return Number(_field(record, "low", int), bits)
 
 

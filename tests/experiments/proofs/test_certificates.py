@@ -222,13 +222,14 @@ def test_nonsense_in_any_field_that_matters(problem, tmp_path):
     [
         ("certificate.json", "{", "[" * 100_000, "not valid JSON"),
         ("certificate.json", '"count": 2', '"count": true', "count is missing, or is not a whole number"),
+        ("certificate.json", '"bits": [', '"bits": [' + "1, " * 100_000, "at most 64 literals"),
         ("formula.cnf", "p cnf", "p dnf", "no header"),
         ("formula.cnf", "\n1 2 3 4 0", "", "clauses of its header"),
         ("formula.cnf", "\n1 2 3 4 0", "\nd 1 2 3 4 0", "clauses of its header"),
         ("formula.cnf", "\n1 2 3 4 0", "\n1 2 3 4 999 0", "past the"),
         ("formula.cnf", "\n1 2 3 4 0", "\n1 2 3 4 " + "9" * 30 + " 0", "formula.cnf:2: this is not a clause"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_damaged_file(name, old, new, reason, tmp_path):
     path = proved(Queens(4), tmp_path) / name
