@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from time import monotonic, process_time
 from typing import Any, TypeAlias, cast
@@ -20,6 +21,7 @@ import psutil
 from experiments.isolation.channel import Channel, Clock, Failure
 from experiments.isolation.server import DONE, IN_SERVER, NUMBER, main
 from experiments.units import format_bytes
+from solvers.search.memory import MEMORY_LIMIT
 from solvers.search.usage import bytes_of, cpu_seconds_of, family_of, high_water_mark, own_peak_memory
 from solvers.sources import ROOT
 from solvers.stopwatch import moment_after
@@ -117,7 +119,7 @@ class Worker:
 
     def run(self, job: Job, limits: Limits, mode: bytes) -> Generator[Any, None, None]:
         """Yield the job's messages. Raise Failure if it fails, dies or passes a limit."""
-        payload = cloudpickle.dumps(job)
+        payload = cloudpickle.dumps(partial(_knowing_limit, limits.memory, job))
         ours, theirs = socket.socketpair()
         with ours:
             try:
@@ -163,6 +165,12 @@ class Worker:
 
     def __del__(self) -> None:
         self._control.close()  # not in close(), since another thread may still be reading it
+
+
+def _knowing_limit(memory: int | None, job: Job, channel: Channel) -> None:
+    """So that a backend can refuse what it knows will not fit."""
+    MEMORY_LIMIT.set(memory)
+    job(channel)
 
 
 def _supervise(

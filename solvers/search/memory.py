@@ -2,10 +2,16 @@
 
 import os
 from collections.abc import Iterator
+from contextvars import ContextVar
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 import psutil
+
+from solvers.errors import Unsupported
+
+# The resident bytes at which the harness would end this process, if it was given a limit.
+MEMORY_LIMIT: ContextVar[int | None] = ContextVar("memory_limit", default=None)
 
 
 class _Names(NamedTuple):
@@ -29,6 +35,18 @@ def free_memory(process: Path = Path("/proc/self")) -> int:
     for folder, names in _control_groups(process):
         left += _left_in_group(folder, names)
     return max(0, min(left))
+
+
+def require_memory(needed: int, board: str, threads: int) -> None:
+    """Refuse at once a count that would run out of memory later."""
+    free = free_memory()
+    where = "free"
+    if limit := MEMORY_LIMIT.get():
+        allowed = max(0, limit - psutil.Process().memory_info().rss)
+        free, where = min((free, where), (allowed, "left under the memory limit"))
+    if needed > free:
+        job = f"{board} on {threads} thread{'s' * (threads != 1)}"
+        raise Unsupported(f"needs {needed >> 20:,} MB for {job}, but {free >> 20:,} MB are {where}")
 
 
 def _left_in_job() -> Iterator[int]:

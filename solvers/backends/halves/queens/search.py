@@ -14,11 +14,10 @@ from solvers.backends.halves.queens.listing import OVERFLOW, Strips, list_halves
 from solvers.backends.halves.queens.matching import BLOCK, WORKSPACE, aligned, match_block, sort_keys
 from solvers.backends.halves.queens.rotations import rotation_term
 from solvers.backends.halves.queens.splits import Split, splits_for, unpack
-from solvers.errors import Unsupported
 from solvers.kernels.bits import low_bits
 from solvers.kernels.compiling import Array, inlined, kernel
 from solvers.problems.queens import Queens
-from solvers.search.memory import free_memory
+from solvers.search.memory import require_memory
 from solvers.search.shards import ShardedSearch
 
 BURST = 20_000_000  # bottoms that may be looked up in one call, some tens of milliseconds
@@ -127,17 +126,6 @@ _SHARDS = {14: 7, 15: 13, 16: 61, 17: 127, 18: 509, 19: 1021, 20: 4093, 21: 8191
 _MEGABYTES = {20: (80, 30), 21: (140, 30), 22: (250, 120), 23: (400, 120), 24: (900, 500)}
 
 
-def _check_memory(n: int, threads: int) -> None:
-    """Refuse at once a count that would run out of memory later."""
-    if n not in _MEGABYTES:
-        return
-    shared, each = _MEGABYTES[n]
-    needed = shared + threads * each
-    free = free_memory() >> 20
-    if needed > free:
-        raise Unsupported(f"needs {needed:,} MB for N={n} on {threads} threads, but {free:,} MB are free")
-
-
 class HalvesSearch(ShardedSearch):
     """The shards of the splits and then, for distinct boards, one for each pair of columns of the rotations' term."""
 
@@ -147,7 +135,9 @@ class HalvesSearch(ShardedSearch):
         n = self.n = problem.n
         if n > 13:  # smaller boards are done before a thread has started
             self.threads = threads
-        _check_memory(n, threads)
+        if n in _MEGABYTES:
+            shared, each = _MEGABYTES[n]
+            require_memory((shared + threads * each) << 20, f"N={n}", threads)
         self.layout = layout_for(n)
         self.strips = strips_for(self.layout)
         self.splits = splits_for(self.layout)
