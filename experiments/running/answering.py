@@ -25,6 +25,7 @@ from solvers.formats.instance import Instance
 from solvers.interface import taking
 from solvers.loading.one_file import only_instance
 from solvers.problem import Solution
+from solvers.registry import AUTO
 from solvers.search.cores import available_cores
 
 
@@ -44,6 +45,11 @@ def checked_answers(
     pool: Pool, request: Request, named: Backend, work: Work, note: Callable[[str], None]
 ) -> Iterator[Event | Answers]:
     """The events of a batch, once they have passed every check. `named` is the backend that the user asked for."""
+    if (long_count := request.long_count) and named.written == AUTO:
+        work = (
+            (item, long_count.resuming(item.problem, chosen) if isinstance(item, Instance) else chosen)
+            for item, chosen in work
+        )
     events = Batch(pool, request).answers(work)
     return rechecked(events, named, partial(_first_solutions, pool, request, named), note)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import replace
+from math import ceil
 from queue import Empty, SimpleQueue
 from time import monotonic, sleep
 from typing import Any
@@ -139,8 +140,10 @@ class Cluster(Site):
         return result
 
     def count(
-        self, backend: Backend, problem: Problem, shards: Sequence[int], limits: Limits
+        self, backend: Backend, problem: Problem, shards: Sequence[int], limits: Limits, has_long_set_up: bool
     ) -> Iterator[tuple[int, int]]:
+        """Each task repeats the search's set-up. If that is long, each slot gets its whole share as one task."""
+        least = ceil(len(shards) / self.slots) if has_long_set_up else 1
         done: SimpleQueue[Any] = SimpleQueue()
         running: set[Any] = set()
         sent = 0
@@ -151,7 +154,7 @@ class Cluster(Site):
                 self.slots = max(1, self._threads())
                 resized = monotonic()
             while sent < len(shards) and len(running) < 2 * self.slots:
-                batch = shards[sent : sent + max(1, min(size, (len(shards) - sent) // (2 * self.slots)))]
+                batch = shards[sent : sent + max(least, min(size, (len(shards) - sent) // (2 * self.slots)))]
                 running.add(self._submit(done, remote.count_shards, backend, problem, batch, limits))
                 sent += len(batch)
             future, (counts, seconds, host) = self._next_result(done)

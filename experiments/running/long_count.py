@@ -1,7 +1,8 @@
 """A sharded count that is saved to a checkpoint, or sent to a cluster, or both."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, closing
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -23,12 +24,21 @@ class LongCount:
     checkpoint: Path | None
     scheduler: str | None
 
+    def resuming(self, problem: Problem, chosen: Sequence[Backend]) -> Sequence[Backend]:
+        """`auto` once gave every count of tours to `compiled`, so a checkpoint from then goes on with that."""
+        if self.checkpoint and self.checkpoint.is_file():
+            compiled = Backend.of("compiled")
+            with suppress(OSError), self.checkpoint.open("rb") as file:  # opening it for the count says what is wrong
+                if b'"compiled-knights-tour-1"' in file.readline(1000) and not compiled.refusal(problem, "count"):
+                    return [compiled]
+        return chosen
+
     def wrap(self, search: Search, backend: Backend, problem: Problem, limits: Limits) -> Search:
         if not isinstance(search, ShardedSearch):
             flag = "--checkpoint" if self.checkpoint else "--scheduler"
             raise InputError(
                 f"{flag} needs a count in shards, which {backend.label} does not make for {problem.name}: "
-                "use bitset, or for queens halves or compiled, or for knights-tour compiled"
+                "use bitset, or for queens and knights-tour halves or compiled"
             )
         return _LongSearch(self, search, backend, problem, limits)
 
@@ -46,6 +56,7 @@ class _LongSearch(Search):
         with ExitStack() as stack:
             checkpoint = None
             if self.how.checkpoint:
+                sys.set_int_max_str_digits(0)  # Python would not write or read a count of over 4,300 digits
                 former = partial(fingerprint_in_release_1_1, self.problem)
                 checkpoint = stack.enter_context(open_checkpoint(self.how.checkpoint, self._header(), former))
             saved = dict(checkpoint.counts) if checkpoint else {}
@@ -75,7 +86,7 @@ class _LongSearch(Search):
         from experiments.running.cluster import Cluster
 
         with closing(Cluster(self.how.scheduler, self.limits.seconds)) as cluster:
-            yield from cluster.count(self.backend, self.problem, shards, self.limits)
+            yield from cluster.count(self.backend, self.problem, shards, self.limits, self.search.has_long_set_up)
             self.statistics["hosts"] = len(cluster.hosts)
 
     def progress(self) -> float | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
-from math import log2
+from math import inf, log2
 from typing import TypeVar
 
 from solvers.backends.construct.tours import is_ruled_out
@@ -25,6 +25,8 @@ Item = TypeVar("Item")
 CLAUSE_LEARNING = "sat:engine=cadical,amo=product"
 _SMALL_FORMULA = 64  # With this few variables, a plain search visits solutions faster than clauses can rule them out.
 _FEW_SOLUTIONS = 100
+_FEW_SQUARES = 30  # Up to here, visiting every tour takes less time than planning a sweep.
+_MANY_TOURS = 10_000_000  # Under a higher limit, a sweep of the whole board ends sooner than a search.
 _TINY_MODEL = 16  # A model with at most 2**16 assignments is not worth compiling bitset for.
 _SMALL_BOARD = 11  # Plain Python counts this many queens in less time than it takes to import Numba.
 
@@ -66,6 +68,8 @@ def _preferred(problem: Problem, task: TaskName, limit: int | None, sharded: boo
             return
         if task == "solve":
             yield "construct"
+        elif task == "count" and problem.rows * problem.columns > _FEW_SQUARES and (limit or inf) > _MANY_TOURS:
+            yield "halves"
         yield "compiled"
     elif isinstance(problem, Queens):
         if problem.n > _SMALL_BOARD and problem.clash():

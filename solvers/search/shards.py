@@ -17,6 +17,7 @@ class ShardedSearch(Search):
     shard_count: int
     divisor = 1  # symmetry can make a solution worth a fraction
     threads = 1
+    has_long_set_up = False  # whether `count_shards` has much to do before its first shard, however few they are
     _shards_done: int | None = None  # until the count has begun
 
     @abstractmethod

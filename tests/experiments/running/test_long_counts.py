@@ -122,6 +122,9 @@ def test_a_cluster(cluster, processes, cpbench, write, tmp_path):
     assert record["count"] == 666090624
     assert sorted(shards_in(path)) == list(range(record["statistics"]["shards"]))
 
+    tours = cpbench("count", "knights-tour", "6x9", "--closed", "--scheduler", address, "--json").record
+    assert (tours["backend"], tours["count"]) == ("halves", 3374967940)
+
     site = write("site/numba-0.1.dist-info/METADATA", "Metadata-Version: 2.1\nName: numba\nVersion: 0.1").parents[1]
     add_workers(1, env={"PYTHONPATH": str(site)})
     assert cpbench("count", "queens", 14, "--scheduler", address).is_refusal("another version", "numba")

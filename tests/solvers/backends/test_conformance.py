@@ -84,9 +84,9 @@ def able(task, lacking=None):
     return [name for name, solver in solvers.items() if task in solver.tasks and lacking not in solver.tasks]
 
 
-def is_too_slow(solver, problem):
+def is_too_slow(backend, problem):
     """A model counter takes seconds on the tours of 3x7, and minutes on larger ones."""
-    return solver.tasks == ("count",) and isinstance(problem, KnightsTour) and problem.rows * problem.columns > 12
+    return backend == "ganak" and isinstance(problem, KnightsTour) and problem.rows * problem.columns > 12
 
 
 def cases(backends):
@@ -94,7 +94,7 @@ def cases(backends):
         pytest.param(backend, problem, count, id=f"{backend}-{name}")
         for backend in backends
         for name, (problem, count) in KNOWN.items()
-        if get_solver(backend).supports(problem) and not is_too_slow(get_solver(backend), problem)
+        if get_solver(backend).supports(problem) and not is_too_slow(backend, problem)
     ]
 
 

@@ -83,12 +83,14 @@ from solvers.kernels.vectors import lane, load
 import numba, numpy
 halves, compiled = get_solver("halves"), get_solver("compiled")
 print([halves.count(Queens(n)) for n in (0, 1, 5, 13, 14, 16)], halves.count(Queens(12, distinct=True)))
+print(halves.count(KnightsTour(6, 14, closed=True)), halves.count(KnightsTour(5, start=(2, 2))))
 grids = [Sudoku([[0] * n] * n) for n in (4, 9)]
 print([compiled.count(p, 900) for p in (Queens(9), *grids, KnightsTour(3, 7), WordSearch("aa/aa", "aaa", "king"))])
 numba.njit(lambda array: lane(load(array, 1), 0))(numpy.zeros(8, numpy.int64))"""
     settings = {"NUMBA_CPU_NAME": "generic", "NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
     result = processes.run("-c", script, program=sys.executable, env=settings)
-    assert result.out == "[1, 1, 10, 73712, 365596, 14772512] 1787\n[352, 288, 900, 104, 24]\n", result.err
+    expected = ["[1, 1, 10, 73712, 365596, 14772512] 1787", "4005716717182224826 64", "[352, 288, 900, 104, 24]"]
+    assert result.out.splitlines() == expected, result.err
     assert "IndexError" in result.err
 
 
