@@ -8,7 +8,7 @@ BASELINE ?= $(if $(BASELINE_SOURCE),$(VENV)/baseline {n})
 PUZZLES ?= $(wildcard ../shared/data/sudoku/norvig-top95.txt)
 INSTANCES ?= $(wildcard ../shared/data/instances)
 CHALLENGE ?= $(wildcard ../shared/data/challenge.json)
-export ARCHIVE CHALLENGE INSTANCES BASELINE PUZZLES QUEENS_PEER SUDOKU_PEER
+export ARCHIVE CHALLENGE INSTANCES BASELINE PUZZLES QUEENS_PEER SUDOKU_PEER TOURS_PEER
 
 # Libraries are installed uncompiled, so their first import must be allowed to keep its bytecode.
 unexport PYTHONDONTWRITEBYTECODE
@@ -32,7 +32,7 @@ benchmark: install  ## the speed targets, as ratios; choose sections with ARGS="
 	$(if $(BASELINE_SOURCE),$(CC) -O3 -march=native $(BASELINE_SOURCE) -o $(VENV)/baseline)
 	@$(BIN)/python -m experiments.benchmarks --baseline "$$BASELINE" --puzzles "$$PUZZLES" \
 	  --queens-peer "$$QUEENS_PEER" --sudoku-peer "$$SUDOKU_PEER" --instances "$$INSTANCES" \
-	  --challenge "$$CHALLENGE" --archive "$$ARCHIVE" $(ARGS)
+	  --challenge "$$CHALLENGE" --archive "$$ARCHIVE" --tours-peer "$$TOURS_PEER" $(ARGS)
 
 install: $(VENV)/.installed
 

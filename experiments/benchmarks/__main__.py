@@ -20,6 +20,7 @@ from experiments.units import format_bytes, format_seconds
 from solvers import KnightsTour, Queens, get_solver
 from solvers.backends.halves.queens.search import HalvesSearch, SplitCounter
 from solvers.formats.ranges import parse_sizes
+from solvers.search.usage import own_peak_memory
 
 _COMPILED = "compiled:threads=1"
 _HALVES = "halves:threads=1"
@@ -44,6 +45,25 @@ def halves(options: Namespace) -> None:
         pair = {"two threads": times.pop("two threads"), "one thread": times["halves"]}
         report(f"{n}-queens", times, dict(zip(commands, _HALVES_TARGETS.get(n, ()), strict=False)))
         report(f"{n}-queens", pair, {"one thread": 1.8})
+
+
+def tours(options: Namespace) -> None:
+    """Closed tours. The peer is given the longer side first."""
+    for rows, columns in options.boards:
+        problem = KnightsTour(rows, columns, closed=True)
+        contenders = {"halves": backend(_HALVES, problem), "two threads": backend("halves:threads=2", problem)}
+        if options.tours_peer:
+            contenders["the peer"] = program(options.tours_peer, rows=max(rows, columns), columns=min(rows, columns))
+        times = race(contenders, options.rounds)
+        pair = {"two threads": times.pop("two threads"), "one thread": times["halves"]}
+        report(f"tours of {problem.label}", times, {"the peer": 2})
+        report(f"tours of {problem.label}", pair, {"one thread": 1.7})
+        print(f"    {format_bytes(own_peak_memory())} at the peak so far (target: under 4 GB)", flush=True)
+
+
+def board(text: str) -> tuple[int, int]:
+    rows, columns = text.split("x")
+    return int(rows), int(columns)
 
 
 def projection(options: Namespace) -> None:
@@ -100,12 +120,14 @@ def commands(options: Namespace) -> None:
 
 
 def main() -> None:
-    in_order = (compiled, halves, projection, libraries, bitset, instances, challenge, sudoku, sudoku_file, commands)
+    puzzles = (compiled, halves, tours, projection)
+    in_order = (*puzzles, libraries, bitset, instances, challenge, sudoku, sudoku_file, commands)
     sections = {section.__name__: section for section in in_order}
     parser = ArgumentParser(prog="python -m experiments.benchmarks", description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; the default is all")
     parser.add_argument("--baseline", metavar="'CMD {n}'", help="the C bitmask counter")
     parser.add_argument("--queens-peer", metavar="'CMD {n}'", help="another N-Queens counter, on one thread")
+    parser.add_argument("--tours-peer", metavar="'CMD {rows} {columns}'", help="counts closed tours, on one thread")
     parser.add_argument("--sudoku-peer", metavar="'CMD {file}'", help="counts up to 2 solutions of each line")
     parser.add_argument("--puzzles", metavar="'FILE ...'", help="files of 9x9 Sudoku; sudoku_file takes the first")
     parser.add_argument("--instances", metavar="DIR", help="instance files, with an answers.json")
@@ -115,6 +137,7 @@ def main() -> None:
     parser.add_argument("--archive", metavar="DIR", help="a checkout of the MiniZinc Challenge's archive")
     parser.add_argument("--solver", default="chuffed", help="for challenge, as MiniZinc names it")
     parser.add_argument("--sizes", default="16..18", help="for halves")
+    parser.add_argument("--boards", type=board, nargs="+", default=[(7, 8), (8, 8)], metavar="7x8", help="for tours")
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
     if unknown := set(options.sections) - set(sections):
