@@ -4,7 +4,7 @@ Each class of the next table gathers its frontiers from the few classes that lea
 order, and threads can work on different ranges of them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from itertools import product
 from math import log
 from threading import Lock, local
@@ -116,17 +116,17 @@ def _empty_table(degrees: Array, room: int, digits: int) -> Table:
 class _NextTable:
     """Threads add parts to it in any order. Room that they do not use is never touched, and so takes no memory."""
 
-    def __init__(self, table: Table, step: Step, slots: int, parts: list[Classes], digits: int) -> None:
+    def __init__(self, table: Table, step: Step, slots: int, parts: dict[int, Classes], digits: int) -> None:
         self._before = table, step
         self._slots = slots
         self._parts = parts
-        self._whole = _empty_table(np.empty(0, np.int64), sum(part.room for part in parts), digits)
+        self._whole = _empty_table(np.empty(0, np.int64), sum(part.room for part in parts.values()), digits)
         self._classes: dict[int, tuple[Array, Array]] = {}  # the degrees and spans of each part
         self._size = 0
         self._lock = Lock()
         self._per_thread = local()
 
-    def add(self, number: int) -> Iterator[None]:
+    def add(self, number: int) -> None:
         """Raises OverflowError if the ways need another digit."""
         if not hasattr(self._per_thread, "pile"):
             self._per_thread.pile = pile_for(*self._before, self._slots)
@@ -141,7 +141,6 @@ class _NextTable:
         self._whole.keys[start : start + size] = part.keys[:size]
         self._whole.ways[start : start + size] = part.ways[:size]
         self._classes[number] = part.degrees[:classes], part.spans[:classes] + start
-        yield
 
     def finished(self) -> Table:
         degrees, spans = zip(*(self._classes[number] for number in range(len(self._parts))), strict=True)
@@ -149,22 +148,33 @@ class _NextTable:
         return Table(np.concatenate(degrees), np.concatenate(spans), keys, self._whole.ways[: self._size])
 
 
+def _for_each(work: Callable[[int], None], numbers: Iterable[int], threads: int) -> None:
+    """Ctrl-C is noticed between the calls. They yield nothing, so the waiting thread is not woken for each."""
+
+    def quietly(number: int) -> list[None]:
+        work(number)
+        return []
+
+    list(in_threads(quietly, numbers, threads))
+
+
 def take_step(table: Table, step: Step, slots: int, threads: int) -> Table:
-    """The table after a step. Ctrl-C is noticed between its parts."""
+    """The table after a step. It is made in parts, each of which is a range of classes."""
     leading = min(slots, int(log(max(1, table.ways.size / PART), 3)))
-    threads = min(threads, 3**leading)
+    bounds = ranges(slots, leading)
+    threads = min(threads, len(bounds))
+    parts: dict[int, Classes] = {}
 
-    def list_classes(span: tuple[int, int]) -> Iterator[tuple[tuple[int, int], Classes]]:
-        yield span, classes_after(table, step, *span)
+    def list_classes(number: int) -> None:
+        parts[number] = classes_after(table, step, *bounds[number])
 
-    parts = [part for _, part in sorted(in_threads(list_classes, ranges(slots, leading), threads))]
-    largest_first = sorted(range(len(parts)), key=lambda number: -parts[number].room)
+    _for_each(list_classes, range(len(bounds)), threads)
+    largest_first = sorted(parts, key=lambda number: -parts[number].room)
     digits = table.ways.shape[1]
     while True:
         after = _NextTable(table, step, slots, parts, digits)
         try:
-            for _ in in_threads(after.add, largest_first, threads):
-                pass
+            _for_each(after.add, largest_first, threads)
             return after.finished()
         except OverflowError:
             digits += 1
