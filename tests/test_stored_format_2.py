@@ -96,7 +96,12 @@ def test_a_folder_is_reported_on_without_its_inputs(cpbench, folder, words):
 @pytest.mark.slow
 def test_shipped_models_and_instance_files_are_known_again(cpbench):
     """An instance whose fingerprint had changed would be run again, under a new label."""
+    Path("files/tiles.xml").unlink()  # the suite's pattern takes it in, but it has a folder of its own
     assert runs_added(cpbench, "suite.toml", "results") == []
+
+
+def test_a_file_whose_globals_were_decomposed_is_known_again(cpbench):
+    assert runs_added(cpbench, "tiles.toml", "tiles") == []
 
 
 def test_a_folder_with_an_outside_program_makes_only_its_missing_run(cpbench, program):

@@ -11,6 +11,7 @@ from typing import Any
 
 from experiments.storage import identity_1
 from solvers.errors import InputError
+from solvers.formats.instance import source_of
 from solvers.problem import Problem
 
 
@@ -33,8 +34,10 @@ def _version_2(name: str, identity: dict[str, Any]) -> str:
 
 
 def was_stored_as(problem: Problem, stored: str) -> bool:
-    """Whether release 1.0 gave this hash to a problem that now gets one of version 2."""
-    text = None if ":" in stored else identity_1.text_of(problem)
+    """Whether an earlier release gave this hash to the problem, and listed its solutions as we do."""
+    if ":" in stored:
+        return source_of(problem, "xcsp3") is not None and fingerprint_in_release_1_1(problem) == stored
+    text = identity_1.text_of(problem)
     return text is not None and _hash(text) == stored
 
 

@@ -1,4 +1,4 @@
-"""Instance files as release 1.1 read them, so that its checkpoints still resume.
+"""Instance files as release 1.1 read them, so that its checkpoints and results folders still know them.
 
 That release decomposed cardinalities, rectangles and optional tasks, and put a MiniZinc model's outputs in another
 order. The count was the same, but the hash in a checkpoint was not.
