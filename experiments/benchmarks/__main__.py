@@ -12,6 +12,7 @@ from time import perf_counter
 from experiments.benchmarks import tutorials
 from experiments.benchmarks.challenge import challenge
 from experiments.benchmarks.models import bitset, instances
+from experiments.benchmarks.reading import reading
 from experiments.benchmarks.side_by_side import backend, program, race, report, timed
 from experiments.benchmarks.sudoku import sudoku, sudoku_file
 from experiments.isolation.worker import peak_memory
@@ -121,7 +122,7 @@ def commands(options: Namespace) -> None:
 
 def main() -> None:
     puzzles = (compiled, halves, tours, projection)
-    in_order = (*puzzles, libraries, bitset, instances, challenge, sudoku, sudoku_file, commands)
+    in_order = (*puzzles, libraries, bitset, instances, challenge, reading, sudoku, sudoku_file, commands)
     sections = {section.__name__: section for section in in_order}
     parser = ArgumentParser(prog="python -m experiments.benchmarks", description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; the default is all")
