@@ -17,12 +17,15 @@ from experiments.teaching.trace.output import (
     chain_lines,
     check_drawable,
     details_of,
+    fault_json,
+    fault_lines,
     line_of,
     model_json,
     page,
     step_json,
     summary_of,
 )
+from experiments.teaching.trace.own.calls import Watchable
 from experiments.teaching.trace.own.tracing import own_trace
 from experiments.teaching.trace.own.watching import run_watched
 from experiments.teaching.trace.puzzles import narrator_for
@@ -38,7 +41,7 @@ _DEFAULT_TIMEOUT = "20"
 _DEFAULT_MEMORY = "2GB"
 _STEPS_PER_CALL = 6  # fewer than most solvers take, so that the steps run out before the calls do
 _LEAST_CALLS = 3000  # enough to judge the whole of 8-queens, however few steps are shown
-_STYLES = {"try": "faint", "reject": "faint", "place": "best", "solution": "good"}
+_STYLES = {"try": "faint", "reject": "faint", "place": "best", "solution": "good", "invalid": "bad"}
 
 
 def trace(options: Namespace) -> Exit:
@@ -88,6 +91,8 @@ class _Output:
             show(line, "faint")
         if trace.fault and trace.fault.step == number:
             show(f"^^^ step {number:,}, the first fault: {trace.fault.reason}", "bad")
+            for line in fault_lines(trace):
+                show(f"    {line}")
 
     def finish(self, trace: Trace) -> None:
         title = f"{self.narrator.problem.name} {self.instance}"
@@ -106,6 +111,8 @@ class _Output:
         show(f"{title}, {self.backend.label}: {summary}")
         if trace.verdict:
             show(trace.verdict, "bad" if trace.is_wrong else None)
+        for hint in trace.hints:
+            show(f"hint: {hint}")
 
     def show_json(self, trace: Trace, resolved: dict[str, Any]) -> None:
         record: dict[str, Any] = {
@@ -119,7 +126,8 @@ class _Output:
         if self.narrator.view == "model":
             record |= model_json(self.narrator)
         if trace.verdict:
-            record |= {"verdict": trace.verdict, "fault": trace.fault and trace.fault._asdict()}
+            fault = trace.fault and fault_json(trace.fault)
+            record |= {"verdict": trace.verdict, "answer": trace.answer or None, "hints": trace.hints, "fault": fault}
         show_json(record | {"steps": [step_json(step, self.narrator) for step in trace.steps]})
 
 
@@ -144,8 +152,10 @@ def _trace_built_in(output: _Output, most_steps: int, limit: int | None) -> None
 def _trace_own(output: _Output, most_steps: int, limit: int | None) -> Exit:
     problem = output.narrator.problem
     options = output.options
-    if not isinstance(problem, Queens) or problem != Queens(problem.n) or not 1 <= problem.n <= LARGEST_OWN_BOARD:
-        raise InputError(f"trace follows your own solver on plain boards of 1 to {LARGEST_OWN_BOARD} queens")
+    is_plain = not isinstance(problem, Queens) or (problem == Queens(problem.n) and 1 <= problem.n <= LARGEST_OWN_BOARD)
+    if not isinstance(problem, Watchable) or not is_plain:
+        boards = f"plain boards of 1 to {LARGEST_OWN_BOARD} queens"
+        raise InputError(f"trace follows your own solver on Sudoku, on tours, and on {boards}")
     settings = Settings.checked(timeout=options.timeout or _DEFAULT_TIMEOUT, memory=options.memory or _DEFAULT_MEMORY)
     run = run_watched(output.backend, problem, settings.limits, max(_LEAST_CALLS, most_steps // _STEPS_PER_CALL))
     told = own_trace(run, output.backend.label, problem, most_steps, limit)

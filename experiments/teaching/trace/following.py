@@ -4,19 +4,22 @@ from collections.abc import Callable
 from typing import Any
 
 from experiments.teaching.trace.narrator import Narrator, shortened
+from experiments.teaching.trace.opening import Opening
 from experiments.teaching.trace.puzzles import QueensNarrator, shared_line
 from experiments.teaching.trace.recorder import Recorder
-from experiments.teaching.trace.removals import RemovalLog, explained, merged, not_yet
+from experiments.teaching.trace.removals import RemovalLog, explained, merged
 from experiments.teaching.trace.steps import Cut, DeadEnd, Pair, Removal, Step, Trace
-from experiments.units import plural
 from solvers.backends.backtracking import Backtracking
 from solvers.backends.backtracking.rules import AllDifferentRule, Rule
-from solvers.backends.backtracking.search import BacktrackingSearch, Choice, Inference
+from solvers.backends.backtracking.search import BacktrackingSearch, Choice
 from solvers.backends.textbook.scan import ScanSearch
 from solvers.backends.textbook.sets import SetsSearch
 from solvers.interface import Solver, taking
 
 _STARTS_AGAIN = "the same outputs keep coming up, so the backend starts again on parts of the model"
+# Folded steps take time too, so --max-steps allows only so many of them for each step, and always the least number.
+_FOLDED_PER_STEP = 4
+_LEAST_FOLDED = 100_000
 
 
 def follow(solver: Solver, narrator: Narrator, trace: Trace, limit: int | None) -> None:
@@ -123,6 +126,7 @@ class _ModelWatch:
         self._held: Step | None = None
         self._failures: dict[int, list[DeadEnd]] = {}  # those of the held placement and its helpers, by depth
         self._folded: set[int] = set()  # the helpers that are being placed out of sight
+        self._folded_left = max(_LEAST_FOLDED, _FOLDED_PER_STEP * trace.most_steps)
         self._left_after: dict[int, int] = {}  # how `lcv` weighs each value
         _after(search, "propagate", self._propagated)
         _after(search, "values_left_after", lambda left, _, value: self._left_after.update({value: left}))
@@ -170,7 +174,8 @@ class _ModelWatch:
             reasons.append(f"{name} is next, as none has fewer {narrator.noun}s left than its {choice.width:,}")
         if search.values == "lcv":
             costs = (self._cost(choice, value) for value in reversed(choice.untried))
-            reasons.append(f"the least constraining goes first ({shortened(costs)})")
+            unseen = ", counting the values of helper variables" if self._recorder.trace.helpers else ""
+            reasons.append(f"the least constraining goes first ({shortened(costs)}{unseen})")
         return "; ".join(reasons)
 
     def _cost(self, choice: Choice, value: int) -> str:
@@ -183,6 +188,10 @@ class _ModelWatch:
 
     def _checked(self, rule: Rule | None, variable: int, value: int) -> None:
         if variable in self._folded:
+            self._folded_left -= 1
+            if not self._folded_left:
+                self._recorder.trace.has_more = True
+                raise Cut("it has tried too many values of helper variables, which are not shown")
             if rule:
                 self._fail(DeadEnd(rule, None, (self._narrator.statement_of(rule),)))
             return
@@ -258,98 +267,3 @@ class _ModelWatch:
         blamed = sorted({number for failure in furthest for number in failure.constraints})
         broken = stated.broken_by(self._recorder.assigned, [*blamed, *range(len(stated.statements))])
         return dead_end._replace(constraints=broken or tuple(blamed))
-
-
-class Opening:
-    """Fills in what a trace says of the givens, which it shows as placed before the first step.
-
-    `backtracking` places givens like any other values, and may place a value that they force before it is through with
-    them. It makes no choice until then, so their order changes nothing. The steps are held back until the last given
-    is in place, and are then told with the givens first.
-    """
-
-    def __init__(self, recorder: Recorder, inference: Inference) -> None:
-        self._recorder = recorder
-        self._trace = recorder.trace
-        self._narrator = recorder.narrator
-        self._inference = inference
-        self._awaited = set(self._trace.givens)
-        self._placements: list[Step] = []
-        if self._awaited:
-            recorder.hold()
-
-    @property
-    def is_under_way(self) -> bool:
-        return bool(self._awaited)
-
-    def propagated(self, removals: list[Removal], dead_end: DeadEnd | None) -> None:
-        """Arc consistency has made its first pass, with nothing placed."""
-        self._trace.opening = list(removals)
-        if dead_end:
-            self.fail(dead_end, "arc consistency leaves")
-        elif not self._awaited:
-            self._introduce()
-
-    def refused(self, step: Step) -> None:
-        """A check has failed, so the search will only unwind."""
-        choice = self._narrator.choice(step.variable, step.value)
-        self._trace.conclusion = (
-            f"The search ends before its first step. It must take {choice}, but rejects it: {step.reason}."
-        )
-        self._awaited.clear()
-
-    def placed(self, step: Step, dead_end: DeadEnd | None) -> None:
-        self._placements.append(step)
-        self._awaited.discard(step.variable)
-        if dead_end:
-            self._trace.opening += [_off_the_board(removal) for each in self._placements for removal in each.removals]
-            is_forced = any(each.variable not in self._trace.givens for each in self._placements)
-            self.fail(dead_end, "the givens and what they force leave" if is_forced else "the givens leave")
-        elif not self._awaited:
-            self._release()
-
-    def fail(self, dead_end: DeadEnd, cause: str) -> None:
-        trace = self._trace
-        trace.dead_end = explained(dead_end, self._narrator, trace.opening)
-        trace.conclusion = f"The search ends before its first step: {cause} {self._narrator.dead_end(dead_end)}."
-        self._awaited.clear()
-
-    def _release(self) -> None:
-        trace = self._trace
-        gone: set[Pair] = set()
-        trace.opening = list(not_yet(trace.opening + self._removed_by_givens(), gone))
-        told: dict[int, list[Removal]] = {}
-        latest = trace.opening
-        for step in self._placements:
-            if step.variable not in trace.givens:
-                latest = told[step.variable] = []
-            latest += not_yet(step.removals, gone)
-        self._introduce()
-        for step in self._recorder.release():
-            trace.add(step._replace(removals=tuple(told[step.variable])) if step.kind == "place" else step)
-
-    def _removed_by_givens(self) -> list[Removal]:
-        """What forward checking removes for the givens alone. Arc consistency has done that already."""
-        if self._inference != "forward":
-            return []
-        search = BacktrackingSearch(self._narrator.model, "static", "static", "forward")
-        log = RemovalLog(search, self._narrator, self._trace)
-        for variable, value in self._trace.givens.items():
-            search.place(variable, value)
-            search.infer(variable)
-        return log.removals
-
-    def _introduce(self) -> None:
-        trace = self._trace
-        sentences = []
-        if trace.givens:
-            sentences.append(f"The search starts with {plural(len(trace.givens), 'given')} in place.")
-        if removed := sum(len(removal.pairs) for removal in trace.opening):
-            method = "Arc consistency" if self._inference == "mac" else "Forward checking"
-            sentences.append(f"{method} rules out {plural(removed, 'candidate')} before the first step.")
-        trace.introduction = " ".join(sentences)
-
-
-def _off_the_board(removal: Removal) -> Removal:
-    """A forced value whose placement is not shown is told as its variable's last candidate."""
-    return removal._replace(standing="open") if removal.standing == "placed" else removal

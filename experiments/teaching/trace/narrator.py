@@ -5,6 +5,7 @@ from functools import cached_property
 
 from experiments.teaching.trace.stated import Stated
 from experiments.teaching.trace.steps import DeadEnd, Pair, Removal
+from experiments.units import in_words
 from solvers import Problem
 from solvers.backends.backtracking.rules import NoSubtourRule, Rule
 from solvers.flat import FlatModel
@@ -107,7 +108,7 @@ class Narrator:
             assert removal.value is not None
             return f"{self.choice(source, removal.value)} is {removal.standing}"
         values = removal.left if removal.value is None else [removal.value]
-        left = " and ".join(self.value(source, value) for value in values)
+        left = in_words([self.value(source, value) for value in values])
         if removal.is_old:
             return f"at an earlier step {self.name(source)} had only {left} left"
         return f"{self.name(source)} has only {left} left"

@@ -4,11 +4,12 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from experiments.report.html import render_page
 from experiments.teaching.trace.narrator import Narrator
-from experiments.teaching.trace.steps import DeadEnd, Removal, Step, Trace
+from experiments.teaching.trace.steps import DeadEnd, Fault, Removal, Spot, Step, Trace
 from experiments.units import plural
 from solvers.errors import InputError
 from solvers.problem import Problem
@@ -26,7 +27,7 @@ OBJECTIVE_IGNORED = "the objective is ignored: trace follows the search for ever
 
 def line_of(step: Step, narrator: Narrator) -> str:
     """A step and its reason, indented by its depth."""
-    what = json.dumps(step.solution) if step.kind == "solution" else narrator.choice(step.variable, step.value)
+    what = json.dumps(step.solution) if step.solution is not None else narrator.choice(step.variable, step.value)
     line = f"{_indent(step)}{step.kind:<6} {what}"
     return f"{line}: {step.reason}" if step.reason else line
 
@@ -46,6 +47,18 @@ def chain_lines(chain: Iterable[Removal], narrator: Narrator) -> list[str]:
     return [f"{number}. {narrator.removal(removal)}" for number, removal in enumerate(chain, 1)]
 
 
+def fault_lines(trace: Trace) -> Iterator[str]:
+    """What stands under the first fault: its cause, the lines of source behind it, and the hints."""
+    fault = trace.fault
+    assert fault
+    if fault.cause:
+        yield f"{fault.cause}:"
+    for spot in sorted(fault.spots):
+        mark = ">" if spot == fault.spots[0] else " "
+        yield f"{mark} {Path(spot.file).name}:{spot.line:<4} {trace.sources[spot.file][spot.line - 1].strip()}"
+    yield from (f"hint: {hint}" for hint in trace.hints)
+
+
 def _indent(step: Step) -> str:
     return "  " * min(step.depth, _DEEPEST_INDENT)
 
@@ -54,29 +67,42 @@ def summary_of(trace: Trace) -> str:
     """How far the search went, in a phrase."""
     steps = plural(len(trace.steps), "step")
     found = plural(trace.count("solution"), "solution")
-    done = f"{trace.count('try'):,} tried, {trace.count('place'):,} placed"
+    if invalid := trace.count("invalid"):
+        found = f"{trace.count('solution'):,} valid and {plural(invalid, 'invalid board')}"
+    done = f"{trace.count('place'):,} placed"
+    if trace.count("try") or not trace.sources:  # the tries of a user's solver are not always seen
+        done = f"{trace.count('try'):,} tried, {done}"
+    summary = f"{found} in {steps} ({done})"
     if trace.ending == "cut":
         advice = "; --max-steps shows more" if trace.has_more else ""
-        return f"cut at {steps}, before the search had finished ({done}, {found} so far){advice}"
+        summary = f"cut at {steps}, before the search had finished ({done}, {found} so far){advice}"
     if trace.ending == "limit":
-        return f"stopped at {found} in {steps} ({done})"
-    return f"{found} in {steps} ({done})"
+        summary = f"stopped at {found} in {steps} ({done})"
+    return f"{summary}. {trace.answer}" if trace.answer else summary
 
 
 def step_json(step: Step, narrator: Narrator) -> dict[str, object]:
     """A step as `trace --json` gives it."""
+    spot = step.spot._asdict() if step.spot else {}
     if step.kind == "solution":
-        return {"kind": step.kind, "solution": step.solution}
+        return {"kind": step.kind, "solution": step.solution} | spot
     record: dict[str, object] = {
         "kind": step.kind,
         "variable": step.variable,
         "value": step.value,
         "reason": step.reason or None,
     }
+    if step.kind == "invalid":
+        record["board"] = step.solution
     removals = step.dead_end.chain if step.dead_end else step.removals
     if removals:
         record["removals"] = [{"reason": narrator.removal(removal), "values": removal.pairs} for removal in removals]
-    return record
+    return record | spot
+
+
+def fault_json(fault: Fault) -> dict[str, object]:
+    spot = fault.spots[0]._asdict() if fault.spots else dict.fromkeys(Spot._fields)
+    return {"step": fault.step, "reason": fault.reason, "squares": fault.squares} | spot
 
 
 def model_json(narrator: Narrator) -> dict[str, object]:
@@ -108,6 +134,8 @@ def page(trace: Trace, narrator: Narrator, title: str, backend: str, summary: st
         note=OBJECTIVE_IGNORED if narrator.problem.sense else "",
         cut=trace.ending == "cut",
         verdict=trace.verdict,
+        hints=trace.hints,
+        has_invalid=bool(trace.count("invalid")),
         is_wrong=trace.is_wrong,
         fault=trace.fault if trace.fault and trace.fault.step <= len(trace.steps) else None,
         trace=_Packer(narrator).packed(trace),
@@ -119,12 +147,14 @@ class _Packer:
 
     def __init__(self, narrator: Narrator) -> None:
         self._narrator = narrator
+        self._files: list[str] = []
         self._texts: dict[str, int] = {}
         self._removals: dict[Removal, int] = {}
 
     def packed(self, trace: Trace) -> dict[str, Any]:
         narrator = self._narrator
         picture = narrator.problem.picture()
+        self._files = list(trace.sources)
         steps = list(map(self._step, trace.steps))
         opening = {"removals": self._numbered(trace.opening)} | self._dead_end(trace.dead_end)
         removals = list(map(self._removal, self._removals))
@@ -140,7 +170,8 @@ class _Packer:
             "constraints": self._constraints(trace),
             "introduction": trace.introduction,
             "conclusion": trace.conclusion,
-            "fault": trace.fault and trace.fault._asdict(),
+            "fault": trace.fault and trace.fault._asdict() | {"spots": list(map(self._spot, trace.fault.spots))},
+            "sources": [(Path(file).name, lines) for file, lines in trace.sources.items()],
             "opening": opening,
             "removals": removals,
             "texts": list(self._texts),
@@ -150,6 +181,9 @@ class _Packer:
     def _text(self, text: str) -> int:
         return self._texts.setdefault(text, len(self._texts))
 
+    def _spot(self, spot: Spot) -> tuple[int, int, int]:
+        return self._files.index(spot.file), spot.line, self._text(spot.function)
+
     def _numbered(self, removals: Iterable[Removal]) -> list[int]:
         return [self._removals.setdefault(removal, len(self._removals)) for removal in removals]
 
@@ -158,6 +192,8 @@ class _Packer:
         extras = self._dead_end(step.dead_end)
         if step.removals:
             extras["removals"] = self._numbered(step.removals)
+        if step.spot:
+            extras["spot"] = self._spot(step.spot)
         if step.rival:
             extras["rival"] = step.rival
         if step.rule:

@@ -73,9 +73,8 @@ class QueensNarrator(Narrator):
 
     def cause(self, removal: Removal) -> str:
         if removal.value is None:
-            return (
-                f"{self.premise(removal)}, and a queen on {'either' if len(removal.left) == 2 else 'any'} would attack"
-            )
+            which = "either" if len(removal.left) == 2 else "any of them"
+            return f"{self.premise(removal)}, and a queen on {which} would attack"
         if removal.is_direct:
             return f"{self._queen((removal.source, removal.value))} attacks"
         return f"{self.premise(removal)}, and a queen there would attack"

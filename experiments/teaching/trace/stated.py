@@ -7,7 +7,6 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import product
 from typing import NamedTuple, cast
 
 from solvers import Model
@@ -24,7 +23,7 @@ from solvers.modelling.domain import Domain
 from solvers.modelling.expression import Comparison, Condition, Expression
 from solvers.modelling.variables import Term, Variable
 
-_INTRODUCED = "X_INTRODUCED_"  # how MiniZinc's compiler names its own variables, and the cells of every array
+_INTRODUCED = "X_INTRODUCED_"  # how MiniZinc's compiler names its own variables, and the cells of a hidden array
 
 
 class Statement(NamedTuple):
@@ -156,15 +155,21 @@ class Stated:
         return f'"{origin.name}": {text}' if origin.name else text, origin.where
 
     @cached_property
-    def narrowed_by(self) -> dict[int, list[int]]:
-        """For a helper, the statements that became no flat constraint, but may have narrowed its domain."""
+    def narrowed_by(self) -> dict[int, set[int]]:
+        """For a helper, the statements that may have narrowed its domain while the model was flattened.
+
+        They are those that use it, and those on the same variables that became no flat constraint at all.
+        """
         absorbed: dict[frozenset[int], list[int]] = {}
-        for number in sorted(set(range(len(self.statements))).difference(self._numbering[1])):
+        for number in set(range(len(self.statements))).difference(self._numbering[1]):
             absorbed.setdefault(self.statements[number].variables, []).append(number)
         narrowed_by = {}
         for helper, meaning in enumerate(self.flat.meanings):
             if not isinstance(meaning, str):
-                narrowed_by[helper] = absorbed.get(_scope_of([meaning]), [])
+                narrowed_by[helper] = set(absorbed.get(_scope_of([meaning]), []))
+        for constraint, number in zip(self.flat.constraints, self._numbering[1], strict=True):
+            for helper in narrowed_by.keys() & cast("Taken", constraint).variables:
+                narrowed_by[helper].add(number)
         return narrowed_by
 
     def broken_by(self, values: Mapping[int, int], among: Iterable[int]) -> tuple[int, ...]:
@@ -213,19 +218,13 @@ def _result_of(constraint: Condition) -> Variable | None:
 
 
 def _cells_of(model: FlatZincModel) -> Iterator[tuple[str, outputs.Number]]:
-    """The name and the type of each output, in order."""
-    shapes = model.shapes if isinstance(model, MiniZincModel) else {}
+    """The name and the type of each output, in order. The parts of a set or a record are shown as plain numbers."""
     for array, size in model.printed:
-        shape = shapes.get(array.name)
-        indexes: Sequence[range] = [range(1, side + 1) for side in array.shape]
-        kinds: Sequence[object] = [outputs.Number()] * size
-        if isinstance(shape, outputs.Array):
-            indexes, kinds = shape.indexes, shape.entries
-        elif shape:
-            indexes, kinds = [], [shape]
-        numbers = [kind for kind in kinds if isinstance(kind, outputs.Number)]
-        if len(numbers) == len(kinds):
-            for place, number in zip(product(*indexes), numbers, strict=True):
-                yield array.name + (str(list(place)) if place else ""), number
-        else:  # a set, an optional value or a record, which takes several variables
-            yield from ((f"{array.name} (part {part + 1})", outputs.Number()) for part in range(size))
+        shape: outputs.Shape = outputs.Number()
+        if isinstance(model, MiniZincModel):
+            shape = model.shapes[array.name]
+        elif array.shape:
+            shape = outputs.Array([range(1, side + 1) for side in array.shape], [], [shape] * size)
+        kind = shape.entries[0] if isinstance(shape, outputs.Array) and size else shape
+        for name in outputs.names_in(shape, array.name):
+            yield name, kind if isinstance(kind, outputs.Number) else outputs.Number()

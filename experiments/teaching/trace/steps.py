@@ -38,10 +38,18 @@ class DeadEnd(NamedTuple):
     chain: tuple[Removal, ...] = ()  # the removals that led to it, in order
 
 
+class Spot(NamedTuple):
+    """A line of a user's solver."""
+
+    file: str
+    line: int
+    function: str
+
+
 class Step(NamedTuple):
     """One thing that a search did."""
 
-    kind: Literal["try", "reject", "place", "remove", "solution"]
+    kind: Literal["try", "reject", "place", "remove", "solution", "invalid"]  # the last is a wrong board that is kept
     depth: int  # how many values were in place before this one
     variable: int = 0
     value: int = 0
@@ -51,6 +59,7 @@ class Step(NamedTuple):
     dead_end: DeadEnd | None = None  # for a rejection by inference
     rule: Rule | None = None  # for a rejection by a check
     rival: Pair | None = None  # the value in place that this one clashes with
+    spot: Spot | None = None
 
 
 class Fault(NamedTuple):
@@ -59,6 +68,8 @@ class Fault(NamedTuple):
     step: int  # from 1; 0 if it takes none
     reason: str
     squares: tuple[Pair, ...]  # those to point at
+    cause: str = ""  # the function and the line behind it
+    spots: tuple[Spot, ...] = ()  # that line, and the tests that had a say
 
 
 class Cut(Exception):
@@ -83,6 +94,9 @@ class Trace:
     introduction: str = ""
     conclusion: str = ""  # why the search ends
     verdict: str = ""  # on a user's solver
+    answer: str = ""  # what that solver itself counts or returns
+    hints: list[str] = field(default_factory=list)  # those of `check`
+    sources: dict[str, list[str]] = field(default_factory=dict)  # the lines of each of its files
     is_wrong: bool = False
     fault: Fault | None = None
 

@@ -10,7 +10,7 @@ from functools import lru_cache, partial
 from itertools import combinations, product
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from experiments.teaching.trace.own.watching import Call
+from experiments.teaching.trace.own.calls import Call
 from experiments.teaching.trace.puzzles import shared_line
 from experiments.teaching.trace.steps import Pair
 

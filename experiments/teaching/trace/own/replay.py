@@ -1,12 +1,13 @@
 """From the boards of a solver's calls to the steps of a trace, and the tree that they make."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple
 
 from experiments.teaching.trace.own.boards import Board, is_legal
-from experiments.teaching.trace.own.watching import Call, Change
+from experiments.teaching.trace.own.calls import Call, Change, Ran
+from experiments.teaching.trace.own.source import Passage, Stretch, Stretches
 from experiments.teaching.trace.puzzles import QueensNarrator, shared_line
 from experiments.teaching.trace.steps import Pair, Step
 from solvers import Queens
@@ -21,6 +22,7 @@ class Node:
     left_at: int | None = None
     children: dict[Pair, "Node"] = field(default_factory=dict)
     rejected: dict[Pair, int] = field(default_factory=dict)
+    call: int | None = None  # the one that chooses its next queen
     has_tried: bool = False
     solutions: int = 0  # at it or below it
 
@@ -61,33 +63,68 @@ def _attacker_of(square: Pair, board: Board) -> Pair | None:
     return next((queen for queen in board if shared_line(square, queen)), None)
 
 
+def first_clash(board: Board) -> tuple[Pair, Pair]:
+    """The first queen of an invalid board that an earlier one attacks, and that one."""
+    return next((queen, rival) for index, queen in enumerate(board) if (rival := _attacker_of(queen, board[:index])))
+
+
+def clash_in_words(queen: Pair, rival: Pair) -> str:
+    first, second = (f"row {row}, column {column}" for row, column in (rival, queen))
+    return f"the queens at {first} and at {second} share {shared_line(queen, rival)}"
+
+
 class Replay:
     """The steps and the search tree of one function's `events`. `boards` has the board at each of its calls.
 
     A solver may count its last queen without a call. If it `is_right`, that queen is known to go on the safe square.
+    Otherwise it is known if the solver lists its boards. `kept` has the full boards that are in its answer.
     """
 
-    def __init__(self, events: Sequence[Call | Change], boards: Sequence[Board], n: int, is_right: bool) -> None:
+    def __init__(
+        self,
+        events: Sequence[Call | Change | Ran],
+        boards: Sequence[Board],
+        n: int,
+        is_right: bool,
+        kept: Collection[frozenset[Pair]] = (),
+    ) -> None:
         self.n = n
         self.steps: list[Step] = []
+        self.passages: list[Passage] = []  # the lines around each step
+        self.stretches = Stretches()
         self.root = Node(())
         self.nodes: list[Node] = []
         self.order = _order_of(boards, n)
         self.calls_with_all = any(len(board) == n for board in boards)
-        self.sees_full_boards = self.calls_with_all or is_right
+        self.sees_full_boards = self.calls_with_all or is_right or bool(kept)
+        self._is_right = is_right
+        self._kept = kept
         self._narrator = QueensNarrator(Queens(n))
         self._branch = [self.root]
         self._trying: Pair | None = None
+        self._passage = Passage(Stretch(), Stretch(), Stretch())  # that of the next placement
         loop = _loop_of(events, boards, self.order) if self.order else None
         for event in events:
             board = boards[event.number]
-            if isinstance(event, Call):
+            if isinstance(event, Ran):
+                self.stretches.of(event.number).ran.append(event)
+            elif isinstance(event, Call):
                 is_new = self._branch[-1].board[: len(board)] != board
+                self._passage = self.stretches.passage(event)
                 self.go_to(board)
+                self._branch[-1].call = event.number
                 if is_new and not loop:
+                    self._stay_within(self._passage.within)
                     self._add_last_queen(product(range(n), range(n)))
             elif loop and event.name == loop.name and event.line in loop.lines:
-                self._try(board, event.value - loop.origin)
+                self._try(board, event.value - loop.origin, event.number)
+
+    def _stay_within(self, stretch: Stretch) -> None:
+        self._passage = Passage(stretch, stretch, Stretch())
+
+    def _add(self, step: Step, passage: Passage) -> None:
+        self.steps.append(step)
+        self.passages.append(passage)
 
     def finish(self) -> None:
         """The solver has returned."""
@@ -108,48 +145,59 @@ class Replay:
         for square in board[len(self._branch) - 1 :]:
             self._place(square)
 
-    def _try(self, board: Board, place: int) -> None:
+    def _try(self, board: Board, place: int, call: int) -> None:
         assert self.order
         self.go_to(board)
+        loop_line = self.stretches.of(call).ran[-1:]
+        self._stay_within(self.stretches.split(call))
+        self._passage.before.ran += loop_line
         self._branch[-1].has_tried = True
         visible_queens = self.n if self.sees_full_boards else self.n - 1
         if place in range(self.n) and len(board) < visible_queens:
             self._trying = self.order.square(len(board), place)
-            self.steps.append(Step("try", len(board), *self._trying))
+            self._add(Step("try", len(board), *self._trying), self._passage)
             self._add_last_queen([self._trying])
 
     def _add_last_queen(self, squares: Iterable[Pair]) -> None:
         board = self._branch[-1].board
         if self.sees_full_boards and not self.calls_with_all and len(board) == self.n - 1:
             for square in squares:
-                if is_legal((*board, square)):
+                if is_legal((*board, square)) if self._is_right else frozenset((*board, square)) in self._kept:
                     self.go_to((*board, square))
 
     def _reject(self, square: Pair) -> None:
         node = self._branch[-1]
         rival = _attacker_of(square, node.board)
         reason = self._narrator.attack(square, rival) if rival else "no queen attacks it, but the solver passes it by"
-        self.steps.append(Step("reject", len(node.board), *square, reason, rival=rival))
+        self._add(Step("reject", len(node.board), *square, reason, rival=rival), self.passages[-1])
         node.rejected.setdefault(square, len(self.steps))
 
     def _place(self, square: Pair) -> None:
         parent = self._branch[-1]
         rival = _attacker_of(square, parent.board)
         reason = f"it {self._narrator.attack(square, rival)}" if rival else ""
-        self.steps.append(Step("place", len(parent.board), *square, reason, rival=rival))
+        self._add(Step("place", len(parent.board), *square, reason, rival=rival), self._passage)
         if square not in parent.children:
             parent.children[square] = Node((*parent.board, square), len(self.steps))
             self.nodes.append(parent.children[square])
         node = parent.children[square]
         self._branch.append(node)
-        if len(node.board) == self.n and is_legal(node.board):
-            self.steps.append(Step("solution", self.n, solution=tuple(column for _, column in sorted(node.board))))
+        if len(node.board) < self.n:
+            return
+        columns = tuple(column for _, column in sorted(node.board))
+        if is_legal(node.board):
+            self._add(Step("solution", self.n, solution=columns), self._passage)
             for ancestor in self._branch:
                 ancestor.solutions += 1
+        elif frozenset(node.board) in self._kept:
+            queen, rival = first_clash(node.board)
+            reason = f"the solver keeps this board, but {clash_in_words(queen, rival)}"
+            self._add(Step("invalid", self.n, *queen, reason, columns, rival=rival), self._passage)
 
     def _remove(self) -> None:
         node = self._branch.pop()
-        self.steps.append(Step("remove", len(node.board) - 1, *node.board[-1], self._why_back(node)))
+        step = Step("remove", len(node.board) - 1, *node.board[-1], self._why_back(node))
+        self._add(step, self.passages[node.placed_at - 1])
         node.left_at = len(self.steps)
 
     def _why_back(self, node: Node) -> str:
@@ -168,14 +216,14 @@ class Replay:
         return f"the solver tries no more squares for the next queen ({told})"
 
 
-def _loop_of(events: Sequence[Call | Change], boards: Sequence[Board], order: Order) -> _Loop | None:
+def _loop_of(events: Sequence[Call | Change | Ran], boards: Sequence[Board], order: Order) -> _Loop | None:
     """A variable whose value, at every call, is the place of the new queen."""
     latest: dict[int, dict[str, Change]] = {}
     loops: list[_Loop] | None = None
     for event in events:
         if isinstance(event, Change):
             latest.setdefault(event.number, {})[event.name] = event
-        elif event.parent is not None:
+        elif isinstance(event, Call) and event.parent is not None:
             board = boards[event.number]
             if board == boards[event.parent]:
                 return None

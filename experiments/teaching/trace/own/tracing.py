@@ -1,12 +1,26 @@
 """From a watched run to a trace."""
 
+from collections.abc import Iterable
+
 from experiments.teaching.trace.own.boards import Reading, is_legal, read_board
+from experiments.teaching.trace.own.calls import Watchable
+from experiments.teaching.trace.own.grids import grid_replay
 from experiments.teaching.trace.own.replay import Replay
-from experiments.teaching.trace.own.verdict import Case, judge, on_answer, stops_at_first
-from experiments.teaching.trace.own.watching import Call, Run
-from experiments.teaching.trace.steps import Cut, Trace
+from experiments.teaching.trace.own.source import Source
+from experiments.teaching.trace.own.verdict import (
+    Case,
+    judge,
+    kept_boards,
+    on_answer,
+    on_fault,
+    own_count,
+    stops_at_first,
+)
+from experiments.teaching.trace.own.watching import Run
+from experiments.teaching.trace.puzzles import narrator_for
+from experiments.teaching.trace.steps import Cut, Pair, Step, Trace
 from experiments.units import in_words
-from solvers import Queens
+from solvers import KnightsTour, Queens, Sudoku
 from solvers.errors import InputError
 
 _WHAT_IS_FOUND = (
@@ -15,28 +29,61 @@ _WHAT_IS_FOUND = (
 )
 
 
-def own_trace(run: Run, label: str, problem: Queens, most_steps: int, limit: int | None) -> Trace:
+def own_trace(run: Run, label: str, problem: Watchable, most_steps: int, limit: int | None) -> Trace:
     """The trace of a watched run, with its verdict, up to `most_steps` steps or to the `limit`-th solution.
 
     Raises InputError, which names the solver by its `label`, if its board cannot be found.
     """
-    case = _case_of(run, label, problem)
-    trace = Trace(most_steps, domains=[list(range(problem.n)) for _ in range(problem.n)])
-    trace.introduction = _introduction(case)
-    judge(case, problem, trace)
-    trace.conclusion = _conclusion(case)
-    if case.stop and not (trace.fault and trace.fault.step > case.stop):
-        del case.replay.steps[case.stop :]  # its calls return, but it takes no queen back
-        trace.conclusion = "The solver stops at its first solution."
-    trace.ending = "complete" if case.is_whole else "cut"
-    trace.has_more = case.reading.is_whole and case.function in run.unfinished and not run.failure
-    _fill(trace, case.replay, limit)
+    trace = Trace(most_steps, answer=own_count(run))
+    if isinstance(problem, Queens):
+        steps, source = _queens(run, label, problem, trace)
+    else:
+        steps, source = _grid(run, label, problem, trace)
+    _fill(trace, steps, limit)
+    spots = [step.spot for step in trace.steps if step.spot] + list(trace.fault.spots if trace.fault else ())
+    trace.sources = {file: source.lines_of(file) for file in dict.fromkeys(spot.file for spot in spots)}
+    trace.hints = run.hints if trace.is_wrong else []
     return trace
 
 
+def _grid(run: Run, label: str, problem: Sudoku | KnightsTour, trace: Trace) -> tuple[list[Step], Source]:
+    replay = grid_replay(run, problem)
+    if replay is None:
+        wanted = "a grid of digits" if isinstance(problem, Sudoku) else "a grid of move numbers, or a list of squares,"
+        reason = f"trace looks for {wanted} that fills up as a function calls itself"
+        raise InputError(f"cannot find the board in {label}: {reason}. {on_answer(run)}")
+    narrator = narrator_for(problem)
+    trace.givens = narrator.givens()
+    trace.domains = [[] for _ in narrator.model.domains]  # what it knows of candidates is not seen
+    trace.introduction = (
+        f"The board is read from `{replay.holder}`, at each call of {_name(replay.function)}. "
+        "What the solver rejects without placing it is not shown."
+    )
+    trace.fault = replay.fault if run.finding else None
+    is_unread = bool(run.attempt and run.attempt.kind in ("silent", "unreadable"))
+    trace.is_wrong = bool(trace.fault or (run.finding and not is_unread))
+    trace.verdict = f"{on_answer(run)} {on_fault(trace.fault)}" if trace.fault else on_answer(run)
+    _end(trace, run, replay.function, replay.is_whole, replay.holder if replay.is_lost else "")
+    return replay.steps, replay.source
+
+
+def _queens(run: Run, label: str, problem: Queens, trace: Trace) -> tuple[list[Step], Source]:
+    case = _case_of(run, label, problem)
+    trace.domains = [list(range(problem.n)) for _ in range(problem.n)]
+    trace.introduction = _introduction(case)
+    judge(case, problem, trace)
+    _end(trace, run, case.function, case.is_whole, "" if case.reading.is_whole else case.reading.holder)
+    pairs = zip(case.replay.steps, case.replay.passages, strict=True)
+    steps = [step._replace(spot=case.source.spot(step.kind, passage)) for step, passage in pairs]
+    if case.stop and not (trace.fault and trace.fault.step > case.stop):
+        del steps[case.stop :]  # its calls return, but it takes no queen back
+        trace.conclusion = "The solver stops at its first solution."
+    return steps, case.source
+
+
 def _case_of(run: Run, label: str, problem: Queens) -> Case:
-    calls = {function: [e for e in events if isinstance(e, Call)] for function, events in run.events.items()}
-    recursive = [function for function in calls if any(call.parent is not None for call in calls[function])]
+    calls = run.recursive_calls()
+    recursive = list(calls)
     readings = {}
     for function in recursive:
         reading = read_board(calls[function], problem.n, bool(run.finding))
@@ -51,13 +98,20 @@ def _case_of(run: Run, label: str, problem: Queens) -> Case:
     is_whole = reading.is_whole and run.saw_all_of(function)
     lost = None if reading.is_whole else calls[function][len(reading.boards)]
     seen = events[: events.index(lost)] if lost else events
-    replay = Replay(seen, reading.boards, problem.n, is_right=is_whole and not run.finding)
-    if lost:
-        replay.break_off(() if lost.parent is None else reading.boards[lost.parent])
-    elif is_whole:
-        replay.finish()
+
+    def replayed(kept: set[frozenset[Pair]]) -> Replay:
+        replay = Replay(seen, reading.boards, problem.n, is_whole and not run.finding, kept)
+        if lost:
+            replay.break_off(() if lost.parent is None else reading.boards[lost.parent])
+        elif is_whole:
+            replay.finish()
+        return replay
+
+    replay = replayed(set())
+    if run.finding and (kept := kept_boards(run, replay, is_whole)):
+        replay = replayed(kept)
     stop = stops_at_first(replay) if is_whole else None
-    return Case(run, function, calls[function], reading, replay, is_whole, stop)
+    return Case(run, function, calls[function], reading, replay, Source(reading.holder), is_whole, stop)
 
 
 def _could_be_right(reading: Reading, n: int) -> bool:
@@ -81,23 +135,27 @@ def _introduction(case: Case) -> str:
     source = f"The board is read from `{case.reading.holder}`, at each call of {_name(case.function)}."
     if case.replay.calls_with_all or not case.replay.root.solutions:
         return source
-    return f"{source} No call has the last queen; as the answer is right, it is shown on the one safe square."
+    return f"{source} No call has the last queen, so it is shown where the solver's answer has it."
 
 
-def _conclusion(case: Case) -> str:
-    if case.is_whole:
-        return "The solver exits." if case.run.has_exited else "The solver returns."
-    if case.reading.mistake:
-        return f"The replay stops here, as `{case.reading.holder}` no longer shows the search."
-    if case.function in case.run.unfinished:
-        return "The solver goes on, and is watched no further."
-    return "Nothing more was seen before the solver ended."
+def _end(trace: Trace, run: Run, function: str, is_whole: bool, lost_holder: str) -> None:
+    """Say how far the replay goes. `lost_holder` is the board's variable, if that stops looking like a board."""
+    trace.ending = "complete" if is_whole else "cut"
+    trace.has_more = not lost_holder and function in run.unfinished and not run.failure
+    if is_whole:
+        trace.conclusion = "The solver returns."
+    elif lost_holder:
+        trace.conclusion = f"The replay stops here, as `{lost_holder}` no longer shows the search."
+    elif function in run.unfinished:
+        trace.conclusion = "The solver goes on, and is watched no further."
+    else:
+        trace.conclusion = "Nothing more was seen before the solver ended."
 
 
-def _fill(trace: Trace, replay: Replay, limit: int | None) -> None:
+def _fill(trace: Trace, steps: Iterable[Step], limit: int | None) -> None:
     solutions = 0
     try:
-        for step in replay.steps:
+        for step in steps:
             trace.add(step)
             solutions += step.kind == "solution"
             if solutions == limit:

@@ -3,10 +3,13 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import pairwise
+from math import gcd
 
 from experiments.teaching.trace.own.boards import Reading, is_legal
-from experiments.teaching.trace.own.replay import Node, Replay
-from experiments.teaching.trace.own.watching import Call, Run
+from experiments.teaching.trace.own.calls import Call
+from experiments.teaching.trace.own.replay import Node, Replay, clash_in_words, first_clash
+from experiments.teaching.trace.own.source import Source, Stretch
+from experiments.teaching.trace.own.watching import Run
 from experiments.teaching.trace.puzzles import shared_line
 from experiments.teaching.trace.steps import Fault, Pair, Trace
 from experiments.units import in_words, plural
@@ -23,6 +26,7 @@ class Case:
     calls: list[Call]
     reading: Reading
     replay: Replay
+    source: Source
     is_whole: bool  # the replay goes to the end of the search
     stop: int | None  # the step of its first solution, if it stops there
 
@@ -33,7 +37,45 @@ def on_answer(run: Run) -> str:
         return f"It fails: {run.finding.text}." if run.finding else f"It is stopped: {run.failure.message}."
     if run.finding and run.attempt and run.attempt.kind in ("silent", "unreadable"):
         return f"Its answer cannot be judged: {run.finding.text}."
-    return f"Its answer is wrong: {run.finding.text}." if run.finding else "Its answer is right."
+    return f"Its answer is wrong: {_in_numbers(run, run.finding.text)}." if run.finding else "Its answer is right."
+
+
+def _in_numbers(run: Run, finding: str) -> str:
+    """`check` names squares as in chess, but the board of a trace has numbered rows and columns."""
+    attempt = run.attempt
+    if not attempt or not isinstance(attempt.problem, Queens):
+        return finding
+    for columns in attempt.solutions:
+        if violation := attempt.problem.violation(columns):
+            if violation.startswith("the queens on"):
+                return finding.replace(violation, clash_in_words(*first_clash(tuple(enumerate(columns)))))
+            break
+    return finding
+
+
+def own_count(run: Run) -> str:
+    """A sentence on how many solutions the solver itself gives, which the replay may not match."""
+    attempt = run.attempt
+    if not attempt or attempt.kind in ("silent", "unreadable", "exists"):
+        return ""
+    total = len(attempt.solutions)
+    if not total:
+        return (
+            f"It counts {plural(attempt.count, 'solution')}." if attempt.count is not None else "It finds no solution."
+        )
+    valid = sum(map(attempt.problem.is_solution, attempt.solutions))
+    share = f"of which {valid:,} {'is' if valid == 1 else 'are'} valid"
+    if valid == total:
+        share = "all valid"
+    if total == 1:
+        share = "which is valid" if valid else "which is invalid"
+    counted = f", and counts {attempt.count:,}" if attempt.count not in (None, total) else ""
+    return f"It {'prints' if attempt.is_printed else 'returns'} {plural(total, 'board')}, {share}{counted}."
+
+
+def on_fault(fault: Fault) -> str:
+    cause = f" {fault.cause}." if fault.cause else ""
+    return f"The first fault is at step {fault.step:,}: {fault.reason}.{cause}"
 
 
 def judge(case: Case, problem: Queens, trace: Trace) -> None:
@@ -44,15 +86,12 @@ def judge(case: Case, problem: Queens, trace: Trace) -> None:
     if case.stop and attempt and attempt.count is None and len(listed) == 1 and problem.is_solution(listed[0]):
         trace.verdict = "It stops at its first solution, which is right."
         return
-    if case.stop and run.has_exited:
-        trace.verdict = "It exits at its first solution, which is right. For `check`, it must return instead."
-        return
     is_unread = bool(run.finding and attempt and attempt.kind in ("silent", "unreadable"))
     trace.fault = _first_fault(case, problem) if run.finding else None
     trace.is_wrong = bool(trace.fault or (run.finding and not is_unread))
     sentences = [on_answer(run)]
     if trace.fault:
-        sentences.append(f"The first fault is at step {trace.fault.step:,}: {trace.fault.reason}.")
+        sentences.append(on_fault(trace.fault))
     elif (attack := _first_break(case.replay, [])) and not trace.is_wrong:
         sentences.append(f"It goes on from attacked squares, first at step {attack.step:,}.")
     elif is_unread and not trace.is_wrong:
@@ -71,18 +110,26 @@ def _first_fault(case: Case, problem: Queens) -> Fault | None:
     counts = bool(attempt and attempt.count is not None)
     finds_none = bool(attempt and (attempt.kind == "none" or attempt.count == 0))
     faults = []
-    skip = _first_skip(replay, get_solver("bitmask").solutions(problem), finds_none)
-    if skip and (counts or not case.stop or skip.step <= case.stop):
-        faults.append(skip._replace(reason=skip.reason + _not_undone(case)))
+    skipped = _first_skip(replay, get_solver("bitmask").solutions(problem), finds_none)
+    if skipped and (counts or not case.stop or skipped[0].step <= case.stop):
+        faults.append(_blame_for_skip(case, *skipped))
     # An attack that the solver sorts out later explains nothing, so the answer must show that one got through.
     has_too_much = not attempt or attempt.count or not all(map(problem.is_solution, listed))
     if (has_too_much or _ends_on_an_attack(replay)) and (attack := _first_break(replay, listed)):
-        faults.append(attack)
+        faults.append(case.source.allowed(attack, replay.passages[attack.step - 1]))
     if mistake := case.reading.mistake:
-        faults.append(
-            Fault(len(replay.steps), f"at the next call, `{case.reading.holder}` {mistake}", case.reading.stale)
-        )
+        fault = Fault(len(replay.steps), f"at the next call, `{case.reading.holder}` {mistake}", case.reading.stale)
+        placed = [node for node in replay.nodes if node.board[-1] in case.reading.stale or not case.reading.stale]
+        faults.append(case.source.misplaced(fault, replay.passages[placed[-1].placed_at - 1]) if placed else fault)
     return min(faults, default=None)
+
+
+def _blame_for_skip(case: Case, skip: Fault, node: Node) -> Fault:
+    replay = case.replay
+    skip = skip._replace(reason=skip.reason + _not_undone(case))
+    if skip.step == node.rejected.get(skip.squares[0]):
+        return case.source.refused(skip, replay.passages[skip.step - 1])
+    return case.source.passed_over(skip, Stretch() if node.call is None else replay.stretches.of(node.call))
 
 
 def _not_undone(case: Case) -> str:
@@ -142,8 +189,33 @@ def _attacks(node: Node) -> set[Pair]:
     return {(row - other[0], column - other[1]) for other in others if shared_line((row, column), other)}
 
 
-def _first_skip(replay: Replay, solutions: Iterable[Solution], needs_last_queen: bool) -> Fault | None:
-    """The first step that passes over a square that leads to one of the `solutions`, if there is one.
+def kept_boards(run: Run, replay: Replay, is_whole: bool) -> set[frozenset[Pair]]:
+    """The full boards in a wrong answer: those that it reaches if it gives as many, or else those that it lists."""
+    attempt = run.attempt
+    if attempt is None:
+        return set()
+    full = [node for node in replay.nodes if len(node.board) == replay.n]
+    # A solver that places first and tests afterwards drops a board whose last attack is in a direction that it checks.
+    unchecked = {direction for node in replay.nodes if node.goes_on for direction in _directions(node)}
+    for nodes in (full, [node for node in full if _directions(node) <= unchecked]):
+        if is_whole and nodes and len(nodes) == (attempt.count or len(attempt.solutions)):
+            return {frozenset(node.board) for node in nodes}
+    lists = [columns for columns in attempt.solutions if isinstance(columns, tuple) and len(columns) == replay.n]
+    listed = {frozenset(enumerate(columns)) for columns in lists}
+    if replay.calls_with_all:
+        return listed
+    # With no call for the last queen, its list is believed only if the search comes within a queen of each board.
+    nearly = {frozenset(node.board) for node in replay.nodes if len(node.board) == replay.n - 1}
+    is_reached = all(any(board - {queen} in nearly for queen in board) for board in listed)
+    return listed if is_reached and not attempt.aliased else set()
+
+
+def _directions(node: Node) -> set[Pair]:
+    return {(down // gcd(down, across), across // gcd(down, across)) for down, across in _attacks(node) - {(0, 0)}}
+
+
+def _first_skip(replay: Replay, solutions: Iterable[Solution], needs_last_queen: bool) -> tuple[Fault, Node] | None:
+    """The first step, if any, that passes over a square that leads to one of the `solutions`; and the board there.
 
     Unless `needs_last_queen`, a solver that makes no call for the last queen is taken to have counted it.
     """
@@ -162,8 +234,8 @@ def _first_skip(replay: Replay, solutions: Iterable[Solution], needs_last_queen:
         if solution not in excused and (known := [step for step in steps if step is not None]):
             where = f"row {square[0]}, column {square[1]}"
             reason = f"it skips {where}, which is safe and leads to the solution {list(solution)}"
-            skips.append(Fault(min(known), reason, (square,)))
-    return min(skips, default=None)
+            skips.append((Fault(min(known), reason, (square,)), node))
+    return min(skips, key=lambda skip: skip[0], default=None)
 
 
 def _deepest(replay: Replay, solution: Solution) -> Node:
@@ -227,7 +299,7 @@ def _ends_on_an_attack(replay: Replay) -> bool:
 
 
 def _only_returns(replay: Replay, after: int) -> bool:
-    return all(step.kind == "remove" for step in replay.steps[after:])
+    return all(step.kind in ("remove", "invalid") for step in replay.steps[after:])
 
 
 def stops_at_first(replay: Replay) -> int | None:

@@ -1,230 +1,26 @@
-"""Runs a user's solver in a child process, and records each call of its functions with the variables in sight."""
+"""Runs a user's solver in a child process, and collects what was seen of it, its answer, and the hints on that."""
 
-import sys
-from collections import Counter, deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache, cached_property, partial
-from inspect import CO_GENERATOR
+from functools import cached_property, partial
 from pathlib import Path
-from types import CodeType, FrameType, ModuleType
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any
 
 from experiments.analysis.verdict import Finding
-from experiments.isolation.asking import Questions
+from experiments.isolation.asking import Questions, answers
 from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Channel, Failure
 from experiments.isolation.pool import Pool
 from experiments.isolation.worker import Limits
+from experiments.teaching.check import hints
 from experiments.teaching.check.attempts import Attempt, attempt_of
 from experiments.teaching.check.diagnosis import fault_in
-from solvers import Queens
+from experiments.teaching.check.trials import Trial
+from experiments.teaching.trace.own.calls import Call, Change, Enough, Event, Ran, Unrestored, Watchable, Watcher
+from solvers import KnightsTour, Queens
 from solvers.errors import InputError, Unsupported
+from solvers.formats.files import TextFile
 from solvers.submissions.backend import Submission
-
-_PATIENCE = 60  # A function that has not called itself after this many calls is no longer watched.
-_MOST_CHANGES = 2000  # A call that changes its variables more often than this may be in an endless loop.
-_LONGEST = 256  # A collection with more items than this is not taken for a board.
-_COMPREHENSIONS = ("<genexpr>", "<listcomp>", "<setcomp>", "<dictcomp>", "<module>")
-
-
-# In the child process, which knows nothing of boards
-
-
-class Call(NamedTuple):
-    """The start of one call."""
-
-    function: str
-    number: int
-    parent: int | None  # the call of the same function that it is within
-    numbers: dict[str, int]  # its whole-number arguments
-    holders: dict[str, Any]  # a copy of each collection that it can see, by name
-
-
-class Change(NamedTuple):
-    """A whole-number variable of a call has a new value."""
-
-    function: str
-    number: int  # the call's
-    name: str
-    line: int
-    value: int
-
-
-class Unrestored(NamedTuple):
-    """One of the first calls returns, and these collections are not as it found them."""
-
-    function: str
-    holders: set[str]
-
-
-class Enough(NamedTuple):
-    """The function runs on, and is watched no longer."""
-
-    function: str
-
-
-Event: TypeAlias = Call | Change | Unrestored | Enough
-
-
-class Watcher:
-    """Sends a list of events at each call, so that a solver that is killed has told nearly all that it did."""
-
-    def __init__(self, file: Path, n: int, most_calls: int, send: Callable[[list[Event]], None]) -> None:
-        self._n = n
-        self._most_calls = most_calls
-        self._send = send
-        self._is_users = cache(lambda name: Path(name).absolute() == file.absolute())
-        self._events: list[Event] = []
-        self._calls: Counter[CodeType] = Counter()
-        self._recursive: set[CodeType] = set()
-        self._ignored: set[CodeType] = set()
-
-    @contextmanager
-    def watching(self) -> Iterator[None]:
-        earlier = sys.gettrace()
-        sys.settrace(self._entered)
-        try:
-            yield
-        finally:
-            sys.settrace(earlier)
-            self._flush()
-
-    def report(self, event: Event) -> None:
-        self._events.append(event)
-
-    def _flush(self) -> None:
-        self._send(self._events)
-        self._events = []
-
-    def _entered(self, frame: FrameType, *_: object) -> "_Frame | None":
-        code = frame.f_code
-        if code in self._ignored:
-            return None
-        if isinstance(frame.f_trace, _Frame):  # a generator that goes on
-            return frame.f_trace
-        if code.co_name in _COMPREHENSIONS or not self._is_users(code.co_filename):
-            self._ignored.add(code)
-            return None
-        callers = list(_callers(frame))
-        ancestors = [caller.f_trace for caller in callers if caller.f_code is code]
-        parent = next((ancestor.call.number for ancestor in ancestors if isinstance(ancestor, _Frame)), None)
-        if parent is not None:
-            self._recursive.add(code)
-        function = f"{code.co_name}:{code.co_firstlineno}"
-        number = self._calls[code]
-        self._calls[code] += 1
-        is_bottomless = len(ancestors) > self._n**2 + self._n + 2
-        if is_bottomless or number >= (self._most_calls if code in self._recursive else _PATIENCE):
-            self._ignored.add(code)
-            self.report(Enough(function))
-            self._flush()
-            if code in self._recursive and self._recursive <= self._ignored:
-                sys.settrace(None)  # so that it gets to its answer at full speed
-            return None
-        call = Call(function, number, parent, _numbers_in(frame), self.holders_in(frame))
-        self.report(call)
-        self._flush()
-        return _Frame(self, call)
-
-    def holders_in(self, frame: FrameType) -> dict[str, Any]:
-        """A copy of each collection among the frame's variables, the globals, and its callers' variables."""
-        variables = dict(frame.f_globals)
-        for caller in reversed(list(_callers(frame))):
-            if caller.f_code is not frame.f_code and self._is_users(caller.f_code.co_filename):
-                variables.update(caller.f_locals)
-        return dict(_holders_in(variables | dict(frame.f_locals), self._n))
-
-
-class _Frame:
-    """Python calls this before each line of one call, and as it returns."""
-
-    def __init__(self, watcher: Watcher, call: Call) -> None:
-        self.call = call
-        self._watcher = watcher
-        self._numbers = call.numbers
-        self._line = 0
-        self._changes = 0
-
-    def __call__(self, frame: FrameType, event: str, _: object) -> "_Frame":
-        call = self.call
-        numbers = _numbers_in(frame)
-        if numbers != self._numbers and self._changes < _MOST_CHANGES:
-            for name, value in numbers.items() - self._numbers.items():
-                self._watcher.report(Change(call.function, call.number, name, self._line, value))
-            self._numbers = numbers
-            self._changes += 1
-            if self._changes == _MOST_CHANGES:  # a loop that may never end
-                self._watcher.report(Enough(call.function))
-                frame.f_trace_lines = False
-        self._line = frame.f_lineno
-        if event == "return" and call.number < _PATIENCE and not frame.f_code.co_flags & CO_GENERATOR:
-            holders = self._watcher.holders_in(frame)
-            changed = {name for name, copy in call.holders.items() if holders.get(name) != copy}
-            self._watcher.report(Unrestored(call.function, changed))
-        return self
-
-
-def _callers(frame: FrameType) -> Iterator[FrameType]:
-    while frame.f_back:
-        frame = frame.f_back
-        yield frame
-
-
-def _numbers_in(frame: FrameType) -> dict[str, int]:
-    return {name: value for name, value in frame.f_locals.items() if type(value) is int}
-
-
-def _holders_in(variables: dict[str, Any], n: int, owner: str = "") -> Iterator[tuple[str, Any]]:
-    """The collections among the variables, and among their attributes."""
-    for name, value in variables.items():
-        if name.startswith("__") or isinstance(value, int | ModuleType):
-            continue
-        with suppress(Exception):  # an object that objects to being looked at must not crash its solver
-            if isinstance(copy := _copied(value, n), str | tuple | frozenset):
-                yield owner + name, copy
-            elif owner.count(".") < 2 and (not callable(value) or _is_plain_class(value)):
-                yield from _holders_in(_attributes(value), n, f"{owner}{name}.")
-
-
-def _is_plain_class(value: Any) -> bool:
-    return type(value) is type and value.__module__.partition(".")[0] not in sys.stdlib_module_names
-
-
-def _attributes(value: Any) -> dict[str, Any]:
-    slots = getattr(type(value), "__slots__", ())
-    return {name: getattr(value, name, None) for name in slots} | dict(getattr(value, "__dict__", {}))
-
-
-def _copied(value: Any, n: int, depth: int = 0) -> Any:
-    """A copy made of whole numbers, strings, tuples and frozen sets, or None. A dict becomes the set of its items."""
-    if isinstance(value, int):
-        return int(value)
-    if isinstance(value, str):
-        return str.__str__(value)[:_LONGEST]
-    if isinstance(value, float):
-        return int(value) if value.is_integer() else None
-    if depth > 2:
-        return None
-    if type(value).__module__ in ("numpy", "array") and hasattr(value, "tolist"):
-        return _copied(value.tolist(), n, depth)
-    if not isinstance(value, list | tuple | deque | bytearray | set | frozenset | dict):
-        numbers = tuple(field for field in _attributes(value).values() if type(field) is int)
-        return numbers[:2] if depth and len(numbers) >= 2 else None  # such as a Queen, with a row and a column
-    if len(value) > _LONGEST:
-        return None
-    if isinstance(value, dict):
-        return frozenset(_copied(item, n, depth + 1) for item in value.items())
-    if isinstance(value, set | frozenset):
-        return frozenset(_copied(item, n, depth + 1) for item in value)
-    items = list(value)
-    if depth or (items and isinstance(items[0], list | tuple)):
-        del items[n + 2 :]  # a grid may be larger than the board
-    return tuple([item if type(item) is int else _copied(item, n, depth + 1) for item in items])
-
-
-# The job, and what the parent process makes of its messages
 
 
 @dataclass
@@ -232,11 +28,12 @@ class Run:
     """All that was seen of one call of a solver."""
 
     options: dict[str, Any] = field(default_factory=dict)
-    events: dict[str, list[Call | Change]] = field(default_factory=dict)  # by function
+    events: dict[str, list[Call | Change | Ran]] = field(default_factory=dict)  # by function
     unfinished: set[str] = field(default_factory=set)  # the functions that were not watched to the end
     unrestored: dict[str, set[str]] = field(default_factory=dict)  # by function, what its calls leave changed
     attempt: Attempt | None = None
     failure: Failure | None = None
+    hints: list[str] = field(default_factory=list)
 
     def take(self, message: object) -> None:
         """One of the messages of a Watched job."""
@@ -256,15 +53,13 @@ class Run:
         elif event.function not in self.unfinished:
             self.events.setdefault(event.function, []).append(event)
 
-    def saw_all_of(self, function: str) -> bool:
-        return (not self.failure or self.has_exited) and function not in self.unfinished
+    def recursive_calls(self) -> dict[str, list[Call]]:
+        """The calls of each function that calls itself."""
+        calls = {function: [e for e in events if isinstance(e, Call)] for function, events in self.events.items()}
+        return {function: each for function, each in calls.items() if any(call.parent is not None for call in each)}
 
-    @property
-    def has_exited(self) -> bool:
-        """Whether its function called `exit()`, which is one way to stop at a solution."""
-        if not self.failure or not self.finding:
-            return False
-        return self.finding.text in ("SystemExit", "SystemExit: 0", "SystemExit: None")
+    def saw_all_of(self, function: str) -> bool:
+        return not self.failure and function not in self.unfinished
 
     @cached_property
     def finding(self) -> Finding | None:
@@ -280,7 +75,7 @@ class Watched:
     """A job that sends the solver's options, lists of events, and an Attempt."""
 
     backend: Backend
-    problem: Queens
+    problem: Watchable
     most_calls: int
 
     def __call__(self, channel: Channel) -> None:
@@ -288,7 +83,7 @@ class Watched:
         channel.send(clock="start")
         solver, options = self.backend.create(threads=1)
         channel.send(options)
-        watcher = Watcher(self.backend.file, self.problem.n, self.most_calls, channel.send)
+        watcher = Watcher(self.backend.file, self.problem, self.most_calls, channel.send)
         attempt = Questions(self.backend, [partial(attempt_of, problem=self.problem)])
         if isinstance(solver, Submission):
             with watcher.watching():
@@ -304,7 +99,7 @@ class Watched:
         attempt(channel)
 
 
-def run_watched(backend: Backend, problem: Queens, limits: Limits, most_calls: int) -> Run:
+def run_watched(backend: Backend, problem: Watchable, limits: Limits, most_calls: int) -> Run:
     """Run a user's solver under `limits`, and record up to `most_calls` calls of each recursive function.
 
     Raises InputError if the solver cannot be asked for this board.
@@ -314,6 +109,8 @@ def run_watched(backend: Backend, problem: Queens, limits: Limits, most_calls: i
         with Pool("nothing", warm_outsiders=False, timeout=limits.seconds) as pool:
             for message in pool.run(backend, Watched(backend, problem, most_calls), limits, None):
                 run.take(message)
+            if run.attempt and run.finding:
+                run.hints = _hints_for(run.attempt, pool, backend, limits)
     except Failure as failure:
         if failure.bad_input:
             raise InputError(failure.message) from None
@@ -321,5 +118,20 @@ def run_watched(backend: Backend, problem: Queens, limits: Limits, most_calls: i
             raise InputError(f"{backend.label} {failure.message}") from None
         run.failure = failure
     if run.attempt and (own := run.attempt.problem) != problem:
+        if not isinstance(own, Queens):
+            raise InputError(f"{backend.label} takes no input, and solves a {own.name} {own.label} that is fixed in it")
         raise InputError(f"{backend.label} has N={own.label} fixed in it: use cpbench trace queens {own.label}")
     return run
+
+
+def _hints_for(attempt: Attempt, pool: Pool, backend: Backend, limits: Limits) -> list[str]:
+    """What `check` says of a wrong answer. For queens it asks again, on the board that tells the usual slips apart."""
+    if isinstance(attempt.problem, KnightsTour):
+        missing = hints.unlisted_moves(TextFile(str(backend.file), Path()).whole())
+        return list(map(hints.missing_move, missing[:1]))
+    if not isinstance(attempt.problem, Queens) or attempt.is_fixed or attempt.kind in ("silent", "unreadable"):
+        return hints.in_attempt(attempt, Trial(attempt.problem, attempt.problem.label))
+    with suppress(Failure):
+        [probe] = answers(pool, backend, [partial(attempt_of, problem=hints.PROBE)], limits, like=None)
+        return list(hints.in_probe(probe))
+    return []

@@ -113,8 +113,9 @@ class QueensBoard extends Grid {
     if (step?.rival) this.line(step.rival, square, COLOUR.reject, 3);
     this.each((given, text) => text === "Q" && this.write(given, "♛", 0.75));
     for (const queen of state.placed) this.write(queen, "♛", 0.75, colour);
-    const isOnBoard = step?.kind === "place" || step?.chain || givens.has(step?.variable);
+    const isOnBoard = ["place", "invalid"].includes(step?.kind) || step?.chain || givens.has(step?.variable);
     if (step) this.write(square, isOnBoard ? "♛" : "♕", 0.75, COLOUR[step.kind]);
+    if (step?.kind === "invalid") for (const queen of [square, step.rival]) this.frame(queen, COLOUR.invalid);
     if (isFaulty()) for (const faulty of trace.fault.squares) this.frame(faulty, COLOUR.reject);
     if (trace.keeps === "sets") this.showSets(queens, step);
     if (trace.keeps === "board") this.showList(queens, step);
@@ -197,7 +198,7 @@ class SudokuBoard extends Grid {
   key = [
     ["5", COLOUR.ink, "given"],
     ["5", COLOUR.place, "placed"],
-    infers ? ["₅", COLOUR.muted, "a candidate"] : ["", COLOUR.muted, "This search keeps no candidates."],
+    infers ? ["₅", COLOUR.muted, "a candidate"] : ["", COLOUR.muted, trace.sources.length ? "" : "This search keeps no candidates."],
     ...removalKey("❺"),
   ];
 
@@ -265,9 +266,9 @@ class KnightBoard extends Grid {
   outside = this.rows * this.columns;
   key = [
     ["7", COLOUR.ink, "move number"],
-    ["(2)", COLOUR.muted, "place in a piece not yet joined to either end"],
+    ...onlyIf(!trace.sources.length, ["(2)", COLOUR.muted, "place in a piece not yet joined to either end"]),
     ["→", COLOUR.place, "chosen"],
-    ["—", COLOUR.faint, "a candidate"],
+    ...onlyIf(!trace.sources.length, ["—", COLOUR.faint, "a candidate"]),
     ...removalKey("╌"),
   ];
 

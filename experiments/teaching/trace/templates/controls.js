@@ -21,6 +21,7 @@ function goTo(position) {
 
 function draw() {
   board.draw();
+  showSource();
   drawTree();
 }
 
@@ -64,7 +65,7 @@ function changeSpeed(by) {
   speed.selectedIndex = Math.max(0, Math.min(speed.length - 1, speed.selectedIndex + by));
 }
 
-const solutions = steps.flatMap((step, index) => (step.kind === "solution" ? [index + 1] : []));
+const solutions = steps.flatMap((step, index) => (["solution", "invalid"].includes(step.kind) ? [index + 1] : []));
 const page = Math.ceil(steps.length / 50);
 const KEYS = {
   " ": togglePlay,
@@ -105,7 +106,8 @@ document.addEventListener("keydown", (event) => {
 element("scrub").max = steps.length;
 element("scrub").addEventListener("input", (event) => jump(Number(event.target.value)));
 element("position").style.minWidth = `${2 * number(steps.length).length + 2}ch`;
-document.querySelector("main").classList.toggle("brief", !infers && trace.view !== "model");
+document.querySelector("main").classList.toggle("brief", !infers && trace.view !== "model" && !trace.sources.length);
+document.querySelector("main").classList.toggle("own", trace.sources.length > 0);
 showKey();
 goToAddress();
 window.addEventListener("hashchange", goToAddress);

@@ -6,6 +6,7 @@ const MOST_REMOVALS = 300;
 function sentenceOf(step) {
   if (!step) return steps.length ? `${trace.introduction || "Nothing is placed yet."} Press Play, or Step.` : "";
   if (step.kind === "solution") return `Solution ${number(state.counts.solution)}: everything is placed, and no rule is broken.`;
+  if (step.kind === "invalid") return `Invalid board ${number(state.counts.invalid)}: ${step.reason}.`;
   const sentence = `${capitalised(step.kind)} ${step.words}${step.reason && ": "}${step.reason}.`;
   if (step.kind !== "place" || !infers) return sentence;
   const count = (kind) => step.removals.filter((removal) => removal.kind === kind).flatMap((removal) => removal.pairs).length;
@@ -18,7 +19,7 @@ function narrate() {
   const narration = element("narration");
   narration.textContent = sentenceOf(state.step);
   narration.className = isFaulty() ? "fault" : state.step?.kind ?? "";
-  if (isFaulty()) add(narration, "strong", `The first fault: ${trace.fault.reason}.`);
+  if (isFaulty()) add(narration, "strong", `The first fault: ${trace.fault.reason}.${trace.fault.cause && ` ${trace.fault.cause}.`}`);
   if (state.position === steps.length) add(narration, "strong", trace.conclusion);
 }
 

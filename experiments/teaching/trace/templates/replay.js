@@ -32,7 +32,7 @@ const state = {
   assigned: new Map(),
   domains: trace.domains.map((domain) => new Set(domain)),
   gone: trace.domains.map(() => new Map()), // for each variable, how each value was removed: "direct" or "inferred"
-  counts: { try: 0, reject: 0, place: 0, remove: 0, solution: 0 },
+  counts: { try: 0, reject: 0, place: 0, remove: 0, solution: 0, invalid: 0 },
   pointedAt: null, // the removal that the mouse or the keyboard has picked
 };
 
@@ -90,7 +90,7 @@ function marked() {
 
 const COLOUR = {
   ink: "#1c2430", muted: "#5a6472", faint: "#8a94a1", direct: "#b45309", inferred: "#7c3aed",
-  try: "#e69f00", reject: "#c2410c", place: "#0072b2", remove: "#8a94a1", solution: "#00875f",
+  try: "#e69f00", reject: "#c2410c", place: "#0072b2", remove: "#8a94a1", solution: "#00875f", invalid: "#c2410c",
 };
 
 // A cleared drawing context as large as the canvas is shown, sharp on dense screens, in CSS pixels.

@@ -13,6 +13,8 @@ const nodes = [{ parent: null, depth: 0, born: 0, left: 0, died: Infinity }];
       current = current.parent;
     } else if (step.kind === "solution") {
       current.solved = index + 1;
+    } else if (step.kind === "invalid") {
+      current.kept = index + 1;
     }
   });
 }
@@ -52,4 +54,5 @@ function drawTree() {
   edges(branch, COLOUR.place, 2.5);
   dots(branch, COLOUR.place, Math.min(4, height / deepest / 2.5));
   dots(grown.filter((node) => node.solved <= state.position), COLOUR.solution, Math.max(3, radius * 1.5));
+  dots(grown.filter((node) => node.kept <= state.position), COLOUR.invalid, Math.max(3, radius * 1.5));
 }

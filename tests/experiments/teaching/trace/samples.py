@@ -1,4 +1,4 @@
-"""N-Queens solvers in the shapes that people write, for `trace` to follow. All are right."""
+"""Solvers in the shapes that people write, for `trace` to follow. All are right."""
 
 GROWING = """
 def solve(n):
@@ -195,4 +195,119 @@ def count(n):
         bits = [1 << c for c in range(n) if free >> c & 1]
         return int(columns == 2**n - 1) + sum(fill(columns | b, (left | b) << 1, (right | b) >> 1) for b in bits)
     return fill(0, 0, 0)
+"""
+
+WITH_A_MODULE = """
+from board_rules import Board
+def solutions(n):
+    def extend(board):
+        if len(board.queens) == n:
+            yield list(board.queens)
+            return
+        for column in range(n):
+            if board.is_attacked(column):
+                continue
+            board.queens.append(column)
+            yield from extend(board)
+            board.queens.pop()
+    return extend(Board())
+"""
+
+BOARD_RULES = """
+class Board:
+    def __init__(self):
+        self.queens = []
+    def is_attacked(self, column):
+        for distance, other in enumerate(reversed(self.queens), 1):
+            if column in (other, other + distance, other - distance):
+                return True
+        return False
+"""
+
+LEAST_CONSTRAINING = """
+def count(n):
+    def after(domains, row, column):
+        return [{c for c in left if abs(c - column) not in (0, gap)} for gap, left in enumerate(domains[1:], 1)]
+    def search(board, domains):
+        if not domains:
+            return 1
+        total = 0
+        for column in sorted(domains[0], key=lambda c: -sum(map(len, after(domains, len(board), c)))):
+            total += search(board + [column], after(domains, len(board), column))
+        return total
+    return search([], [set(range(n)) for _ in range(n)])
+"""
+
+SUDOKU = """
+def fits(grid, row, col, digit):
+    if digit in grid[row] or any(line[col] == digit for line in grid):
+        return False
+    top, left = row - row % 3, col - col % 3
+    return all(grid[r][c] != digit for r in range(top, top + 3) for c in range(left, left + 3))
+def solve(grid):
+    for row in range(9):
+        for col in range(9):
+            if grid[row][col] == 0:
+                for digit in range(1, 10):
+                    if fits(grid, row, col, digit):
+                        grid[row][col] = digit
+                        if solve(grid):
+                            return True
+                        grid[row][col] = 0
+                return False
+    return True
+"""
+
+LEETCODE_SUDOKU = """
+class Solution:
+    def solveSudoku(self, board: List[List[str]]) -> None:
+        self.board = board
+        self.fill(0)
+    def fill(self, cell):
+        if cell == 81:
+            return True
+        r, c = divmod(cell, 9)
+        if self.board[r][c] != ".":
+            return self.fill(cell + 1)
+        peers = [(i, j) for i in range(9) for j in range(9) if i == r or j == c or (i // 3, j // 3) == (r // 3, c // 3)]
+        seen = {self.board[i][j] for i, j in peers}
+        for digit in sorted(set("123456789") - seen):
+            self.board[r][c] = digit
+            if self.fill(cell + 1):
+                return True
+        self.board[r][c] = "."
+        return False
+"""
+
+TOUR = """
+MOVES = [(2, 1), (1, 2), (-1, 2), (-2, 1), (-2, -1), (-1, -2), (1, -2), (2, -1)]
+def knights_tour(n):
+    board = [[-1] * n for _ in range(n)]
+    def onward(r, c):
+        return [(r + a, c + b) for a, b in MOVES if 0 <= r + a < n and 0 <= c + b < n and board[r + a][c + b] < 0]
+    def go(r, c, move):
+        if move == n * n:
+            return True
+        for row, col in sorted(onward(r, c), key=lambda square: len(onward(*square))):
+            board[row][col] = move
+            if go(row, col, move + 1):
+                return True
+            board[row][col] = -1
+        return False
+    board[0][0] = 0
+    return board if go(0, 0, 1) else None
+"""
+
+TOUR_AS_A_PATH = """
+def knights_tour(n):
+    squares = [(r, c) for r in range(n) for c in range(n)]
+    def onward(path):
+        r, c = path[-1]
+        return [s for s in squares if abs((s[0] - r) * (s[1] - c)) == 2 and s not in path]
+    def tours(path):
+        if len(path) == n * n:
+            yield path
+        for square in sorted(onward(path), key=lambda s: len(onward(path + [s]))):
+            yield from tours(path + [square])
+    return next(tours([(0, 0)]), None)
 """

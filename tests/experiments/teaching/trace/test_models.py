@@ -5,6 +5,7 @@ from itertools import product
 
 import pytest
 
+from experiments.teaching.trace import following
 from experiments.teaching.trace.following import follow
 from experiments.teaching.trace.puzzles import narrator_for
 from experiments.teaching.trace.steps import Trace
@@ -18,8 +19,8 @@ array[0..2] of var Shift: shift;
 array[1..2] of var 1..3: x;
 constraint all_different(x);  % no two alike
 constraint forall(i in 0..1)(shift[i] = Night -> shift[i+1] != Day);
-constraint sum(i in 0..2)(shift[i] = Off) = abs(x[1] - x[2]);
-solve maximize x[1] * x[2];
+constraint sum(i in 0..2)(shift[i] = Off) = x[1];
+solve maximize x[2];
 """
 PAINT = """<instance format="XCSP3" type="CSP">
 <variables><array id="x" size="[2]"> 0..3 </array><var id="c" type="symbolic"> red green </var></variables>
@@ -45,6 +46,14 @@ def nested():
     return model
 
 
+def narrowed_by_another():
+    model = Model()
+    x, y, z = (model.int_var(name, range(size)) for name, size in (("x", 2), ("y", 4), ("z", 2)))
+    model.add(z == y * y + 1)
+    model.all_different([y * y, x])
+    return model
+
+
 def hopeless():
     model = Model()
     x, y = (model.int_var(name, [0, 3]) for name in "xy")
@@ -60,6 +69,7 @@ MODELS = {
     "magic-sequence": lambda: magic_sequence.model(4),
     "golomb": lambda: golomb.model(3),
     "shared": shared_helper,
+    "narrowed": narrowed_by_another,
     "nested": nested,
     "hopeless": hopeless,
 }
@@ -170,3 +180,12 @@ def test_a_large_formula_too():
     model.add(Clauses([model.bool_var(name) for name in "abc"], [(1, 2), (-2, 3)]))
     held_to_the_model(model, "forward")
     assert [statement.text for statement in narrator_for(model).stated.statements] == ["a | b", "~b | c"]
+
+
+def test_max_steps_also_limits_what_is_folded_away(monkeypatch):
+    monkeypatch.setattr(following, "_LEAST_FOLDED", 10)
+    narrator = narrator_for(golomb.model(4))
+    trace = Trace(40, givens=narrator.givens(), helpers=narrator.stated.helpers)
+    follow(get_solver("backtracking:inference=none"), narrator, trace, None)
+    assert (trace.ending, trace.has_more) == ("cut", True)
+    assert "too many values of helper variables" in trace.conclusion

@@ -1,5 +1,6 @@
 """Tracing a user's own solver."""
 
+import re
 import subprocess
 
 import pytest
@@ -9,9 +10,15 @@ from experiments.isolation.server import IN_SERVER
 from experiments.isolation.worker import Limits, Worker
 from experiments.teaching.trace.own.tracing import own_trace
 from experiments.teaching.trace.own.watching import Run, Watched
-from solvers import Queens, get_solver
+from solvers import KnightsTour, Queens, Sudoku, get_solver
 from solvers.errors import InputError
 from tests.experiments.teaching.trace import samples as sample
+
+# Shifted rows, with the first two rows and half of the other cells left blank.
+GRID = Sudoku(
+    [[(3 * r + r // 3 + c) % 9 + 1 if r > 1 and (r * c + c + r) % 4 < 2 else 0 for c in range(9)] for r in range(9)]
+)
+FEW_BLANKS = Sudoku([[(3 * r + r // 3 + c) % 9 + 1 if r or c < 5 else 0 for c in range(9)] for r in range(9)])
 
 
 @pytest.fixture(scope="module")
@@ -24,12 +31,13 @@ def worker():
 
 @pytest.fixture
 def traced(worker, write):
-    def traced(source, n):
+    def traced(source, problem):
+        problem = Queens(problem) if isinstance(problem, int) else problem
         run = Run()
-        job = Watched(Backend.of(str(write("mine.py", source))), Queens(n), 3000)
+        job = Watched(Backend.of(str(write("mine.py", source))), problem, 3000)
         for message in worker.run(job, Limits(120), IN_SERVER):
             run.take(message)
-        return own_trace(run, "mine.py", Queens(n), 50_000, None)
+        return own_trace(run, "mine.py", problem, 50_000, None)
 
     return traced
 
@@ -76,6 +84,7 @@ def test_the_textbook_search_has_the_textbook_steps_however_it_is_kept(traced, c
         (sample.TESTS_ON_ENTRY, 4, 2),
         (sample.PERMUTATIONS, 4, 2),
         (sample.FEWEST_FIRST, 6, 4),
+        (sample.LEAST_CONSTRAINING, 6, 4),
         (sample.GROWING + "class Odd:\n    __slots__ = 'a',\n    __getattr__ = lambda *_: 1 / 0\nodd = Odd()", 4, 2),
         (sample.GROWING, 3, 0),
         (sample.GROWING, 1, 1),
@@ -162,4 +171,136 @@ def test_exiting_at_the_first_solution_is_no_fault(cpbench, write):
     write("mine.py", changed(sample.GROWING, "found.append(board[:])", "print(board); raise SystemExit"))
     result = cpbench("trace", "queens", 4, "-b", "mine.py")
     assert (result.code, result.err) == (0, "")
-    assert "It exits at its first solution, which is right." in result.out
+    assert "It stops at its first solution, which is right." in result.out
+
+
+def text_of(trace, spot):
+    return trace.sources[spot.file][spot.line - 1].strip()
+
+
+def test_each_step_has_its_line(traced):
+    trace = traced(sample.GROWING, 4)
+    assert {(step.kind, step.spot.function, text_of(trace, step.spot)[:24]) for step in trace.steps} == {
+        ("try", "fill", "for column in range(n):"),
+        ("reject", "is_safe", "return all(c != column a"),
+        ("place", "fill", "board.append(column)"),
+        ("solution", "fill", "found.append(board[:])"),
+        ("remove", "fill", "board.pop()"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("source", "old", "new", "cause", "line"),
+    [
+        (sample.GROWING, " and r + c != row + column", "", "is_safe() allowed it", "return all("),
+        (sample.LEETCODE, ', ("+", r + c)', "", "walk() allowed it", "if not lines & self.used"),
+        (sample.STRINGS, 'abs(row.index("Q") - c)', 'row.index("Q") - c', "solve() allowed it", "if all("),
+        (sample.TUPLE, "abs(c - q)", "c - q", "below() allowed it", "free = ["),
+        (sample.TESTS_ON_ENTRY, "abs(a[1] - b[1])", "a[1] - b[1]", "visit() allowed it", "if any("),
+        (sample.FEWEST_FIRST, "abs(c - q)", "c - q", "free() allowed it", "return [c for"),
+        (sample.LEAST_CONSTRAINING, "abs(c - column)", "c - column", "after() allowed it", "return [{c for"),
+        (sample.GROWING, "column in range(n)", "column in range(n - 1)", "fill() passed it over", "for column in"),
+        (sample.STALE, "total += go", "return go", "go() returned without it", "return go("),
+        (sample.LEETCODE, "self.used -= lines", "pass", "walk() rejected it", "if not lines & self.used"),
+        (sample.LEETCODE, 'self.grid[r][c] = "."', "pass", "walk() put it there", 'self.grid[r][c] = "Q"'),
+    ],
+    ids=lambda value: "" if "\n" in value else None,
+)
+def test_the_fault_names_its_function_and_line(traced, source, old, new, cause, line):
+    trace = traced(changed(source, old, new), 5)
+    spot = trace.fault.spots[0]
+    assert text_of(trace, spot).startswith(line)
+    assert trace.fault.cause.startswith(cause) and trace.fault.cause.endswith(f"at line {spot.line} of mine.py")
+
+
+@pytest.mark.parametrize(
+    ("source", "old", "new", "answer"),
+    [
+        (sample.GROWING, " and r + c != row + column", "", "It returns 23 boards, of which 10 are valid."),
+        (sample.TUPLE, "abs(c - q)", "c - q", "It counts 23 solutions."),
+        (sample.TESTS_ON_ENTRY, "abs(a[1] - b[1])", "a[1] - b[1]", "It counts 23 solutions."),
+        (sample.SCRIPT_FROM_ONE, "abs(x[j] - i)", "x[j] - i", "It prints 23 boards, of which 10 are valid."),
+    ],
+    ids=["lists", "counts", "tests late", "makes no last call"],
+)
+def test_each_invalid_board_that_it_keeps_is_marked(traced, source, old, new, answer):
+    trace = traced(changed(source, old, new), 5)
+    invalid = {step.solution for step in trace.steps if step.kind == "invalid"}
+    assert (len(invalid), trace.count("solution"), trace.answer) == (13, 10, answer)
+    assert not any(map(Queens(5).is_solution, invalid))
+
+
+def test_a_board_that_it_drops_is_not_marked(traced):
+    assert traced(sample.PERMUTATIONS, 4).count("invalid") == 0
+
+
+def test_its_own_count_may_be_more_than_it_reaches(traced):
+    mirror = traced(sample.MIRROR, 5)
+    assert (mirror.count("solution"), mirror.answer) == (6, "It counts 10 solutions.")
+
+
+def test_a_slip_in_a_helper_module_on_the_terminal_and_on_the_page(cpbench, write, open_page, tmp_path):
+    markup = "# </script><img src=x onerror=alert(1)> &amp;"
+    write("board_rules.py", changed(sample.BOARD_RULES, ", other - distance", "") + markup)
+    write("mine.py", sample.WITH_A_MODULE)
+    hint = "A diagonal is forgotten: it does not check the rising diagonals"
+    result = cpbench("trace", "queens", 5, "-b", "mine.py")
+    assert "is_attacked() allowed it, at line 8 of board_rules.py:" in result.out
+    assert "> board_rules.py:8    return False" in result.out and f"hint: {hint}" in result.out
+    assert "It returns 23 boards, of which 10 are valid" in result.out and "10 solutions" not in result.out
+
+    record = cpbench("trace", "queens", 5, "-b", "mine.py", "--html", "t.html", "--json").record
+    assert (record["fault"]["function"], record["fault"]["line"], record["steps"][0]["line"]) == ("is_attacked", 8, 7)
+    page = open_page(tmp_path / "t.html", width=1280, height=800)
+    banner = page.inner_text("#verdict")
+    assert hint in banner and "the queens at row 1, column 4 and at row 2, column 3 share" in banner
+    assert not re.search(r"\b[a-e][1-5]\b", banner)
+    page.click("#forward")
+    assert page.inner_text("#listing .current").strip() == "for column in range(n):"
+    board, listing = (page.locator(part).bounding_box() for part in ("#board", "#listing"))
+    assert board["x"] + board["width"] <= listing["x"] and listing["y"] + listing["height"] <= 800
+    page.click("#fault")
+    assert page.inner_text("#source-title") == "board_rules.py, line 8, in is_attacked()"
+    assert page.locator("#listing .blamed").count() == 2
+    assert (page.inner_text("#listing li >> nth=-1"), page.locator("img").count()) == (markup, 0)
+    for _ in range(3):
+        page.click("#next-solution")
+    assert page.inner_text("#narration").startswith("Invalid board 1: the solver keeps this board, but the queens at")
+    page.click("#end")
+    assert [page.inner_text(f"#count-{kind}") for kind in ("solution", "invalid")] == ["10", "13"]
+
+
+@pytest.mark.parametrize(
+    ("source", "problem"),
+    [
+        (sample.SUDOKU, GRID),
+        (sample.LEETCODE_SUDOKU, GRID),
+        (sample.TOUR, KnightsTour(5)),
+        (sample.TOUR_AS_A_PATH, KnightsTour(5)),
+    ],
+    ids=["sudoku", "leetcode", "tour", "path"],
+)
+def test_a_right_solver_of_another_puzzle(traced, source, problem):
+    trace = traced(source, problem)
+    assert (trace.verdict, trace.fault, trace.ending) == ("Its answer is right.", None, "complete")
+    assert problem.is_solution(trace.steps[-1].solution) and all(step.spot for step in trace.steps)
+    assert trace.count("place") - trace.count("remove") == (GRID.cells.count(0) if problem is GRID else 25)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("source", "problem", "old", "new", "words", "line"),
+    [
+        (sample.SUDOKU, GRID, "return all(", "return True or all(", "its box already has", "return True or"),
+        (sample.SUDOKU, FEW_BLANKS, "range(1, 10)", "range(1, 9)", "= 9, which leads to a solution", "for digit in"),
+        (sample.SUDOKU, GRID, "grid[row][col] = 0", "pass", "should have been taken back", "grid[row][col] = digit"),
+        (sample.LEETCODE_SUDOKU, GRID, "j == c or ", "", "its column already has", "peers = ["),
+        (sample.TOUR, KnightsTour(5), "(2, -1)]", "(1, -1)]", "not a knight's move", "return [(r + a"),
+        (sample.TOUR_AS_A_PATH, KnightsTour(5), " and s not in path", "", "been there before", "return [s for"),
+    ],
+    ids=["box", "nine", "stale", "column", "move", "again"],
+)
+def test_a_wrong_solver_of_another_puzzle(traced, source, problem, old, new, words, line):
+    trace = traced(changed(source, old, new), problem)
+    assert trace.is_wrong and words in trace.fault.reason
+    assert text_of(trace, trace.fault.spots[0]).startswith(line)

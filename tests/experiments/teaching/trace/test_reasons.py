@@ -184,3 +184,12 @@ def test_hidden_variables_are_explained():
     trace = traced(model, "backtracking", 10_000)
     assert "outputs were listed before" in " ".join(step.reason for step in trace.steps)
     assert (trace.count("solution"), trace.ending) == (2, "complete")
+
+
+def test_the_least_constraining_value_shows_what_each_would_rule_out():
+    steps = traced(Queens(6), "backtracking:order=static,values=lcv").steps
+    free = [(row, column) for row in range(2, 6) for column in range(6) if column not in (0, row)]
+    costs = {c: sum(abs(column - c) in (0, row - 1) for row, column in free) for c in range(2, 6)}
+    told = ", ".join(f"column {c} rules out {costs[c]}" for c in sorted(costs, key=costs.get))
+    assert steps[1][:4] == ("place", 0, 0, 0)
+    assert steps[2].reason == f"the least constraining goes first ({told})"
