@@ -8,10 +8,11 @@ from typing import Any, TypeAlias, TypeVar, cast
 from zlib import crc32
 
 import numpy as np
-from numba import njit, types
+from numba import njit
 from numpy.typing import NDArray
 
 from solvers.kernels.caching import KernelCache
+from solvers.kernels.helpers import helper
 from solvers.sources import source_files
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -62,18 +63,9 @@ def is_on_disk(compiled: Any, signature: Any) -> bool:
 
 def inlined(function: Function) -> Function:
     """A helper that is compiled into each kernel that calls it. It must not allocate."""
-    return _helper(function, forceinline=True)
+    return cast("Function", helper(function, forceinline=True))
 
 
 def called(function: Function) -> Function:
     """A helper that is too long to be copied to each place that calls it. It must not allocate."""
-    return _helper(function, forceinline=False)
-
-
-def _helper(function: Function, forceinline: bool) -> Function:
-    only_for_kernels = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    compiled = njit(forceinline=forceinline, error_model="numpy", _nrt=False, **only_for_kernels)(function)
-    template_for = compiled.get_call_template
-    # Numba would compile it again for each constant that it is called with.
-    compiled.get_call_template = lambda kinds, keywords: template_for(tuple(map(types.unliteral, kinds)), keywords)
-    return cast("Function", compiled)
+    return cast("Function", helper(function, forceinline=False))

@@ -5,15 +5,18 @@ A routine is compiled on its own and called by its address, so that no caller ha
 """
 
 import ctypes
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from functools import cached_property
+from subprocess import DEVNULL, Popen
 from typing import Any, ClassVar, get_type_hints
 
 import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.core.ccallback import CFunc
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.typing.templates import AttributeTemplate
@@ -27,9 +30,12 @@ from numba.extending import (
 )
 
 from solvers.kernels.compiling import Array, is_on_disk, keep_on_disk
+from solvers.kernels.helpers import ShortPipeline
+from solvers.modelling.model import no_collection
+from solvers.search.cores import thread_count
+from solvers.sources import ROOT
 
 _WORD = ir.IntType(64)
-_ROUTINE = ir.FunctionType(_WORD, [_WORD.as_pointer(), _WORD])
 _LINE = 64  # bytes in a cache line
 
 
@@ -125,15 +131,18 @@ def _write(context: Any, builder: Any, signature: Any, values: Any, field: str) 
 
 
 class Routine:
-    """A decorator for a function of a record and an integer, which returns an integer or a truth value.
+    """A decorator for a function of a record and some integers, which returns an integer or a truth value.
 
-    Python calls it like a function, without the interpreter lock. A kernel uses `call` and its address.
+    A kernel uses `call` and its address. Python can call one that takes one integer, without the interpreter lock.
     """
 
-    def __init__(self, function: Callable[[Any, int], int]) -> None:
-        record, *_ = get_type_hints(function).values()
+    def __init__(self, function: Callable[..., int]) -> None:
+        self.module = function.__module__
+        self.name = function.__name__
+        record, *integers, _ = get_type_hints(function).values()
         options = {"nopython": True, "error_model": "numpy", "_nrt": False}
-        self._compiled = CFunc(function, ((record.kind, types.int64), types.int64), {}, options)
+        arguments = (record.kind, *[types.int64] * len(integers))
+        self._compiled = CFunc(function, (arguments, types.int64), {}, options, ShortPipeline)
         keep_on_disk(self._compiled, function)
 
     def is_on_disk(self) -> bool:
@@ -142,7 +151,7 @@ class Routine:
 
     def load(self) -> None:
         """From disk, or else by compiling it."""
-        with _without_loop_vectors():
+        with global_compiler_lock:
             if self._compiled.address is None:
                 self._compiled.compile()
 
@@ -160,23 +169,42 @@ class Routine:
         return self._from_python(record.address, argument)
 
 
+def load_all(routines: Sequence[Routine]) -> None:
+    """Load each from disk, or compile it. A second process compiles them from the last back, until the two meet."""
+    missing = [routine for routine in routines if not routine.is_on_disk()]
+    with no_collection(), _helping(missing[::-1]) if len(missing) > 1 and thread_count(None) > 1 else nullcontext():
+        for routine in routines:
+            routine.load()
+
+
+_HELP = """
+import gc, importlib, sys
+gc.disable()
+for module, name in zip(sys.argv[1::2], sys.argv[2::2]):
+    getattr(importlib.import_module(module), name).load()
+"""
+
+
 @contextmanager
-def _without_loop_vectors() -> Iterator[None]:
-    """Routines' loops are short. Made into vector loops they would be slower, and take longer to compile."""
-    with global_compiler_lock:
-        setting = numba.config.LOOP_VECTORIZE
-        numba.config.LOOP_VECTORIZE = False
+def _helping(routines: Sequence[Routine]) -> Iterator[None]:
+    """What it saves on disk appears in one step, so it can be stopped at any time. If it fails, only time is lost."""
+    names = [name for routine in routines for name in (routine.module, routine.name)]
+    with Popen(
+        [sys.executable, "-c", _HELP, *names], cwd=ROOT, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL
+    ) as process:
         try:
             yield
         finally:
-            numba.config.LOOP_VECTORIZE = setting
+            process.kill()
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def call(_: Any, address: Any, record: Any, argument: Any) -> Any:
-    """call(address, record, argument) runs the routine at that address."""
+def call(_: Any, address: Any, record: Any, *integers: Any) -> Any:
+    """call(address, record, ...) runs the routine at that address."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.call(builder.inttoptr(values[0], _ROUTINE.as_pointer()), values[1:])
+        arguments = [values[1], *cgutils.unpack_tuple(builder, values[2])]
+        routine = ir.FunctionType(_WORD, [argument.type for argument in arguments])
+        return builder.call(builder.inttoptr(values[0], routine.as_pointer()), arguments)
 
-    return types.int64(types.int64, record, types.int64), generate
+    return types.int64(types.int64, record, types.StarArgTuple.from_types([types.int64] * len(integers))), generate
