@@ -9,14 +9,30 @@ search.py     the tasks, on one flat model
 shards.py     a count for threads, a checkpoint or a cluster
 """
 
+from dataclasses import replace
+from functools import cached_property
+
 import solvers.flat as flat
-from solvers.flat.repertoire import Repertoire
+from solvers.flat.flatten import flatten
+from solvers.flat.repertoire import BASIC, EVERYTHING, Repertoire, fit_hint
 from solvers.interface import Search
+from solvers.modelling.domain import Span
+from solvers.modelling.hints import Propagation
 from solvers.problem import Problem
 from solvers.search.cores import thread_count
 from solvers.search.general import GLOBALS
-from solvers.search.propagating import USUAL_STRENGTHS, PropagatingSolver
+from solvers.search.propagating import PropagatingSolver
 from solvers.validation import integer
+
+_TAKEN_BY_1_1 = GLOBALS - {flat.GlobalCardinality, flat.LexLess, flat.NoOverlap, flat.NoOverlap2D, flat.Regular}
+_STRENGTHS: dict[type, tuple[Propagation, ...]] = {
+    flat.AllDifferent: ("value", "bounds", "domain"),
+    flat.Linear: ("bounds", "domain"),
+    **dict.fromkeys((flat.Inverse, flat.Circuit), ("value", "domain")),
+    **dict.fromkeys((flat.Table, flat.Regular, flat.LexLess), ("domain",)),
+    **dict.fromkeys((flat.Product, flat.Maximum, flat.Minimum), ("bounds",)),
+    flat.GlobalCardinality: ("value",),
+}
 
 
 class Bitset(PropagatingSolver):
@@ -24,7 +40,7 @@ class Bitset(PropagatingSolver):
 
     requires = ("numba",)
     bits = 61
-    takes = GLOBALS - {flat.GlobalCardinality, flat.LexLess, flat.NoOverlap, flat.NoOverlap2D, flat.Regular}
+    takes = GLOBALS - {flat.NoOverlap2D}
 
     def __init__(self, hint: bool = True, cache: int = 256, threads: int | None = None) -> None:
         """With `hint`, it follows the model's search hint. `threads` is how many a count may use.
@@ -36,19 +52,32 @@ class Bitset(PropagatingSolver):
         self.threads = thread_count(threads)
 
     def _repertoire(self, model: flat.FlatModel) -> Repertoire | None:
-        return Repertoire(propagation={flat.AllDifferent: ("value",), **USUAL_STRENGTHS}) if self.hint else None
+        return replace(EVERYTHING, propagation=_STRENGTHS) if self.hint else None
 
     def search_of(self, model: flat.FlatModel, optimize: bool) -> Search:
-        from solvers.backends.bitset.search import BitsetSearch
+        from solvers.backends.bitset.search import BitsetSearch, Optimisation
 
-        return BitsetSearch(model, self.hint, self.cache << 20, optimize)
+        return Optimisation(model, self.hint) if optimize else BitsetSearch(model, self.hint, self.cache << 20)
+
+    def translate_to_optimize(self, model: flat.FlatModel) -> Search:
+        """It descends a wide cost itself, with no need to translate again."""
+        self._require_in_range(model)
+        return self.search_of(model, optimize=True)
 
     def prepare(self, problem: Problem) -> Search:
         """It finds components itself, and takes a trivial model too, so that every count has shards."""
         from solvers.backends.bitset.search import BitsetSearch
-        from solvers.backends.bitset.shards import ModelShards
+        from solvers.backends.bitset.shards import ModelShards, pieces_of
+
+        class StableShards(ModelShards):
+            @cached_property
+            def _pieces(self) -> dict[int, list[Span]]:
+                """Cut from the flat model that 1.1 made, so that its checkpoints resume. They cover every solution."""
+                model = flatten(self._problem.to_model(), _TAKEN_BY_1_1)
+                fit_hint(model, BASIC)
+                return pieces_of(model)
 
         model = self._flattened(problem)
         if model.domains and not model.impossible:
             self._require_in_range(model)
-        return ModelShards(problem, model, BitsetSearch(model, self.hint, self.cache << 20), self.threads)
+        return StableShards(problem, model, BitsetSearch(model, self.hint, self.cache << 20), self.threads)

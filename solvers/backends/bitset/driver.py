@@ -3,32 +3,40 @@
 Compiled code ignores Ctrl-C, so Python notices it between the bursts.
 """
 
-import gc
 import logging
 from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib import import_module
+from itertools import count, repeat
 
 import numpy as np
 
 from solvers.backends.bitset.building.blueprint import Blueprint
 from solvers.backends.bitset.core.depth_first import NEVER, confine, depth_first, reset
-from solvers.backends.bitset.core.engine import FINISHED, Engine
+from solvers.backends.bitset.core.engine import FINISHED, RESTARTED, Engine
 from solvers.backends.bitset.counting import counter
 from solvers.backends.bitset.counting.numbers import top_number
 from solvers.kernels.compiling import Array
-from solvers.kernels.records import Routine, aligned_zeros
+from solvers.kernels.records import Routine, aligned_zeros, load_all
 from solvers.kernels.vectors import LANES
 from solvers.modelling.domain import Span
+from solvers.modelling.hints import Restart
 from solvers.sources import ROOT, source_files
 
 Box = Mapping[int, Span]  # bounds for some variables
 
 BURST = 4_000_000  # steps of work
-FIRST_RESTART = 100  # failures
+FIRST_RESTART = 100  # failures, where the model has no hint
 MOST_TRAIL_BYTES = 2**30
 _BLOCK_BYTES = 8 * (LANES + 2)
 _MOST_KEPT = 2**16  # values in one batch of solutions
+
+# The race between two orders
+_LAP = 500_000  # steps of work in each turn
+_FEWEST_LAPS = 3
+_MOST_LAPS = 200  # laps are counted only once a solution is known
+_ENOUGH = 50  # the solutions that it takes to judge a rate
+_LEAD = 2  # dom/wdeg must be this many times as fast to win, since it costs more and spoils the cache
 
 
 class Driver:
@@ -38,10 +46,14 @@ class Driver:
         self._blueprint = blueprint
         self.engine = engine
         self._blocks = len(engine.state) // LANES
+        self._gaps = _gaps_of(None)
         self._lengthen_trail()
 
-    def solutions(self, box: Box, restarts: bool) -> Iterator[list[int]]:
-        """Each solution's values, by the flat model's numbers. Batches grow, so none is much longer in coming."""
+    def solutions(self, box: Box, restarts: Restart | None, most_work: int = NEVER) -> Iterator[list[int]]:
+        """Each solution's values, by the flat model's numbers. Batches grow, so none is much longer in coming.
+
+        If it stops for `most_work`, the engine is not exhausted.
+        """
         engine = self.engine
         self.begin_search(box, restarts)
         variables = engine.variables
@@ -50,14 +62,14 @@ class Driver:
         engine.solutions = batch.ravel()
         engine.keeps_solutions = 1
         wanted = 1
-        while not engine.is_exhausted:
+        while not engine.is_exhausted and engine.work < most_work:
             engine.found = 0
             self.search_on(wanted)
             if engine.found:
-                yield from batch[: engine.found, self._blueprint.number].tolist()
+                yield from (batch[: engine.found, self._blueprint.number] ^ self._blueprint.is_negated).tolist()
                 wanted = min(2 * engine.found, largest)
 
-    def begin_search(self, box: Box, restarts: bool) -> None:
+    def begin_search(self, box: Box, restarts: Restart | None) -> None:
         """With `restarts`, it starts again from time to time, until its first solution if it has no cost."""
         engine = self.engine
         self._begin(box)
@@ -66,8 +78,11 @@ class Driver:
         engine.found = 0
         engine.cursor = 0
         engine.candidate_count = engine.variables
-        engine.restart_gap = FIRST_RESTART
-        engine.restart_at = engine.failures + FIRST_RESTART if restarts else NEVER
+        self._gaps = _gaps_of(restarts)
+        self._set_restart()
+
+    def _set_restart(self) -> None:
+        self.engine.restart_at = min(self.engine.failures + next(self._gaps), NEVER)
 
     def search_on(self, wanted: int, most_work: int = NEVER) -> bool:
         """One burst. True once the search is exhausted, or `engine.found` is as many as are wanted."""
@@ -107,16 +122,18 @@ class Driver:
 
     def _begin(self, box: Box) -> None:
         reset(self.engine)
-        for x, bounds in box.items():
-            self.engine.scratch[:2] = bounds
-            confine(self.engine, self._blueprint.number[x])
+        for x, (least, most) in box.items():
+            self.engine.scratch[:2] = (1 - most, 1 - least) if self._blueprint.is_negated[x] else (least, most)
+            confine(self.engine, int(self._blueprint.number[x]))
 
     def _burst(self, routine: Routine, most_work: int = NEVER) -> int:
         engine = self.engine
         if engine.trail_end > engine.trail_limit:
             self._lengthen_trail()
         engine.work_limit = engine.work + min(BURST, most_work)
-        return routine(engine)
+        while (outcome := routine(engine)) == RESTARTED:
+            self._set_restart()
+        return outcome
 
     def _lengthen_trail(self) -> None:
         """A depth saves a block at most once, and the engine pauses at the first depth that begins past the limit."""
@@ -128,6 +145,71 @@ class Driver:
         engine.trail = _lengthened(engine.trail, length * LANES)
         engine.trail_notes = _lengthened(engine.trail_notes, 2 * length)
         engine.trail_limit = limit
+
+
+def our_restarts() -> Restart:
+    """Each run is longer than the last, so one of them is complete."""
+    return Restart("geometric", FIRST_RESTART, 1.25)
+
+
+def race(first_fail: Driver, dom_wdeg: Driver, restarting: Driver) -> Driver | None:
+    """Choose the order to count in, where the model's hint leaves that open.
+
+    First-fail brings the same components up again, so it suits the cache, but dom/wdeg can be far better on a hard
+    model. So two counts begin side by side, and the one that finds solutions faster goes on. Until there is a solution
+    a search with restarts runs too, since that is the quickest way to find that there is nothing to count.
+
+    Returns the count that has finished or should go on, or None if there is no solution.
+    """
+    restarting.begin_search({}, our_restarts())
+    restarting.search_on(1, _LAP)
+    dom_wdeg.engine.weights[:] = restarting.engine.weights
+    first_fail.begin_count({})
+    dom_wdeg.begin_count({})
+    laps = 0
+    while laps < _MOST_LAPS:
+        if restarting.engine.found:
+            laps += 1
+        elif restarting.engine.is_exhausted:
+            return None
+        else:
+            restarting.search_on(1, 2 * _LAP)
+            laps += max(first_fail.engine.seen, dom_wdeg.engine.seen) >= _ENOUGH
+        if first_fail.count_on(_LAP):
+            return first_fail
+        if not _is_doing_well(first_fail) and dom_wdeg.count_on(_LAP):
+            return dom_wdeg
+        if laps >= _FEWEST_LAPS and max(first_fail.engine.seen, dom_wdeg.engine.seen) >= _ENOUGH:
+            break
+    # The rates are compared by cross-multiplying, since either may have done no work.
+    is_ahead = dom_wdeg.engine.seen * first_fail.engine.work >= _LEAD * first_fail.engine.seen * dom_wdeg.engine.work
+    if is_ahead and dom_wdeg.engine.work and not _is_doing_well(first_fail):
+        return dom_wdeg
+    return first_fail
+
+
+def _is_doing_well(first_fail: Driver) -> bool:
+    """Whether its cache is paying, or it has too few failures to learn from."""
+    engine = first_fail.engine
+    return engine.credit > _LEAD * engine.work or 10 * engine.failures < engine.nodes
+
+
+def _gaps_of(restarts: Restart | None) -> Iterator[int]:
+    """The failures that each run may have."""
+    if restarts is None:
+        yield from repeat(NEVER)
+        return
+    for run in count(1):
+        if restarts.schedule == "geometric":
+            yield int(restarts.scale * restarts.base ** (run - 1))
+        else:
+            yield restarts.scale * {"constant": 1, "linear": run, "luby": _luby(run)}[restarts.schedule]
+
+
+def _luby(run: int) -> int:
+    """1, 1, 2, 1, 1, 2, 4... See Luby, Sinclair and Zuckerman, "Optimal speedup of Las Vegas algorithms", 1993."""
+    half = 1 << (run.bit_length() - 1)
+    return half if run == 2 * half - 1 else _luby(run - half + 1)
 
 
 def _lengthened(array: Array, length: int) -> Array:
@@ -144,11 +226,4 @@ def load_routines() -> None:
     routines = dict.fromkeys(member for member in members if isinstance(member, Routine))
     if not all(routine.is_on_disk() for routine in routines):
         logging.getLogger("solvers").warning("compiling bitset, once for all models; it takes up to a minute")
-    was_collecting = gc.isenabled()
-    gc.disable()  # the compiler makes many objects that last, and would spend seconds looking them over
-    try:
-        for routine in routines:
-            routine.load()
-    finally:
-        if was_collecting:
-            gc.enable()
+    load_all(list(routines))

@@ -14,7 +14,7 @@ from solvers.losses import losses_in
 from solvers.modelling import AllDifferent
 from solvers.modelling.hints import Order, Schedule, Values
 
-FOLLOWERS = ["backtracking", "ortools-cp", "choco", "cpsat:hint=true", "gecode"]
+FOLLOWERS = ["backtracking", "bitset", "ortools-cp", "choco", "cpsat:hint=true", "gecode"]
 PIGEONS = """
 var {1,3,5}: a :: output_var; var {1,3,5}: b :: output_var; var {1,3,5}: c :: output_var;
 var {1,3,5}: d :: output_var; var 1..9: e :: output_var;
@@ -57,7 +57,7 @@ def test_a_users_file_is_counted_without_its_restarts(program):
     assert get_solver(f"fzn:{program('fzn-gecode')}").count(model) == 4
 
 
-@pytest.mark.parametrize("spec", ["backtracking", "ortools-cp", "choco"])
+@pytest.mark.parametrize("spec", ["backtracking", "bitset", "ortools-cp", "choco"])
 def test_the_middle_value_and_the_largest_domain_come_first(spec, solver_for):
     model = Model()
     x = model.int_var("x", range(3, 6))

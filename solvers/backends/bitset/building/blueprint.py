@@ -1,21 +1,15 @@
 """A model as arrays, with the order of its variables. From these, each thread makes an engine of its own."""
 
 from itertools import accumulate, chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from solvers.backends.bitset.building.pairs import Pairs
-from solvers.backends.bitset.building.posting import post_all, variables_with_holes
-from solvers.backends.bitset.core.branching import (
-    DOM_WDEG,
-    FIRST_FAIL,
-    HALVED,
-    INPUT,
-    LARGEST,
-    NEARBY_FIRST_FAIL,
-    SMALLEST,
-)
+from solvers.backends.bitset.building.posting import post_all, strengths_lost, variables_with_holes
+from solvers.backends.bitset.building.stages import VALUE_CHOICES, Stage, Stages
+from solvers.backends.bitset.core import choices, narrowing, propagation
+from solvers.backends.bitset.core.branching import DOM_WDEG, HALVED, INPUT, MOST_CONSTRAINED, OCCURRENCE, TASK_ORDER
 from solvers.backends.bitset.core.depth_first import NEVER, depth_first
 from solvers.backends.bitset.core.engine import FAILURE_WEIGHT, Engine
 from solvers.backends.bitset.core.layout import Layout
@@ -26,66 +20,34 @@ from solvers.backends.bitset.counting.counter import FRAME
 from solvers.backends.bitset.counting.numbers import DIGIT_BITS
 from solvers.backends.bitset.counting.tuning import SIZE_FIELDS, STRENGTHS
 from solvers.flat import FlatModel
+from solvers.flat.components import scope_of
 from solvers.kernels.compiling import Array
 from solvers.kernels.records import aligned_zeros
 from solvers.kernels.vectors import LANES
-from solvers.search.propagating import left_out, open_stages
-
-_ORDERS = {
-    "input": INPUT,
-    "first-fail": FIRST_FAIL,
-    "smallest": SMALLEST,
-    "largest": LARGEST,
-}
-
-
-class Stage(NamedTuple):
-    """Variables that are all decided before the next stage begins."""
-
-    variables: list[int]
-    order: int
-    descends: bool = False
-
-
-class Stages:
-    """The order in which variables are decided: the model's hint, and then the rest.
-
-    If the model hides choices, its outputs come first, so that each assignment of them is reached once.
-    """
-
-    def __init__(self, model: FlatModel, hinted: bool) -> None:
-        self.hides = model.cost is None and model.hides_choices
-        shown = set(model.outputs if self.hides else range(model.declared))
-        asked = open_stages(model) if hinted else []
-        hints = [hint._replace(variables=tuple(x for x in hint.variables if x in shown)) for hint in asked]
-        self.follows_hint = hinted and hints == asked
-        self.hinted = [Stage(list(h.variables), _ORDERS[h.order], h.values == "max") for h in hints if h.variables]
-        rest = left_out(model, hints)
-        self._shown = [x for x in rest if x in shown]
-        self._hidden = [x for x in rest if x not in shown]
-        fixed = [x for x, domain in enumerate(model.domains) if len(domain) == 1]
-        self.variables = [*(x for stage in self.hinted for x in stage.variables), *self._shown, *self._hidden, *fixed]
-        self.choices = len(self.variables) - len(self._hidden) - len(fixed)  # the outputs that are open come first
-
-    @property
-    def are_all_hinted(self) -> bool:
-        """Whether the hint leaves no output out."""
-        return not self._shown
-
-    def first_fail(self) -> list[Stage]:
-        """The hint, and then the rest by first-fail, with the declared variables first."""
-        return [*self.hinted, *(Stage(rest, NEARBY_FIRST_FAIL) for rest in (self._shown, self._hidden))]
-
-    def dom_wdeg(self) -> list[Stage]:
-        """The hint, and then the rest by dom/wdeg. Auxiliary variables compete too, since they may be what fails."""
-        groups = [self._shown, self._hidden] if self.hides else [self._shown + self._hidden]
-        return [*self.hinted, *(Stage(rest, DOM_WDEG) for rest in groups)]
-
+from solvers.modelling.hints import VALUES_NAMES
 
 # A variable whose constraints read only its bounds is halved from this width on, since losing one value tells them
 # next to nothing.
 _HALVED_IF_ONLY_BOUNDED = 4
 MOST_COMPONENT_WORDS = 2**21  # when the open components fill these, a count goes on by plain search
+
+
+# With these choices of value, a path of decisions can be as long as a domain.
+_TAKE_ONE_OUT = (choices.INTERVAL, choices.OUT_MIN, choices.OUT_MAX, choices.OUT_MEDIAN, choices.OUT_RANDOM)
+_SHARED_ROUTINES = (
+    narrowing.replace_bits,
+    narrowing.move_bounds,
+    narrowing.clear_bits,
+    propagation.reach_fixpoint,
+    choices.best_ranked,
+    choices.hinted_values,
+    choices.note_impact,
+    depth_first,
+)
+
+
+def _value_choice(stage: Stage) -> int:
+    return VALUE_CHOICES.get(stage.values, 0) if stage.values else 0
 
 
 def _array(numbers: Any) -> Array:
@@ -107,21 +69,33 @@ class Blueprint:
     def __init__(self, model: FlatModel, stages: Stages) -> None:
         self._model = model
         self._stages = stages
-        with_holes = variables_with_holes(model.constraints)
+        aliases = stages.aliases
+        with_holes = variables_with_holes(aliases.constraints, aliases.domains)
+        for stage in stages.hinted:
+            if _value_choice(stage) >= choices.OUT_MIN:
+                with_holes.update(stage.variables)
         self._keeps_to_bounds = np.array([x not in with_holes for x in stages.variables])
-        layout = Layout(model.domains, stages.variables, with_holes)
+        layout = Layout(aliases.domains, stages.variables, with_holes)
         pairs = Pairs(layout)
-        post_all(layout, pairs, model.constraints)
+        post_all(layout, pairs, aliases.constraints)
         layout.add_cells([0] * (-len(layout.state) % LANES))
-        self.number = layout.number
-        self.variables = len(layout.number)
+        self.losses = sorted(strengths_lost(layout, aliases.constraints))  # what the hint asks for in vain
+        for stage in stages.hinted:
+            if stage.values and _value_choice(stage) >= choices.OUT_MIN and not layout.are_exact(stage.variables):
+                self.losses.append(f"{VALUES_NAMES[stage.values]} was replaced by indomain_split on a wide domain")
+        self.number = _array(layout.number)[aliases.source]  # by the model's variables, as is the next
+        self.is_negated = _array(aliases.is_negated)
+        self.variables = len(stages.variables)
         self.size = len(layout.state) + len(layout.program)
         self._program = _array(layout.program)
         self._queue_length = 1 << layout.propagators.bit_length()
-        self._scratch_length = 2 * layout.widest + LANES
-        self._bits = [(domain.high - domain.low).bit_length() for domain in model.domains]
+        self._scratch_length = layout.scratch + LANES
+        self._bits = [(model.domains[x].high - model.domains[x].low).bit_length() for x in stages.variables]
         # A variable can be halved once for each of its bits, and a count's frames need a few depths more.
         self._deepest = self.variables + sum(self._bits) + 8
+        for stage in stages.hinted:
+            if _value_choice(stage) in _TAKE_ONE_OUT:
+                self._deepest += sum(len(model.domains[x]) for x in stage.variables if not layout.is_wide(x))
         self._shared = self._shared_arrays(layout, pairs)
 
     def _shared_arrays(self, layout: Layout, pairs: Pairs) -> dict[str, Array]:
@@ -146,10 +120,11 @@ class Blueprint:
 
     def engine_to_solve(self, cost: int | None) -> Engine:
         """An engine that lists solutions. Given a `cost` variable, each has a lower value of it than the last."""
-        engine = self._engine(self._stages.dom_wdeg())
+        engine = self._engine(self._stages.to_solve())
         if cost is not None:
             engine.cost = self.number[cost]
             engine.ceiling = self._model.domains[cost].high
+            engine.bound = self._model.domains[cost].low
         return engine
 
     def engine_to_count(self, cache_words: int, uses_dom_wdeg: bool) -> Engine:
@@ -194,6 +169,8 @@ class Blueprint:
             setattr(engine, name, _room(2 * self._deepest))
 
         engine.program = self._program.copy()
+        engine.retired = _room(2 * self._queue_length + 2)
+        engine.retired[:2] = 0
         engine.queue = _room(2 * self._queue_length)
         engine.queue_mask = self._queue_length - 1
         engine.queue_heads = aligned_zeros(LANES)
@@ -209,25 +186,51 @@ class Blueprint:
         engine.cost = -1
         engine.wanted = NEVER
         engine.restart_at = NEVER
-        engine.depth_first = depth_first.address
+        engine.probed = -1
+        for routine in _SHARED_ROUTINES:
+            setattr(engine, routine.name, routine.address)
         return engine
 
     def _set_stages(self, engine: Engine, stages: list[Stage]) -> None:
+        for name in (
+            "order",
+            "stage_end",
+            "descends",
+            "value_choice",
+            "best_values",
+            "impacts",
+            "first_task",
+            "second_task",
+        ):
+            setattr(engine, name, _zeros(self.variables))
         engine.candidates = np.arange(self.variables + 1)
-        engine.order = _zeros(self.variables)
-        engine.stage_end = _zeros(self.variables)
-        engine.descends = _zeros(self.variables)
-        engine.best_values = _zeros(self.variables)
+        engine.halved_from = np.full(self.variables, HALVED)
         if cost := self._model.cost:
-            for x, coefficient in zip(cost.variables, cost.coefficients, strict=True):
-                engine.descends[self.number[x]] = coefficient < 0
+            engine.descends[self.number[list(cost.variables)]] = _array(cost.coefficients) < 0
         end = 0
         for stage in stages:
-            members = slice(end, end + len(stage.variables))
-            end = members.stop
+            members = self.number[stage.variables]
+            engine.candidates[end : end + len(members)] = members
+            end += len(members)
             engine.order[members] = stage.order
             engine.stage_end[members] = end
-            if stage in self._stages.hinted:
-                engine.descends[members] = stage.descends
-        is_halved_soon = self._keeps_to_bounds & (engine.order == DOM_WDEG)
-        engine.halved_from = np.where(is_halved_soon, _HALVED_IF_ONLY_BOUNDED, HALVED)
+            if stage.values:
+                self._follow_hint(engine, stage, members)
+        engine.halved_from[self._keeps_to_bounds & (engine.order == DOM_WDEG)] = _HALVED_IF_ONLY_BOUNDED
+        engine.guided_order = TASK_ORDER if TASK_ORDER in engine.order else DOM_WDEG
+        if self._stages.task_orders:
+            flags, first_starts, _, second_starts, _ = self.number[_array(self._stages.task_orders)].T
+            engine.first_task[flags] = first_starts
+            engine.second_task[flags] = second_starts
+
+    def _follow_hint(self, engine: Engine, stage: Stage, members: Array) -> None:
+        engine.descends[members] = stage.values == "max"
+        engine.value_choice[members] = _value_choice(stage)
+        if _value_choice(stage) >= choices.OUT_MIN:
+            is_wide = (engine.place[members] != 0) & (engine.words[members] == 0)
+            engine.value_choice[members[is_wide]] = choices.SPLIT
+        if stage.order != INPUT:  # in that order alone, halving a domain leaves the solutions in the same order
+            engine.halved_from[members] = NEVER
+        if stage.order in (OCCURRENCE, MOST_CONSTRAINED):
+            uses = [x for constraint in self._stages.aliases.constraints for x in set(scope_of(constraint))]
+            engine.degrees = np.bincount(self.number[uses], minlength=self.variables)

@@ -3,7 +3,7 @@
 Each is first written as its supports: for each value of either variable, the values of the other that go with it.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from itertools import permutations
 from typing import NamedTuple, TypeAlias
@@ -19,6 +19,7 @@ from solvers.kernels.records import aligned_zeros
 from solvers.kernels.vectors import LANES
 from solvers.modelling.domain import Domain
 
+Binary: TypeAlias = Absolute | Clause | ForbiddenTable | Linear | Table
 Supports: TypeAlias = tuple[int, ...]  # for each bit of one variable, the bits of another that go with it
 
 MOST_ROW_WORDS = 2**24  # 128 MB. Constraints that would pass it get propagators instead
@@ -45,6 +46,7 @@ class Pairs:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._widths = [bits.bit_length() for bits in layout.state[: len(layout.base)]]
+        self._known: dict[Hashable, tuple[tuple[int, bool], ...]] = {}  # see add
         self._arcs: list[int] = []  # in threes: from, to, and the number of its supports
         self._supports: dict[Supports, int] = {}
         self._linked: list[set[int]] = [set() for _ in layout.base]  # blocks
@@ -73,14 +75,38 @@ class Pairs:
             if one != other and -WORD < first - other_first < WORD:
                 self._arcs += (one, other, WORD + first - other_first)
 
-    def add(self, x: int, y: int, forward: Supports, backward: Supports) -> None:
-        """A constraint on two different variables."""
-        for source, target, supports in ((x, y, forward), (y, x, backward)):
-            number = self._layout.number[source]
-            index = self._supports.setdefault(supports, len(_DIFFERENCES) + len(self._supports))
-            self._arcs += (number, self._layout.number[target], index)
-            if self._widths[number] > 2 and self._can_prune_early(supports, target):
-                self.revising.add(number)
+    def add(self, constraint: Binary, x: int, y: int) -> bool:
+        """A constraint on two different variables, in its own order. False if rows cannot take it."""
+        layout = self._layout
+        one = layout.number[x]
+        other = layout.number[y]
+        block = one // LANES
+        other_block = other // LANES
+        words = self._widths[one] * (other_block not in self._linked[one])
+        words += self._widths[other] * (block not in self._linked[other])
+        if layout.place[one] or layout.place[other] or self._words + LANES * words > MOST_ROW_WORDS:
+            return False
+        self._words += LANES * words
+        self._linked[one].add(other_block)
+        self._linked[other].add(block)
+
+        # A model tends to repeat a few relations on a few domains.
+        key = _relation_of(constraint), layout.base[one], layout.state[one], layout.base[other], layout.state[other]
+        if key not in self._known:
+            forward, backward = supports_of(constraint, layout.domains[x], layout.domains[y])
+            self._known[key] = self._arc(forward, y), self._arc(backward, x)
+        (forward_index, revises_forward), (backward_index, revises_backward) = self._known[key]
+        self._arcs += (one, other, forward_index, other, one, backward_index)
+        if revises_forward:
+            self.revising.add(one)
+        if revises_backward:
+            self.revising.add(other)
+        return True
+
+    def _arc(self, supports: Supports, target: int) -> tuple[int, bool]:
+        """The number of these supports, and whether they are worth applying at any change."""
+        index = self._supports.setdefault(supports, len(_DIFFERENCES) + len(self._supports))
+        return index, len(supports) > 2 and self._can_prune_early(supports, target)
 
     def _can_prune_early(self, supports: Supports, target: int) -> bool:
         """Whether two values can both rule out one of the target's. If not, the rows matter only once it is fixed."""
@@ -115,7 +141,16 @@ class Pairs:
         return Rows(first_link, keys % variables, link_lanes, first_row, rows)
 
 
-Binary: TypeAlias = Absolute | Clause | ForbiddenTable | Linear | Table
+def _relation_of(constraint: Binary) -> Hashable:
+    """All of it but its variables."""
+    match constraint:
+        case Clause():
+            return constraint.wanted
+        case Linear():
+            return constraint.coefficients, constraint.relation, constraint.bound
+        case Absolute():
+            return Absolute
+    return isinstance(constraint, Table), constraint.rows
 
 
 def supports_of(constraint: Binary, first: Domain, second: Domain) -> tuple[Supports, Supports]:
@@ -131,14 +166,14 @@ def supports_of(constraint: Binary, first: Domain, second: Domain) -> tuple[Supp
             return _negated(_of_rows([tuple(1 - wanted for wanted in constraint.wanted)], first, second))
         case Linear(_, (one, other), relation, bound):
             rest = bound - one * first.low - other * second.low
-            forward = [bits_where(other, relation, rest - one * bit, _width(second)) for bit in range(_width(first))]
-            backward = [bits_where(one, relation, rest - other * bit, _width(first)) for bit in range(_width(second))]
+            forward = [_bits_where(other, relation, rest - one * bit, _width(second)) for bit in range(_width(first))]
+            backward = [_bits_where(one, relation, rest - other * bit, _width(first)) for bit in range(_width(second))]
             return tuple(forward), tuple(backward)
     raise AssertionError(f"{constraint} is not binary")
 
 
 @lru_cache(maxsize=4096)
-def bits_where(coefficient: int, relation: Relation, bound: int, width: int) -> int:
+def _bits_where(coefficient: int, relation: Relation, bound: int, width: int) -> int:
     """The bits i, below `width`, for which coefficient * i stands in the relation to the bound."""
     everything = (1 << width) - 1
     quotient, remainder = divmod(bound, coefficient)

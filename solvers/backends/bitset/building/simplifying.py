@@ -3,6 +3,7 @@
 from collections import Counter
 from itertools import combinations, product
 
+from solvers.backends.bitset.building.expanding import expand
 from solvers.backends.bitset.core.layout import NARROW
 from solvers.flat import Absolute, AllDifferent, FlatModel, ForbiddenTable, Linear, Product, Table
 from solvers.flat.components import scope_of
@@ -21,9 +22,11 @@ def simplified(model: FlatModel) -> FlatModel:
     if not model.domains:  # an engine needs a variable
         model.domains.append(Domain.between(0, 0))
     _fold_copies(model)
-    model.constraints = [_listed(model, constraint) for constraint in model.constraints]
+    model.constraints = [_listed(model, c) if isinstance(c, Product) else c for c in model.constraints]
+    if all(model.domains):
+        expand(model)
     for constraint in model.constraints:
-        if isinstance(constraint, Table):
+        if type(constraint) is Table:  # an automaton's steps share their rows, and are left to propagation
             for place, x in enumerate(constraint.variables):
                 model.domains[x] &= Domain.of([row[place] for row in constraint.rows])
     model.impossible = not all(model.domains)
@@ -50,10 +53,12 @@ def with_cost_variable(model: FlatModel) -> tuple[FlatModel, int]:
 
 def _fold_copies(model: FlatModel) -> None:
     """A flat all-different has no variable twice, so x and x + 3 come as x and a copy. Rows can take x twice."""
+    terms_of_all_different = {x for c in model.constraints if isinstance(c, AllDifferent) for x in c.variables}
     copies = {
         constraint.variables[1]: constraint
         for constraint in model.constraints
         if isinstance(constraint, Linear) and constraint.relation == "==" and constraint.coefficients == (1, -1)
+        if constraint.variables[1] in terms_of_all_different
     }
     if not copies:
         return
@@ -68,7 +73,7 @@ def _fold_copies(model: FlatModel) -> None:
             if len(set(terms)) < len(terms):
                 return  # there is no solution, which the search will find
             variables, offsets = zip(*terms, strict=True)
-            constraints.append(AllDifferent(variables, offsets))
+            constraints.append(AllDifferent(variables, offsets, propagation=constraint.propagation))
         elif not isinstance(constraint, Linear) or copies.get(constraint.variables[-1]) is not constraint:
             constraints.append(constraint)
     model.constraints = constraints
@@ -97,8 +102,8 @@ def _through_absolutes(model: FlatModel) -> list[Constraint]:
     return implied
 
 
-def _listed(model: FlatModel, constraint: Constraint) -> Constraint:
-    if not isinstance(constraint, Product) or constraint.result in (constraint.left, constraint.right):
+def _listed(model: FlatModel, constraint: Product) -> Constraint:
+    if constraint.result in (constraint.left, constraint.right):
         return constraint
     left = model.domains[constraint.left]
     right = model.domains[constraint.right]

@@ -5,12 +5,12 @@ The same loop lists, counts and optimises. It can pause before any propagation, 
 
 from solvers.backends.bitset.core.branching import choose_values, choose_variable
 from solvers.backends.bitset.core.domains import is_fixed, low
-from solvers.backends.bitset.core.engine import FINISHED, PAUSED, Engine, go_back, go_deeper
+from solvers.backends.bitset.core.engine import FINISHED, PAUSED, RESTARTED, Engine, go_back, go_deeper
 from solvers.backends.bitset.core.narrowing import at_least, at_most, remove, restrict
 from solvers.backends.bitset.core.propagation import propagate
 from solvers.backends.bitset.core.schedule import BOUNDS, FIXED, NARROWED, STRONG, announce, clear_queues
 from solvers.kernels.compiling import called, inlined
-from solvers.kernels.records import Routine
+from solvers.kernels.records import Routine, call
 
 NEVER = 2**62
 _NODE = 10  # the work of a decision
@@ -23,6 +23,7 @@ def reset(engine: Engine, _: int) -> int:
         go_back(engine)
     clear_queues(engine)
     engine.strength = STRONG
+    engine.probed = -1
     go_deeper(engine)
     for x in range(engine.variables):
         announce(engine, x, NARROWED + BOUNDS + FIXED * is_fixed(engine, x))
@@ -42,11 +43,13 @@ def depth_first(engine: Engine, _: int) -> int:
     while not engine.is_exhausted:
         if engine.found >= engine.wanted or not propagate(engine):
             return PAUSED
+        if engine.probed >= 0:
+            call(engine.note_impact, engine, engine.probed)
         if engine.failed:
             engine.failures += 1
             if engine.failures >= engine.restart_at and engine.depth > engine.floor + 1:
                 _restart(engine)
-                continue
+                return RESTARTED
             if engine.depth > engine.floor:
                 engine.last_conflict = engine.decided[engine.depth]
         else:
@@ -62,6 +65,8 @@ def depth_first(engine: Engine, _: int) -> int:
 @inlined
 def _decide(engine: Engine, x: int) -> None:
     least, most = choose_values(engine, x)
+    if engine.cost >= 0 and engine.depth == engine.floor:
+        engine.bound = low(engine, engine.cost)
     go_deeper(engine)
     engine.decided[engine.depth] = x
     engine.decided_low[engine.depth] = least
@@ -69,7 +74,10 @@ def _decide(engine: Engine, x: int) -> None:
     engine.cursors[engine.depth] = engine.cursor
     engine.nodes += 1
     engine.work += _NODE
-    restrict(engine, x, least, most)
+    if least <= most:
+        restrict(engine, x, least, most)
+    else:
+        remove(engine, x, least - 1)
 
 
 @inlined
@@ -84,7 +92,9 @@ def _backtrack(engine: Engine) -> None:
     engine.cursor = engine.cursors[engine.depth]
     go_back(engine)
     engine.nodes += 1
-    if least == low(engine, x):
+    if least > most:
+        restrict(engine, x, least - 1, least - 1)
+    elif least == low(engine, x):
         at_least(engine, x, most + 1)
     elif least == most:
         remove(engine, x, least)
@@ -119,13 +129,11 @@ def _keep(engine: Engine) -> None:
 
 @called
 def _restart(engine: Engine) -> None:
-    """Begin again with the weights that have been learnt. Each run is longer, so one of them is complete."""
+    """Begin again with the weights that have been learnt."""
     while engine.depth > engine.floor:
         go_back(engine)
     engine.cursor = 0
     engine.last_conflict = -1
     engine.restarts += 1
-    engine.restart_gap += engine.restart_gap // 4
-    engine.restart_at = engine.failures + engine.restart_gap
     if engine.cost >= 0:
         at_most(engine, engine.cost, engine.ceiling)

@@ -76,6 +76,15 @@ def high(engine: Engine, x: int) -> int:
 
 
 @inlined
+def bounds(engine: Engine, x: int) -> tuple[int, int]:
+    """Its least and its greatest value."""
+    place = engine.place[x]
+    if place:
+        return engine.state[place], engine.state[place + 1]
+    return engine.base[x] + lowest_index(engine.state[x]), engine.base[x] + highest_index(engine.state[x])
+
+
+@inlined
 def window(engine: Engine, x: int, first: int) -> int:
     """A word whose bit i says whether x can be first + i."""
     place = engine.place[x]

@@ -14,6 +14,7 @@ from solvers.kernels.vectors import LANES, load, store
 # Why a routine of the search has returned.
 PAUSED = 0  # so that Python can notice Ctrl-C, take solutions, or make room
 FINISHED = 1
+RESTARTED = 2  # Python must say when to restart next
 
 # For dom/wdeg: a variable gains this weight when its domain is emptied, and the variables of the propagator that failed
 # share twice as much.
@@ -33,6 +34,16 @@ class Engine(Record):
     failed: int  # whether a domain has been emptied
     changes: int  # how many changes to domains have been announced
 
+    # The addresses of the routines that have these names. They are compiled once, and not into each of their callers.
+    replace_bits: int
+    move_bounds: int
+    clear_bits: int
+    reach_fixpoint: int
+    best_ranked: int
+    hinted_values: int
+    note_impact: int
+    depth_first: int
+
     # The trail: see below
     depth: int
     saved_at: Array  # for each block of the state, the depth at which it was last saved
@@ -41,6 +52,8 @@ class Engine(Record):
     trail_end: int
     trail_limit: int
     trail_marks: Array  # by depth
+    retired: Array  # pairs of a word of the program and a depth; leaving that depth clears the word
+    retired_end: int  # where the last pair is. The first is never taken off
 
     # Propagators: see schedule.py
     program: Array
@@ -66,16 +79,25 @@ class Engine(Record):
     is_pending: Array
 
     # Branching: see branching.py
-    candidates: Array  # the variables to decide, ascending
+    candidates: Array  # the variables to decide, stage by stage
     candidate_count: int
     cursor: int  # the candidates before this one are fixed
-    order: Array  # by variable, as are the next five
+    order: Array  # by variable, as are the next ten
     halved_from: Array  # the width from which a domain is cut in two
     stage_end: Array
     descends: Array
+    value_choice: Array  # one of hints.py's, or 0
+    degrees: Array
+    impacts: Array
+    first_task: Array  # the starts of the two tasks whose order this variable is
+    second_task: Array
     weights: Array
     best_values: Array
     has_best: int
+    guided_order: int  # the variables in this order first try the values that they have in the best solution
+    random: int  # the last random number
+    probed: int  # the variable whose impact is being measured, or -1
+    space: int  # of its stage, before it was decided
     restarts: int
     last_conflict: int  # the variable whose decision failed last, or -1
     outputs: int  # the variables from here on are hidden
@@ -93,9 +115,8 @@ class Engine(Record):
     keeps_solutions: int
     cost: int  # the variable to minimise, or -1
     ceiling: int
+    bound: int  # no solution that is yet to be found costs less
     restart_at: int  # a number of failures
-    restart_gap: int
-    depth_first: int  # the routine's address
 
     # Effort
     nodes: int
@@ -175,3 +196,8 @@ def go_back(engine: Engine) -> None:
         engine.saved_at[block] = engine.trail_notes[2 * end + 1]
     engine.trail_end = mark
     engine.failed = 0
+    last = engine.retired_end
+    while engine.retired[last + 1] > engine.depth:
+        engine.program[engine.retired[last]] = 0
+        last -= 2
+    engine.retired_end = last

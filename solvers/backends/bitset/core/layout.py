@@ -23,7 +23,7 @@ class Layout:
 
     def __init__(self, domains: Sequence[Domain], order: Sequence[int], with_holes: Collection[int]) -> None:
         self.domains = domains
-        self.number = [0] * len(domains)
+        self.number = [-1] * len(domains)
         self.state = [1] * (len(order) + -len(order) % LANES)  # rows would take an empty lane for a failure
         self.base: list[int] = []
         self.place: list[int] = []
@@ -34,7 +34,8 @@ class Layout:
         self.program = [0]  # so that no propagator is 0
         self.watches: list[list[int]] = [[] for _ in order]
         self.propagators = 0
-        self.widest = 0
+        self.scratch = LANES  # words
+        self.shared: dict[int, int] = {}  # where the data is that several propagators use, by the id of its source
 
     def _add_variable(self, number: int, domain: Domain, may_have_holes: bool) -> None:
         width = domain.high - domain.low + 1
@@ -42,7 +43,7 @@ class Layout:
         place = 0
         words = 0
         if width <= NARROW:
-            self.state[number] = bits_of(domain, base)
+            self.state[number] = (1 << width) - 1 if len(domain.intervals) == 1 else bits_of(domain, base)
         else:
             self.state[number] = OPEN if width > 1 else 1
             place = self.add_cells([domain.low, domain.high])  # at an even index, so both are in one block
@@ -55,9 +56,10 @@ class Layout:
         self.place.append(place)
         self.words.append(words)
 
-    def are_narrow(self, variables: Iterable[int]) -> bool:
-        """Whether each is kept in one word."""
-        return not any(self.place[self.number[x]] for x in variables)
+    def is_open_flag(self, x: int) -> bool:
+        """Whether it is narrow, and its bits 0 and 1 stand for the values 0 and 1."""
+        number = self.number[x]
+        return self.state[number] == 0b11 and not self.base[number] and not self.place[number]
 
     def is_wide(self, x: int) -> bool:
         """Whether only its bounds are kept."""
@@ -102,4 +104,9 @@ class Layout:
                 awaited |= FIXED  # or weak propagation would never run it
             self.watches[number].append((propagator << EVENT_BITS) | awaited)
         self.propagators += 1
-        self.widest = max(self.widest, len(scope))
+        self.need_scratch(2 * len(scope))
+
+    def need_scratch(self, words: int) -> None:
+        """A propagator gets two words for each of its variables without asking."""
+        if words > self.scratch:
+            self.scratch = words

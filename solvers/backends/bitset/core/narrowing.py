@@ -17,6 +17,7 @@ from solvers.backends.bitset.core.engine import FAILURE_WEIGHT, Engine, write
 from solvers.backends.bitset.core.schedule import FIXED, LOWERED, NARROWED, RAISED, announce
 from solvers.kernels.bits import has_several, lowest_bit
 from solvers.kernels.compiling import called, inlined
+from solvers.kernels.records import Routine, call
 
 
 @inlined
@@ -36,14 +37,15 @@ def _fail_on(engine: Engine, x: int) -> None:
     engine.failed = 1
 
 
-@called
-def _replace_bits(engine: Engine, x: int, after: int) -> None:
+@Routine
+def replace_bits(engine: Engine, x: int, after: int) -> int:
     if after == 0:
         _fail_on(engine, x)
-        return
+        return 0
     events = events_of(engine.state[x], after)
     write(engine, x, after)
     announce(engine, x, events)
+    return 0
 
 
 @inlined
@@ -51,18 +53,23 @@ def keep_bits(engine: Engine, x: int, bits: int) -> None:
     """Of a narrow variable, keep only these."""
     after = engine.state[x] & bits
     if after != engine.state[x]:
-        _replace_bits(engine, x, after)
+        call(engine.replace_bits, engine, x, after)
 
 
-@called
-def _move_bounds(engine: Engine, x: int, least: int, most: int) -> None:
+@Routine
+def move_bounds(engine: Engine, x: int, least: int, most: int) -> int:
     """For a variable that is not narrow, and has lost a value or is about to."""
-    least = next_value(engine, x, least)
-    most = previous_value(engine, x, most)
+    place = engine.place[x]
+    least = max(least, engine.state[place])
+    most = min(most, engine.state[place + 1])
+    if engine.words[x]:
+        if not contains(engine, x, least):
+            least = next_value(engine, x, least)
+        if not contains(engine, x, most):
+            most = previous_value(engine, x, most)
     if least > most:
         _fail_on(engine, x)
-        return
-    place = engine.place[x]
+        return 0
     events = NARROWED + RAISED * (least > engine.state[place]) + LOWERED * (most < engine.state[place + 1])
     write(engine, place, least)
     engine.state[place + 1] = most  # in the same block
@@ -70,6 +77,7 @@ def _move_bounds(engine: Engine, x: int, least: int, most: int) -> None:
         write(engine, x, 1)
         events += FIXED
     announce(engine, x, events)
+    return 0
 
 
 @inlined
@@ -79,23 +87,31 @@ def restrict(engine: Engine, x: int, least: int, most: int) -> None:
     if not place:
         keep_bits(engine, x, between(least - engine.base[x], most - engine.base[x]))
     elif least > engine.state[place] or most < engine.state[place + 1]:
-        _move_bounds(engine, x, least, most)
+        call(engine.move_bounds, engine, x, least, most)
 
 
-@called
+@inlined
 def at_least(engine: Engine, x: int, value: int) -> None:
     """Remove the values below this one."""
-    restrict(engine, x, value, high(engine, x))
+    place = engine.place[x]
+    if not place:
+        keep_bits(engine, x, between(value - engine.base[x], WORD))
+    elif value > engine.state[place]:
+        call(engine.move_bounds, engine, x, value, engine.state[place + 1])
 
 
-@called
+@inlined
 def at_most(engine: Engine, x: int, value: int) -> None:
     """Remove the values above this one."""
-    restrict(engine, x, low(engine, x), value)
+    place = engine.place[x]
+    if not place:
+        keep_bits(engine, x, between(0, value - engine.base[x]))
+    elif value < engine.state[place + 1]:
+        call(engine.move_bounds, engine, x, engine.state[place], value)
 
 
-@called
-def _clear_bits(engine: Engine, x: int, first: int, gone: int) -> None:
+@Routine
+def clear_bits(engine: Engine, x: int, first: int, gone: int) -> int:
     """Of a long variable, remove first + i for each bit i."""
     position = first - engine.base[x]
     index = engine.place[x] + BITS + position // WORD
@@ -107,7 +123,8 @@ def _clear_bits(engine: Engine, x: int, first: int, gone: int) -> None:
     if contains(engine, x, least) and contains(engine, x, most):
         announce(engine, x, NARROWED)
     else:
-        _move_bounds(engine, x, least, most)
+        call(engine.move_bounds, engine, x, least, most)
+    return 0
 
 
 @inlined
@@ -117,9 +134,9 @@ def keep(engine: Engine, x: int, first: int, bits: int) -> None:
     if gone == 0:
         return
     if not engine.place[x]:
-        _replace_bits(engine, x, engine.state[x] & ~shifted(gone, first - engine.base[x]))
+        call(engine.replace_bits, engine, x, engine.state[x] & ~shifted(gone, first - engine.base[x]))
     elif engine.words[x]:
-        _clear_bits(engine, x, first, gone)
+        call(engine.clear_bits, engine, x, first, gone)
 
 
 @called

@@ -23,7 +23,7 @@ from solvers.backends.bitset.core.schedule import (
 )
 from solvers.kernels.bits import without_lowest
 from solvers.kernels.compiling import inlined
-from solvers.kernels.records import call
+from solvers.kernels.records import Routine, call
 from solvers.kernels.vectors import LANES, bit_count, load, lowest_index, nonzero_lanes, store
 
 _CALL = 6  # the work of calling a propagator
@@ -32,6 +32,11 @@ _CALL = 6  # the work of calling a propagator
 @inlined
 def propagate(engine: Engine) -> bool:
     """False if it is time to pause first; it can then be called again. `engine.failed` tells the outcome."""
+    return call(engine.reach_fixpoint, engine, 0) != 0
+
+
+@Routine
+def reach_fixpoint(engine: Engine, _: int) -> bool:
     while not engine.failed:
         if engine.work >= engine.work_limit:
             return False
@@ -53,13 +58,13 @@ def propagate(engine: Engine) -> bool:
 def _run(engine: Engine, propagator: int) -> None:
     changes = engine.changes
     is_settled = call(engine.program[propagator + RUN], engine, propagator)
-    engine.program[propagator + IS_QUEUED] = 0
+    engine.program[propagator + IS_QUEUED] -= 1
     engine.work += _CALL + arity(engine, propagator)
     if engine.failed:
         share = 1 + 2 * FAILURE_WEIGHT // arity(engine, propagator)
         for position in range(arity(engine, propagator)):
             engine.weights[variable(engine, propagator, position)] += share
-    elif not is_settled and engine.changes != changes:
+    elif not is_settled and engine.changes != changes and not engine.program[propagator + IS_QUEUED]:
         enqueue(engine, propagator)
 
 

@@ -23,7 +23,7 @@ WEAK = 2  # likewise, and redundant propagators never run: only they watch for N
 
 # The header
 RUN = 0  # the address of its routine, which returns whether running it again at once would be useless
-IS_QUEUED = 1
+IS_QUEUED = 1  # 1 if so, plus 2 if it has retired
 IS_COSTLY = 2
 ARITY = 3
 MEMORY = 4  # what it remembers of its fixed variables: see below
@@ -82,6 +82,15 @@ def dequeue(engine: Engine) -> int:
             engine.queue_heads[ring] = head + 1
             return engine.queue[2 * (head & engine.queue_mask) + ring]
     return 0
+
+
+@inlined
+def retire(engine: Engine, propagator: int) -> None:
+    """The running propagator has nothing more to do, whatever happens. It is not woken until the search backtracks."""
+    engine.program[propagator + IS_QUEUED] |= 2
+    engine.retired_end += 2
+    engine.retired[engine.retired_end] = propagator + IS_QUEUED
+    engine.retired[engine.retired_end + 1] = engine.depth
 
 
 @inlined

@@ -9,7 +9,7 @@ See Moskewicz, Madigan, Zhao, Zhang and Malik, "Chaff: engineering an efficient 
 from solvers.backends.bitset.core.engine import Engine
 from solvers.backends.bitset.core.layout import Layout
 from solvers.backends.bitset.core.narrowing import keep_bits
-from solvers.backends.bitset.core.schedule import ENTAILED, LOWERED, RAISED, arity, data_of
+from solvers.backends.bitset.core.schedule import ENTAILED, LOWERED, RAISED, arity, data_of, retire
 from solvers.flat import Clause
 from solvers.kernels.compiling import inlined
 from solvers.kernels.records import Routine
@@ -38,11 +38,15 @@ def clause(engine: Engine, propagator: int) -> bool:
             engine.program[place] = engine.program[literals + possible]
             engine.program[literals + possible] = literal
             possible += 1
-            if possible == 2 or bits == _wanted_bit(literal):
+            if bits == _wanted_bit(literal):
+                retire(engine, propagator)
+                return True
+            if possible == 2:
                 return True
     # If none is possible, this fails.
     literal = engine.program[literals]
     keep_bits(engine, literal >> 1, _wanted_bit(literal))
+    retire(engine, propagator)
     return True
 
 

@@ -6,14 +6,14 @@ Cost: linear in the variables until then, and linear in the size of the table fr
 See Haralick and Elliott, "Increasing tree search efficiency for constraint satisfaction problems", 1980.
 """
 
-from solvers.backends.bitset.core.domains import is_fixed, low
+from solvers.backends.bitset.core.domains import contains, is_fixed, low
 from solvers.backends.bitset.core.engine import Engine
 from solvers.backends.bitset.core.layout import Layout
 from solvers.backends.bitset.core.narrowing import remove
 from solvers.backends.bitset.core.schedule import (
+    BY_VALUES,
+    ENTAILED,
     FIXED,
-    REMEMBERS_VALUES,
-    REMEMBERS_WHILE_TWO_ARE_OPEN,
     arity,
     data_of,
     variable,
@@ -25,8 +25,7 @@ from solvers.kernels.records import Routine
 def post(layout: Layout, constraint: ForbiddenTable) -> None:
     """The data is the number of rows, and then the rows."""
     data = [len(constraint.rows), *(value for row in constraint.rows for value in row)]
-    memory = REMEMBERS_WHILE_TWO_ARE_OPEN if layout.are_exact(constraint.variables) else REMEMBERS_VALUES
-    layout.post(forbidden, constraint.variables, FIXED, data, memory)
+    layout.post(forbidden, constraint.variables, FIXED, data, unless_no_row_matches.address)
 
 
 @Routine
@@ -51,3 +50,18 @@ def forbidden(engine: Engine, propagator: int) -> bool:
             remove(engine, variable(engine, propagator, open_column), engine.program[row + open_column])
     engine.work += engine.program[data]
     return False
+
+
+@Routine
+def unless_no_row_matches(engine: Engine, propagator: int) -> int:
+    """While some row is still possible, the fixed variables have its values, so there are few keys."""
+    columns = arity(engine, propagator)
+    data = data_of(engine, propagator)
+    engine.work += engine.program[data]
+    for row in range(data + 1, data + 1 + engine.program[data] * columns, columns):
+        column = 0
+        while column < columns and contains(engine, variable(engine, propagator, column), engine.program[row + column]):
+            column += 1
+        if column == columns:
+            return BY_VALUES
+    return ENTAILED

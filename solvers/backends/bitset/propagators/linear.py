@@ -2,15 +2,25 @@
 
 The data is the number of terms, the bound, and the coefficients. reified.py uses the same steps on the same data.
 
-Cost: linear in the terms.
+Cost: linear in the terms; for a long sum, in those that are open.
 See Harvey and Schimpf, "Bounds consistency techniques for long linear constraints", TRICS 2002.
 """
 
-from solvers.backends.bitset.core.domains import contains, high, is_fixed, low
-from solvers.backends.bitset.core.engine import Engine
+from solvers.backends.bitset.core.domains import bounds, contains, is_fixed, low
+from solvers.backends.bitset.core.engine import Engine, write
 from solvers.backends.bitset.core.layout import Layout
-from solvers.backends.bitset.core.narrowing import remove, restrict
-from solvers.backends.bitset.core.schedule import BOUNDS, ENTAILED, FIXED, LOWERED, RAISED, arity, data_of, variable
+from solvers.backends.bitset.core.narrowing import at_least, at_most, remove, restrict
+from solvers.backends.bitset.core.schedule import (
+    BOUNDS,
+    ENTAILED,
+    FIXED,
+    LOWERED,
+    RAISED,
+    arity,
+    data_of,
+    retire,
+    variable,
+)
 from solvers.flat import Linear
 from solvers.kernels.compiling import called, inlined
 from solvers.kernels.records import Routine
@@ -19,18 +29,26 @@ TERMS = 0
 BOUND = 1
 COEFFICIENTS = 2
 NO_LIMIT = 2**62
+LONG = 6  # a sum of this many terms sets its fixed ones aside, and waits for the cheap propagators
 
 
 def post(layout: Layout, linear: Linear) -> None:
     """An inequality wakes only when its least sum rises."""
     data = data_for(linear)
-    if linear.relation == "==":
-        layout.post(sum_equals, linear.variables, BOUNDS, data, fixed_sum.address)
-    elif linear.relation == "!=":
+    if linear.relation == "!=":
         layout.post(sum_differs, linear.variables, FIXED, data, fixed_sum.address)
-    else:
-        events = [RAISED if coefficient > 0 else LOWERED for coefficient in linear.coefficients]
-        layout.post(sum_at_most, linear.variables, events, data, fixed_sum_unless_entailed.address)
+        return
+    is_equation = linear.relation == "=="
+    events = [BOUNDS if is_equation else RAISED if coefficient > 0 else LOWERED for coefficient in linear.coefficients]
+    memory = fixed_sum if is_equation else fixed_sum_unless_entailed
+    routine = sum_equals if is_equation else sum_at_most
+    if not is_equation and linear.coefficients in ((1, -1), (-1, 1)):
+        routine = precedence
+    elif len(linear.variables) >= LONG:
+        routine = long_sum
+        data += [linear.bound if is_equation else -NO_LIMIT, layout.add_cells([len(linear.variables), 0])]
+        data += [number for x, coefficient in linear.parts for number in (layout.number[x], coefficient)]
+    layout.post(routine, linear.variables, events, data, memory.address, is_costly=routine is long_sum)
 
 
 def data_for(linear: Linear) -> list[int]:
@@ -52,9 +70,9 @@ def span_of(engine: Engine, propagator: int) -> tuple[int, int, int]:
     most = 0
     widest = 0
     for term in range(engine.program[data + TERMS]):
-        x = variable(engine, propagator, term)
-        one_end = engine.program[data + COEFFICIENTS + term] * low(engine, x)
-        other_end = engine.program[data + COEFFICIENTS + term] * high(engine, x)
+        bottom, top = bounds(engine, variable(engine, propagator, term))
+        one_end = engine.program[data + COEFFICIENTS + term] * bottom
+        other_end = engine.program[data + COEFFICIENTS + term] * top
         least += min(one_end, other_end)
         most += max(one_end, other_end)
         widest = max(widest, abs(other_end - one_end))
@@ -66,25 +84,35 @@ def hold_between(engine: Engine, propagator: int, floor: int, ceiling: int) -> N
     """One round of keeping the sum from `floor` to `ceiling`."""
     least, most, widest = span_of(engine, propagator)
     engine.work += arity(engine, propagator)
-    room_above = min(ceiling, most) - least
-    room_below = most - max(floor, least)
-    if room_above < 0 or room_below < 0:
+    room_above, room_below = _rooms(engine, propagator, least, most, floor, ceiling)
+    if 0 <= min(room_above, room_below) < widest:
+        data = data_of(engine, propagator)
+        for term in range(engine.program[data + TERMS]):
+            x = variable(engine, propagator, term)
+            _narrow_term(engine, x, engine.program[data + COEFFICIENTS + term], room_above, room_below)
+
+
+@inlined
+def _rooms(engine: Engine, propagator: int, least: int, most: int, floor: int, ceiling: int) -> tuple[int, int]:
+    """How far the sum may rise from its least value, and fall from its greatest. It fails or retires if it can."""
+    if least > ceiling or most < floor:
         engine.failed = 1
-        return
-    if widest <= min(room_above, room_below):
-        return
-    data = data_of(engine, propagator)
-    for term in range(engine.program[data + TERMS]):
-        x = variable(engine, propagator, term)
-        coefficient = engine.program[data + COEFFICIENTS + term]
-        rise = room_above if coefficient > 0 else room_below
-        fall = room_below if coefficient > 0 else room_above
-        weight = abs(coefficient)
-        if weight * (high(engine, x) - low(engine, x)) > min(rise, fall):
-            if weight > 1:  # division is slow
-                rise //= weight
-                fall //= weight
-            restrict(engine, x, high(engine, x) - fall, low(engine, x) + rise)
+    elif floor <= least and most <= ceiling:
+        retire(engine, propagator)
+    return min(ceiling, most) - least, most - max(floor, least)
+
+
+@inlined
+def _narrow_term(engine: Engine, x: int, coefficient: int, room_above: int, room_below: int) -> None:
+    rise = room_above if coefficient > 0 else room_below
+    fall = room_below if coefficient > 0 else room_above
+    weight = abs(coefficient)
+    bottom, top = bounds(engine, x)
+    if weight * (top - bottom) > min(rise, fall):
+        if weight > 1:  # division is slow
+            rise //= weight
+            fall //= weight
+        restrict(engine, x, top - fall, bottom + rise)
 
 
 @called
@@ -135,6 +163,71 @@ def sum_at_most(engine: Engine, propagator: int) -> bool:
 def sum_equals(engine: Engine, propagator: int) -> bool:
     hold_between(engine, propagator, bound_of(engine, propagator), bound_of(engine, propagator))
     return False
+
+
+@Routine
+def long_sum(engine: Engine, propagator: int) -> bool:
+    """After the usual data come the sum's floor, two cells, and each variable with its coefficient.
+
+    The open terms are kept in front. The cells hold their number, and the sum of the others.
+    """
+    own = data_of(engine, propagator) + COEFFICIENTS + arity(engine, propagator)
+    floor = engine.program[own]
+    cells = engine.program[own + 1]
+    terms = own + 2
+    end = terms + 2 * engine.state[cells]
+    fixed = engine.state[cells + 1]
+    least = most = widest = 0
+    for place in range(end - 2, terms - 2, -2):
+        x = engine.program[place]
+        coefficient = engine.program[place + 1]
+        bottom, top = bounds(engine, x)
+        if bottom == top:
+            fixed += coefficient * bottom
+            end -= 2
+            engine.program[place] = engine.program[end]
+            engine.program[place + 1] = engine.program[end + 1]
+            engine.program[end] = x
+            engine.program[end + 1] = coefficient
+        else:
+            least += min(coefficient * bottom, coefficient * top)
+            most += max(coefficient * bottom, coefficient * top)
+            widest = max(widest, abs(coefficient) * (top - bottom))
+    write(engine, cells, (end - terms) // 2)
+    write(engine, cells + 1, fixed)
+    ceiling = bound_of(engine, propagator)
+    room_above, room_below = _rooms(engine, propagator, fixed + least, fixed + most, floor, ceiling)
+    if 0 <= min(room_above, room_below) < widest:
+        for place in range(terms, end, 2):
+            _narrow_term(engine, engine.program[place], engine.program[place + 1], room_above, room_below)
+    return floor == -NO_LIMIT
+
+
+@inlined
+def hold_ahead(engine: Engine, propagator: int, x: int, gap: int, y: int) -> None:
+    """Keep x + gap <= y."""
+    x_low, x_high = bounds(engine, x)
+    y_low, y_high = bounds(engine, y)
+    if x_high + gap <= y_low:
+        retire(engine, propagator)
+    if x_low + gap > y_low:
+        at_least(engine, y, x_low + gap)
+    if x_high + gap > y_high:
+        at_most(engine, x, y_high - gap)
+
+
+@inlined
+def plus_and_minus(engine: Engine, propagator: int) -> tuple[int, int]:
+    """For a difference x - y, whose terms may come in either order: x and y."""
+    minus = engine.program[data_of(engine, propagator) + COEFFICIENTS] > 0
+    return variable(engine, propagator, 1 - minus), variable(engine, propagator, int(minus))
+
+
+@Routine
+def precedence(engine: Engine, propagator: int) -> bool:
+    x, y = plus_and_minus(engine, propagator)
+    hold_ahead(engine, propagator, x, -bound_of(engine, propagator), y)
+    return True
 
 
 @Routine

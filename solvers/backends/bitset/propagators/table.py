@@ -10,10 +10,10 @@ CP 2016.
 
 from collections import defaultdict
 
-from solvers.backends.bitset.core.domains import FULL, WORD, contains
+from solvers.backends.bitset.core.domains import FULL, WORD, bounds, contains, is_wide
 from solvers.backends.bitset.core.engine import Engine, write
 from solvers.backends.bitset.core.layout import Layout
-from solvers.backends.bitset.core.narrowing import remove
+from solvers.backends.bitset.core.narrowing import remove, restrict
 from solvers.backends.bitset.core.schedule import (
     NARROWED,
     REMEMBERS_VALUES,
@@ -67,10 +67,17 @@ def table(engine: Engine, propagator: int) -> bool:
         x = variable(engine, propagator, column)
         count = engine.state[engine.program[columns + 2 * column]]
         records = engine.program[columns + 2 * column + 1]
+        most, least = bounds(engine, x)
         for place in range(records, records + count):
             record = engine.program[place]
-            if not _is_supported(engine, record):
-                remove(engine, x, engine.program[record + _VALUE])
+            value = engine.program[record + _VALUE]
+            if _is_supported(engine, record):
+                least = min(least, value)
+                most = max(most, value)
+            else:
+                remove(engine, x, value)
+        if is_wide(engine, x):
+            restrict(engine, x, least, most)
         if engine.failed:
             break
     return engine.program[data] != 0

@@ -52,7 +52,7 @@ class Case:
         return [self.variable([0, 1]) for _ in range(count)]
 
 
-def check(routine, form, state, rows=False):
+def check(routine, form, state, rows=False, hints=True):
     """`state(case)` adds constraints to the case's model, and returns the function that says whether they hold.
 
     Without `rows`, binary constraints get propagators too. Flattening settles some models by itself, so not all of
@@ -68,7 +68,8 @@ def check(routine, form, state, rows=False):
             case = Case(seed, SPREADS.get(form, 1))
             holds = state(case)
             expected = [values for values in product(*case.domains) if holds(*values)]
-            _vary_the_search(case)
+            if hints:
+                _vary_the_search(case)
             search = get_solver("bitset:threads=1").prepare(case.model)
             assert sorted(search.solutions()) == expected, f"seed {seed}"
             assert search.count() == len(expected), f"seed {seed}"

@@ -39,3 +39,15 @@ def test_a_start_that_comes_twice_and_sizes_that_vary_down_to_zero(form):
         return holds
 
     check(cumulative, form, state)
+
+
+@every_form
+def test_optional_tasks_on_one_machine(form):
+    def state(case):
+        starts = case.integers(3, size=3)
+        demands = case.flags(3)
+        durations = [case.spread * case.random.randrange(1, 5) for _ in starts]
+        case.model.cumulative(starts, durations, demands, 1)
+        return lambda *values: fits(values[:3], durations, values[3:], 1)
+
+    check(cumulative, form, state)

@@ -1,8 +1,8 @@
-from operator import eq, le, ne
+from operator import eq, gt, le, ne
 
 import pytest
 
-from solvers.backends.bitset.propagators.reified import reified
+from solvers.backends.bitset.propagators.reified import reified, reified_difference
 from tests.solvers.backends.bitset.propagators.brute_force import check, every_form
 
 
@@ -32,3 +32,16 @@ def test_a_flag_that_is_in_its_own_sum(form):
         return holds
 
     check(reified, form, state)
+
+
+@every_form
+@pytest.mark.parametrize("relation", [le, gt, eq, ne])
+def test_a_difference(form, relation):
+    def state(case):
+        x, y = case.integers(2)
+        [flag] = case.flags(1)
+        k = case.spread * case.random.randrange(-1, 2)
+        case.model.add(flag == relation(x, y + k))
+        return lambda x, y, flag: flag == relation(x, y + k)
+
+    check(reified_difference, form, state)

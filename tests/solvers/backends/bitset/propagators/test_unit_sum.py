@@ -2,6 +2,7 @@ from operator import mul
 
 import pytest
 
+from solvers.backends.bitset.propagators.linear import sum_equals
 from solvers.backends.bitset.propagators.unit_sum import unit_sum
 from tests.solvers.backends.bitset.propagators.brute_force import check, every_form
 
@@ -19,4 +20,4 @@ def test_terms_of_either_sign(form, terms):
         case.model.add(holds(*case.integers(terms)))
         return holds
 
-    check(unit_sum, form, state)
+    check(sum_equals if "wide" in form else unit_sum, form, state)

@@ -1,0 +1,65 @@
+from itertools import pairwise
+from random import Random
+
+import pytest
+
+from solvers import Model, get_solver, maximum
+from solvers.library import golomb
+from solvers.losses import losses_in
+
+
+def job_shop(jobs, machines):
+    random = Random(1)
+    model = Model()
+    starts = model.int_vars("start", (jobs, machines), range(100 * jobs * machines))
+    tasks = [[] for _ in range(machines)]
+    ends = []
+    for job in starts:
+        steps = [(start, random.randrange(1, 100)) for start in job]
+        model.add(start + duration <= following for (start, duration), (following, _) in pairwise(steps))
+        for machine, step in zip(random.sample(tasks, machines), steps, strict=True):
+            machine.append(step)
+        ends.append(sum(steps[-1]))
+    for machine in tasks:
+        model.no_overlap(*zip(*machine, strict=True))
+    model.search(starts, "smallest")
+    model.minimize(maximum(ends))
+    return model
+
+
+def bounds_and_objectives(spec, model):
+    search = get_solver(spec).prepare_to_optimize(model)
+    pairs = [(search.bound(), model.objective_of(solution)) for solution in search.solutions()]
+    optimum = pairs[-1][1]
+    assert all(bound <= optimum for bound, _ in pairs)
+    assert search.bound() == optimum
+    return search, pairs
+
+
+@pytest.mark.parametrize("spec", ["bitset", "bitset:hint=false"])
+def test_a_job_shop_is_proved_by_ordering_its_tasks(spec, monkeypatch):
+    monkeypatch.setattr("solvers.backends.bitset.search._WORK_ON_STARTS", 100_000)
+    model = job_shop(8, 5)
+    search, pairs = bounds_and_objectives(spec, model)
+    assert pairs[-1][1] == get_solver("cpsat:threads=1").optimize(model).objective
+    assert search.statistics["hint_followed"] is False
+    assert ("given up" in losses_in(search.statistics)[0]) == (spec == "bitset")
+
+
+def test_the_bound_is_what_propagation_has_proved():
+    model = golomb.model(7)
+    _, pairs = bounds_and_objectives("bitset", model)
+    assert 6 <= pairs[0][0] < 25 == pairs[-1][1]
+
+
+@pytest.mark.parametrize("is_hinted", [False, True])
+def test_a_wide_cost_is_not_improved_one_by_one(is_hinted):
+    model = Model()
+    x, y = model.int_vars("x", 2, range(10**9))
+    model.add(x + y == 10**9 - 1, y >= 5)
+    if is_hinted:
+        model.search([y], values="max")
+    model.minimize(y)
+    _, pairs = bounds_and_objectives("bitset", model)
+    assert pairs[-1][1] == 5
+    assert len(pairs) < 1500
