@@ -1,4 +1,4 @@
-"""The section `challenge`: does a solver search and take the same through cpbench as when `minizinc` is run by hand?"""
+"""On instances of the MiniZinc Challenge: a solver through cpbench and by hand, and `bitset` against Gecode."""
 
 import json
 import re
@@ -9,14 +9,20 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 from statistics import geometric_mean, median
+from tempfile import TemporaryDirectory
 from time import perf_counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from experiments.units import format_seconds
+from experiments.benchmarks.side_by_side import Contender, race, report, timed
+from experiments.units import format_seconds, three_figures
+from solvers import Model, get_solver
+from solvers.backends.programs.gecode import PROGRAM as GECODE
 from solvers.formats.minizinc.compiler import PROGRAM
+from solvers.formats.minizinc.reader import read_model
 
 _TARGET = 1.1  # cpbench's time, over the time by hand
 _TIMEOUT = 120  # seconds for one run
+_LONG_ENOUGH = 0.2  # seconds of Gecode's; a shorter run would time little but building
 
 
 class _Run(NamedTuple):
@@ -30,7 +36,8 @@ class _Failed(Exception):
 
 
 def challenge(options: Namespace) -> None:
-    if missing := _missing(options):
+    """Does a solver search and take the same through cpbench as when `minizinc` is run by hand?"""
+    if missing := _missing(options, options.solver):
         print(*missing, sep="\n")
         return
     entries = json.loads(Path(options.challenge).read_text())
@@ -38,8 +45,7 @@ def challenge(options: Namespace) -> None:
     ratios = []
     alike = 0
     for entry in entries:
-        files = [Path(options.archive, entry[part]) for part in ("model", "data") if entry.get(part)]
-        name = str(entry.get("data") or entry["model"])
+        name, files = _name_and_files(options, entry)
         try:
             ours, theirs = _in_alternation(files, options.solver, options.rounds)
         except _Failed as failure:
@@ -57,7 +63,12 @@ def challenge(options: Namespace) -> None:
         print(f"The geometric mean of the {len(ratios)} ratios is {geometric_mean(ratios):.2f}")
 
 
-def _missing(options: Namespace) -> list[str]:
+def _name_and_files(options: Namespace, entry: dict[str, Any]) -> tuple[str, list[Path]]:
+    parts = [entry[part] for part in ("model", "data") if entry.get(part)]
+    return parts[-1], [Path(options.archive, part) for part in parts]
+
+
+def _missing(options: Namespace, solver: str) -> list[str]:
     """A sentence for each thing that the section lacks."""
     missing = []
     if not options.challenge or not Path(options.challenge).is_file():
@@ -66,8 +77,8 @@ def _missing(options: Namespace) -> list[str]:
         missing.append("The MiniZinc Challenge's archive is missing: name a checkout of it with ARCHIVE=DIR.")
     if not shutil.which(PROGRAM):
         missing.append(f"The program {PROGRAM} is not on the PATH.")
-    elif subprocess.run([PROGRAM, "--solver-json", options.solver], capture_output=True).returncode:
-        missing.append(f"MiniZinc has no solver {options.solver}: put the folder of its .msc file in MZN_SOLVER_PATH.")
+    elif subprocess.run([PROGRAM, "--solver-json", solver], capture_output=True).returncode:
+        missing.append(f"MiniZinc has no solver {solver}: put the folder of its .msc file in MZN_SOLVER_PATH.")
     return missing
 
 
@@ -124,3 +135,63 @@ def _last_line(text: str) -> str:
 def _last_number(prefix: str, printed: str) -> int | None:
     numbers = re.findall(rf"(?m)^{prefix}(-?\d+)", printed)
     return int(numbers[-1]) if numbers else None
+
+
+# `bitset` against Gecode with its own global constraints. Both follow the model's hint.
+
+
+def bitset_on_challenge(options: Namespace) -> None:
+    """Our time is that of building and searching. Gecode's is what it reports for reading its file and searching."""
+    if missing := _missing(options, "gecode"):
+        print(*missing, sep="\n")
+        return
+    ratios = []
+    for entry in json.loads(Path(options.challenge).read_text()):
+        if entry.get("gecode", {}).get("seconds", 0) <= _LONG_ENOUGH:
+            continue
+        name, files = _name_and_files(options, entry)
+        with TemporaryDirectory() as folder:
+            contenders = {"bitset": _bitset(read_model(*files)), "Gecode": _native_gecode(files, Path(folder))}
+            for contender, run in contenders.items():  # which warms both up
+                if run()[1] != {entry["objective"] if entry["objective"] is not None else entry["satisfiable"]}:
+                    raise SystemExit(f"{contender} did not give the listed answer for {name}")
+            times = race(contenders, options.rounds)
+        report(name, times, {"Gecode": 0.5})
+        ratios.append(times["Gecode"] / times["bitset"])
+    if ratios:
+        mean = geometric_mean(ratios)
+        print(f"The geometric mean is {three_figures(mean)}  target 2: {'met' if mean >= 2 else 'MISSED'}")
+
+
+def _bitset(model: Model) -> Contender:
+    """Its answer is the optimum, or else whether there is a solution."""
+    solver = get_solver("bitset:threads=1")
+
+    def work() -> int:
+        if not model.sense:
+            return next(solver.solutions(model), None) is not None
+        best = solver.optimize(model)
+        return best.objective if best else False
+
+    return timed(work)
+
+
+def _native_gecode(files: list[Path], folder: Path) -> Contender:
+    """Gecode 6.2's library fails on globals.mzn. So one of that name includes just the globals in the model."""
+    configuration = subprocess.run([PROGRAM, "--config-dirs"], capture_output=True, check=True).stdout
+    includes = Path(json.loads(configuration)["mznStdlibDir"], "std", "globals.mzn").read_text()
+    words = set(re.findall(r"\w+", files[0].read_text()))
+    named = [line for line, name in re.findall(r'(include "(\w+)\.mzn";)', includes) if name in words]
+    (folder / "globals.mzn").write_text("\n".join(named))
+    flat = folder / "model.fzn"
+    flags = ["--solver", "gecode", "--compile", "--no-output-ozn", "--output-mode", "dzn", "--output-objective"]
+    subprocess.run([PROGRAM, *flags, "-I", folder, "--fzn", flat, *files], capture_output=True, check=True)
+    objective = re.search(r"(?:minimize|maximize) (\w+);\s*$", flat.read_text())
+
+    def run() -> tuple[float, set[int]]:
+        printed = subprocess.run([GECODE, "-s", flat], capture_output=True, text=True, check=True).stdout
+        seconds = sum(map(float, re.findall(r"(?:init|solve)Time=(\S+)", printed)))
+        optimum = _last_number(f"{objective[1]} = ", printed) if objective else None
+        return seconds, {"----------" in printed if optimum is None else optimum}
+
+    return run

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any
 
+from experiments.benchmarks.challenge import bitset_on_challenge
 from experiments.benchmarks.side_by_side import Contender, backend, race, report, timed
 from experiments.isolation.asking import answers
 from experiments.isolation.backend import Backend
@@ -37,6 +38,7 @@ _COUNTS = {
 }
 _LEVELS: tuple[Propagation, ...] = ("value", "bounds", "domain")
 
+_JOB_SHOP_SECONDS = 10
 _READ_BY = {".col": "colouring", ".txt": "job-shop"}  # data for a shipped model
 
 
@@ -48,10 +50,13 @@ def bitset(options: Namespace) -> None:
     if lack := lack_of(Gecode()):
         print(f"Gecode is left out: {lack}")
     else:
-        ratios = [_against_gecode(name, n, options.rounds, 2) for name, n in _COUNTS.items()]
-        mean = geometric_mean(ratios)
-        print(f"The geometric mean is {three_figures(mean)}  target 10: {'met' if mean >= 10 else 'MISSED'}")
+        ratios = {name: _against_gecode(name, n, options.rounds, 2) for name, n in _COUNTS.items()}
+        listed = [ratio for name, ratio in ratios.items() if name != "grid-colouring"]
+        for which, mean in (("", geometric_mean(ratios.values())), (" without the colourings", geometric_mean(listed))):
+            print(f"The geometric mean{which} is {three_figures(mean)}  target 10: {'met' if mean >= 10 else 'MISSED'}")
         _against_gecode("golomb", 10, options.rounds, 1)
+        bitset_on_challenge(options)
+    _job_shops(options)
 
     grid = _shipped("grid-colouring", 8)
     rivals = {} if lack_of(get_solver("ganak")) else {"ganak": backend("ganak", grid)}
@@ -62,6 +67,23 @@ def bitset(options: Namespace) -> None:
     costas = _shipped("costas", 12)
     threads = {"two threads": backend("bitset:threads=2", costas), "one thread": backend(_BITSET, costas)}
     report("costas 12", race(threads, options.rounds), {"one thread": 1.7})
+
+
+def _job_shops(options: Namespace) -> None:
+    if not options.instances:
+        print("The job shops are left out: name a folder that has an answers.json with --instances.")
+        return
+    contender = Backend.of(_BITSET)
+    with Pool() as pool:
+        for entry in _entries(options):
+            if _READ_BY.get(Path(entry["file"]).suffix) == "job-shop":
+                problem = _read(Path(options.instances, entry["file"]))
+                try:
+                    seconds = _seconds(pool, contender, problem, entry, _JOB_SHOP_SECONDS)
+                    outcome = f"proved optimal in {format_seconds(seconds)}  target {_JOB_SHOP_SECONDS} s: met"
+                except Failure as failure:
+                    outcome = f"{failure.status}  target {_JOB_SHOP_SECONDS} s: MISSED"
+                print(f"{entry['file']}: {outcome}", flush=True)
 
 
 def _shipped(name: str, n: int) -> Model:
@@ -129,7 +151,7 @@ def instances(options: Namespace) -> None:
         print("Name a folder that has an answers.json with --instances.")
         return
     folder = Path(options.instances)
-    entries = [entry for entry in json.loads((folder / "answers.json").read_text()) if entry["file"]]
+    entries = _entries(options)
     backends = [Backend.of(spec) for spec in options.backends.split()]
     answered = dict.fromkeys(backends, 0)
     with Pool() as pool:
@@ -145,6 +167,10 @@ def instances(options: Namespace) -> None:
             print(f"{entry['file']:60} {entry['task']:8}", *(f"{text:>12}" for text in outcomes), flush=True)
     for contender, count in answered.items():
         print(f"{contender.label} answers {count} of {len(entries)} within {options.seconds:g} s")
+
+
+def _entries(options: Namespace) -> list[dict[str, Any]]:
+    return [entry for entry in json.loads(Path(options.instances, "answers.json").read_text()) if entry["file"]]
 
 
 def _read(file: Path) -> Problem:
