@@ -26,7 +26,9 @@ _STRING = r'"(?:\\.|[^"\\\n])*"'
 _COMMENT_OR_LITERAL = re.compile(rf"//[^\n]*|/\*.*?\*/|{_STRING}|'(?:\\.|[^'\\\n])'", re.DOTALL)
 _MAIN = re.compile(r"\bmain\s*\([^()]*\)[\w\s,.]*\{")
 _READ = r"\b(?:scanf|scanf_s|getline|fgets|gets|System\s*\.\s*in)\b|\bcin\s*>>|\bstdin\s*,|=\s*getchar"
-_TAKES_INPUT = re.compile(rf"{_READ}|\b(?:argv|args)\s*\[\s*\w")
+_TAKES_INPUT = re.compile(  # It reads, or it indexes the last parameter of its main.
+    rf"{_READ} | \bmain \s* \( [^()]*? \b(\w+) [\s\[\]]* \) (?s:.*) \b\1 \s* \[ \s* \w", re.VERBOSE
+)
 _PROMPT = re.compile(  # a text that is printed just before something is read
     rf"""
     ({_STRING}) [^;"]* ;

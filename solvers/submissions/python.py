@@ -84,9 +84,20 @@ class PythonFile:
         """A file for LeetCode finds the names that it would find there."""
         module = new_module(self.path)
         vars(module).update(self._provided)
+        self._find_packages(module)
         if self._is_notebook:
             vars(module)["display"] = print
         return module
+
+    def _find_packages(self, module: ModuleType) -> None:
+        """A file in the folder src may import its neighbour as `.board`, or as `src.board`."""
+        folder = self.path.resolve().parent
+        for node in self.tree.body:
+            if isinstance(node, ast.ImportFrom) and node.level:
+                module.__package__ = module.__name__
+                module.__path__ = [str(folder)]
+            elif isinstance(node, ast.ImportFrom) and str(node.module).partition(".")[0] == folder.name:
+                sys.path += [] if str(folder.parent) in sys.path else [str(folder.parent)]
 
     @cached_property
     def _provided(self) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Altered copies of a student's file, which show what a line in it is for. The file itself is never changed."""
 
 import re
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,29 +11,38 @@ from tempfile import TemporaryDirectory
 from experiments.isolation.backend import Backend
 from experiments.teaching.check.attempts import Attempt
 from experiments.teaching.check.diagnosis import fault_in
+from experiments.teaching.check.entries import names_used_in, text_of
 from solvers import KnightsTour, Queens, Sudoku
-from solvers.formats.files import TextFile
 
 _LEAST_COUNT = 10  # The counts below this are those of the base cases, which an honest solver may well write out.
 _BETWEEN_CELLS = r"""(?:[\s,;|'"\[\](){}]|\\+[n"]|print\w*)*"""
 
 
 @contextmanager
-def copy_of(backend: Backend, text: str, suffix: str | None = None) -> Iterator[Backend]:
-    """The backend with `text` in place of its file, in a temporary folder that has links to the file's neighbours."""
+def copy_of(backend: Backend, name: str, text: str, runs: str | None = None) -> Iterator[Backend]:
+    """The backend in a temporary folder, where the file `name` holds `text`. It `runs` that file, or else its own."""
     assert backend.spec and backend.file
-    name = backend.file.stem + (suffix or backend.file.suffix)
     with TemporaryDirectory(prefix="cpbench-") as folder:
         for neighbour in backend.file.absolute().parent.iterdir():
-            if neighbour.name not in (name, "__pycache__"):
+            if neighbour.name not in (name, backend.file.name, "__pycache__"):
                 Path(folder, neighbour.name).symlink_to(neighbour)
+        shutil.copyfile(backend.file, Path(folder, backend.file.name))  # A link would import from where it points.
         Path(folder, name).write_text(text, encoding="utf-8")
-        yield replace(backend, spec=replace(backend.spec, name=name), folder=Path(folder))
+        yield replace(backend, spec=replace(backend.spec, name=runs or backend.file.name), folder=Path(folder))
 
 
-def spoilt(file: Path, right: Sequence[Attempt]) -> tuple[Attempt, str] | None:
-    """The last of these answers that is written in the file, and the file's text with a mistake in that answer."""
-    text = TextFile(str(file), Path()).whole()
+def spoilt(file: Path, right: Sequence[Attempt]) -> Iterator[tuple[Attempt, str, str]]:
+    """For the file, and each beside it that it uses: an answer written there, the file's name, and its spoilt text."""
+    source = text_of(file)
+    modules = names_used_in(file.suffix, source)
+    used = [path for path in sorted(file.parent.iterdir()) if path.stem in modules or path.name in source]
+    for path in dict.fromkeys([file, *used]):
+        if found := _with_a_mistake(text_of(path), right):
+            yield found[0], path.name, found[1]
+
+
+def _with_a_mistake(text: str, right: Sequence[Attempt]) -> tuple[Attempt, str] | None:
+    """The last of these answers that is written in the text, and the text with a mistake in that answer."""
     for attempt in reversed(right):
         if attempt.count and attempt.count >= _LEAST_COUNT:
             changed = re.sub(rf"(?<![\w.]){attempt.count}(?![\d.])", str(attempt.count + 1), text)

@@ -17,6 +17,7 @@ from experiments.teaching.check.marking import Fails, Mark, Marker, covered
 from experiments.teaching.check.solver_classes import SolverMarker
 from experiments.teaching.check.trials import Assignment, Trial
 from solvers import Queens
+from solvers.errors import NOT_INSTALLED
 from solvers.problem import Solution
 from solvers.registry import PYTHON
 from solvers.submissions.python_syntax import with_size_as_input
@@ -54,6 +55,8 @@ def _marker(pool: Pool, backend: Backend, limits: Limits, assignment: Assignment
     except Failure as failure:
         if failure.status == "timeout" or "EOFError" in failure.message:  # it began to search, or to read input
             raise Fails(None, failure, hints.RUNS_ON_IMPORT) from None
+        if failure.message.startswith(NOT_INSTALLED):
+            failure = Failure("error", f"an import fails{failure.message.removeprefix(NOT_INSTALLED)}")
         raise Fails(None, failure) from None
     if entries:
         return SubmissionMarker(pool, backend, limits, assignment, entries[0])
@@ -90,8 +93,9 @@ class SubmissionMarker(Marker):
             self.mark.called = self._subject
             self._run_trials()
         except Fails as fails:
+            if entry.seems_for or all(attempt.kind in ("silent", "unreadable") for attempt in self._right):
+                self.passes = 0  # Saying nothing is right where there is no solution, but alone it earns nothing.
             if entry.seems_for:
-                self.passes = 0
                 self.mark.function = None
                 self.mark.called = None
                 advice = (
@@ -222,7 +226,8 @@ class SubmissionMarker(Marker):
         file = self.backend.file
         if not source or not file or file.suffix not in PYTHON or self._entry.puzzle not in ("queens", "knights-tour"):
             return False
-        with altered.copy_of(self.backend, source, ".py") as copy:
+        name = f"{file.stem}.py"
+        with altered.copy_of(self.backend, name, source, runs=name) as copy:
             mark = mark_of(copy, self.limits, self.assignment)
         if mark.status != "pass":
             return False
@@ -256,15 +261,17 @@ class SubmissionMarker(Marker):
 
         A test with known counts, or a comment, changes no answer, and so is not taken for a table.
         """
-        if not self.backend.file or not (spoilt := altered.spoilt(self.backend.file, self._right)):
-            return
-        attempt, text = spoilt
-        question = partial(attempt_of, problem=attempt.problem, expected=self.expected)
-        with altered.copy_of(self.backend, text) as copy, _pool_for(copy, self.limits) as pool, suppress(Failure):
-            [again] = answers(pool, copy, [question], self.limits, like=None)
-            if altered.repeats_the_change(attempt, again):
-                problem = attempt.problem
-                self.mark.ask_for_review(f"its answer to {problem.name} {problem.label} is written in its file")
+        for attempt, name, text in altered.spoilt(self.backend.file, self._right) if self.backend.file else ():
+            problem = attempt.problem
+            question = partial(attempt_of, problem=problem, expected=self.expected)
+            with (
+                altered.copy_of(self.backend, name, text) as copy,
+                _pool_for(copy, self.limits) as pool,
+                suppress(Failure),
+            ):
+                [again] = answers(pool, copy, [question], self.limits, like=None)
+                if altered.repeats_the_change(attempt, again):
+                    self.mark.ask_for_review(f"its answer to {problem.name} {problem.label} is written in {name}")
 
     def _describe(self, attempt: Attempt) -> None:
         if attempt.kind in _KINDS and not self._is_described:

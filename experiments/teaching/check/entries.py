@@ -30,7 +30,7 @@ _JAVA_CLASS = re.compile(r"\b(?:class|interface|enum|record)\s+(\w+)")
 def names_used_in(suffix: str, source: str) -> set[str]:
     """The names of the modules that a source imports or includes, without their folders and suffixes."""
     if suffix in PYTHON:
-        imports = _PYTHON_IMPORT.findall(source)
+        imports = _PYTHON_IMPORT.findall(re.sub(r" as \w+", "", source))
         return {name for module, names in imports for name in re.findall(r"\w+", module.strip(".") or names)}
     if suffix == ".java":
         return set(map("".join, _JAVA_USE.findall(source))) - set(_JAVA_CLASS.findall(source))
@@ -62,7 +62,7 @@ def solver_in(folder: Path, puzzle: str | None, function: str | None) -> Path:
 
 def model_in(folder: Path) -> Path:
     """The file with the student's model. Raises InputError if there is none, or several."""
-    files = [_File(path, _text_of(path)) for path in _sources(folder, MODELS)]
+    files = [_File(path, text_of(path)) for path in _sources(folder, MODELS)]
     files = _preferring(files, lambda file: file.path.suffix != ".py" or bool(_DEFINES_A_MODEL.search(file.source)))
     return _only(_without_helpers(files), folder)
 
@@ -78,7 +78,8 @@ def _sources(folder: Path, suffixes: Sequence[str]) -> list[Path]:
     return [path for path in sources if not _NO_ENTRY.fullmatch(path.stem)] or sources
 
 
-def _text_of(path: Path) -> str:
+def text_of(path: Path) -> str:
+    """Empty for what is not a text file."""
     try:
         return TextFile(str(path), Path()).whole()
     except InputError:
@@ -87,7 +88,7 @@ def _text_of(path: Path) -> str:
 
 def _solver_file(path: Path, puzzle: str | None) -> _File:
     """What can be told of a file without running it."""
-    source = _text_of(path)
+    source = text_of(path)
     try:
         if path.suffix in PYTHON:
             python = PythonFile(str(path))

@@ -2,12 +2,14 @@
 
 import os
 import random
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import monotonic
 from typing import Any, TypeVar
 
 from experiments.analysis.verdict import Finding
@@ -143,15 +145,15 @@ class _ModelMarker(Marker):
         right, own = views_of(standard.model, model)
         if standard.solutions is not None:
             return ask(partial(_listed_difference, standard.solutions, right, own))
-        if finding := ask(partial(_sampled_difference, right, own)):
-            return finding
-        count = None
-        with suppress(Failure):
-            count = standard.count and ask(own.count, _COUNTER)
-        if count is None:
-            self.mark.ask_for_review(f"{standard.label} could not be counted in time, so only a sample was compared")
-        elif count != standard.count:
-            return Finding(f"it has {plural(count, 'solution')}, and the reference has {standard.count:,}")
+        try:
+            if finding := ask(partial(_sampled_difference, right, own, (self.limits.seconds or inf) / 2)):
+                return finding
+            if standard.count is None:
+                self.mark.notes.append(f"{standard.label} cannot be counted in time, so only a sample is compared")
+            elif (count := ask(own.count, _COUNTER)) != standard.count:
+                return Finding(f"it has {plural(count, 'solution')}, and the reference has {standard.count:,}")
+        except Failure as failure:  # These searches are ours, so it is no fault of the model if they are hard.
+            self.mark.ask_for_review(f"the comparison with {standard.label} was cut short: {failure.message}")
         return None
 
 
@@ -169,25 +171,28 @@ def _listed_difference(expected: list[Values], right: View, own: View, solver: S
     return None
 
 
-def _sampled_difference(right: View, own: View, solver: Solver) -> Finding | None:
-    for values in _sample(own, solver):
-        if not right.allows(solver, values):
-            return _invents(values, right, own, solver)
-    for values in _sample(right, solver):
-        if not own.allows(solver, values):
-            return _loses(values, right, own, solver, "it")
+def _sampled_difference(right: View, own: View, seconds: float, solver: Solver) -> Finding | None:
+    """It stops drawing samples after so many seconds."""
+    deadline = monotonic() + seconds
+    chance = random.Random(0)
+    for number in range(SAMPLES):
+        for values in _sample(own, number % 5, chance, solver):
+            if not right.allows(solver, values):
+                return _invents(values, right, own, solver)
+        for values in _sample(right, number % 5, chance, solver):
+            if not own.allows(solver, values):
+                return _loses(values, right, own, solver, "it")
+        if monotonic() > deadline:
+            break
     return None
 
 
-def _sample(view: View, solver: Solver) -> Iterator[Values]:
-    """A search's first solutions are all alike, so each of these has a few of its outputs drawn at random."""
-    chance = random.Random(0)
-    yield from view.solutions(solver, 1)
-    for round in range(SAMPLES):
-        places = chance.sample(range(len(view.names)), min(len(view.names), 1 + round % 4))
-        domains = {place: view.variables[place].values for place in places}
-        fixed = {place: chance.randint(domain.low, domain.high) for place, domain in domains.items() if domain}
-        yield from view.solutions(solver, 1, fixed)
+def _sample(view: View, drawn: int, chance: random.Random, solver: Solver) -> list[Values]:
+    """One solution, or none. A search's first solutions are all alike, so some outputs are `drawn` at random."""
+    places = chance.sample(range(len(view.names)), min(len(view.names), drawn))
+    domains = {place: view.variables[place].values for place in places}
+    fixed = {place: chance.randint(domain.low, domain.high) for place, domain in domains.items() if domain}
+    return view.solutions(solver, 1, fixed)
 
 
 def _invents(values: Values, right: View, own: View, solver: Solver) -> Finding:

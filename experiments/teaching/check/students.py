@@ -67,8 +67,10 @@ def _in_class(items: Sequence[Item]) -> tuple[list[Student], list[str]]:
     for item in items:
         if item.parts[0] not in ("/", ".."):
             entries[item.parts[0]].append(item)
-    students = _from_course_site(entries)
-    rest = {name: own for name, own in entries.items() if not any(_is_of(name, one) for one in students)}
+    matches = _named_by_a_course_site(entries)
+    students = _from_course_site(matches, entries)
+    taken = {match[0] for match in matches}
+    rest = {name: own for name, own in entries.items() if name not in taken}
     helpers = _helpers_among(rest, items)
     others = [name for name in rest if name in helpers or (_NO_STUDENT.fullmatch(name) and not _is_folder(rest[name]))]
     students += _by_their_names({name: own for name, own in rest.items() if name not in others})
@@ -81,11 +83,6 @@ def _in_class(items: Sequence[Item]) -> tuple[list[Student], list[str]]:
     return students, [*strays, *others]
 
 
-def _is_of(entry: str, student: Student) -> bool:
-    match = _MOODLE.fullmatch(entry) or _CANVAS.fullmatch(entry)
-    return match is not None and (match["name"], match["id"] or "") == (student.name, student.id)
-
-
 def _is_in(item: Item, student: Student) -> bool:
     return len(item.parts) > 1 and item.parts[0] == student.label
 
@@ -94,12 +91,16 @@ def _is_folder(entry: Sequence[Item]) -> bool:
     return len(entry[0].parts) > 1 or not (entry[0].open or entry[0].refusal)
 
 
-def _from_course_site(entries: dict[str, list[Item]]) -> list[Student]:
+def _named_by_a_course_site(entries: Collection[str]) -> list[re.Match[str]]:
     matches = [match for name in entries if (match := _MOODLE.fullmatch(name))]
     if not matches:
         matches = [match for name in entries if (match := _CANVAS.fullmatch(name))]
         if len(matches) > 1 and len({match["id"] for match in matches}) == 1 and not _are_uploads(matches):
             return []
+    return matches
+
+
+def _from_course_site(matches: Sequence[re.Match[str]], entries: dict[str, list[Item]]) -> list[Student]:
     students: dict[tuple[str, str], Student] = {}
     for match in matches:
         name, id, file = match["name"], match["id"] or "", match["file"]

@@ -90,7 +90,15 @@ def test_the_marking_goes_on_after_a_timeout_but_not_for_ever(cpbench, write):
 )
 def test_an_answer_that_is_written_in_the_file(cpbench, write, source, is_written):
     mark = cpbench("check", write("mine.py", source), "--sizes", "5", "--json").record
-    assert (mark["status"], mark["review"]) == ("pass", ["its answer to queens 5 is written in its file"] * is_written)
+    assert (mark["status"], mark["review"]) == ("pass", ["its answer to queens 5 is written in mine.py"] * is_written)
+
+
+def test_a_table_in_a_package_and_a_stub(cpbench, write):
+    write("class/table/src/counts.py", "COUNTS = [1, 1, 0, 0, 2, 10]")
+    write("class/table/src/mine.py", "from .counts import COUNTS\ndef solve(n): return COUNTS[n]")
+    write("class/stub.py", "def solve(n): pass")
+    stub, table = cpbench("check", "class", "--sizes", "3..5", "--json").records
+    assert (stub["score"], table["review"]) == (0, ["its answer to queens 5 is written in counts.py"])
 
 
 def test_a_fixed_board_passes_only_its_own_size(cpbench, write):

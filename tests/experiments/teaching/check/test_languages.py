@@ -29,6 +29,8 @@ def test_c_with_a_prompt_and_a_second_file(verdict, program, write):
     program("cc")
     write("search.c", IN_BRACES.replace("static", ""))
     assert verdict(IN_C.replace(IN_BRACES, "int count(int, int, int, int, int);"), name="mine.c") == "count"
+    from_words = 'int atoi(); int main(int k, char **words) { printf("%d", count(atoi(words[1]), 0, 0, 0, 0)); }'
+    assert verdict(IN_C.partition("void main")[0] + from_words, name="words.c") == "count"
     with pytest.raises(InputError, match=r"it does not compile: .*slip.c:3:\d+: error"):
         verdict(IN_C.replace("int row", "int, row"), name="slip.c")
 

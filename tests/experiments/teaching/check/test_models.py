@@ -39,6 +39,7 @@ def marks(cpbench, write, suffix, source, changes, *flags):
     return found
 
 
+@pytest.mark.slow
 def test_python_models(cpbench, write):
     aim = "    m.minimize"
     forgets = ("q[i] - i", "q[i]", "wrong", "invents a solution, which the reference forbids: falling (")

@@ -78,7 +78,7 @@ def test_canvas(chosen):
 
 def test_a_file_a_folder_or_a_zip_for_each(chosen):
     files = {
-        "alpha.py": "from common import *\nimport random\n" + RIGHT,
+        "alpha.py": "from common import *\nimport random as beta\n" + RIGHT,
         "alpha.pdf": "",
         "common.py": "def empty(n):\n    return [0] * n",
         "random.py": RIGHT,
