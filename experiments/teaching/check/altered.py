@@ -57,8 +57,8 @@ def _with_a_mistake(text: str, right: Sequence[Attempt]) -> tuple[Attempt, str] 
 
 def repeats_the_change(before: Attempt, after: Attempt) -> bool:
     """Whether the answer `after` the file was spoilt has the mistake that was put in."""
-    if before.count and after.count == before.count + 1:
-        return True
+    if before.count and before.count >= _LEAST_COUNT:
+        return after.count == before.count + 1
     return bool(before.solutions) and after.solutions != before.solutions and fault_in(after) is not None
 
 

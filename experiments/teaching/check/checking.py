@@ -16,7 +16,7 @@ from experiments.teaching.check.diagnosis import example, fault_in
 from experiments.teaching.check.marking import Fails, Mark, Marker, covered
 from experiments.teaching.check.solver_classes import SolverMarker
 from experiments.teaching.check.trials import Assignment, Trial
-from solvers import Queens
+from solvers import Problem, Queens
 from solvers.errors import NOT_INSTALLED
 from solvers.problem import Solution
 from solvers.registry import PYTHON
@@ -149,10 +149,7 @@ class SubmissionMarker(Marker):
         If it fails here the result is None, and the trials go on to find the smallest board on which it fails.
         """
         try:
-            [probe] = self.attempts([hints.PROBE])
-            if probe.kind == "count" and self.assignment.task in ("solve", "enumerate"):
-                self.expected = "all"  # it may print the boards that it counts
-                [probe] = self.attempts([hints.PROBE])
+            probe = self._first_attempt(hints.PROBE)
         except Failure as failure:
             self.timeouts += failure.status in ("timeout", "memory")
             return None
@@ -160,6 +157,13 @@ class SubmissionMarker(Marker):
         self._describe(probe)
         self._passes_probe = not probe.is_fixed and not fault_in(probe)
         return probe
+
+    def _first_attempt(self, problem: Problem) -> Attempt:
+        [attempt] = self.attempts([problem])
+        if attempt.kind == "count" and self.assignment.task in ("solve", "enumerate"):
+            self.expected = "all"  # it may print the boards that it counts
+            [attempt] = self.attempts([problem])
+        return attempt
 
     def _attempt(self, trial: Trial) -> Attempt | None:
         """None if it is too slow for an optional trial."""
@@ -210,10 +214,7 @@ class SubmissionMarker(Marker):
         """For a script that takes no input, so that any question gets the same answer."""
         trial = Trial(hints.PROBE, "") if self._entry.puzzle == "queens" else trials[0]
         try:
-            [attempt] = self.attempts([trial.problem])
-            if attempt.kind == "count" and self.assignment.task in ("solve", "enumerate"):
-                self.expected = "all"  # it may print the boards that it counts
-                [attempt] = self.attempts([trial.problem])
+            attempt = self._first_attempt(trial.problem)
         except Failure as failure:
             if failure.status != "timeout" or not self._passes_resized():
                 raise self._stopped(trial, failure) from None

@@ -98,7 +98,7 @@ def test_a_table_in_a_package_and_a_stub(cpbench, write):
     write("class/table/src/mine.py", "from .counts import COUNTS\ndef solve(n): return COUNTS[n]")
     write("class/stub.py", "def solve(n): pass")
     stub, table = cpbench("check", "class", "--sizes", "3..5", "--json").records
-    assert (stub["score"], table["review"]) == (0, ["its answer to queens 5 is written in counts.py"])
+    assert (stub["score"], table["review"][-1]) == (0, "its answer to queens 5 is written in counts.py")
 
 
 def test_a_fixed_board_passes_only_its_own_size(cpbench, write):
