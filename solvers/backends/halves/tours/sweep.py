@@ -125,16 +125,19 @@ class _NextTable:
         self._size = 0
         self._lock = Lock()
         self._per_thread = local()
+        self.needs_another_digit = False
 
     def add(self, number: int) -> None:
-        """Raises OverflowError if the ways need another digit."""
+        if self.needs_another_digit:
+            return
         if not hasattr(self._per_thread, "pile"):
             self._per_thread.pile = pile_for(*self._before, self._slots)
         degrees, room = self._parts[number]
         part = _empty_table(degrees.copy(), room, self._whole.ways.shape[1])
         classes, size, fits = _fill(*self._before, self._per_thread.pile, part)
         if not fits:
-            raise OverflowError
+            self.needs_another_digit = True
+            return
         with self._lock:
             start = self._size
             self._size += size
@@ -173,8 +176,7 @@ def take_step(table: Table, step: Step, slots: int, threads: int) -> Table:
     digits = table.ways.shape[1]
     while True:
         after = _NextTable(table, step, slots, parts, digits)
-        try:
-            _for_each(after.add, largest_first, threads)
+        _for_each(after.add, largest_first, threads)
+        if not after.needs_another_digit:
             return after.finished()
-        except OverflowError:
-            digits += 1
+        digits += 1
