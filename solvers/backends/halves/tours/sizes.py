@@ -23,6 +23,7 @@ _OPEN = {
     6: (8_100, 230_000, 980_000, 3_300_000, 4_500_000),
     7: (57_000, 4_200_000, 17_200_000, 75_000_000, 132_000_000),
 }
+_LARGEST_KEPT = 32 << 20  # the C library keeps freed blocks up to this size, in case it can use them again
 _STEP_OVERHEAD = 3_000  # Python's part of a step takes as long as this many frontiers
 
 
@@ -46,11 +47,12 @@ def _table_bytes(board: Board, rows: int) -> int:
 
 
 def bytes_needed(board: Board, threads: int) -> int:
-    """A step holds two tables. The bottom half's is a third, unless the halves are alike."""
+    """A step holds two tables. The bottom half's is a third, unless the halves are alike. Small ones linger."""
     top_rows, bottom_rows = board.swept_rows
     tables = 2 * _table_bytes(board, top_rows)
     if top_rows != bottom_rows or board.start:
         tables += _table_bytes(board, bottom_rows)
+    tables += 5 * min(_table_bytes(board, top_rows), _LARGEST_KEPT)
     # Hardly any class has the most paths that there can be, so one thread at a time needs room for those.
     pairings = PAIRINGS[board.width] + threads * PAIRINGS[board.width - 1]
     return tables + int(pairings) * (100 + 16 * _digits(board, top_rows))
