@@ -59,6 +59,10 @@ class _LongSearch(Search):
                 sys.set_int_max_str_digits(0)  # Python would not write or read a count of over 4,300 digits
                 former = partial(fingerprint_in_release_1_1, self.problem)
                 checkpoint = stack.enter_context(open_checkpoint(self.how.checkpoint, self._header(), former))
+                if self.search.has_long_set_up:
+                    from experiments.storage.saved_tables import TableFiles
+
+                    self.search.saved_tables = TableFiles(self.how.checkpoint, self._header())
             saved = dict(checkpoint.counts) if checkpoint else {}
             self.statistics.update(shards=self.search.shard_count, resumed_shards=len(saved))
             missing = [shard for shard in self.search.order() if shard not in saved]

@@ -3,11 +3,26 @@
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from math import gcd
+from typing import Any
 
 from solvers.interface import Search, keep_found, taking
 from solvers.search.threads import in_threads
 
 _GOLDEN_SECTION = 0.618
+
+
+class SavedTables:
+    """Where a long set-up keeps its tables, so that it can be resumed. This one keeps nothing."""
+
+    def load(self, name: str) -> tuple[int, Sequence[Any]] | None:
+        """The stage and the arrays that were last saved under a name."""
+        return None
+
+    def offer(self, name: str, stage: int, arrays: Sequence[Any]) -> None:
+        """Save them, if it is time to."""
+
+    def discard(self, name: str) -> None:
+        """Delete what is saved under a name."""
 
 
 class ShardedSearch(Search):
@@ -18,6 +33,7 @@ class ShardedSearch(Search):
     divisor = 1  # symmetry can make a solution worth a fraction
     threads = 1
     has_long_set_up = False  # whether `count_shards` has much to do before its first shard, however few they are
+    saved_tables = SavedTables()  # those of that set-up
     _shards_done: int | None = None  # until the count has begun
 
     @abstractmethod

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from threading import local
 
-from solvers.backends.halves.tours.frontiers import first_table
+from solvers.backends.halves.tours.frontiers import Table, first_table
 from solvers.backends.halves.tours.joining import Half, Joiner, seam_of
 from solvers.backends.halves.tours.pairings import outcomes_for
 from solvers.backends.halves.tours.sizes import bytes_needed, frontiers, joining_work, step_work
@@ -40,7 +40,7 @@ def _plain_count(board: Board) -> int | None:
 
 
 class ToursSearch(ShardedSearch):
-    """The sweep comes before the first shard, and is not saved in a checkpoint."""
+    """The sweep comes before the first shard. With a checkpoint, its table is saved between rows."""
 
     plan = "halves-knights-tour-1"
     has_long_set_up = True
@@ -62,39 +62,43 @@ class ToursSearch(ShardedSearch):
         if needed > _LITTLE_MEMORY:
             require_memory(needed, problem.label, self.threads)
 
-    def _sweep(self, board: Board, wanted: dict[str, int]) -> dict[str, Half]:
-        """One sweep from the top of a board. `wanted` says after how many rows it is the top half, or the bottom."""
-        planner = Planner(board)
-        table = first_table()
-        halves = {}
-        for row in range(max(wanted.values()) + 1):
-            for name, rows in wanted.items():
-                if rows == row:
-                    halves[name] = Half(table, planner.middle_step(name == "bottom"), dict(planner.slots))
-            if len(halves) < len(wanted):
-                for step in planner.next_row():
-                    table = take_step(table, step, board.slot_count, self.threads)
-                    self.statistics["frontiers"] += len(table.keys)
-                    self._work_swept += step_work(board, row)
-        return halves
-
-    def _sweeps(self) -> list[tuple[Board, dict[str, int]]]:
-        """Upside down, a board with no start is the same board, so one sweep serves both halves."""
-        board = self._board
-        top_rows, bottom_rows = board.swept_rows
-        if board.start is None:
-            return [(board, {"top": top_rows, "bottom": bottom_rows})]
-        upside_down = board._replace(start=board.flipped(board.start))
-        return [(board, {"top": top_rows}), (upside_down, {"bottom": bottom_rows})]
-
     def count_shards(self, shards: Sequence[int]) -> Iterator[tuple[int, int]]:
         if shards and self._plain_count is None:
-            halves: dict[str, Half] = {}
-            for board, wanted in self._sweeps():
-                halves |= self._sweep(board, wanted)
-            top, bottom = halves["top"], halves["bottom"]
+            top, bottom = self._halves()
             self._shared = seam_of(self._board, top, bottom), top, bottom, outcomes_for(self._board.slot_count)
         yield from super().count_shards(shards)
+        for name in ("top", "bottom"):
+            self.saved_tables.discard(name)
+
+    def _halves(self) -> tuple[Half, Half]:
+        board = self._board
+        top_rows, bottom_rows = board.swept_rows
+        planner = Planner(board.upside_down())
+        table = self._sweep("bottom", planner, first_table(), bottom_rows)
+        bottom = Half(table, planner.middle_step(is_bottom=True), dict(planner.slots))
+        # With no start, the board is the same upside down, so the top half goes on from the bottom one.
+        if board.start:
+            planner, table = Planner(board), first_table()
+        table = self._sweep("top", planner, table, top_rows)
+        return Half(table, planner.middle_step(is_bottom=False), planner.slots), bottom
+
+    def _sweep(self, name: str, planner: Planner, table: Table, rows: int) -> Table:
+        """The table after so many rows. It goes on from the one that is given, or from a saved one."""
+        board = self._board
+        if saved := self.saved_tables.load(name):
+            saved_rows, table = saved[0], Table(*saved[1])
+            del saved  # or it would hold that table to the end of the sweep
+            while planner.row < saved_rows:
+                self._work_swept += board.width * step_work(board, planner.row)
+                self.statistics["resumed_rows"] = self.statistics.get("resumed_rows", 0) + 1
+                planner.skip_row()
+        while planner.row < rows:
+            for step in planner.next_row():
+                table = take_step(table, step, board.slot_count, self.threads)
+                self.statistics["frontiers"] += len(table.keys)
+                self._work_swept += step_work(board, planner.row)
+            self.saved_tables.offer(name, planner.row, table)
+        return table
 
     def steps(self, shard: int) -> Iterator[tuple[int, int] | None]:
         if self._plain_count is not None:
@@ -112,7 +116,8 @@ class ToursSearch(ShardedSearch):
 
     @cached_property
     def _sweeping_work(self) -> float:
-        rows = [row for _, wanted in self._sweeps() for row in range(max(wanted.values()))]
+        top_rows, bottom_rows = self._board.swept_rows
+        rows = [*range(top_rows), *range(bottom_rows if self._board.start else 0)]
         return self._board.width * sum(step_work(self._board, row) for row in rows)
 
     def progress(self) -> float | None:

@@ -37,6 +37,9 @@ class Board(NamedTuple):
         """How many rows lie above the two middle ones, and how many below."""
         return (self.rows - 1) // 2, (self.rows - 2) // 2
 
+    def upside_down(self) -> "Board":
+        return self._replace(start=self.start and self.flipped(self.start))
+
     def flipped(self, square: Square) -> Square:
         return square if square == OUTSIDE else (self.rows - 1 - square[0], square[1])
 
@@ -60,17 +63,34 @@ class Planner:
 
     def __init__(self, board: Board) -> None:
         self._board = board
-        self._row = 0  # the first that is not finished
+        self.row = 0  # the first that is not finished
         self.slots = {(row, column): 2 * column + row for row in range(2) for column in range(board.width)}
         if not board.closed:
             self.slots[OUTSIDE] = 2 * board.width
 
     def next_row(self) -> Iterator[Step]:
-        """In this order no more squares come into reach than are finished, so two rows' worth of slots are enough."""
+        for square, moves in self._through_row():
+            yield self._step(moves, _subsets(moves, 2), square)
+
+    def skip_row(self) -> None:
+        """Move the slots on by a row whose table is already known."""
+        list(self._through_row())
+
+    def _through_row(self) -> Iterator[tuple[Square, list[Move]]]:
+        """Yield each square with its moves, at the moment when all the squares that they reach have a slot.
+
+        In this order no more squares come into reach than are finished, so two rows' worth of slots are enough.
+        """
         width = self._board.width
         for column in [*range(0, width, 2), *reversed(range(1, width, 2))]:
-            yield self._finish((self._row, column))
-        self._row += 1
+            square = self.row, column
+            moves = self._moves(square)
+            newcomers = [other for _, other in moves if other not in self.slots]
+            unused = set(range(self._board.slot_count)) - set(self.slots.values())
+            self.slots.update(zip(newcomers, [self.slots[square], *sorted(unused)], strict=False))
+            yield square, moves
+            del self.slots[square]
+        self.row += 1
 
     def middle_step(self, is_bottom: bool) -> Step:
         """A half's last step, for its share of the moves within the two middle rows.
@@ -79,12 +99,12 @@ class Planner:
         come no nearer go to the bottom half. So the mirror image of a half is a half too.
         """
         last_column = self._board.width - 1
-        moves = [move for column in range(last_column + 1) for move in self._moves((self._row, column))]
+        moves = [move for column in range(last_column + 1) for move in self._moves((self.row, column))]
         exits = [(square, other) for square, other in moves if other == OUTSIDE]
         inward = []
         for square, other in moves:
             nearer = abs(2 * square[1] - last_column) - abs(2 * other[1] - last_column)
-            if other[0] == self._row + 1 and (nearer > 0 or (nearer == 0 and is_bottom)):
+            if other[0] == self.row + 1 and (nearer > 0 or (nearer == 0 and is_bottom)):
                 inward.append((square, other))
         choices = [some + more for some in _subsets(inward, len(inward)) for more in _subsets(exits, 2)]
         return self._step(inward + exits, choices)
@@ -92,16 +112,7 @@ class Planner:
     def _moves(self, square: Square) -> list[Move]:
         """Those of a square that are still to be decided."""
         neighbours = self._board.neighbours(square)
-        return [(square, other) for other in neighbours if other in self.slots or other[0] > self._row]
-
-    def _finish(self, square: Square) -> Step:
-        moves = self._moves(square)
-        newcomers = [other for _, other in moves if other not in self.slots]
-        unused = set(range(self._board.slot_count)) - set(self.slots.values())
-        self.slots.update(zip(newcomers, [self.slots[square], *sorted(unused)], strict=False))
-        step = self._step(moves, _subsets(moves, 2), square)
-        del self.slots[square]
-        return step
+        return [(square, other) for other in neighbours if other in self.slots or other[0] > self.row]
 
     def _step(self, moves: list[Move], choices: list[Choice], finished: Square | None = None) -> Step:
         """The step that decides these moves, with those of the choices that some class can make."""

@@ -1,13 +1,21 @@
+import gc
 import json
+import subprocess
+import sys
+import weakref
 from itertools import product
 
 import pytest
 
 from experiments.analysis.published import published_count
-from solvers import KnightsTour, Unsupported, get_solver
+from experiments.isolation.backend import Backend
+from experiments.isolation.worker import Limits
+from experiments.running.long_count import LongCount
+from experiments.storage import saved_tables
+from solvers import InputError, KnightsTour, Unsupported, get_solver
 from solvers.backends.auto import candidates
 from solvers.backends.halves.tours import search as tours_search
-from solvers.backends.halves.tours.sizes import frontiers
+from solvers.backends.halves.tours.sizes import bytes_needed, frontiers
 from solvers.backends.halves.tours.steps import Board
 
 HALVES = get_solver("halves:threads=2")
@@ -112,6 +120,92 @@ def test_the_tables_are_as_large_as_foreseen_and_progress_rises(problem, monkeyp
     assert 0.8 < max(sizes) / frontiers(board, board.swept_rows[0]) <= 1
     assert shares == sorted(set(shares))
     assert 0.5 < shares[-1] < search.progress() == pytest.approx(1)
+
+
+@pytest.mark.slow
+def test_a_long_board_takes_no_more_memory_than_foreseen():
+    HALVES.count(closed(5, 6))  # so that the probe has nothing to compile
+    probe = """
+from solvers import KnightsTour, get_solver
+from solvers.search.usage import own_peak_memory
+for rows in (5, 30):
+    get_solver("halves:threads=2").count(KnightsTour(rows, 6, closed=True))
+    print(own_peak_memory())
+"""
+    before, after = map(int, subprocess.check_output([sys.executable, "-c", probe]).split())
+    assert 0 < after - before < bytes_needed(Board(30, 6, True, None), 2)
+
+
+def test_old_tables_are_freed_at_once_even_when_the_ways_grow_by_a_digit(monkeypatch):
+    take_step = tours_search.take_step
+    made = []
+
+    def watched(*arguments):
+        assert sum(keys() is not None for keys in made) <= 1
+        table = take_step(*arguments)
+        made.append(weakref.ref(table.keys))
+        return table
+
+    monkeypatch.setattr(tours_search, "take_step", watched)
+    gc.disable()
+    try:
+        assert HALVES.count(closed(5, 24)) == published_count(closed(5, 24))[0]
+    finally:
+        gc.enable()
+
+
+@pytest.fixture
+def count_with_checkpoint(tmp_path, monkeypatch):
+    """It saves after every row, and is interrupted after so many steps."""
+    monkeypatch.setattr(saved_tables, "SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(saved_tables, "_WORK_FOR_EACH_SAVE", 0)
+    take_step = tours_search.take_step
+
+    def count(problem, steps=10**6):
+        taken = []
+
+        def counted(*arguments):
+            if len(taken) == steps:
+                raise KeyboardInterrupt
+            taken.append(1)
+            return take_step(*arguments)
+
+        monkeypatch.setattr(tours_search, "take_step", counted)
+        how = LongCount(tmp_path / "t.ckpt", None)
+        search = how.wrap(HALVES.prepare(problem), Backend.of("halves"), problem, Limits())
+        return search.count(), len(taken), search.statistics.get("resumed_rows"), search.progress()
+
+    return count
+
+
+@pytest.mark.parametrize("problem", [closed(5, 16), KnightsTour(4, 11), KnightsTour(9, 4, "a2")], ids=str)
+def test_an_interrupted_sweep_goes_on_from_its_last_row(problem, count_with_checkpoint, tmp_path):
+    width = min(problem.rows, problem.columns)
+    expected, steps, _, _ = count_with_checkpoint(problem)
+    assert expected == HALVES.count(problem) > 0
+    for rows in range(1, steps // width):
+        (tmp_path / "t.ckpt").unlink()
+        with pytest.raises(KeyboardInterrupt):
+            count_with_checkpoint(problem, rows * width + 1)
+        assert count_with_checkpoint(problem) == (expected, steps - rows * width, rows, pytest.approx(1))
+        assert not list(tmp_path.glob("*.npz*"))
+
+
+def test_a_saved_table_that_is_damaged_or_of_another_board_is_refused(count_with_checkpoint, tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        count_with_checkpoint(closed(5, 16), 21)
+    path = tmp_path / "t.ckpt.bottom.npz"
+    whole = path.read_bytes()
+    half = len(whole) // 2
+    for damaged in (b"", b"notes", whole[:half], whole[:half] + bytes([whole[half] ^ 1]) + whole[half + 1 :]):
+        path.write_bytes(damaged)
+        with pytest.raises(InputError, match=r"bottom\.npz is damaged"):
+            count_with_checkpoint(closed(5, 16))
+    path.write_bytes(whole)
+    (tmp_path / "t.ckpt").unlink()
+    with pytest.raises(InputError, match="belongs to another count"):
+        count_with_checkpoint(closed(5, 18))
+    assert path.read_bytes() == whole
 
 
 def test_the_shards_of_the_plan_stay_as_checkpoints_have_them():
