@@ -68,7 +68,7 @@ def _preferred(problem: Problem, task: TaskName, limit: int | None, sharded: boo
             return
         if task == "solve":
             yield "construct"
-        elif task == "count" and problem.rows * problem.columns > _FEW_SQUARES and (limit or inf) > _MANY_TOURS:
+        elif task == "count" and _is_worth_a_sweep(problem, limit):
             yield "halves"
         yield "compiled"
     elif isinstance(problem, Queens):
@@ -83,6 +83,14 @@ def _preferred(problem: Problem, task: TaskName, limit: int | None, sharded: boo
         if problem.plain and task == "count" and limit is None:
             return  # a board too wide for the kernels could never be counted
     yield "cpsat"
+
+
+def _is_worth_a_sweep(problem: KnightsTour, limit: int | None) -> bool:
+    """A narrow board is swept in a moment, while a search of it meets many dead ends."""
+    if problem.rows * problem.columns <= _FEW_SQUARES:
+        return False
+    is_narrow = min(problem.rows, problem.columns) <= (6 if problem.closed else 5)
+    return is_narrow or (limit or inf) > _MANY_TOURS
 
 
 def _suits_bitset(model: Model, task: TaskName, limit: int | None) -> bool:

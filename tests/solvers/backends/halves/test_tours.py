@@ -248,7 +248,8 @@ def test_auto_goes_on_with_a_checkpoint_that_compiled_began(cpbench, tmp_path):
     ("problem", "task", "limit", "backend"),
     [
         (closed(8, 8), "count", None, "halves"),
-        (closed(3, 200), "count", 10**9, "halves"),
+        (closed(3, 200), "count", 1000, "halves"),
+        (closed(8, 8), "count", 10**9, "halves"),
         (KnightsTour(6, start="a1"), "count", None, "halves"),
         (closed(8, 8), "count", 100, "compiled"),
         (closed(8, 8), "enumerate", None, "compiled"),
