@@ -7,5 +7,6 @@ folders.py    puts it in its place
 jobs.py       runs all this in a child process
 switches.py   gives each constraint of a model, or each given of a puzzle, a switch that turns it off
 files.py      does the same for the files whose readers have simplified their constraints
+items.py      writes the switches into the text of a MiniZinc model
 conflicts.py  finds switches that cannot all be on
 """

@@ -4,19 +4,21 @@ MiniZinc turns constraints into domains and simplifies each by the others, and o
 them. None of that can be switched off afterwards, so such a file is read again.
 """
 
+import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
+from experiments.proofs.items import DEFINITIONS, SWITCH, with_switches
 from experiments.proofs.switches import Part, Switched
 from solvers.errors import InputError
 from solvers.formats.files import decode, plain_suffix, read_bytes
-from solvers.formats.flatzinc.parser import Document, parse
+from solvers.formats.flatzinc.parser import Document, Output, parse
 from solvers.formats.flatzinc.reader import FlatZincModel, state, text_of
 from solvers.formats.flatzinc.syntax import INFINITY, LineError
-from solvers.formats.minizinc.compiler import OUR_LIBRARY, compiler_for
+from solvers.formats.minizinc.compiler import CONFIGURATION, OUR_LIBRARY, Compiler, compiler_for
 from solvers.modelling.domain import Domain
 from solvers.modelling.origins import UNKNOWN, excerpt
 from solvers.modelling.variables import LARGEST_NUMBER
@@ -24,17 +26,8 @@ from solvers.modelling.variables import LARGEST_NUMBER
 if TYPE_CHECKING:
     from solvers.formats.minizinc.reader import MiniZincModel
 
-_SWITCHES = "cpbench_switches"
-_STRING = r'"(?:\\.|[^"\\])*"'
 _ABSOLUTE_INCLUDE = re.compile(r'\binclude\s*"(?=/)')
-_TOKEN = re.compile(
-    rf"""
-      %.* | /\*(?s:.*?)\*/ | {_STRING} | '[^'\n]*'
-    | (?P<keyword> \bconstraint\b (?: \s* :: \s* (?P<name> {_STRING} ) )? )
-    | (?P<mark> [;{{}}] | \Z )
-    """,
-    re.VERBOSE,
-)
+_LABEL = re.compile(rf'^constraint {SWITCH}\(\d+,"((?:\\.|[^"\\])*)"', re.MULTILINE)
 
 
 def switched_flatzinc(read: FlatZincModel, path: Path, note: Callable[[str], None]) -> Switched:
@@ -59,8 +52,25 @@ def switched_flatzinc(read: FlatZincModel, path: Path, note: Callable[[str], Non
 
 
 def switched_minizinc(read: "MiniZincModel", note: Callable[[str], None]) -> Switched:
-    """Each constraint item gets a switch, in a copy of the model and of the files that it includes."""
-    parts: list[Part] = []
+    """The switches are written into a copy of the model, and of the files that it includes."""
+    items: list[Part] = []
+    flatzinc = _compiled_with_switches(read, items)
+    document = parse(flatzinc)
+    # If the declarations alone have no solution, the compiler stops, and there are no switches.
+    calls = [call for call in document.constraints if call.name == SWITCH]
+    document.constraints = [call for call in document.constraints if call.name != SWITCH]
+    document.outputs = [Output(SWITCH, (len(calls),), [call.arguments[-1] for call in calls], 0)]
+    _bound(document, note)
+    model = _model_of(document, str(read.shown_as))
+    result = Switched(model, model.constraints)
+    switches = zip(calls, _LABEL.findall(flatzinc.decode()), model.outputs, strict=True)
+    for call, label, switch in sorted(switches, key=lambda each: each[0].arguments[0]):
+        unescaped = re.sub(r"\\(.)", r"\1", label)
+        result.add_switched(items[call.arguments[0]]._replace(constraint=unescaped or None), switch)
+    return result
+
+
+def _compiled_with_switches(read: "MiniZincModel", items: list[Part]) -> bytes:
     main, *data = read.files
     with TemporaryDirectory() as folder:
         copies = {}
@@ -70,50 +80,35 @@ def switched_minizinc(read: "MiniZincModel", note: Callable[[str], None]) -> Swi
             if file == main:
                 copy = copy.with_name(f"cpbench-model{plain_suffix(file)}")
             copy.parent.mkdir(parents=True, exist_ok=True)
-            text = "".join(_with_switches(decode(read_bytes(file)).text, shown, parts))
+            text = "".join(with_switches(decode(read_bytes(file)).text, shown, items))
             copy.write_text(_ABSOLUTE_INCLUDE.sub(lambda start: start[0] + folder, text), encoding="utf-8")
             copies[copy] = shown
         with compiler_for([next(iter(copies)), *data]) as compiler:
-            switches = compiler.addition(f"array[1..{len(parts)}] of var bool: {_SWITCHES} :: add_to_output;")
             target = compiler.folder / "switched.fzn"
+            flags = ["-I", _without_refusals(compiler), "--compile", "--no-output-ozn", "--fzn", str(target)]
             try:
-                compiler.run(*OUR_LIBRARY, "--compile", "--no-output-ozn", "--fzn", str(target), switches)
+                compiler.run(*OUR_LIBRARY, *flags, compiler.addition(DEFINITIONS))
             except InputError as error:
                 cause = str(error)
                 for copy, shown in copies.items():
                     cause = cause.replace(str(copy), str(shown))
                 raise InputError(f"MiniZinc cannot make each constraint optional, as explain needs: {cause}") from None
-            document = parse(read_bytes(target))
-    # If the declarations alone have no solution, the compiler stops, and there are no switches.
-    document.outputs = [output for output in document.outputs if output.name == _SWITCHES]
-    _bound(document, note)
-    model = _model_of(document, str(read.shown_as))
-    result = Switched(model, model.constraints)
-    for part, switch in zip(parts, model.outputs, strict=bool(model.outputs)):
-        result.add_switched(part, switch)
-    return result
+            return read_bytes(target)
 
 
-def _with_switches(text: str, file: Path, parts: list[Part]) -> Iterator[str]:
-    """The text in pieces, with `constraint C` as `constraint switch -> (C)`. Adds each such item to `parts`."""
-    copied = depth = 0  # A constraint within braces belongs to a let.
-    keyword = None  # of the item that is being read
-    line = 1
-    for token in _TOKEN.finditer(text):
-        if token["keyword"] and not depth:
-            keyword = token
-        elif token["mark"] in ("{", "}"):
-            depth += 1 if token["mark"] == "{" else -1
-        elif token["mark"] is not None and keyword and not depth:
-            first = line + text.count("\n", copied, keyword.start())
-            lines = text[keyword.start() : token.end()].rstrip().split("\n")
-            line += text.count("\n", copied, token.start())
-            name = keyword["name"] and keyword["name"][1:-1]
-            parts.append(Part(name, f"{file}:{first}", excerpt(lines, 1, len(lines))))
-            yield f"{text[copied : keyword.end()]} {_SWITCHES}[{len(parts)}] -> ({text[keyword.end() : token.start()]}"
-            yield ")" if token["mark"] else "\n)"  # the file may end in a comment
-            copied, keyword = token.start(), None
-    yield text[copied:]
+def _without_refusals(compiler: Compiler) -> str:
+    """A folder with an empty file for each one of the standard library that refuses to reify a global constraint.
+
+    MiniZinc then reifies its decomposition. That may have free variables, so it says nothing when the switch is off,
+    which is all that is needed here.
+    """
+    standard = Path(json.loads(compiler.run("--config-dirs").stdout)["mznStdlibDir"], "std")
+    folder = compiler.folder / "library"
+    folder.mkdir()
+    for file in standard.glob("fzn_*_reif.mzn"):
+        if b"abort(" in file.read_bytes() and not (CONFIGURATION.with_name("library") / file.name).exists():
+            (folder / file.name).touch()
+    return str(folder)
 
 
 def _bound(document: Document, note: Callable[[str], None]) -> None:

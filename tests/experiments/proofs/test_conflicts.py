@@ -17,9 +17,13 @@ def conflict_of(problem):
     return found[-1].parts if found else None
 
 
-def places_in(path):
+def parts_in(path):
     [instance] = [item for item in loading.read("model", str(path), {}) if isinstance(item, Instance)]
-    return [part.where.rpartition("/")[2] for part in conflict_of(instance)]
+    return conflict_of(instance)
+
+
+def places_in(path):
+    return [part.where.rpartition("/")[2] for part in parts_in(path)]
 
 
 def test_random_models_against_brute_force():
@@ -160,3 +164,50 @@ def test_minizinc_whose_compiler_turns_constraints_into_domains(write, minizinc)
         constraint alldifferent(a) % the end"""
     assert places_in(write("f.mzn", text)) == ["f.mzn:3", "f.mzn:4", "more.mzn:1"]
     assert places_in(write("g.mzn", "var 1..3: x;\nvar 5..6: y = x;\nconstraint x > 1;\n")) == []
+
+
+@pytest.mark.parametrize(
+    ("items", "expected"),
+    [
+        (
+            """constraint forall(d in Day, i, j in 1..3 where i < j /\\ d = Tue)( % a comment ) ;
+                   forall(k in [j - i] where k = 1)(x[i] < x[j]));
+               constraint x[3] < 3;""",
+            [
+                ("2", "for d = Tue, i = 1, j = 2, k = 1"),
+                ("2", "for d = Tue, i = 2, j = 3, k = 1"),
+                ("4", None),
+            ],
+        ),
+        ("constraint forall(i in 1..2)(x[i] = 1) /\\ forall(i in 2..3)(x[i] = 2);", [("2", None)]),
+        ("constraint forall(i in 1..4)(x[i] > 0);", [("2", "for i = 4")]),
+        ("constraint forall(i in 1..3, j in 1..[1, 2][i])(x[j] > 0);", [("2", None)]),
+        ('constraint forall(s in ["a"], v in x)(v > 3);', [("2", 'for s = "a", each v')]),
+        (
+            "constraint maximum(x[1], x);\nconstraint minimum(x[1], x);\nconstraint x[2] != x[3];",
+            [("2", None), ("3", None), ("4", None)],
+        ),
+        (
+            "constraint subcircuit(x);\nconstraint x[1] = 2 /\\ x[2] = 1;\nconstraint x[3] < 3;",
+            [("2", None), ("3", None), ("4", None)],
+        ),
+        (
+            "constraint symmetry_breaking_constraint(value_precede(1, 2, x));\nconstraint x[1] = 2;",
+            [("2", None), ("3", None)],
+        ),
+    ],
+    ids=[
+        "nested",
+        "two foralls",
+        "undefined body",
+        "undefined generator",
+        "variables",
+        "maximum",
+        "subcircuit",
+        "value_precede",
+    ],
+)
+def test_minizincs_foralls_and_the_globals_that_it_will_not_reify(items, expected, tmp_path, minizinc):
+    path = tmp_path / "f.mzn"
+    path.write_text(f'include "globals.mzn"; enum Day = {{Mon, Tue}}; array[1..3] of var 1..3: x;\n{items}')
+    assert [(part.where.rpartition(":")[2], part.constraint) for part in parts_in(path)] == expected
