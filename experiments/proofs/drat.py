@@ -24,7 +24,7 @@ Array: TypeAlias = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _COMMENT = re.compile(rb"^c.*", re.MULTILINE)
-_BAD_LINE = re.compile(rb"^(?![ \t]*(?:(?:d[ \t]+)?(?:-?[1-9][0-9]{0,8}[ \t]+)*0)?[ \t\r]*$)", re.MULTILINE)
+_BAD_LINE = re.compile(rb"^(?![ \t]*+(?:(?:d[ \t]+)?(?:-?[1-9][0-9]{0,8}[ \t]+)*0)?[ \t\r]*$)", re.MULTILINE)
 _DELETE = 10**9  # stands for the letter d, since no literal has ten digits
 _SPARE_VARIABLES = 1_000_000  # numbers that may go unused. Tables are as long as the highest number
 
@@ -52,7 +52,7 @@ def parse(text: bytes, name: str) -> Clauses:
     text = _COMMENT.sub(b"", text)
     if bad := _BAD_LINE.search(text):
         line = text.count(b"\n", 0, bad.start()) + 1
-        raise Rejected(f"{name}:{line}: this is not a clause of whole numbers that ends in 0")
+        raise Rejected(f"{name}:{line}: this is not a clause, written as text: whole numbers, and then 0")
     # NumPy reads blank text as one zero, so the text is made to start with one, which is also the first clause's mark.
     numbers = np.fromstring(b"0 " + text.replace(b"d", b"%d" % _DELETE), dtype=np.int32, sep=" ")
     is_deletion = numbers[np.flatnonzero(numbers == 0)[:-1] + 1] == _DELETE
@@ -70,31 +70,41 @@ def check(formula: Clauses, proof: Clauses) -> None:
     literals = 2 * np.abs(signed) + (signed < 0)
     starts = np.concatenate([formula.starts[:-1], len(formula.literals) + proof.starts])
     is_deletion = np.concatenate([formula.is_deletion, proof.is_deletion])
-    clauses = len(is_deletion)
     # A literal is never watched in more clauses than it occurs in, so each has that much room for its watches.
     occurrences = np.bincount(literals, minlength=2 * highest + 2)
     first_watch = np.cumsum(occurrences) - occurrences
     state = _State(
-        literals=literals.astype(np.int32),
+        literals=literals,
         starts=starts,
         ends=starts[1:].copy(),
-        is_live=np.zeros(clauses, np.bool_),
+        is_live=np.zeros(len(is_deletion), np.bool_),
         is_true=np.zeros(2 * highest + 2, np.bool_),
-        is_marked=np.zeros(2 * highest + 2, np.bool_),
+        last_seen_in=np.full(2 * highest + 2, -1),
         trail=np.zeros(highest + 1, np.int32),
         trail_length=np.zeros(1, np.int64),
         watches=np.zeros((len(literals), 2), np.int32),
         first_watch=first_watch,
         end_watch=first_watch.copy(),
-        bucket=np.full(clauses + 1, -1, np.int64),
-        next_in_bucket=np.zeros(clauses, np.int64),
     )
     given = len(formula.is_deletion)
-    stop, is_refuted = _run(state, is_deletion, given)
-    if stop == clauses:
+    stop, is_refuted = _run(state, is_deletion, _earlier_copies(literals, starts), given)
+    if stop == len(is_deletion):
         raise Rejected("the proof ends before the empty clause: it may be cut off")
     if not is_refuted:
         raise Rejected(f"step {stop - given + 1:,} of the proof does not follow from the clauses before it")
+
+
+def _earlier_copies(literals: Array, starts: Array) -> Array:
+    """For each clause, the last one before it with the same literals, or -1.
+
+    Only their hashes are compared. To delete the wrong clause could spoil a proof, but never make a false one hold.
+    """
+    keys = np.random.default_rng(0).integers(2**63, size=literals.max(initial=0) + 1)
+    hashes = np.diff(np.append(0, keys[literals].cumsum())[starts])
+    order = np.argsort(hashes, kind="stable")
+    earlier = np.full(len(hashes), -1)
+    earlier[order[1:]] = np.where(np.diff(hashes[order]) == 0, order[:-1], -1)
+    return earlier
 
 
 class _State(NamedTuple):
@@ -103,14 +113,12 @@ class _State(NamedTuple):
     ends: Array
     is_live: Array  # for each clause: whether it has been added, and not deleted
     is_true: Array  # for each literal
-    is_marked: Array  # for each literal. All false between two steps
+    last_seen_in: Array  # for each literal, a clause
     trail: Array  # the true literals, in order
     trail_length: Array
     watches: Array  # rows of a clause and one of its literals. If that is true, the clause need not be read
     first_watch: Array  # for each literal, its rows of `watches`
     end_watch: Array
-    bucket: Array  # a hash table of the live clauses, in which a deletion finds its clause
-    next_in_bucket: Array
 
 
 def _compiled(function: Function) -> Function:
@@ -122,14 +130,19 @@ def _compiled(function: Function) -> Function:
 
 
 @_compiled
-def _run(state: _State, is_deletion: Array, given: int) -> tuple[int, bool]:
+def _run(state: _State, is_deletion: Array, earlier: Array, given: int) -> tuple[int, bool]:
     """The first lemma that is empty or invalid, and whether it is valid. The first `given` clauses are the formula."""
     has_conflict = False  # once it has, every clause follows
     for clause in range(len(is_deletion)):
-        _drop_repeats(state, clause)
         if is_deletion[clause]:
-            _delete(state, clause)
+            copy = earlier[clause]
+            while copy >= 0 and not state.is_live[copy]:
+                copy = earlier[copy]
+            if copy >= 0:
+                state.is_live[copy] = False
+            earlier[clause] = copy  # so that the next search skips the dead copies
             continue
+        _drop_repeats(state, clause)
         if clause >= given:
             if state.starts[clause] == state.ends[clause]:
                 return clause, has_conflict
@@ -150,7 +163,8 @@ def _is_redundant(state: _State, lemma: int) -> bool:
         holds = True
         assumed = state.trail_length[0]
         for other in range(lemma):
-            if holds and state.is_live[other] and _contains(state, other, pivot ^ 1):
+            literals = state.literals[state.starts[other] : state.ends[other]]
+            if holds and state.is_live[other] and pivot ^ 1 in literals:
                 holds = _refutes_opposite(state, other, pivot ^ 1)
                 _undo(state, assumed)
     _undo(state, base)
@@ -209,9 +223,6 @@ def _add(state: _State, clause: int) -> bool:
     """Add a clause, with nothing assumed. Returns whether that leads to a conflict."""
     literals, start, end = state.literals, state.starts[clause], state.ends[clause]
     state.is_live[clause] = True
-    bucket = _hash(state, clause)
-    state.next_in_bucket[clause] = state.bucket[bucket]
-    state.bucket[bucket] = clause
     for watched in (start, start + 1):
         place = _first_not_false(state, clause, watched)
         if place == end:
@@ -227,45 +238,14 @@ def _add(state: _State, clause: int) -> bool:
 
 
 @_compiled
-def _delete(state: _State, deletion: int) -> None:
-    """Delete one clause with these literals. If there is none, the formula just stays as it is."""
-    wanted = state.literals[state.starts[deletion] : state.ends[deletion]]
-    for literal in wanted:
-        state.is_marked[literal] = True
-    clause = state.bucket[_hash(state, deletion)]
-    while clause >= 0:
-        own = state.literals[state.starts[clause] : state.ends[clause]]
-        is_same = state.is_live[clause] and len(own) == len(wanted)
-        for literal in own:
-            is_same = is_same and state.is_marked[literal]
-        if is_same:
-            state.is_live[clause] = False
-            break
-        clause = state.next_in_bucket[clause]
-    for literal in wanted:
-        state.is_marked[literal] = False
-
-
-@_compiled
 def _drop_repeats(state: _State, clause: int) -> None:
-    start = end = state.starts[clause]
-    for literal in state.literals[start : state.ends[clause]]:
-        if not state.is_marked[literal]:
-            state.is_marked[literal] = True
+    end = state.starts[clause]
+    for literal in state.literals[state.starts[clause] : state.ends[clause]]:
+        if state.last_seen_in[literal] != clause:
+            state.last_seen_in[literal] = clause
             state.literals[end] = literal
             end += 1
     state.ends[clause] = end
-    for literal in state.literals[start:end]:
-        state.is_marked[literal] = False
-
-
-@_compiled
-def _hash(state: _State, clause: int) -> int:
-    """It does not depend on the order of the literals."""
-    total = 0
-    for literal in state.literals[state.starts[clause] : state.ends[clause]]:
-        total += (literal * literal % 1_000_003 + 1) * literal
-    return total % len(state.bucket)
 
 
 @_compiled
@@ -274,11 +254,6 @@ def _first_not_false(state: _State, clause: int, place: int) -> int:
     while place < state.ends[clause] and state.is_true[state.literals[place] ^ 1]:
         place += 1
     return place
-
-
-@_compiled
-def _contains(state: _State, clause: int, literal: int) -> bool:
-    return literal in state.literals[state.starts[clause] : state.ends[clause]]
 
 
 @_compiled

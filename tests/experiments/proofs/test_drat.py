@@ -32,6 +32,9 @@ def text_of(clauses):
         (SQUARE, "2 0\n-1", "proof:2: this is not a clause"),
         (SQUARE, "d 2 1 0\n2 0\n0\n", "step 2 of"),  # it needs the deleted clause
         (SQUARE + "1 2 0\n", "d 2 1 0\n2 0\n0\n", "holds"),  # one copy is left
+        (SQUARE + "1 2 0\n", "d 2 1 0\nd 1 2 0\n2 0\n0\n", "step 3 of"),
+        (SQUARE, "2 1 0\nd 2 1 0\nd 1 3 0\n1 2 0\nd 1 2 0\n2 0\n0\n", "holds"),
+        (SQUARE, "d 0\n1 -1 0\n2 0\n0\n", "holds"),
         (SQUARE, "d 1 3 0\n2 0\n0\n", "holds"),
         (SQUARE, "3 0\n-4 1 0\n2 0\n0\n", "holds"),  # RAT on new variables
         (SQUARE, "3 0\n-3 0\n0\n", "step 2 of"),
