@@ -24,7 +24,7 @@ from solvers.modelling.origins import Origin
 from solvers.problem import Problem
 from solvers.search.general import LARGEST_MODEL
 
-_TRUSTED = "Not checked: that the formula's encoding states this problem."
+_TRUSTED = "Not checked: that the formula's encoding states this problem. Its digest is {digest}."
 
 
 def explain(options: Namespace) -> Exit:
@@ -135,7 +135,7 @@ def prove(options: Namespace) -> Exit:
     elif code == Exit.DONE:
         times = f"proved in {format_seconds(record['solve_seconds'])}, verified in {_verify_time(record)}"
         show(f"{_claim(record)} ({times})")
-        show_prose(f"The certificate is in {out}. {_TRUSTED}")
+        show_prose(f"The certificate is in {out}. {_TRUSTED.format_map(record)}")
     return code
 
 
@@ -157,14 +157,14 @@ def verify(options: Namespace) -> Exit:
         show_json(record)
     elif record["verified"]:
         show(f"{_claim(record)} (verified in {_verify_time(record)})", "good")
-        show_prose(_TRUSTED)
+        show_prose(_TRUSTED.format_map(record))
     elif record["status"] == "complete":
         show(f"{folder}: the certificate does not hold: {record['reason']}", "bad")
     return code
 
 
 def _unverified(problem: str | None, instance: str | None) -> dict[str, Any]:
-    nothing = dict.fromkeys(["count", "objective", "sense", "reason", "verify_seconds"])
+    nothing = dict.fromkeys(["count", "objective", "sense", "digest", "reason", "verify_seconds"])
     return {"problem": problem, "instance": instance, "status": "complete", "verified": False, **nothing}
 
 

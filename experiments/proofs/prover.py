@@ -9,7 +9,9 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from experiments.proofs import verifier
 from experiments.proofs.verifier import CERTIFICATE, FORMAT, FORMULA, PROOF, Number, excluding, improving, without_empty
+from solvers.backends.auto import candidates
 from solvers.backends.sat.encoding import TAKES, Encoding
 from solvers.backends.sat.engines import Cadical
 from solvers.backends.sat.numbers import fitting_at_most_one
@@ -22,9 +24,13 @@ from solvers.formats.instance import Instance
 from solvers.interface import taking
 from solvers.modelling.domain import Domain
 from solvers.problem import Problem, Solution
+from solvers.problems.knights_tour import KnightsTour
+from solvers.problems.queens import Queens
+from solvers.registry import get_solver
 
 MOST_SOLUTIONS = 10_000
 MOST_TRUTHS = 50_000_000  # solutions times the formula's variables. Each is a character of the certificate
+_WIDEST_QUICK = 20  # queens. With more, a SAT engine finds solutions faster than a kernel that fills rows in order
 TRUSTED = "that the encoding states the problem, and that the bits given here spell its outputs and its objective"
 
 
@@ -34,6 +40,8 @@ def write_certificate(instance: Instance, folder: Path, note: Callable[[str], No
     Raises InputError past a limit, Unsupported if there is no encoding, and BadAnswer if a solution is invalid.
     """
     problem = instance.problem
+    at_least = _quick_count(problem)
+    _require_few(at_least, variables=1)
     model = flatten(problem.to_model(), TAKES, optimize=True)
     if model.impossible:
         note("simplifying the model showed that it has no solution, so all of this answer rests on the encoding")
@@ -44,6 +52,7 @@ def write_certificate(instance: Instance, folder: Path, note: Callable[[str], No
     else:
         objective = _objective_variable(model)
         encoding = Encoding(model, fitting_at_most_one(model))
+        _require_few(at_least, encoding.cnf.variables)
         found = _best(model) if model.cost else _every(model, encoding)
     solutions = _checked(problem, found)
 
@@ -64,6 +73,7 @@ def write_certificate(instance: Instance, folder: Path, note: Callable[[str], No
         "count": len(found),
         "objective": None,
         "trusted": TRUSTED,
+        "digest": None,
         "variables": encoding.cnf.variables,
         "encoding_clauses": len(clauses),
     }
@@ -82,8 +92,27 @@ def write_certificate(instance: Instance, folder: Path, note: Callable[[str], No
         for values, assignment in zip(found, assignments, strict=True)
     ]
     _write_refutation(encoding.cnf.variables, [*clauses, *without_empty(added)], folder)
+    record["digest"] = verifier.digest_of(record, verifier.formula_in(folder)[1])
     (folder / CERTIFICATE).write_text(_as_json(record))
     return solutions
+
+
+def _quick_count(problem: Problem) -> int:
+    """At least this many solutions. On a small board, a kernel passes the limit long before a SAT engine would."""
+    suits_kernel = isinstance(problem, KnightsTour) or (isinstance(problem, Queens) and problem.n <= _WIDEST_QUICK)
+    if not suits_kernel or candidates(problem, "count", MOST_SOLUTIONS + 1)[:1] != ("compiled",):
+        return 0
+    return get_solver("compiled").count(problem, limit=MOST_SOLUTIONS + 1)
+
+
+def _most_solutions(variables: int) -> int:
+    return min(MOST_SOLUTIONS, MOST_TRUTHS // max(1, variables))
+
+
+def _require_few(solutions: int, variables: int) -> None:
+    if solutions > (most := _most_solutions(variables)):
+        formula = "" if most == MOST_SOLUTIONS else " with a formula this large"
+        raise InputError(f"a certificate{formula} lists at most {most:,} solutions, and there are more")
 
 
 def _objective_variable(model: FlatModel) -> int:
@@ -104,13 +133,11 @@ def _best(model: FlatModel) -> list[Solution]:
 
 def _every(model: FlatModel, encoding: Encoding) -> list[Solution]:
     """The values of the declared variables, for each choice of the outputs."""
-    most = min(MOST_SOLUTIONS, MOST_TRUTHS // max(1, encoding.cnf.variables))
+    most = _most_solutions(encoding.cnf.variables)
     # Glucose goes from one solution to the next several times faster than CaDiCaL.
     with taking(SatSearch(model, encoding, "glucose", split=0).solutions(), most + 1) as solutions:
         found = sorted(solutions)
-    if len(found) > most:
-        formula = "" if most == MOST_SOLUTIONS else " with a formula this large"
-        raise InputError(f"a certificate{formula} lists at most {most:,} solutions, and there are more")
+    _require_few(len(found), encoding.cnf.variables)
     return found
 
 

@@ -9,6 +9,7 @@ import json
 import re
 from codecs import BOM_UTF8
 from collections.abc import Sequence
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -39,6 +40,7 @@ class Claim(NamedTuple):
     count: int | None  # type: ignore[assignment]
     objective: int | None
     sense: str | None
+    digest: str
 
 
 class Number(NamedTuple):
@@ -84,10 +86,18 @@ def without_empty(clauses: Sequence[list[int]]) -> list[list[int]]:
     return [written for clause in clauses for written in ([clause] if clause else [[1], [-1]])]
 
 
+def digest_of(record: dict[str, Any], formula: Clauses) -> str:
+    """A hash of all that stays trusted: the encoding, where it ends, and what its variables are said to mean."""
+    starts = formula.starts[: record["encoding_clauses"] + 1]
+    meaning = [record.get(name) for name in ("problem", "instance", "encoding_clauses", "outputs", "goal")]
+    encoding = starts.astype("<i8").tobytes() + formula.literals[: starts[-1]].astype("<i4").tobytes()
+    return sha256(json.dumps(meaning, sort_keys=True).encode() + encoding).hexdigest()[:32]
+
+
 def verify(folder: Path) -> Claim:
     """What the certificate in the folder proves. Raises Rejected if it does not hold, or NewerFormat."""
     record = _record_in(folder)
-    variables, formula = _formula_in(folder)
+    variables, formula = formula_in(folder)
     encoded = _field(record, "encoding_clauses", int)
     if _field(record, "variables", int) != variables or not 0 <= encoded <= len(formula.is_deletion):
         raise Rejected(f"{FORMULA} is not of the size that {CERTIFICATE} states")
@@ -96,8 +106,9 @@ def verify(folder: Path) -> Claim:
     _check_satisfied(formula, encoded, assignments)
 
     names = _field(record, "problem", str), _field(record, "instance", str)
+    digest = digest_of(record, formula)
     if record.get("objective") is None:
-        claim = Claim(*names, _field(record, "count", int), None, None)
+        claim = Claim(*names, _field(record, "count", int), None, None, digest)
         if claim.count != len(assignments):
             raise Rejected(f"the count is {claim.count}, but the solutions that are listed number {len(assignments)}")
         added = [excluding(outputs, assignment) for assignment in assignments]
@@ -105,7 +116,7 @@ def verify(folder: Path) -> Claim:
     else:
         goal = _field(record, "goal", dict)
         objective, sense = _number(goal, variables), _field(goal, "sense", str)
-        claim = Claim(*names, None, _field(record, "objective", int), sense)
+        claim = Claim(*names, None, _field(record, "objective", int), sense, digest)
         if sense not in ("minimize", "maximize") or len(assignments) != 1 or record.get("count") is not None:
             raise Rejected("an optimum needs one solution, no count, and the sense minimize or maximize")
         if objective.value(assignments[0]) != claim.objective:
@@ -116,6 +127,8 @@ def verify(folder: Path) -> Claim:
         raise Rejected(f"the clauses that follow the encoding in {FORMULA} are not those that {purpose}")
 
     drat.check(formula, drat.parse(_read(folder / PROOF), PROOF))
+    if record.get("digest", digest) != digest:
+        raise Rejected(f"the encoding, or what {CERTIFICATE} says of it, has changed since its digest was taken")
     return claim
 
 
@@ -169,7 +182,7 @@ def _record_in(folder: Path) -> dict[str, Any]:
     return record
 
 
-def _formula_in(folder: Path) -> tuple[int, Clauses]:
+def formula_in(folder: Path) -> tuple[int, Clauses]:
     """The number of variables, and the clauses."""
     text = _read(folder / FORMULA)
     header = _HEADER.search(text)

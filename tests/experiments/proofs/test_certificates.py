@@ -103,6 +103,13 @@ def test_the_limit_on_solutions(tmp_path, monkeypatch):
         proved(Queens(7), tmp_path)
 
 
+@pytest.mark.parametrize("puzzle", [Queens(14), KnightsTour(6)], ids=["queens", "tours"])
+def test_a_puzzle_past_the_limit_is_refused_before_it_is_encoded(puzzle, tmp_path, monkeypatch):
+    monkeypatch.delattr(prover, "Encoding")
+    with pytest.raises(InputError, match="at most 10,000 solutions"):
+        proved(puzzle, tmp_path)
+
+
 class Forgery:
     """A certificate's parts, to be changed and saved again."""
 
@@ -140,6 +147,36 @@ def test_a_dropped_solution_however_well_it_is_hidden(forgery):
     assert "not those that exclude" in forgery.reason()
     forgery.clauses.pop()
     assert "does not follow" in forgery.reason()
+
+
+def test_a_dropped_solution_whose_clause_is_passed_off_as_encoding(forgery):
+    """That is a true claim about another formula, and only the digest can tell."""
+    honest = verify(forgery.folder)
+    del forgery.solutions[0]
+    forgery.record["count"] -= 1
+    forgery.record["encoding_clauses"] += 1
+    assert "digest" in forgery.reason()
+    del forgery.record["digest"]
+    (forgery.folder / "certificate.json").write_text(json.dumps(forgery.record))
+    assert verify(forgery.folder).digest != honest.digest
+
+
+def test_a_certificate_that_is_passed_off_as_another_problems(forgery):
+    forgery.record["instance"] = "8"
+    assert "digest" in forgery.reason()
+
+
+def test_an_optimum_that_is_shifted_with_its_objective(tmp_path):
+    forgery = Forgery(proved(golomb.model(4), tmp_path))
+    forgery.record["objective"] -= 1
+    forgery.record["goal"]["low"] -= 1
+    assert "digest" in forgery.reason()
+
+
+def test_an_encoding_that_is_swapped_for_a_contradiction(tmp_path):
+    forgery = Forgery(proved(langford.model(6), tmp_path))
+    forgery.clauses[:2] = ["1 0", "-1 0"]
+    assert "digest" in forgery.reason()
 
 
 def test_an_invented_solution(forgery):
