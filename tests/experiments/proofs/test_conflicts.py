@@ -151,7 +151,8 @@ def test_flatzinc_whose_reader_infers_bounds_and_joins_variables(write):
     assert places_in(write("f.fzn", text)) == [f"f.fzn:{line}" for line in (3, 4, 5, 6)]
 
 
-def test_minizinc_whose_compiler_turns_constraints_into_domains(write, minizinc):
+def test_minizinc_whose_compiler_turns_constraints_into_domains(write, program):
+    program("minizinc")  # and not the second one, whose sandbox hides included files
     write("more.mzn", "constraint y != 9;")
     text = """
         include "alldifferent.mzn"; include "more.mzn";
