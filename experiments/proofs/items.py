@@ -18,8 +18,6 @@ DEFINITIONS = f"""
 predicate {SWITCH}(int: item, string: label, var bool: on);
 function var bool: cpbench_new_switch(int: item, string: label, var bool: outer) :: promise_total =
   let {{ var bool: on; constraint {SWITCH}(item, label, on); constraint on -> outer }} in on;
-predicate array_int_maximum_reif(var int: m, array[int] of var int: terms, var bool: holds) = holds <-> m = max(terms);
-predicate array_int_minimum_reif(var int: m, array[int] of var int: terms, var bool: holds) = holds <-> m = min(terms);
 """
 
 _STRING = r'"(?:\\.|[^"\\])*"'

@@ -176,3 +176,9 @@ def test_packing_counting_and_optional_tasks_stay_whole(
     assert kind in repr(model)
     assert not model.losses
     assert count(model) == (assignments - expected if negated else expected)
+
+
+@pytest.mark.parametrize("extreme", ["maximum", "minimum"])
+def test_an_extreme_can_be_conditional(read, extreme):
+    variables = "array[1..2] of var 1..2: x; var 1..2: m; var bool: b;"
+    assert count(read(f'include "{extreme}.mzn"; {variables} constraint b -> {extreme}(m, x);')) == 8 + 4
