@@ -25,6 +25,7 @@ from experiments.units import plural
 from solvers.problem import Picture
 
 MOST_FINDINGS = 40
+_LOG_LINES_IN_VIEW = 12  # a longer log would push the results off the first screen
 _FINDINGS_IN_VIEW = 3  # the others are folded
 _MOST_OPEN = 2  # in a report with more series than this, the tables of times start folded
 _MOST_TITLES = 3
@@ -103,14 +104,16 @@ def _findings(rows: list[Row]) -> Iterator[Block]:
 
 def _unbuilt(rows: list[Row]) -> Iterator[Block]:
     if sentences := unbuilt_in_words(rows):
-        title = f"{plural(len(sentences), 'instance')} that could not be built"
+        title = f"{plural(len(sentences), 'instance')} that could not be built for some or all backends"
         yield from folded(title, [Bullets(sentences)], len(sentences) <= _FINDINGS_IN_VIEW)
 
 
 def _in_full(findings: list[tuple[Row, Finding]]) -> Iterator[Block]:
     for row, finding in findings:
         yield Bullets([f"{name_of(row.case)}: {finding.text}"])
-        if finding.evidence:
+        if finding.evidence and finding in row.verdict.crashes and finding.evidence.count("\n") >= _LOG_LINES_IN_VIEW:
+            yield from folded("What it printed", [Verbatim(finding.evidence)])
+        elif finding.evidence:
             yield Verbatim(finding.evidence)
         if row.shrink_command and finding is row.verdict.disagreements[-1]:
             yield Paragraph("To shrink this disagreement to a small model:")

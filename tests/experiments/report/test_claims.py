@@ -95,3 +95,9 @@ def test_general_backends_are_never_listed_as_specialised(cpbench, write, tmp_pa
     assert "backtracking &" not in tables["ranking"]
     assert "backtracking &" in tables["scores"]
     assert "backtracking" not in tables["specialised-backends"]
+
+
+def test_the_long_log_of_a_crash_is_folded(cpbench, write, tmp_path):
+    write("noisy.py", "def solve(n): raise ValueError('a line\\n' * 30)")
+    cpbench("compare", "queens", "4", "-b", "sets", "-b", "noisy.py", "--repeats", 1, "--out", "out")
+    assert "What it printed" in (tmp_path / "out/report.html").read_text()
