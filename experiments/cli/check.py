@@ -50,7 +50,7 @@ def check(options: Namespace) -> Exit:
             bar.update(f"checking {name}", len(marks) / len(works) if is_class else None)
             try:
                 mark = examiner.of_student(work) if isinstance(work, Student) else examiner.of_spec(work)
-                codes.append(Exit.DONE if mark.status == "pass" else Exit.WRONG)
+                codes.append(Exit.DONE if mark.passed else Exit.WRONG)
             except InputError as error:
                 if not is_class:
                     raise
@@ -60,7 +60,7 @@ def check(options: Namespace) -> Exit:
             mark.student = name
             marks.append(mark)
             if options.json:
-                show_json({"passed": mark.status == "pass", **vars(mark)})
+                show_json({"passed": mark.passed, **vars(mark)})
             else:
                 _show(mark, name if isinstance(work, Student) else mark.backend, brief=is_class)
             sys.stdout.flush()
@@ -201,7 +201,7 @@ def _assignment(options: Namespace, is_class: bool) -> Assignment:
 
 
 def _show(mark: Mark, name: str, brief: bool) -> None:
-    show(f"{name}: {headline(mark)}", "good" if mark.status == "pass" else "bad")
+    show(f"{name}: {headline(mark)}", "good" if mark.status == "pass" else None if mark.passed else "bad")
     for line in details(mark):
         show(line)
     rows = []
@@ -216,6 +216,6 @@ def _show(mark: Mark, name: str, brief: bool) -> None:
 
 
 def _sum_up(marks: list[Mark], noun: str) -> None:
-    passed = sum(mark.status == "pass" for mark in marks)
+    passed = sum(mark.passed for mark in marks)
     to_review = [mark.student for mark in marks if mark.review]
     say(f"{passed} of {plural(len(marks), noun)} passed" + (f"; review {', '.join(to_review)}" if to_review else ""))

@@ -59,7 +59,11 @@ def repeats_the_change(before: Attempt, after: Attempt) -> bool:
     """Whether the answer `after` the file was spoilt has the mistake that was put in."""
     if before.count and before.count >= _LEAST_COUNT:
         return after.count == before.count + 1
-    return bool(before.solutions) and after.solutions != before.solutions and fault_in(after) is not None
+    if not before.solutions or after.solutions == before.solutions:
+        return False
+    first = before.solutions[0]
+    swapped = (first[1], first[0], *first[2:])  # On some boards of queens, this is a solution too.
+    return swapped in after.solutions[:1] or fault_in(after) is not None
 
 
 def _spellings(attempt: Attempt) -> Iterator[list[str]]:

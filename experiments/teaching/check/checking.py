@@ -102,6 +102,8 @@ class SubmissionMarker(Marker):
                     f"it does not solve queens, and looks meant for another puzzle: pass --problem {entry.seems_for}"
                 )
                 raise Fails(None, Failure("error", advice)) from None
+            if self.passes and self.assignment.is_scored:  # A table that stops short has earned a score too.
+                self._look_for_answers()
             if self._refuses_one_square(fails):
                 fails.hints = [hints.ONE_SQUARE]
             if entry.puzzle == "knights-tour" and fails.trial and (missing := hints.unlisted_moves(entry.source)):
@@ -230,7 +232,7 @@ class SubmissionMarker(Marker):
         name = f"{file.stem}.py"
         with altered.copy_of(self.backend, name, source, runs=name) as copy:
             mark = mark_of(copy, self.limits, self.assignment)
-        if mark.status != "pass":
+        if not mark.passed:
             return False
         self.mark = mark
         self.mark.notes.append(

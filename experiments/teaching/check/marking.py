@@ -22,7 +22,7 @@ from solvers import Problem, Queens, Sudoku
 from solvers.interface import TaskName
 from solvers.submissions.questions import Kind
 
-Result: TypeAlias = Literal["pass", "wrong", "error", "timeout", "memory"]
+Result: TypeAlias = Literal["pass", "review", "wrong", "error", "timeout", "memory"]
 
 TIMED_SIZES = 3  # A solver is timed on this many of the largest boards.
 REPEATED_TRIALS = 6  # This many of the first trials are run again, all in one process.
@@ -53,7 +53,14 @@ class Mark:
     score: float = 0.0  # the share of the instances passed
     review: list[str] = field(default_factory=list)  # the notes that a teacher should act on before giving the marks
 
+    @property
+    def passed(self) -> bool:
+        """Whether no answer was found wrong, although a teacher may still have to look at how it got them."""
+        return self.status in ("pass", "review")
+
     def ask_for_review(self, note: str) -> None:
+        """A failure stays a failure."""
+        self.status = "review" if self.passed else self.status
         self.notes.append(note)
         self.review.append(note)
 
@@ -233,11 +240,12 @@ class Marker:
             self._look_at_growth(boards, task)
 
     def _look_at_growth(self, boards: Sequence[Problem], task: TaskName) -> None:
+        """Times are noisy, so they earn a note but never change the status."""
         question = partial(has_flat_times, boards=boards, task=task)
         with suppress(Failure):
             [is_flat] = answers(self.pool, self.backend, [question], self.limits, like=boards[0])
             if is_flat:
-                self.mark.ask_for_review("its time does not grow with N: it may look its answers up, or use a formula")
+                self.mark.notes.append("its time does not grow with N: it may look its answers up, or use a formula")
 
 
 def _span(trials: Sequence[Trial]) -> str:

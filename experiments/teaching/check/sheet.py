@@ -20,7 +20,7 @@ _LONGEST_NAME = 60  # characters of a file's name, each of which may take four o
 
 def headline(mark: Mark) -> str:
     """How it did, in a line."""
-    if mark.status == "pass":
+    if mark.passed:
         passed = "passed, but needs review" if mark.review else "passed"
         return f"{passed} ({'; '.join(mark.checked)})" if mark.checked else passed
     where = ""

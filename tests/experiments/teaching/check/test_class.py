@@ -26,7 +26,7 @@ def test_ten_unlike_submissions(cpbench, write, program, tmp_path):
         "c": ("q.c", IN_C, "pass", 1),
         "uncompiled": ("q.cpp", "int main() {\n  return missing;\n}", "error", 0),
         "wrong": ("q.py", queens("return found[:4]"), "wrong", 5 / 6),
-        "table": ("q.py", "def solve(n):\n    return [1, 1, 0, 0, 2, 10, 4][n]", "pass", 1),
+        "table": ("q.py", "def solve(n):\n    return [1, 1, 0, 0, 2, 10, 4][n]", "review", 1),
         "=1+1": ("report.pdf", "", "error", 0),
         "damaged": ("q.zip", "PK", "error", 0),
     }
@@ -90,7 +90,21 @@ def test_the_marking_goes_on_after_a_timeout_but_not_for_ever(cpbench, write):
 )
 def test_an_answer_that_is_written_in_the_file(cpbench, write, source, is_written):
     mark = cpbench("check", write("mine.py", source), "--sizes", "5", "--json").record
-    assert (mark["status"], mark["review"]) == ("pass", ["its answer to queens 5 is written in mine.py"] * is_written)
+    assert (mark["status"], mark["passed"]) == ("review" if is_written else "pass", True)
+    assert mark["review"] == ["its answer to queens 5 is written in mine.py"] * is_written
+
+
+def test_a_table_that_stops_short_is_marked_too(cpbench, write):
+    write("mine.py", "def solve(n): return [1, 1, 0, 0, 2, 10][n]")
+    mark = cpbench("check", "mine.py", "--sizes", "5..6", "--json").record
+    assert (mark["status"], mark["score"]) == ("error", 0.5)
+    assert mark["review"] == ["its answer to queens 5 is written in mine.py"]
+
+
+def test_time_alone_changes_no_status(cpbench, write):
+    write("mine.py", "def solve(n): return [1, 1, 0, 0, 2, 5 + 5, 4, 4 * 10, 4 * 23][n]")
+    mark = cpbench("check", "mine.py", "--sizes", "6..8", "--json").record
+    assert (mark["status"], mark["review"]) == ("pass", [])
 
 
 def test_a_table_in_a_package_and_a_stub(cpbench, write):
@@ -102,10 +116,11 @@ def test_a_table_in_a_package_and_a_stub(cpbench, write):
 
 
 def test_a_fixed_board_passes_only_its_own_size(cpbench, write):
-    write("mine.py", "print([1, 3, 0, 2])")
-    mark = cpbench("check", "mine.py", "--json").record
-    assert (mark["status"], mark["score"], len(mark["review"])) == ("pass", 0.1111, 2)
-    for sizes, score in [("5..8", 0), ("4..5", 0.5)]:
+    write("mine.py", "print([0, 4, 7, 5, 2, 6, 1, 3])")  # With its first two swapped, it is still a solution.
+    result = cpbench("check", "mine.py", "--json")
+    mark = result.record
+    assert (result.code, mark["status"], mark["score"], len(mark["review"])) == (0, "review", 0.1111, 2)
+    for sizes, score in [("4..7", 0), ("7..8", 0.5)]:
         mark = cpbench("check", "mine.py", "--task", "solve", "--sizes", sizes, "--json").record
         assert (mark["status"], mark["score"]) == ("error", score)
 
