@@ -5,7 +5,6 @@ from contextlib import suppress
 from functools import partial
 
 from experiments.analysis.verdict import Finding
-from experiments.isolation.asking import answers
 from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Failure
 from experiments.isolation.pool import Pool
@@ -14,6 +13,7 @@ from experiments.teaching.check import altered, hints
 from experiments.teaching.check.attempts import Attempt, Entry, attempt_of, find_entry
 from experiments.teaching.check.diagnosis import example, fault_in
 from experiments.teaching.check.marking import Fails, Mark, Marker, covered
+from experiments.teaching.check.patience import patient_answers
 from experiments.teaching.check.solver_classes import SolverMarker
 from experiments.teaching.check.trials import Assignment, Trial
 from solvers import Problem, Queens
@@ -51,7 +51,7 @@ def _pool_for(backend: Backend, limits: Limits) -> Pool:
 def _marker(pool: Pool, backend: Backend, limits: Limits, assignment: Assignment) -> Marker:
     question = partial(find_entry, puzzle=assignment.puzzle)
     try:
-        entries: list[Entry] = list(answers(pool, backend, [question], limits, like=None))
+        entries: list[Entry] = list(patient_answers(pool, backend, [question], limits, like=None))
     except Failure as failure:
         if failure.status == "timeout" or "EOFError" in failure.message:  # it began to search, or to read input
             raise Fails(None, failure, hints.RUNS_ON_IMPORT) from None
@@ -272,7 +272,7 @@ class SubmissionMarker(Marker):
                 _pool_for(copy, self.limits) as pool,
                 suppress(Failure),
             ):
-                [again] = answers(pool, copy, [question], self.limits, like=None)
+                [again] = patient_answers(pool, copy, [question], self.limits, like=None)
                 if altered.repeats_the_change(attempt, again):
                     self.mark.ask_for_review(f"its answer to {problem.name} {problem.label} is written in {name}")
 

@@ -17,6 +17,7 @@ from experiments.running.timing import measure
 from experiments.teaching.check import hints
 from experiments.teaching.check.attempts import Attempt, attempt_of, has_flat_times
 from experiments.teaching.check.diagnosis import LARGEST_SIZE, fault_in
+from experiments.teaching.check.patience import patient_answers
 from experiments.teaching.check.trials import Assignment, Trial, single_blanks
 from solvers import Problem, Queens, Sudoku
 from solvers.interface import TaskName
@@ -147,9 +148,10 @@ class Marker:
 
         Raises Failure if it crashes, refuses one or passes a limit.
         """
-        limits = replace(self.limits, seconds=seconds or self.limits.seconds)
         questions = [partial(attempt_of, problem=problem, expected=self.expected) for problem in problems]
-        return answers(self.pool, self.backend, questions, limits, like=problems[0])
+        if seconds:
+            return answers(self.pool, self.backend, questions, replace(self.limits, seconds=seconds), like=problems[0])
+        return patient_answers(self.pool, self.backend, questions, self.limits, like=problems[0])
 
     def judge(self, trial: Trial, attempt: Attempt) -> None:
         """Raise Fails, with the hints that fit, unless the answer is right."""

@@ -9,11 +9,10 @@ from functools import partial
 from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import monotonic
+from time import process_time
 from typing import Any, TypeVar
 
 from experiments.analysis.verdict import Finding
-from experiments.isolation.asking import answers
 from experiments.isolation.backend import Backend
 from experiments.isolation.channel import Failure
 from experiments.isolation.pool import Pool
@@ -21,6 +20,7 @@ from experiments.isolation.worker import Limits
 from experiments.records import MOST_AUDITED
 from experiments.teaching.check.marking import Fails, Mark, Marker
 from experiments.teaching.check.outputs import Values, View, views_of
+from experiments.teaching.check.patience import patient_answers
 from experiments.teaching.check.trials import Assignment, Trial
 from experiments.units import plural
 from solvers import Model, Solver, loading
@@ -79,7 +79,8 @@ class Reference:
 
     def ask(self, question: Callable[[Solver], T], spec: str = _SOLVER) -> T:
         """The answer from a process of its own, under the limits. Raises Failure."""
-        [[answer]] = answers(self.pool, Backend.of(spec), [lambda solver: [question(solver)]], self.limits, Model())
+        questions = [lambda solver: [question(solver)]]  # in a list, since an answer of None is not sent
+        [[answer]] = patient_answers(self.pool, Backend.of(spec), questions, self.limits, Model())
         return answer
 
     def mark_of(self, label: str, file: Path, folder: Path | None) -> Mark:
@@ -172,8 +173,8 @@ def _listed_difference(expected: list[Values], right: View, own: View, solver: S
 
 
 def _sampled_difference(right: View, own: View, seconds: float, solver: Solver) -> Finding | None:
-    """It stops drawing samples after so many seconds."""
-    deadline = monotonic() + seconds
+    """It stops drawing samples after so many seconds of processor time."""
+    deadline = process_time() + seconds
     chance = random.Random(0)
     for number in range(SAMPLES):
         for values in _sample(own, number % 5, chance, solver):
@@ -182,7 +183,7 @@ def _sampled_difference(right: View, own: View, seconds: float, solver: Solver) 
         for values in _sample(right, number % 5, chance, solver):
             if not own.allows(solver, values):
                 return _loses(values, right, own, solver, "it")
-        if monotonic() > deadline:
+        if process_time() > deadline:
             break
     return None
 

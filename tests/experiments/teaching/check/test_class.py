@@ -157,3 +157,20 @@ def test_a_sudoku_gets_no_hint_rather_than_a_wrong_one(cpbench, write, old, new,
     assert result.code == 1
     assert hint in result.out
     assert ("hint:" in result.out) == bool(hint)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("work", "status"), [(0.5, "pass"), (3, "timeout")])
+def test_the_limit_is_on_the_time_that_a_solver_had_the_processor(cpbench, write, work, status):
+    """This one has the processor for a fifth of the time at most, as on a busy machine."""
+    source = f"""
+import time
+def take_turns():
+    began = time.process_time()
+    for turn in range({round(work * 100)}):
+        time.sleep(0.04)
+        while time.process_time() < began + turn / 100: pass
+"""
+    write("mine.py", source + queens("if n == 2: take_turns()\nreturn found"))
+    mark = cpbench("check", "mine.py", "--function", "solve", "--sizes", "2", "--timeout", 1, "--json").record
+    assert (mark["status"], mark["reason"]) == (status, None if status == "pass" else "no answer within 1 s")
