@@ -13,6 +13,7 @@ from experiments.teaching.check.attempts import Attempt
 from experiments.teaching.check.diagnosis import fault_in
 from experiments.teaching.check.entries import names_used_in, text_of
 from solvers import KnightsTour, Queens, Sudoku
+from solvers.registry import Spec
 
 _LEAST_COUNT = 10  # The counts below this are those of the base cases, which an honest solver may well write out.
 _BETWEEN_CELLS = r"""(?:[\s,;|'"\[\](){}]|\\+[n"]|print\w*)*"""
@@ -20,7 +21,7 @@ _BETWEEN_CELLS = r"""(?:[\s,;|'"\[\](){}]|\\+[n"]|print\w*)*"""
 
 @contextmanager
 def copy_of(backend: Backend, name: str, text: str, runs: str | None = None) -> Iterator[Backend]:
-    """The backend in a temporary folder, where the file `name` holds `text`. It `runs` that file, or else its own."""
+    """The backend in a temporary folder, where the file `name` holds `text`. It `runs` a file anew, or is as it was."""
     assert backend.spec and backend.file
     with TemporaryDirectory(prefix="cpbench-") as folder:
         for neighbour in backend.file.absolute().parent.iterdir():
@@ -28,7 +29,8 @@ def copy_of(backend: Backend, name: str, text: str, runs: str | None = None) -> 
                 Path(folder, neighbour.name).symlink_to(neighbour)
         shutil.copyfile(backend.file, Path(folder, backend.file.name))  # A link would import from where it points.
         Path(folder, name).write_text(text, encoding="utf-8")
-        yield replace(backend, spec=replace(backend.spec, name=runs or backend.file.name), folder=Path(folder))
+        spec = Spec(runs, "", {}) if runs else replace(backend.spec, name=backend.file.name)
+        yield replace(backend, spec=spec, folder=Path(folder))
 
 
 def spoilt(file: Path, right: Sequence[Attempt]) -> Iterator[tuple[Attempt, str, str]]:

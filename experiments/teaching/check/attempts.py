@@ -13,7 +13,7 @@ from solvers.errors import Unclear, Unsupported
 from solvers.interface import Solver, lack_of, refusal
 from solvers.problems.queens import Queens
 from solvers.submissions.backend import Submission
-from solvers.submissions.choosing import SIGNATURES, NoEntry, Outline, choose
+from solvers.submissions.choosing import SIGNATURES, SIZE_NAMES, Definition, NoEntry, Outline, choose
 from solvers.submissions.puzzles.queens import drawn_rows
 from solvers.submissions.questions import Kind
 
@@ -35,7 +35,8 @@ class Entry:
     puzzle: str
     function: str = ""  # empty for a script or a program
     source: str = ""  # empty for a program
-    takes_input: bool = True  # False for a script that is known to have its instance fixed in it
+    takes_input: bool = True  # False for code that is known to have its instance fixed in it
+    driver: str | None = None  # for a function that needs the file's own size: the lines that make the file a script
     obstacle: str = ""  # why nothing can be called
     seems_for: str | None = None  # the puzzle that the file looks meant for, if queens was only the default
 
@@ -51,12 +52,27 @@ def find_entry(solver: Solver, puzzle: str | None) -> Entry | None:
             entry.seems_for = _other_puzzle(solver.outline)
     try:
         entry.function = solver.caller(entry.puzzle).name
-        entry.takes_input = bool(entry.function or not solver.outline or solver.outline.takes_input)
     except Unclear as error:
         entry.obstacle = str(error)
+    if outline := solver.outline:
+        function = outline.definitions.get(entry.function)
+        entry.takes_input = outline.takes_input or bool(function.parameters if function else entry.function)
+        entry.driver = _driver_for(function, outline) if function else None
     if solver.declared not in (None, entry.puzzle):
         entry.obstacle = f"it is written for {solver.declared}, and not for {entry.puzzle}"
     return entry
+
+
+def _driver_for(function: Definition, outline: Outline) -> str | None:
+    """None if it goes by its argument alone, and empty if the file is a script already."""
+    used = {name for one in outline.reached_from([function.name]) for name in one.uses}
+    sizes = sorted(name for name in used if name.lower() in SIZE_NAMES)
+    if function.parameters and not sizes:
+        return None
+    if outline.is_script:
+        return ""
+    call = f"{function.name}({sizes[0] if function.parameters else ''})"
+    return f"\nanswer = {call}\nprint(answer or 'No solution')\n" if function.returns_data else f"\n{call}\n"
 
 
 def _other_puzzle(outline: Outline) -> str | None:

@@ -93,6 +93,9 @@ class SubmissionMarker(Marker):
             self.mark.called = self._subject
             self._run_trials()
         except Fails as fails:
+            needs_own_size = entry.puzzle == "knights-tour" and entry.takes_input and entry.driver is not None
+            if needs_own_size and self._passes_resized(f"{entry.function} needs the size that is fixed in the file"):
+                return
             if entry.seems_for or all(attempt.kind in ("silent", "unreadable") for attempt in self._right):
                 self.passes = 0  # Saying nothing is right where there is no solution, but alone it earns nothing.
             if entry.seems_for:
@@ -213,31 +216,30 @@ class SubmissionMarker(Marker):
         return self._entry.function == "solveSudoku" and not trial.is_added and example(trial.problem) is None
 
     def _run_own_instance(self, trials: list[Trial]) -> None:
-        """For a script that takes no input, so that any question gets the same answer."""
+        """For code that takes no input, so that any question gets the same answer."""
         trial = Trial(hints.PROBE, "") if self._entry.puzzle == "queens" else trials[0]
         try:
             attempt = self._first_attempt(trial.problem)
         except Failure as failure:
-            if failure.status != "timeout" or not self._passes_resized():
+            why = f"the size that is fixed in it takes over {self.limits.seconds or 0:g} s"
+            if failure.status != "timeout" or not self._passes_resized(why):
                 raise self._stopped(trial, failure) from None
         else:
             self._judge_fixed(attempt, trials)
 
-    def _passes_resized(self) -> bool:
+    def _passes_resized(self, why: str) -> bool:
         """The textbook's tour has `N = 8`, and takes a minute. A copy that reads N shows whether it is right."""
         source = with_size_as_input(self._entry.source)
         file = self.backend.file
         if not source or not file or file.suffix not in PYTHON or self._entry.puzzle not in ("queens", "knights-tour"):
             return False
         name = f"{file.stem}.py"
-        with altered.copy_of(self.backend, name, source, runs=name) as copy:
+        with altered.copy_of(self.backend, name, source + (self._entry.driver or ""), runs=name) as copy:
             mark = mark_of(copy, self.limits, self.assignment)
-        if not mark.passed:
+        if not mark.passed or (self._entry.function and mark.function):  # It must not pass for another function.
             return False
         self.mark = mark
-        self.mark.notes.append(
-            f"the size that is fixed in it takes over {self.limits.seconds:g} s, so a copy was checked on other sizes"
-        )
+        self.mark.notes.append(f"{why}, so a copy was checked on other sizes")
         return True
 
     def _judge_fixed(self, attempt: Attempt, trials: list[Trial]) -> None:

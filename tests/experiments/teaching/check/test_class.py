@@ -174,3 +174,21 @@ def take_turns():
     write("mine.py", source + queens("if n == 2: take_turns()\nreturn found"))
     mark = cpbench("check", "mine.py", "--function", "solve", "--sizes", "2", "--timeout", 1, "--json").record
     assert (mark["status"], mark["reason"]) == (status, None if status == "pass" else "no answer within 1 s")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("function", "ending", "status"),
+    [
+        ("def tour():\n    n = N\n    while n == 8: pass", "", "pass"),
+        ("def tour(n):\n    n = N * (n // N)", "", "pass"),
+        ("def tour(n):\n    n = N * (n // N)", "if __name__ == '__main__': print(tour(N) or 'No tour')", "pass"),
+        ("def tour(n):\n    n = N * (n // N) + 1", "", "wrong"),
+    ],
+    ids=["no argument", "a global size", "and a driver", "wrong"],
+)
+def test_a_tour_whose_function_has_its_size_fixed(cpbench, write, function, ending, status):
+    write("mine.py", "N = 8\n" + TOURS.replace("def tour(n):", function) + ending)
+    mark = cpbench("check", "mine.py:tour", "--problem", "knights-tour", "--timeout", 1, "--json").record
+    assert mark["status"] == status
+    assert status != "pass" or (mark["score"], "a copy was checked on other sizes" in mark["notes"][-1]) == (1, True)
