@@ -20,7 +20,7 @@ from experiments.teaching.check.checking import mark_of
 from experiments.teaching.check.diagnosis import LARGEST_SIZE
 from experiments.teaching.check.entries import CODE, model_in, solver_in
 from experiments.teaching.check.marking import Mark
-from experiments.teaching.check.models import Reference
+from experiments.teaching.check.models import Flags, Reference
 from experiments.teaching.check.sheet import Feedback, details, headline, write_sheet
 from experiments.teaching.check.students import Student, students_in
 from experiments.teaching.check.trials import Assignment, Trial
@@ -138,7 +138,11 @@ class _Examiner:
         self._reference = None
         if options.reference:
             pool = stack.enter_context(Pool("nothing"))
-            self._reference = Reference(pool, options.reference, options.param or [], options.data or [], self._limits)
+            scratch = Path(stack.enter_context(TemporaryDirectory(prefix="cpbench-")))
+            data = [str(Path(file).absolute()) for file in options.data or []]
+            self._reference = Reference(
+                pool, options.reference, Flags(options.param or [], data, scratch), self._limits
+            )
 
     def of_spec(self, spec: str) -> Mark:
         """Raises InputError if it names nothing that exists."""

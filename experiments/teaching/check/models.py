@@ -1,8 +1,9 @@
 """Holding a student's model to the teacher's: the same solutions on the outputs, and the same optimum."""
 
+import json
 import os
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -10,7 +11,7 @@ from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import process_time
-from typing import Any, TypeVar
+from typing import NamedTuple, TypeVar
 
 from experiments.analysis.verdict import Finding
 from experiments.isolation.backend import Backend
@@ -28,6 +29,8 @@ from solvers.errors import InputError
 from solvers.formats.files import TextFile
 from solvers.formats.instance import Instance, Recipe
 from solvers.interface import Optimum
+from solvers.loading.models import read_model
+from solvers.loading.sweep import Request, Sweep
 from solvers.submissions.notebook import source_of_notebook
 
 T = TypeVar("T")
@@ -48,14 +51,24 @@ class Standard:
     optimum: Optimum | None = None
 
 
+class Flags(NamedTuple):
+    """What every model is given."""
+
+    param: list[str]
+    data: list[str]  # absolute paths, since each student's model is read in its own folder
+    scratch: Path  # a folder that lasts as long as the models do
+
+
 class Reference:
     """The teacher's model. It is solved once, and is right by definition."""
 
-    def __init__(self, pool: Pool, text: str, params: Sequence[str], data: Sequence[str], limits: Limits) -> None:
+    def __init__(self, pool: Pool, text: str, flags: Flags, limits: Limits) -> None:
         """Raises InputError if it cannot be read, or its optimum cannot be found within the limits."""
         self.pool = pool
         self.limits = limits
-        self.flags = {"param": list(params), "data": [str(Path(file).absolute()) for file in data]}
+        self.flags = flags
+        if Sweep(None, flags.param).is_endless:
+            raise InputError("with --reference, each range of --param needs an end")
         self.standards = []
         for place, recipe in enumerate(_recipes(text, self.flags)):
             try:
@@ -88,12 +101,25 @@ class Reference:
         return _ModelMarker(self, Backend(label, None, folder=folder), file).marked()
 
 
-def _recipes(text: str, flags: Mapping[str, Any]) -> list[Recipe]:
-    given = {name: value for name, value in flags.items() if value}
+def _recipes(text: str, flags: Flags) -> list[Recipe]:
+    if text.endswith(".mzn") and flags.param and not flags.data:
+        points = Sweep(None, flags.param).points()
+        requests = [Request(text, Path(text), Path(text).name, point=point) for point in points]
+        return [
+            Recipe(one.label, partial(_with_parameters, one, flags.scratch / f"param-{place}.json"), one.instance)
+            for place, one in enumerate(requests)
+        ]
+    given = {name: value for name, value in [("param", flags.param), ("data", flags.data)] if value}
     return [one for one in loading.recipes("model", [text], given, Path()) if isinstance(one, Recipe)]
 
 
-def _built(text: str, flags: Mapping[str, Any], place: int, solver: Solver, folder: Path | None = None) -> Model:
+def _with_parameters(request: Request, data: Path) -> Iterator[Instance]:
+    """A MiniZinc model gets --param as its data, so that a class may mix the two languages."""
+    data.write_text(json.dumps(request.point.parameters), encoding="utf-8")
+    yield request.instance(read_model(request.path, data))
+
+
+def _built(text: str, flags: Flags, place: int, solver: Solver, folder: Path | None = None) -> Model:
     """One instance of a model. This runs the author's code."""
     os.chdir(folder or ".")
     if text.endswith(".ipynb"):

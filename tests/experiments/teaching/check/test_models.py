@@ -82,6 +82,18 @@ def test_minizinc_models(cpbench, write, program):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("reference", ["class/right.py", "class/right.mzn"])
+def test_a_class_that_mixes_the_languages(cpbench, write, program, reference):
+    program("minizinc")
+    write("class/right.py", PYTHON)
+    write("class/right.mzn", MINIZINC)
+    write("class/wrong.mzn", MINIZINC + "constraint q[1] != 5;")
+    right, wrong = cpbench("check", "class", "--reference", reference, "--param", "n=4..5", "--json").records
+    assert (right["status"], wrong["score"], wrong["instance"]) == ("pass", 0.5, f"{reference[6:]}:n=5")
+    assert "wrong.mzn:8: constraint q[1] != 5;" in wrong["reason"]
+
+
+@pytest.mark.slow
 def test_sets_whose_possible_members_differ(cpbench, write, program):
     program("minizinc")
     source = "var set of 1..3: s;\nconstraint card(s) = 1;\n"
@@ -114,3 +126,4 @@ def test_bad_input(cpbench, write):
     assert cpbench("check", "mine.py", "--reference", write("broken.py", "1 / 0")).is_refusal("the reference", "Zero")
     assert cpbench("check", "mine.py", "--reference", "mine.py", "--sizes", "4").is_refusal("--sizes")
     assert cpbench("check", "mine.py", "--param", "n=4").is_refusal("--reference")
+    assert cpbench("check", "mine.py", "--reference", "mine.py", "--param", "n=4..").is_refusal("needs an end")
