@@ -156,16 +156,17 @@ class _Program:
         copy.write_text(leetcode_mains.in_cpp(self.name, source) if self.name else source, encoding="utf-8")
         program = str(self._folder / "program")
         home = self._path.parent
-        flags = ["-O2", "-w", "-iquote", str(home), "-I", str(home / "../include"), "-o", program, str(copy)]
-        if self._path.suffix != ".c":
-            flags.append("-std=gnu++20")
+        flags = ["-O2", "-iquote", str(home), "-I", str(home / "../include"), "-o", program, str(copy)]
+        flags += ["-w"] if self._path.suffix == ".c" else ["-std=gnu++20", "-Werror=return-type"]
         complaint = self._compile(*flags, "-lm")
+        if complaint and "return-type" in complaint:
+            # A C++ function that lacks its `return` works as its author compiled it, but crashes once it is optimised.
+            flags += ["-O0", "-w"]
+            complaint = self._compile(*flags, "-lm")
         if complaint and re.search("undefined (reference|symbol)", complaint, re.IGNORECASE):
-            others = [file for file in sorted(home.glob(f"*{self._path.suffix}")) if file.name not in source]
+            others = [file.absolute() for file in sorted(home.glob(f"*{self._path.suffix}")) if file.name not in source]
             parts = [file for file in others if not _MAIN.search(_code_of(file.read_text("utf-8", "replace")))]
-            complaint = self._compile(
-                *flags, *(f"./{file}" if not file.is_absolute() else file for file in parts), "-lm"
-            )
+            complaint = self._compile(*flags, "-w", *parts, "-lm")
         self._require(complaint)
         return [program]
 

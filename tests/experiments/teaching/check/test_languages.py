@@ -113,3 +113,11 @@ def test_java_under_another_name(verdict, program):
 )
 def test_further_forms(verdict, puzzle, source, result):
     assert verdict(source, puzzle) == result
+
+
+@pytest.mark.slow
+def test_a_cpp_function_that_lacks_its_return(verdict, program):
+    program("c++")
+    show = 'int show(int n) { printf("%d", count(n, 0, 0, 0, 0)); }'
+    source = IN_C.partition("void main")[0] + show + 'int main() { int n; scanf("%d", &n); show(n); }'
+    assert verdict(source, name="mine.cpp") == "count"
