@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -111,7 +111,7 @@ class Source:
                 choices = before[:1]
             case "reject":
                 choices = self._tests(passage.before)[-1:] or before[-1:]
-                choices = [self._answer_to(spot, passage.before) or spot for spot in choices]
+                choices = [[spot, *self._answers_to(spot, passage.before)][-1] for spot in choices]
             case "place":
                 choices = self._changes(before)[-1:] or before[-1:]
             case "remove":
@@ -140,14 +140,16 @@ class Source:
                 tests.append(each.spot._replace(line=first or each.spot.line))
         return list(dict.fromkeys(reversed(tests)))[::-1]
 
-    def _answer_to(self, test: Spot, stretch: Stretch) -> Spot | None:
-        """Where the function that a test calls has returned. `if is_safe:` takes the answer of an earlier line."""
+    def _answers_to(self, test: Spot, stretch: Stretch) -> list[Spot]:
+        """Where the functions that a test calls last returned. `if is_safe:` takes the answer of an earlier line."""
         first_lines = self._file(test.file).tests
         answers = [each for each in stretch.ran if each.answer]
         own = [each for each in answers if first_lines.get(each.spot.line, each.spot.line) == test.line]
         if not own and re.fullmatch(r"if (not )?\w+:.*", self._text(test)):
             own = [each for each in answers if each.is_truth]
-        return own[-1].answer if own else None
+        own = [each for each in own if each.is_truth or each is own[-1]]
+        latest = {each.answer.function: each.answer for each in own if each.answer}
+        return list(latest.values())
 
     def _tests_in_function(self, spot: Spot) -> list[Spot]:
         file = self._file(spot.file)
@@ -167,12 +169,20 @@ class Source:
 
     # The lines behind a fault. The first is the one to name.
 
-    def allowed(self, fault: Fault, passage: Passage) -> Fault:
-        """A placement breaks a rule. A solver tests it first, lists what is safe, or tests it in the next call."""
+    def allowed(self, fault: Fault, passage: Passage, distance: Callable[[Spot], int] | None = None) -> Fault:
+        """A placement breaks a rule. A solver tests it first, lists what is safe, or tests it in the next call.
+
+        It may have passed several tests. `distance` says how far the job of each is from the rule that is broken.
+        """
         tests = self._deciding(passage.before)
         if all(map(self._looks_for_a_blank, tests)):
             tests = self._candidates_from(passage.before) or tests
         spots = tests or self._deciding(passage.within)
+        answers = [each for each in passage.before.ran if each.is_truth and each.answer in spots]
+        if distance:
+            spots.sort(key=distance)
+        elif len({each.answer for each in answers}) > 1 and len({each.spot for each in answers}) == 1:
+            spots.insert(0, answers[0].spot)  # Any of those functions may be at fault, so name the line that asks them.
         if spots:
             return _blamed(fault, "allowed it", spots)
         return _blamed(fault, "placed it with no test", [self.spot("place", passage)])
@@ -182,9 +192,16 @@ class Source:
 
     def _deciding(self, stretch: Stretch) -> list[Spot]:
         tests = self._tests(stretch)
-        answers = list(filter(None, (self._answer_to(test, stretch) for test in reversed(tests))))
+        answers = [answer for test in reversed(tests) for answer in reversed(self._answers_to(test, stretch))]
         within = [spot for answer in answers for spot in self._tests_in_function(answer)]
-        return answers + within + sorted(tests, key=lambda test: -len(self._text(test)))
+        worked_out = [spot for test in tests for spot in self._worked_out_for(test, stretch)]
+        return answers + within + worked_out + sorted(tests, key=lambda test: -len(self._text(test)))
+
+    def _worked_out_for(self, test: Spot, stretch: Stretch) -> list[Spot]:
+        """`if safe:` and `if all(rest):` only read what an earlier line has worked out, if it set no mere flag."""
+        read = re.fullmatch(r"if (?:not )?(?:all\(|any\()?(\w+)\)?:.*", self._text(test))
+        lines = [spot for spot in stretch.lines if read and read[1] in self._file(spot.file).changes.get(spot.line, ())]
+        return [spot for spot in lines[-1:] if not re.search(r"= (True|False|\d)\s*(#.*)?$", self._text(spot))]
 
     def refused(self, fault: Fault, passage: Passage) -> Fault:
         """A value that leads to a solution is tried, and rejected."""

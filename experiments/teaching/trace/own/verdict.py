@@ -1,6 +1,6 @@
 """The verdict on a user's solver. There are many right ways to search, so no step is a fault if the answer is right."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from math import gcd
@@ -11,7 +11,7 @@ from experiments.teaching.trace.own.replay import Node, Replay, clash_in_words, 
 from experiments.teaching.trace.own.source import Source, Stretch
 from experiments.teaching.trace.own.watching import Run
 from experiments.teaching.trace.puzzles import shared_line
-from experiments.teaching.trace.steps import Fault, Pair, Trace
+from experiments.teaching.trace.steps import Fault, Pair, Spot, Trace
 from experiments.units import in_words, plural
 from solvers import Queens, get_solver
 from solvers.problem import Solution
@@ -116,12 +116,44 @@ def _first_fault(case: Case, problem: Queens) -> Fault | None:
     # An attack that the solver sorts out later explains nothing, so the answer must show that one got through.
     has_too_much = not attempt or attempt.count or not all(map(problem.is_solution, listed))
     if (has_too_much or _ends_on_an_attack(replay)) and (attack := _first_break(replay, listed)):
-        faults.append(case.source.allowed(attack, replay.passages[attack.step - 1]))
+        faults.append(case.source.allowed(attack, replay.passages[attack.step - 1], _distance_from(attack, case)))
     if mistake := case.reading.mistake:
         fault = Fault(len(replay.steps), f"at the next call, `{case.reading.holder}` {mistake}", case.reading.stale)
         placed = [node for node in replay.nodes if node.board[-1] in case.reading.stale or not case.reading.stale]
         faults.append(case.source.misplaced(fault, replay.passages[placed[-1].placed_at - 1]) if placed else fault)
     return min(faults, default=None)
+
+
+def _distance_from(attack: Fault, case: Case) -> Callable[[Spot], int]:
+    """How far a test's job is from stopping this attack. Its job shows in the squares that it rejects.
+
+    A test that has rejected only squares of a used column is not the one to blame for a diagonal.
+    """
+    searching = case.function.partition(":")[0]
+
+    def test_at(spot: Spot) -> object:
+        return spot if spot.function == searching else (spot.file, spot.function)
+
+    jobs: dict[object, set[Pair]] = {}  # the directions from which all the squares that it rejects are attacked
+    for node in [case.replay.root, *case.replay.nodes]:
+        for square, step in node.rejected.items():
+            if spot := case.source.spot("reject", case.replay.passages[step - 1]):
+                directions = _directions(Node((*node.board, square)))
+                jobs[test_at(spot)] = jobs.get(test_at(spot), directions) & directions
+    queen, rival = attack.squares
+    missed = _directions(Node((rival, queen)))
+    if len(jobs) < 2:
+        return lambda _: 0
+
+    def distance(spot: Spot) -> int:
+        job = jobs.get(test_at(spot))
+        if job is None:  # it never rejects a square: it may be the broken test, or only ask the others
+            return 0 if spot.function != searching else 2
+        if not job or job & missed:
+            return 0
+        return 1 if all(down and across for down, across in job | missed) else 2  # the other diagonal is nearer
+
+    return distance
 
 
 def _blame_for_skip(case: Case, skip: Fault, node: Node) -> Fault:

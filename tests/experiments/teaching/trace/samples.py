@@ -311,3 +311,58 @@ def knights_tour(n):
             yield from tours(path + [square])
     return next(tours([(0, 0)]), None)
 """
+
+THREE_TESTS = """
+def rising_free(board, c):
+    return all(r + q != len(board) + c for r, q in enumerate(board))
+
+def falling_free(board, c):
+    return all(r - q != len(board) - c for r, q in enumerate(board))
+
+def column_free(board, c):
+    return c not in board
+
+def count(n, board=()):
+    if len(board) == n:
+        return 1
+    total = 0
+    for c in range(n):
+        if rising_free(board, c) and falling_free(board, c) and column_free(board, c):
+            total += count(n, (*board, c))
+    return total
+"""
+
+LOOKS_AHEAD = """
+def count(n):
+    def fill(board, left):
+        if not left:
+            return 1
+        total = 0
+        for c in left[0]:
+            rest = [[d for d in row if d != c and abs(d - c) != k] for k, row in enumerate(left[1:], 1)]
+            if all(rest):
+                total += fill([*board, c], rest)
+        return total
+    return fill([], [list(range(n))] * n)
+"""
+
+SUDOKU_THREE_TESTS = """
+def row_ok(g, r, d):
+    return d not in g[r]
+def col_ok(g, c, d):
+    return all(row[c] != d for row in g[:2])
+def box_ok(g, r, c, d):
+    return all(g[r//3*3+i][c//3*3+j] != d for i in range(3) for j in range(3))
+def solve(g):
+    for r in range(9):
+        for c in range(9):
+            if g[r][c] == 0:
+                for d in range(1, 10):
+                    if row_ok(g, r, d) and col_ok(g, c, d) and box_ok(g, r, c, d):
+                        g[r][c] = d
+                        if solve(g):
+                            return True
+                        g[r][c] = 0
+                return False
+    return True
+"""

@@ -199,6 +199,11 @@ def test_each_step_has_its_line(traced):
         (sample.TESTS_ON_ENTRY, "abs(a[1] - b[1])", "a[1] - b[1]", "visit() allowed it", "if any("),
         (sample.FEWEST_FIRST, "abs(c - q)", "c - q", "free() allowed it", "return [c for"),
         (sample.LEAST_CONSTRAINING, "abs(c - column)", "c - column", "after() allowed it", "return [{c for"),
+        (sample.THREE_TESTS, "r + q != len(board) + c", "r + q != -1", "rising_free() allowed it", "return all("),
+        (sample.THREE_TESTS, "r - q != len(board) - c", "r - q != 9", "falling_free() allowed it", "return all("),
+        (sample.THREE_TESTS, "rising_free(board, c) and ", "", "falling_free() allowed it", "return all(r - q"),
+        (sample.THREE_TESTS, "c not in board", "c not in board[1:]", "column_free() allowed it", "return c not"),
+        (sample.LOOKS_AHEAD, "abs(d - c)", "d - c", "fill() allowed it", "rest = ["),
         (sample.GROWING, "column in range(n)", "column in range(n - 1)", "fill() passed it over", "for column in"),
         (sample.STALE, "total += go", "return go", "go() returned without it", "return go("),
         (sample.LEETCODE, "self.used -= lines", "pass", "walk() rejected it", "if not lines & self.used"),
@@ -304,3 +309,9 @@ def test_a_wrong_solver_of_another_puzzle(traced, source, problem, old, new, wor
     trace = traced(changed(source, old, new), problem)
     assert trace.is_wrong and words in trace.fault.reason
     assert text_of(trace, trace.fault.spots[0]).startswith(line)
+
+
+def test_a_sudoku_solver_with_several_tests_is_shown_the_line_that_asks_them(traced):
+    trace = traced(sample.SUDOKU_THREE_TESTS, GRID)
+    assert text_of(trace, trace.fault.spots[0]).startswith("if row_ok(")
+    assert {spot.function for spot in trace.fault.spots} == {"solve", "row_ok", "col_ok", "box_ok"}
