@@ -193,7 +193,7 @@ class _ModelWatch:
                 self._recorder.trace.has_more = True
                 raise Cut("it has tried too many values of helper variables, which are not shown")
             if rule:
-                self._fail(DeadEnd(rule, None, (self._narrator.statement_of(rule),)))
+                self._fail(DeadEnd(rule, None, self._narrator.statements_of(rule)))
             return
         self._recorder.tried(variable, value)
         if rule is None:

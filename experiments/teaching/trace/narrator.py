@@ -7,7 +7,8 @@ from experiments.teaching.trace.stated import Stated
 from experiments.teaching.trace.steps import DeadEnd, Pair, Removal
 from experiments.units import in_words
 from solvers import Problem
-from solvers.backends.backtracking.rules import NoSubtourRule, Rule
+from solvers.backends.backtracking.pairs import PairRule
+from solvers.backends.backtracking.rules import AllDifferentRule, NoSubtourRule, Rule
 from solvers.flat import FlatModel
 from solvers.modelling.expression import Condition
 
@@ -51,9 +52,16 @@ class Narrator:
     def value(self, variable: int, value: int) -> str:
         return self.stated.spelt(variable, value)
 
-    def statement_of(self, rule: Rule) -> int:
-        """The number of the stated constraint that a rule is a part of."""
-        return self.stated.statement_of(self.constraint_of[rule])
+    def statements_of(self, rule: Rule) -> tuple[int, ...]:
+        """The numbers of the stated constraints behind a rule. Mostly there is one."""
+        if not isinstance(rule, PairRule):
+            number = self.stated.statement_of(self.constraint_of[rule])
+            is_as_stated = isinstance(rule, AllDifferentRule | NoSubtourRule)
+            return (number,) if is_as_stated else tuple(sorted(self.stated.simplified_by.get(number, [number])))
+        numbers = {number for part in rule.parts for number in self.statements_of(part)}
+        for helper in self.stated.helpers.intersection(rule.helpers):
+            numbers.update(self.stated.narrowed_by.get(helper, ()))
+        return tuple(sorted(numbers))
 
     def constraints(self, numbers: Iterable[int]) -> str:
         texts = {number: self.stated.statements[number].text for number in numbers}
@@ -63,7 +71,7 @@ class Narrator:
         return shortened(quoted, " and ", most=3)
 
     def constraint(self, rule: Rule) -> str:
-        return self.constraints([self.statement_of(rule)])
+        return self.constraints(self.statements_of(rule))
 
     def long_constraints(self) -> list[str]:
         """Those that a reason calls by number, written out."""

@@ -197,7 +197,7 @@ class _Packer:
         if step.rival:
             extras["rival"] = step.rival
         if step.rule:
-            extras["constraints"] = [self._narrator.statement_of(step.rule)]
+            extras["constraints"] = self._narrator.statements_of(step.rule)
         return [step.kind, step.variable, step.value, self._text(words), self._text(step.reason), extras]
 
     def _dead_end(self, dead_end: DeadEnd | None) -> dict[str, Any]:

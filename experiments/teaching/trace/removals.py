@@ -5,8 +5,11 @@ from itertools import groupby
 
 from experiments.teaching.trace.narrator import Narrator
 from experiments.teaching.trace.steps import DeadEnd, Pair, Removal, Standing, Trace
+from solvers.backends.backtracking.pairs import PairRule
 from solvers.backends.backtracking.rules import AllDifferentRule, ArcRule, Rule, State
 from solvers.backends.backtracking.search import BacktrackingSearch
+
+_MOST_SUPPORTS = 8  # values that a reason lists as left
 
 
 class RemovalLog:
@@ -37,7 +40,8 @@ class RemovalLog:
         def logged(state: State, changed: int) -> bool:
             mark = len(state.trail)
             alive = prune(state, changed)
-            if len(state.trail) > mark or not alive:
+            # A PairRule also runs its parts, on a state of its own.
+            if state is self._state and (len(state.trail) > mark or not alive):
                 # Read backwards, the trail leaves each variable with its domain from before the rule ran.
                 self._log(rule, changed, dict(reversed(state.trail[mark:])), alive)
             return alive
@@ -77,7 +81,7 @@ class RemovalLog:
         parts = [rule]
         if isinstance(rule, ArcRule):
             parts = [part for part in rule.all_differents if not before.keys().isdisjoint(part.variables)]
-        constraints = set(map(self._narrator.statement_of, parts))
+        constraints = {number for part in parts for number in self._narrator.statements_of(part)}
         for helper in self._helpers.intersection(_looked_at(rule, changed)):
             constraints.update(self._narrator.stated.narrowed_by.get(helper, ()))
             if earlier := self._causes.get((helper, before.get(helper, domains[helper]))):
@@ -88,14 +92,21 @@ class RemovalLog:
             return cause._replace(source=first.source, standing=first.standing, value=first.value)
         if len(domain) == 1:
             return cause._replace(standing=self._standing(changed), value=min(domain))
-        return cause._replace(left=tuple(sorted(domain))) if isinstance(rule, ArcRule) else cause
+        is_arc = isinstance(rule, ArcRule | PairRule) and len(domain) <= _MOST_SUPPORTS
+        return cause._replace(left=tuple(sorted(domain))) if is_arc else cause
 
     def _fewest(self, constraints: tuple[int, ...], pair: Pair) -> tuple[int, ...]:
-        """Constraints that share a helper act together, but often one of them is enough to rule a value out."""
-        if len(constraints) == 1 or not self._helpers:
+        """Constraints that share variables may act together, but often one of them is enough to rule a value out."""
+        if len(constraints) == 1 or self._narrator.view != "model":
             return constraints
         fixed = {variable: min(domain) for variable, domain in enumerate(self._state.domains) if len(domain) == 1}
-        return self._narrator.stated.broken_by(fixed | dict([pair]), constraints) or constraints
+        stated = self._narrator.stated
+        if broken := stated.broken_by(fixed | dict([pair]), constraints):
+            return broken
+        variable, value = pair
+        domains = list(self._state.domains)
+        domains[variable] = frozenset([value])
+        return (all(domains) and stated.hopeless(domains, constraints)) or constraints
 
     def _standing(self, variable: int) -> Standing:
         if variable in self._givens:
@@ -104,8 +115,8 @@ class RemovalLog:
 
 
 def _looked_at(rule: Rule, changed: int) -> tuple[int, ...]:
-    """An all-different acts on the changed variable alone. Any other rule looks at all its variables."""
-    return (changed,) if isinstance(rule, AllDifferentRule) else rule.variables
+    """An all-different, or a pair, acts on the changed variable alone. Any other rule looks at all its variables."""
+    return (changed,) if isinstance(rule, AllDifferentRule | PairRule) else rule.variables
 
 
 def merged(removals: Iterable[Removal], narrator: Narrator) -> list[Removal]:

@@ -5,8 +5,10 @@ The search runs on a flat model, in which one constraint may have become many, t
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
+from itertools import product
+from math import prod
 from typing import NamedTuple, cast
 
 from solvers import Model
@@ -21,9 +23,12 @@ from solvers.formats.python_writer import Notation
 from solvers.modelling.constraints.clauses import Clauses, as_conditions
 from solvers.modelling.domain import Domain
 from solvers.modelling.expression import Comparison, Condition, Expression
+from solvers.modelling.origins import lines_of
 from solvers.modelling.variables import Term, Variable
 
+_MOST_TRIED = 64  # assignments, to see whether one statement is reason enough
 _INTRODUCED = "X_INTRODUCED_"  # how MiniZinc's compiler names its own variables, and the cells of a hidden array
+_MINIZINC_PIECE = re.compile(r'"(?:\\.|[^"\\\n])*"|%.*|/\*(?s:.*?)\*/|\s+|\w+|.')  # a string or a comment is one
 
 
 class Statement(NamedTuple):
@@ -50,6 +55,7 @@ class Stated:
             self._constraints += parts
             self._places += [place] * len(parts)
         self.flat = flatten(model, Backtracking.takes)
+        self._items_in = cache(_items_in)
 
     # Variables
 
@@ -150,8 +156,9 @@ class Stated:
         """A Python line may state many constraints, so each is written out. Of MiniZinc's, only pieces reach us."""
         origin = self.model.origin(self._places[index])
         text = self._notation.of(self._constraints[index])
-        if isinstance(self.model, MiniZincModel) and re.search(r":\d+$", origin.where or ""):
-            text = re.sub(r"^constraint |;( *%.*)?$", "", origin.text)
+        if isinstance(self.model, MiniZincModel) and (place := re.fullmatch(r"(.*):(\d+)", origin.where or "")):
+            file = str(self.model.files[0]) if place[1] == str(self.model.shown_as) else place[1]
+            text = " and ".join(self._items_in(file).get(int(place[2]), [])) or text
         return f'"{origin.name}": {text}' if origin.name else text, origin.where
 
     @cached_property
@@ -171,6 +178,32 @@ class Stated:
             for helper in narrowed_by.keys() & cast("Taken", constraint).variables:
                 narrowed_by[helper].add(number)
         return narrowed_by
+
+    @cached_property
+    def simplified_by(self) -> dict[int, set[int]]:
+        """For a statement, the others that may have simplified it while the model was flattened.
+
+        If one of them settles a condition such as `x < y`, the rest are flattened as if that were a constant.
+        """
+        meanings = zip(self.flat.meanings, self.flat.domains, strict=True)
+        settled = {_scope_of([each]) for each, domain in meanings if isinstance(each, Condition) and len(domain) == 1}
+        simplified_by: dict[int, set[int]] = {}
+        for scope in (scope for scope in settled if len(scope) > 1):
+            sharing = {number for number, statement in enumerate(self.statements) if scope <= statement.variables}
+            for number in sharing:
+                simplified_by.setdefault(number, set()).update(sharing)
+        return simplified_by
+
+    def hopeless(self, domains: Sequence[Collection[int]], among: Iterable[int]) -> tuple[int, ...]:
+        """The first of these statements that no values in the domains satisfy, if it has few enough to try."""
+        for number in among:
+            statement = self.statements[number]
+            its_domains = [domains[variable] for variable in statement.variables]
+            if self.helpers.isdisjoint(statement.variables) and prod(map(len, its_domains)) <= _MOST_TRIED:
+                rows = (dict(zip(statement.variables, row, strict=True)) for row in product(*its_domains))
+                if all(self.broken_by(row, [number]) for row in rows):
+                    return (number,)
+        return ()
 
     def broken_by(self, values: Mapping[int, int], among: Iterable[int]) -> tuple[int, ...]:
         """The first of these statements that the values settle and break, if there is one."""
@@ -205,6 +238,33 @@ def _flattened(variables: Sequence[Variable], constraints: Sequence[Condition]) 
 
 def _scope_of(expressions: Iterable[Expression]) -> frozenset[int]:
     return frozenset(variable.index for expression in expressions for variable in expression.variables())
+
+
+def _items_in(file: str) -> dict[int, list[str]]:
+    """For each line of a MiniZinc file, the items that are on it: whole, on one line, and without comments."""
+    items: dict[int, list[str]] = {}
+    text = ""
+    line = first_line = 1
+    depth = 0  # of braces, since a `let` has semicolons of its own
+    for piece in _MINIZINC_PIECE.findall("".join(lines_of(file)) + "\n;"):
+        depth += (piece == "{") - (piece == "}")
+        if piece == ";" and not depth:
+            for each in range(first_line, line + 1) if text else ():
+                items.setdefault(each, []).append(text.strip())
+            text = ""
+        elif piece.isspace() or piece.startswith(("%", "/*")):
+            text = text and text.rstrip() + " "
+        else:
+            first_line = first_line if text else line
+            text += piece
+        line += piece.count("\n")
+    return {line: _constraints_among(texts) for line, texts in items.items()}
+
+
+def _constraints_among(items: list[str]) -> list[str]:
+    """Without the keyword, and without the items on the same line that can state nothing."""
+    stating = [item for item in items if re.match(r"constraint\b", item) or "=" in item]
+    return [re.sub(r"^constraint\b ?", "", item) for item in stating or items]
 
 
 def _result_of(constraint: Condition) -> Variable | None:

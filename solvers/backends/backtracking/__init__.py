@@ -1,4 +1,4 @@
-"""Hand-written backtracking over any Model. search.py has the search, and rules.py checks and prunes for it."""
+"""Hand-written backtracking over any Model. search.py has the search; rules.py and pairs.py check and prune for it."""
 
 from solvers.backends.backtracking.search import BacktrackingSearch, BranchAndBound, Inference, Order, Values
 from solvers.flat import AllDifferent, Circuit, FlatModel, ForbiddenTable

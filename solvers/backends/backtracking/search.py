@@ -15,6 +15,7 @@ from typing import Literal, NamedTuple, TypeAlias, cast
 
 import solvers.flat as flat
 from solvers.backends.backtracking import rules
+from solvers.backends.backtracking.pairs import pair_rules
 from solvers.backends.backtracking.rules import AllDifferentRule, ArcRule, AtMostRule, Rule, State
 from solvers.errors import unknown_kind
 from solvers.flat import FlatModel
@@ -51,14 +52,17 @@ class Stage(NamedTuple):
 class Ordering:
     """Chooses the next variable: those of the model's hints first, then its outputs, then whatever is left.
 
+    The variables in `last` come after all those, in the order given.
     It also knows the order in which each variable tries its values.
     """
 
-    def __init__(self, model: FlatModel, order: Order) -> None:
+    def __init__(self, model: FlatModel, order: Order, last: Sequence[int] = ()) -> None:
         self.value_orders = {variable: hint.values for hint in reversed(model.hints) for variable in hint.variables}
         self.stages = [Stage(hint.variables, hint.order) for hint in model.hints]
         taken = {variable for hint in model.hints for variable in hint.variables}
         self.outputs_first = taken.issubset(model.outputs)
+        last = [variable for variable in last if variable not in taken]
+        taken.update(last)
         chosen = "input" if order == "static" else "first-fail"
         # The variables before an auxiliary one fix it. Taken out of turn, its values would be tried blindly.
         groups = [(model.outputs, chosen), (range(model.declared), chosen), (range(len(model.domains)), "input")]
@@ -68,6 +72,8 @@ class Ordering:
             taken.update(left)
             if left:
                 self.stages.append(Stage(left, its_order))
+        if last:
+            self.stages.append(Stage(last, "input"))
         self._is_plain = len(self.stages) == 1 and not model.hints
 
     def next_variable(self, state: State) -> int:
@@ -125,7 +131,6 @@ class BacktrackingSearch(Search):
         self.values = values
         self.inference = inference
         self.state = State(model.domains)
-        self.ordering = Ordering(model, order)
         self.variables = range(len(model.domains))
         self.rules_on: list[list[Rule]] = [[] for _ in model.domains]
         self.links_on: list[list[Rule]] = [[] for _ in model.domains]  # the rules that involve auxiliary variables
@@ -138,6 +143,12 @@ class BacktrackingSearch(Search):
                     self.rules_on[variable].append(rule)
                     if is_link:
                         self.links_on[variable].append(rule)
+        pairs = list(pair_rules(model, self.rules_on, joins=inference == "mac"))
+        # The helpers of one pair are placed together, so that a wrong value is found out before another pair begins.
+        self.ordering = Ordering(model, order, last=[helper for pair in pairs for helper in pair.helpers])
+        for pair in pairs:
+            for variable in pair.variables:
+                self.rules_on[variable].append(pair)
         if inference == "mac":
             self.add_arcs()
         self.has_links = any(self.links_on)

@@ -74,16 +74,24 @@ def test_min_conflicts_gives_up_and_never_says_none(cpbench):
     assert "gave up" in result.err
 
 
-def domains_after_mac(n, queens):
+def with_distances(n):
+    model = Model()
+    queens = [model.int_var(f"row{row}", range(n)) for row in range(n)]
+    model.all_different(queens)
+    model.add(*(abs(queens[i] - queens[j]) != j - i for j in range(n) for i in range(j)))
+    return model
+
+
+def domains_after_mac(n, queens, model=None):
     """The columns that each row has left once the `queens` are placed, or None at a dead end."""
     backend = Backtracking(order="static", inference="mac")
-    search = backend.translate(flatten(Queens(n).to_model(), backend.takes))
+    search = backend.translate(flatten(model or Queens(n).to_model(), backend.takes))
     alive = search.propagate(range(n), search.rules_on)
     for row, column in enumerate(queens):
         if alive := alive and column in search.state.domains[row]:
             search.place(row, column)
             alive = search.infer(row)
-    return list(map(set, search.state.domains)) if alive else None
+    return list(map(set, search.state.domains[:n])) if alive else None
 
 
 def test_mac_on_four_queens_as_it_is_worked_by_hand():
@@ -114,3 +122,9 @@ def test_mac_leaves_what_ac3_leaves(n):
     for depth in range(min(n, 3) + 1):
         for queens in permutations(range(n), depth):
             assert domains_after_mac(n, queens) == domains_after_ac3(n, queens), queens
+
+
+@pytest.mark.parametrize("n", range(3, 7))
+def test_mac_leaves_the_same_when_the_diagonals_are_stated_as_distances(n):
+    for queens in (each for depth in range(3) for each in permutations(range(n), depth)):
+        assert domains_after_mac(n, queens, with_distances(n)) == domains_after_ac3(n, queens), queens

@@ -22,6 +22,12 @@ constraint forall(i in 0..1)(shift[i] = Night -> shift[i+1] != Day);
 constraint sum(i in 0..2)(shift[i] = Off) = x[1];
 solve maximize x[2];
 """
+QUEENS = """include "globals.mzn";
+array[1..5] of var 1..5: q;
+constraint all_different(q);
+constraint forall(i, j in 1..5 where i < j)(abs(q[i] - q[j]) != j - i);
+solve satisfy;
+"""
 PAINT = """<instance format="XCSP3" type="CSP">
 <variables><array id="x" size="[2]"> 0..3 </array><var id="c" type="symbolic"> red green </var></variables>
 <constraints>
@@ -54,6 +60,22 @@ def narrowed_by_another():
     return model
 
 
+def settled_by_another():
+    model = Model()
+    x, y, z = (model.int_var(name, range(size)) for name, size in (("x", 2), ("y", 2), ("z", 4)))
+    model.add(x <= z, implies(z < y, y > 2))
+    model.cumulative([z, y, x], [1, 2, 2], [1, 1, 1], 2)
+    return model
+
+
+def settled_afterwards():
+    model = Model()
+    x, y, z = (model.int_var(name, range(size)) for name, size in (("x", 3), ("y", 3), ("z", 2)))
+    model.lex_less([z, y], [x, z])
+    model.lex_less([y, z], [z, x])
+    return model
+
+
 def hopeless():
     model = Model()
     x, y = (model.int_var(name, [0, 3]) for name in "xy")
@@ -70,6 +92,8 @@ MODELS = {
     "golomb": lambda: golomb.model(3),
     "shared": shared_helper,
     "narrowed": narrowed_by_another,
+    "settled": settled_by_another,
+    "settled-afterwards": settled_afterwards,
     "nested": nested,
     "hopeless": hopeless,
 }
@@ -154,11 +178,42 @@ def test_a_minizinc_model_keeps_its_own_words(cpbench, write, program, inference
     assert not re.search("INTRODUCED|helper|unnamed", result.out)
 
 
+@pytest.mark.parametrize("inference", ["none", "mac"])
+def test_queens_in_minizinc_places_what_the_lesson_does(cpbench, write, program, inference):
+    program("minizinc")
+    write("queens.mzn", QUEENS)
+    backend = f"backtracking:order=static,inference={inference}"
+    totals = [
+        cpbench("trace", *what, "-b", backend).out.rpartition(": ")[2]
+        for what in (("model", "queens.mzn"), ("queens", 5))
+    ]
+    assert totals[0] == totals[1] and totals[0].startswith("10 solutions")
+
+
+def test_a_minizinc_constraint_is_whole_and_has_no_comments(cpbench, write, program):
+    program("minizinc")
+    long = " + ".join(["0 * a"] * 50)
+    lines = [
+        "var 1..3: a; var 1..3: b; var 1..3: c; constraint a != b; constraint b != c;",
+        "constraint  % the ends; both of them",
+        "  let { int: gap = 1; } in /* apart; */",
+        "  a + gap <= c;",
+        f"constraint {long} + a + b + c != 6;",
+        "solve satisfy;",
+    ]
+    write("laid_out.mzn", "\r\n".join(lines))
+    assert cpbench("trace", "model", "laid_out.mzn", "--json").record["constraints"] == [
+        "a != b and b != c",
+        "let { int: gap = 1; } in a + gap <= c",
+        f"{long} + a + b + c != 6",
+    ]
+
+
 def test_an_xcsp3_model_keeps_its_symbols_and_names(cpbench, write):
     write("paint.xml", PAINT)
     text = cpbench("trace", "model", "paint.xml").out
     assert 'c = red is placed, so "paint": (c == green) | (x[1] > 1) rules out x[1] = 0, 1' in text
-    assert "reject x[0] = 1: leaves abs(x[0] - x[1]) != 1 no way to hold" in text
+    assert "x[1] = 2 is placed, so abs(x[0] - x[1]) != 1 rules out x[0] = 1, 3" in text
 
 
 def test_a_formula_is_shown_clause_by_clause(cpbench, write):
