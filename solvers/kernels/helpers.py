@@ -55,14 +55,17 @@ class _IntermediateCode(JITCodeLibrary):  # type: ignore[misc]
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
-        passes = llvm.create_new_module_pass_manager()
-        passes.add_sroa_pass()
-        passes.add_instruction_combine_pass()
-        passes.add_simplify_cfg_pass()
-        passes.run(module, self._codegen._pass_builder())
 
     def _optimize_final_module(self) -> None:
-        pass
+        """Its own helpers are inlined here, once, and not again at each place that it is called from."""
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_always_inliner_pass()
+        passes.add_global_dead_code_eliminate_pass()
+        passes.add_sroa_pass()
+        passes.add_simplify_cfg_pass()
+        passes.add_instruction_combine_pass()
+        passes.add_simplify_cfg_pass()
+        passes.run(self._final_module, self._codegen._pass_builder())
 
     def _finalize_final_module(self) -> None:
         self._finalized = True
@@ -75,8 +78,8 @@ class _WholeRoutine(_IntermediateCode):
         for function in self._final_module.functions:
             if not function.is_declaration and not function.name.startswith("cfunc."):
                 function.linkage = "internal"
-        # Routines' loops are short. Made into vector loops they would be slower, and take longer to compile.
-        options = llvm.create_pipeline_tuning_options(speed_level=2)
+        # Routines are branches and short loops. A higher level or vector loops would only take longer to compile.
+        options = llvm.create_pipeline_tuning_options(speed_level=1)
         options.loop_vectorization = options.loop_unrolling = options.loop_interleaving = False
         builder = llvm.create_pass_builder(self._codegen._tm, options)
         builder.getModulePassManager().run(self._final_module, builder)
