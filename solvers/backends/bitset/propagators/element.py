@@ -6,25 +6,26 @@ Cost: linear in the values of the index.
 See Van Hentenryck and Carillon, "Generality versus specificity: an experience with AI and OR techniques", AAAI 1988.
 """
 
-from solvers.backends.bitset.core.domains import WORD, contains, high, is_fixed, is_wide, low, next_value, window
+from solvers.backends.bitset.core.domains import WORD, bounds, contains, high, is_fixed, is_wide, low, window
 from solvers.backends.bitset.core.engine import Engine
 from solvers.backends.bitset.core.layout import Layout
-from solvers.backends.bitset.core.narrowing import keep, remove, restrict
-from solvers.backends.bitset.core.schedule import BY_VALUES, ENTAILED, NARROWED, arity, variable
+from solvers.backends.bitset.core.narrowing import keep, restrict
+from solvers.backends.bitset.core.schedule import BY_VALUES, ENTAILED, NARROWED, arity, retire, variable
 from solvers.backends.bitset.propagators.unit_sum import follow
 from solvers.flat import Element
-from solvers.kernels.bits import has_several
+from solvers.kernels.bits import has_several, lowest_bit, without_lowest
 from solvers.kernels.records import Routine
+from solvers.kernels.vectors import highest_index, lowest_index
 
 _ENTRIES = 2  # their position among the variables
+_MANY_ENTRIES = 8  # with these, it waits for the cheap propagators
 _LARGEST_RESIDUE = 2**62
 
 
 def post(layout: Layout, constraint: Element) -> None:
     """The index's domain is within range."""
-    layout.post(
-        element, [constraint.result, constraint.index, *constraint.entries], NARROWED, memory=reachable_values.address
-    )
+    variables = [constraint.result, constraint.index, *constraint.entries]
+    layout.post(element, variables, NARROWED, (), reachable_values.address, len(constraint.entries) >= _MANY_ENTRIES)
 
 
 @Routine
@@ -35,29 +36,43 @@ def element(engine: Engine, propagator: int) -> bool:
         entry = variable(engine, propagator, _ENTRIES + low(engine, index))
         follow(engine, result, 1, entry, 0)
         follow(engine, entry, 1, result, 0)
+        if is_fixed(engine, result):
+            retire(engine, propagator)
         return False
     # Values are compared one by one in the result's first word, and by their bounds beyond it.
-    first = low(engine, result)
-    last = high(engine, result)
+    first, last = bounds(engine, result)
+    is_one_word = last - first < WORD
     values = window(engine, result, first)
     offered = 0
     least = last + 1
     most = first - 1
-    position = low(engine, index)
-    while position <= high(engine, index):
-        entry = variable(engine, propagator, _ENTRIES + position)
-        shared = window(engine, entry, first) & values
-        meets_beyond = max(low(engine, entry), first + WORD) <= min(high(engine, entry), last)
-        if shared or meets_beyond:
+    last_position, first_position = bounds(engine, index)
+    for start in range(low(engine, index), high(engine, index) + 1, WORD):
+        positions = window(engine, index, start)
+        kept = 0
+        while positions:
+            entry = variable(engine, propagator, _ENTRIES + start + lowest_index(positions))
+            shared = window(engine, entry, first) & values
+            meets = shared != 0
+            if not is_one_word:
+                bottom, top = bounds(engine, entry)
+                meets |= max(bottom, first + WORD) <= min(top, last)
+                least = min(least, bottom) if meets else least
+                most = max(most, top) if meets else most
             offered |= shared
-            least = min(least, low(engine, entry))
-            most = max(most, high(engine, entry))
-        else:
-            remove(engine, index, position)
-        position = next_value(engine, index, position + 1)
+            kept |= lowest_bit(positions) * meets
+            positions = without_lowest(positions)
+        keep(engine, index, start, kept)
+        if kept:
+            first_position = min(first_position, start + lowest_index(kept))
+            last_position = start + highest_index(kept)
+    restrict(engine, index, first_position, last_position)  # in case it is wide
+    if is_one_word:
+        least = first + lowest_index(offered)  # past the last, if nothing is offered
+        most = first + highest_index(offered)
     restrict(engine, result, least, most)
     keep(engine, result, first, offered)
-    return False
+    return is_one_word and result != index and not is_fixed(engine, index)
 
 
 @Routine
