@@ -10,13 +10,10 @@ shards.py     a count for threads, a checkpoint or a cluster
 """
 
 from dataclasses import replace
-from functools import cached_property
 
 import solvers.flat as flat
-from solvers.flat.flatten import flatten
-from solvers.flat.repertoire import BASIC, EVERYTHING, Repertoire, fit_hint
+from solvers.flat.repertoire import EVERYTHING, Repertoire
 from solvers.interface import Search
-from solvers.modelling.domain import Span
 from solvers.modelling.hints import Propagation
 from solvers.problem import Problem
 from solvers.search.cores import thread_count
@@ -24,7 +21,6 @@ from solvers.search.general import GLOBALS
 from solvers.search.propagating import PropagatingSolver
 from solvers.validation import integer
 
-_TAKEN_BY_1_1 = GLOBALS - {flat.GlobalCardinality, flat.LexLess, flat.NoOverlap, flat.NoOverlap2D, flat.Regular}
 _STRENGTHS: dict[type, tuple[Propagation, ...]] = {
     flat.AllDifferent: ("value", "bounds", "domain"),
     flat.Linear: ("bounds", "domain"),
@@ -67,17 +63,9 @@ class Bitset(PropagatingSolver):
     def prepare(self, problem: Problem) -> Search:
         """It finds components itself, and takes a trivial model too, so that every count has shards."""
         from solvers.backends.bitset.search import BitsetSearch
-        from solvers.backends.bitset.shards import ModelShards, pieces_of
-
-        class StableShards(ModelShards):
-            @cached_property
-            def _pieces(self) -> dict[int, list[Span]]:
-                """Cut from the flat model that 1.1 made, so that its checkpoints resume. They cover every solution."""
-                model = flatten(self._problem.to_model(), _TAKEN_BY_1_1)
-                fit_hint(model, BASIC)
-                return pieces_of(model)
+        from solvers.backends.bitset.shards import ModelShards
 
         model = self._flattened(problem)
         if model.domains and not model.impossible:
             self._require_in_range(model)
-        return StableShards(problem, model, BitsetSearch(model, self.hint, self.cache << 20), self.threads)
+        return ModelShards(problem, model, BitsetSearch(model, self.hint, self.cache << 20), self.threads)

@@ -12,14 +12,19 @@ from zlib import crc32
 from solvers.backends.bitset.counting.ordering import graph_order, with_states
 from solvers.backends.bitset.driver import Box, Driver
 from solvers.backends.bitset.search import FEW, BitsetSearch
-from solvers.flat import FlatModel
+from solvers.flat import FlatModel, GlobalCardinality, LexLess, NoOverlap, NoOverlap2D, Regular
 from solvers.flat.components import scope_of
+from solvers.flat.flatten import flatten
 from solvers.flat.model import Hint
+from solvers.flat.repertoire import BASIC, fit_hint
 from solvers.interface import taking
 from solvers.modelling.domain import Span
 from solvers.problem import Problem
-from solvers.search.general import DecodedSearch
+from solvers.search.general import GLOBALS, DecodedSearch
 from solvers.search.shards import ShardedSearch
+
+# A decomposition can narrow the outputs, and so move the cuts.
+_TAKEN_BY_1_1 = GLOBALS - {GlobalCardinality, LexLess, NoOverlap, NoOverlap2D, Regular}
 
 _SHARDS = 256
 _MANY_SHARDS = 4096
@@ -105,7 +110,10 @@ class ModelShards(DecodedSearch, ShardedSearch):
 
     @cached_property
     def _pieces(self) -> dict[int, list[Span]]:
-        return pieces_of(self.model)
+        """From the flat model that release 1.1 made, so that its checkpoints resume. They cover every solution."""
+        model = flatten(self._problem.to_model(), _TAKEN_BY_1_1)
+        fit_hint(model, BASIC)
+        return pieces_of(model)
 
     @cached_property
     def plan(self) -> str:  # type: ignore[override]
