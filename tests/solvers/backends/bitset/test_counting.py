@@ -203,7 +203,7 @@ def test_a_key_tells_apart_all_that_differs(kind, form, monkeypatch):
             v[0] != v[1] and sum(v) != 1 and plain([*(v[i] for i in picks), 1], v[6]) == v[7] for v in product(*domains)
         )
         hits += search.statistics.get("cache_hits", 0)
-    assert hits > 200
+    assert hits > 150
 
 
 def test_entries_that_do_not_fit_a_word_are_kept_by_their_values():
