@@ -184,9 +184,12 @@ def _native_gecode(files: list[Path], folder: Path) -> Contender:
     named = [line for line, name in re.findall(r'(include "(\w+)\.mzn";)', includes) if name in words]
     (folder / "globals.mzn").write_text("\n".join(named))
     flat = folder / "model.fzn"
-    flags = ["--solver", "gecode", "--compile", "--no-output-ozn", "--output-mode", "dzn", "--output-objective"]
+    flags = ["--solver", "gecode", "--compile", "--no-output-ozn"]
     subprocess.run([PROGRAM, *flags, "-I", folder, "--fzn", flat, *files], capture_output=True, check=True)
-    objective = re.search(r"(?:minimize|maximize) (\w+);\s*$", flat.read_text())
+    text = flat.read_text()
+    objective = re.search(r"(?:minimize|maximize) (\w+);\s*$", text)
+    if objective:  # so that it is printed
+        flat.write_text(re.sub(rf"(?m)^(var [^:]*: {objective[1]})\b", r"\1 :: output_var", text))
 
     def run() -> tuple[float, set[int]]:
         printed = subprocess.run([GECODE, "-s", flat], capture_output=True, text=True, check=True).stdout
