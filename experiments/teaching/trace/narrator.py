@@ -56,7 +56,8 @@ class Narrator:
         """The numbers of the stated constraints behind a rule. Mostly there is one."""
         if not isinstance(rule, PairRule):
             number = self.stated.statement_of(self.constraint_of[rule])
-            is_as_stated = isinstance(rule, AllDifferentRule | NoSubtourRule)
+            # An all-different of two may be what is left of some other constraint.
+            is_as_stated = isinstance(rule, AllDifferentRule | NoSubtourRule) and len(rule.variables) > 2
             return (number,) if is_as_stated else tuple(sorted(self.stated.simplified_by.get(number, [number])))
         numbers = {number for part in rule.parts for number in self.statements_of(part)}
         for helper in self.stated.helpers.intersection(rule.helpers):

@@ -62,7 +62,7 @@ class RemovalLog:
         pairs = [
             (variable, value) for variable in shown for value in sorted(before[variable] - state.domains[variable])
         ]
-        for constraints, run in groupby(pairs, lambda pair: self._fewest(cause.constraints, pair)):
+        for constraints, run in groupby(pairs, lambda pair: self._fewest(cause.constraints, pair, before)):
             removal = cause._replace(pairs=tuple(run), constraints=constraints)
             self.removals[-1:] = merged([*self.removals[-1:], removal], self._narrator)
         if not alive:
@@ -95,18 +95,16 @@ class RemovalLog:
         is_arc = isinstance(rule, ArcRule | PairRule) and len(domain) <= _MOST_SUPPORTS
         return cause._replace(left=tuple(sorted(domain))) if is_arc else cause
 
-    def _fewest(self, constraints: tuple[int, ...], pair: Pair) -> tuple[int, ...]:
+    def _fewest(self, constraints: tuple[int, ...], pair: Pair, before: dict[int, frozenset[int]]) -> tuple[int, ...]:
         """Constraints that share variables may act together, but often one of them is enough to rule a value out."""
         if len(constraints) == 1 or self._narrator.view != "model":
             return constraints
-        fixed = {variable: min(domain) for variable, domain in enumerate(self._state.domains) if len(domain) == 1}
-        stated = self._narrator.stated
-        if broken := stated.broken_by(fixed | dict([pair]), constraints):
-            return broken
         variable, value = pair
-        domains = list(self._state.domains)
-        domains[variable] = frozenset([value])
-        return (all(domains) and stated.hopeless(domains, constraints)) or constraints
+        before = before | {variable: frozenset([value])}
+        domains = [before.get(each, domain) for each, domain in enumerate(self._state.domains)]
+        fixed = {each: min(domain) for each, domain in enumerate(domains) if len(domain) == 1}
+        stated = self._narrator.stated
+        return stated.broken_by(fixed, constraints) or stated.hopeless(domains, constraints) or constraints
 
     def _standing(self, variable: int) -> Standing:
         if variable in self._givens:

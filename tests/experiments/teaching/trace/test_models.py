@@ -76,6 +76,23 @@ def settled_afterwards():
     return model
 
 
+def two_at_once():
+    model = Model()
+    x, y, z = (model.int_var(name, range(size)) for name, size in (("x", 4), ("y", 3), ("z", 3)))
+    model.lex_less([x, z], [z, y])
+    model.cumulative([x, z, y], [1, 2, 0], [1, 1, 1], 1)
+    return model
+
+
+def left_as_unequal():
+    model = Model()
+    x, y, z = (model.int_var(name, range(size)) for name, size in (("x", 2), ("y", 4), ("z", 2)))
+    model.lex_less([x, y], [z, x])
+    model.lex_less([z, x], [x, y])
+    model.no_overlap([x, y], [1, 2])
+    return model
+
+
 def hopeless():
     model = Model()
     x, y = (model.int_var(name, [0, 3]) for name in "xy")
@@ -94,6 +111,8 @@ MODELS = {
     "narrowed": narrowed_by_another,
     "settled": settled_by_another,
     "settled-afterwards": settled_afterwards,
+    "two-at-once": two_at_once,
+    "left-as-unequal": left_as_unequal,
     "nested": nested,
     "hopeless": hopeless,
 }
