@@ -29,6 +29,7 @@ from solvers.modelling.hints import VALUES_NAMES
 # A variable whose constraints read only its bounds is halved from this width on, since losing one value tells them
 # next to nothing.
 _HALVED_IF_ONLY_BOUNDED = 4
+_HALVED_AGAINST_HINT = 2**20  # values. Refuting more than these one by one could take for ever
 MOST_COMPONENT_WORDS = 2**21  # when the open components fill these, a count goes on by plain search
 
 
@@ -48,6 +49,14 @@ _SHARED_ROUTINES = (
 
 def _value_choice(stage: Stage) -> int:
     return VALUE_CHOICES.get(stage.values, 0) if stage.values else 0
+
+
+def _is_split_instead(layout: Layout, stage: Stage) -> bool:
+    """Whether some domain is too wide for the stage's choice of value."""
+    if _value_choice(stage):
+        return _value_choice(stage) >= choices.OUT_MIN and not layout.are_exact(stage.variables)
+    widest = max(layout.domains[x].high - layout.domains[x].low for x in stage.variables)
+    return stage.order != INPUT and widest >= _HALVED_AGAINST_HINT
 
 
 def _array(numbers: Any) -> Array:
@@ -81,8 +90,9 @@ class Blueprint:
         layout.add_cells([0] * (-len(layout.state) % LANES))
         self.losses = sorted(strengths_lost(layout, aliases.constraints))  # what the hint asks for in vain
         for stage in stages.hinted:
-            if stage.values and _value_choice(stage) >= choices.OUT_MIN and not layout.are_exact(stage.variables):
-                self.losses.append(f"{VALUES_NAMES[stage.values]} was replaced by indomain_split on a wide domain")
+            if stage.values and _is_split_instead(layout, stage):
+                split = "indomain_reverse_split" if stage.values == "max" else "indomain_split"
+                self.losses.append(f"{VALUES_NAMES[stage.values]} was replaced by {split} on a wide domain")
         self.number = _array(layout.number)[aliases.source]  # by the model's variables, as is the next
         self.is_negated = _array(aliases.is_negated)
         self.variables = len(stages.variables)
@@ -230,7 +240,7 @@ class Blueprint:
             is_wide = (engine.place[members] != 0) & (engine.words[members] == 0)
             engine.value_choice[members[is_wide]] = choices.SPLIT
         if stage.order != INPUT:  # in that order alone, halving a domain leaves the solutions in the same order
-            engine.halved_from[members] = NEVER
+            engine.halved_from[members] = _HALVED_AGAINST_HINT
         if stage.order in (OCCURRENCE, MOST_CONSTRAINED):
             uses = [x for constraint in self._stages.aliases.constraints for x in set(scope_of(constraint))]
             engine.degrees = np.bincount(self.number[uses], minlength=self.variables)

@@ -140,3 +140,14 @@ def test_an_equation_by_domain_never_fails():
     search = get_solver("bitset").prepare(model)
     assert len(list(search.solutions())) == get_solver("backtracking").count(model)
     assert (search.statistics["failures"], search.statistics["hint_followed"]) == (0, True)
+
+
+def test_a_huge_domain_is_not_refuted_value_by_value():
+    model = Model()
+    x = model.int_var("x", range(2**31))
+    model.add((x == 2**30) | (x == 2**30 + 5))
+    model.search([x], "smallest")
+    search = get_solver("bitset").prepare(model)
+    assert next(search.solutions()) == (2**30,)
+    assert search.statistics["nodes"] < 2**22
+    assert losses_in(search.statistics) == ["indomain_min was replaced by indomain_split on a wide domain"]
