@@ -50,6 +50,14 @@ class Bitset(PropagatingSolver):
     def _repertoire(self, model: flat.FlatModel) -> Repertoire | None:
         return replace(EVERYTHING, propagation=_STRENGTHS) if self.hint else None
 
+    def _flattened(self, problem: Problem, optimize: bool = False) -> flat.FlatModel:
+        """The strengths of propagation are part of the hint, and are ignored with it."""
+        model = super()._flattened(problem, optimize)
+        for place, constraint in enumerate([] if self.hint else model.constraints):
+            if getattr(constraint, "propagation", None):
+                model.constraints[place] = replace(constraint, propagation=None)  # type: ignore[arg-type]
+        return model
+
     def search_of(self, model: flat.FlatModel, optimize: bool) -> Search:
         from solvers.backends.bitset.search import BitsetSearch, Optimisation
 

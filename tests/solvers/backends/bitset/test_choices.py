@@ -151,3 +151,21 @@ def test_a_huge_domain_is_not_refuted_value_by_value():
     assert next(search.solutions()) == (2**30,)
     assert search.statistics["nodes"] < 2**22
     assert losses_in(search.statistics) == ["indomain_min was replaced by indomain_split on a wide domain"]
+
+
+def crowded(strength):
+    """Five of the variables have four values between them, which only a matching sees at once."""
+    model = Model()
+    few = model.int_vars("few", 5, [0, 2, 4, 6])
+    model.add(AllDifferent([*few, model.int_var("many", range(9))]), propagation=strength)
+    return model
+
+
+def test_the_strengths_are_ignored_with_the_hint():
+    def nodes(spec, strength):
+        search = get_solver(spec).prepare(crowded(strength))
+        assert list(search.solutions()) == []
+        return search.statistics["nodes"]
+
+    assert nodes("bitset", "domain") == 0
+    assert nodes("bitset:hint=false", "domain") == nodes("bitset", None) > 0
