@@ -45,6 +45,8 @@ class BitsetSearch(Search):
         self._given = model
         self._hinted = hinted
         self._asked_restarts = model.restart if hinted else None
+        strengths = {getattr(constraint, "propagation", None) for constraint in model.constraints}
+        self._stays_strong = not strengths.isdisjoint(("bounds", "domain"))  # otherwise a count chooses its strength
         self.cache = cache
         self.cost = None
         if optimize:
@@ -166,7 +168,9 @@ class BitsetSearch(Search):
         return self._whole.progress() if self._whole else None
 
     def _counter(self, cache: int, uses_dom_wdeg: bool) -> Driver:
-        return self._driver(self._blueprint.engine_to_count(cache // 8, uses_dom_wdeg))
+        engine = self._blueprint.engine_to_count(cache // 8, uses_dom_wdeg)
+        engine.stays_strong = self._stays_strong
+        return self._driver(engine)
 
     def _solver(self) -> Driver:
         return self._driver(self._blueprint.engine_to_solve(self.cost))

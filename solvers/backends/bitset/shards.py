@@ -81,6 +81,7 @@ class _SearchInOrder(BitsetSearch):
         super().__init__(model, True, plain.cache)
         self.statistics = plain.statistics
         self._drivers = plain._drivers
+        self._stays_strong = plain._stays_strong
         self._plain = plain
 
     def begin_count(self) -> Driver | None:

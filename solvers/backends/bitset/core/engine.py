@@ -86,7 +86,7 @@ class Engine(Record):
     halved_from: Array  # the width from which a domain is cut in two
     stage_end: Array
     descends: Array
-    value_choice: Array  # one of hints.py's, or 0
+    value_choice: Array  # one of choices.py's, or 0
     degrees: Array
     impacts: Array
     first_task: Array  # the starts of the two tasks whose order this variable is
@@ -130,10 +130,11 @@ class Engine(Record):
     frame: int
     credit: int  # the work that the cache has saved, less the work of using it
     seen: int  # how many solutions its plain searches have found
-    sizes: Array  # this and the next three: see tuning.py
+    sizes: Array  # this and the next four: see tuning.py
     searches: int
     is_trial: int
     trial_work: Array
+    stays_strong: int
     components: Array  # this and the next five: see components.py
     components_room: int
     unseen: Array

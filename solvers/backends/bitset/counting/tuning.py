@@ -74,9 +74,11 @@ _SEARCHES_TO_A_TRIAL = 128
 @inlined
 def choose_strength(engine: Engine) -> None:
     """Set the strength of the next search. A trial begins with the strongest."""
+    engine.strength = STRONG
+    if engine.stays_strong:
+        return
     engine.searches += 1
     engine.is_trial = engine.searches <= _FIRST_TRIALS or engine.searches % _SEARCHES_TO_A_TRIAL == 0
-    engine.strength = STRONG
     if not engine.is_trial:
         for strength in range(STRENGTHS):
             if engine.trial_work[strength] < engine.trial_work[engine.strength]:

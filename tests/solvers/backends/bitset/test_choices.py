@@ -169,3 +169,13 @@ def test_the_strengths_are_ignored_with_the_hint():
 
     assert nodes("bitset", "domain") == 0
     assert nodes("bitset:hint=false", "domain") == nodes("bitset", None) > 0
+
+
+def test_a_count_propagates_as_strongly_as_asked():
+    model = Model()
+    ring = [model.int_var(f"x{i}", [(i + step) % 13 for step in (0, 1, 3, 6)]) for i in range(12)]
+    model.add(AllDifferent(ring), propagation="domain")
+    model.search(ring)
+    search = get_solver("bitset:threads=1").prepare(model)
+    assert search.count() == get_solver("bitset:hint=false,cache=0").count(model)
+    assert (search.statistics["failures"], search.statistics["hint_followed"]) == (0, True)
