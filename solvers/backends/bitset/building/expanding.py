@@ -8,6 +8,7 @@ from itertools import combinations, product
 from math import prod
 from typing import Any, Final
 
+from solvers.backends.bitset.core.layout import LONG
 from solvers.backends.bitset.propagators.no_overlap import Machine
 from solvers.backends.bitset.propagators.regular import Step
 from solvers.backends.bitset.propagators.task_order import TaskOrder
@@ -98,8 +99,10 @@ class _Expansion:
             variables = (*(part for x in constraint.variables for part in (x, one, one)), one)
             return [replace(constraint, propagation=_EXPANDED), Machine(variables, constraint.offsets, is_implied=True)]
         if isinstance(constraint, Linear) and constraint.propagation == "domain" and constraint.relation == "==":
-            is_shift = len(constraint.variables) == 2 and set(constraint.coefficients) <= {1, -1}
-            return [replace(constraint, propagation=None) if is_shift else self._as_table(constraint)]
+            if len(constraint.variables) > 2 or not set(constraint.coefficients) <= {1, -1}:
+                return [self._as_table(constraint)]
+            if all(self._domains[x].high - self._domains[x].low < LONG for x in constraint.variables):
+                return [replace(constraint, propagation=None)]  # each is the other's domain, shifted
         return [constraint]
 
     def _as_table(self, equation: Linear) -> Linear | Table:

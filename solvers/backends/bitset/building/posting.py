@@ -176,6 +176,8 @@ def strengths_lost(layout: Layout, constraints: list[Constraint]) -> set[str]:
 def _can_keep_domains(layout: Layout, constraint: Any) -> bool:
     if isinstance(constraint, flat.Linear) and constraint.relation != "!=":
         return constraint.relation == "<="  # a short equation has become a table
+    if isinstance(constraint, flat.LexLess):
+        return True  # it can only ever move bounds
     scope = scope_of(constraint)
     return layout.are_exact(scope) and sum(len(layout.domains[x]) for x in scope) <= _MOST_EDGES
 

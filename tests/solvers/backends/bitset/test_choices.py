@@ -9,7 +9,7 @@ import pytest
 from solvers import Model, get_solver
 from solvers.backends.bitset.driver import _gaps_of
 from solvers.losses import losses_in
-from solvers.modelling import AllDifferent
+from solvers.modelling import AllDifferent, LexLess
 from solvers.modelling.hints import Order, Restart, Values
 
 RANKS = {
@@ -179,3 +179,19 @@ def test_a_count_propagates_as_strongly_as_asked():
     search = get_solver("bitset:threads=1").prepare(model)
     assert search.count() == get_solver("bitset:hint=false,cache=0").count(model)
     assert (search.statistics["failures"], search.statistics["hint_followed"]) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("values", "condition", "losses"),
+    [
+        ([0, 3, 5000], lambda x, y: x == y + 3, []),
+        ([0, 3, 9000, 20000, 20003], lambda x, y: x == y + 3, ["domain propagation of linear was dropped"]),
+        (range(100), lambda x, y: LexLess([x], [y], False), []),
+    ],
+)
+def test_domain_propagation_is_a_loss_only_where_it_is_lost(values, condition, losses):
+    model = Model()
+    model.add(condition(*model.int_vars("x", 2, values)), propagation="domain")
+    search = get_solver("bitset").prepare(model)
+    assert model.is_solution(next(search.solutions()))
+    assert losses_in(search.statistics) == losses
