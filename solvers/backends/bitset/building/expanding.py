@@ -1,6 +1,6 @@
 """Global constraints as the engine propagates them: some get variables of their own, or a second constraint that helps.
 
-Each new variable is auxiliary: the declared ones fix it. Expanding a model again changes nothing.
+Each new variable is auxiliary: the declared ones fix it. A model may be expanded again.
 """
 
 from dataclasses import replace
@@ -19,6 +19,7 @@ from solvers.modelling.domain import Domain
 _EXPANDED: Final = "value"  # the strength that is left to a constraint once a second one does the rest
 _MOST_ORDERED = 60  # tasks on one machine. Past this, a flag for each pair would cost more than it saves
 _MOST_LISTED = 20_000  # assignments of an equation's variables, apart from the widest
+_MOST_LISTED_IN_ALL = 500_000  # which takes about a second
 
 
 def expand(model: FlatModel) -> None:
@@ -47,6 +48,7 @@ class _Expansion:
         self._model = model
         self._domains = model.domains
         self._hinted = {x for hint in model.hints for x in hint.variables}
+        self._listed = 0
 
     def _new(self, domain: Domain, meaning: str) -> int:
         self._domains.append(domain)
@@ -107,8 +109,10 @@ class _Expansion:
 
     def _as_table(self, equation: Linear) -> Linear | Table:
         *parts, (widest, weight) = sorted(equation.parts, key=lambda part: len(self._domains[part[0]]))
-        if prod([len(self._domains[x]) for x, _ in parts]) > _MOST_LISTED:
+        assignments = prod([len(self._domains[x]) for x, _ in parts])
+        if assignments > min(_MOST_LISTED, _MOST_LISTED_IN_ALL - self._listed):
             return equation
+        self._listed += assignments
         rows = []
         for values in product(*[self._domains[x] for x, _ in parts]):
             rest = equation.bound - sum([c * value for (_, c), value in zip(parts, values, strict=True)])

@@ -195,3 +195,14 @@ def test_domain_propagation_is_a_loss_only_where_it_is_lost(values, condition, l
     search = get_solver("bitset").prepare(model)
     assert model.is_solution(next(search.solutions()))
     assert losses_in(search.statistics) == losses
+
+
+@pytest.mark.parametrize(("length", "losses"), [(4, []), (5, ["domain propagation of linear was dropped"])])
+def test_only_so_many_equations_become_tables(length, losses, monkeypatch):
+    monkeypatch.setattr("solvers.backends.bitset.building.expanding._MOST_LISTED_IN_ALL", 200)
+    model = Model()
+    x = model.int_vars("x", length, range(10))
+    model.add((x[i] + 2 * x[i + 1] - x[i + 2] == 5 for i in range(length - 2)), propagation="domain")
+    search = get_solver("bitset").prepare(model)
+    assert search.count() == get_solver("backtracking").count(model)
+    assert losses_in(search.statistics) == losses
