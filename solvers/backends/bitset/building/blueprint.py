@@ -30,6 +30,7 @@ from solvers.modelling.hints import VALUES_NAMES
 # next to nothing.
 _HALVED_IF_ONLY_BOUNDED = 4
 _HALVED_AGAINST_HINT = 2**20  # values. Refuting more than these one by one could take for ever
+_LOOSE = 2**14  # A start is loose if its window passes twice the time of all the tasks by this much: see choices.py
 MOST_COMPONENT_WORDS = 2**21  # when the open components fill these, a count goes on by plain search
 
 
@@ -232,6 +233,9 @@ class Blueprint:
             flags, first_starts, _, second_starts, _ = self.number[_array(self._stages.task_orders)].T
             engine.first_task[flags] = first_starts
             engine.second_task[flags] = second_starts
+            tasks = {task for order in self._stages.task_orders for task in (order[1:3], order[3:])}
+            end_to_end = sum(self._model.domains[duration].low for _, duration in tasks)
+            engine.halved_from[flags] = min(_LOOSE + 2 * end_to_end, NEVER)
 
     def _follow_hint(self, engine: Engine, stage: Stage, members: Array) -> None:
         engine.descends[members] = stage.values == "max"

@@ -63,7 +63,7 @@ def best_ranked(engine: Engine, order: int) -> int:
         # Last conflict: retrying the variable that has just failed soon finds the earlier decision that caused it.
         last = engine.last_conflict
         if last >= 0 and engine.stage_end[last] == stage_end and not is_fixed(engine, last):
-            return last
+            return _or_its_start(engine, last)
         end = min(end, engine.cursor + NEARBY + 10 * engine.failures)
     least = _NEVER
     index = engine.cursor
@@ -79,7 +79,21 @@ def best_ranked(engine: Engine, order: int) -> int:
     if order == IMPACT:
         engine.probed = best
         engine.space = _space(engine, stage_end)
-    return best
+    return _or_its_start(engine, best)
+
+
+@inlined
+def _or_its_start(engine: Engine, x: int) -> int:
+    """Two tasks are ordered only once one of them is roughly placed. Until then, the first one's start is halved.
+
+    An order may close a cycle of precedences. Bounds then creep round it in small steps, until a domain is empty.
+    """
+    if engine.order[x] != TASK_ORDER:
+        return x
+    earliest, latest = bounds(engine, engine.first_task[x])
+    other_earliest, other_latest = bounds(engine, engine.second_task[x])
+    is_loose = min(latest - earliest, other_latest - other_earliest) >= engine.halved_from[x]
+    return engine.first_task[x] if is_loose else x
 
 
 @inlined

@@ -63,3 +63,15 @@ def test_a_wide_cost_is_not_improved_one_by_one(is_hinted):
     _, pairs = bounds_and_objectives("bitset", model)
     assert pairs[-1][1] == 5
     assert len(pairs) < 1500
+
+
+def test_bounds_do_not_creep_round_a_cycle_of_tasks_on_a_long_horizon():
+    model = Model()
+    starts = model.int_vars("start", 6, range(10**8))
+    model.no_overlap(starts, [1, 2, 3, 4, 5, 1])
+    model.add(starts[1] <= starts[0])
+    model.maximize(starts[0] + starts[3] - starts[1])
+    search = get_solver("bitset").prepare_to_optimize(model)
+    *_, best = search.solutions()
+    assert model.objective_of(best) == 2 * (10**8 - 1) - 1
+    assert search.inner._search.solver.engine.work < 10**8
