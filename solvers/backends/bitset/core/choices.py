@@ -34,7 +34,7 @@ from solvers.backends.bitset.core.engine import Engine
 from solvers.kernels.bits import without_lowest
 from solvers.kernels.compiling import called, inlined
 from solvers.kernels.records import Routine
-from solvers.kernels.vectors import bit_count, lowest_index, mixed
+from solvers.kernels.vectors import bit_count, highest_index, lowest_index, mixed
 
 SPLIT = 1
 REVERSE_SPLIT = 2
@@ -59,15 +59,21 @@ def best_ranked(engine: Engine, order: int) -> int:
     best = engine.candidates[engine.cursor]
     stage_end = engine.stage_end[best]
     end = engine.candidate_count
+    # In every fourth run all variables compete with the orders of tasks, in case the hard part is not the schedule.
+    # If there are no restarts, a run is taken to end each time that the failures double.
+    run = engine.restarts if engine.restarts else highest_index(engine.failures + 1)
+    is_mixed = order == TASK_ORDER and run % 4 == 3
+    if is_mixed:
+        order = DOM_WDEG
     if order >= DOM_WDEG:
         # Last conflict: retrying the variable that has just failed soon finds the earlier decision that caused it.
         last = engine.last_conflict
-        if last >= 0 and engine.stage_end[last] == stage_end and not is_fixed(engine, last):
+        if last >= 0 and (is_mixed or engine.stage_end[last] == stage_end) and not is_fixed(engine, last):
             return _or_its_start(engine, last)
         end = min(end, engine.cursor + NEARBY + 10 * engine.failures)
     least = _NEVER
     index = engine.cursor
-    while index < end and engine.stage_end[engine.candidates[index]] == stage_end:
+    while index < end and (is_mixed or engine.stage_end[engine.candidates[index]] == stage_end):
         x = engine.candidates[index]
         if not is_fixed(engine, x):
             rank = _rank(engine, x, order)

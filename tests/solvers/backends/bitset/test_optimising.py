@@ -1,4 +1,4 @@
-from itertools import pairwise
+from itertools import combinations, pairwise
 from random import Random
 
 import pytest
@@ -75,3 +75,15 @@ def test_bounds_do_not_creep_round_a_cycle_of_tasks_on_a_long_horizon():
     *_, best = search.solutions()
     assert model.objective_of(best) == 2 * (10**8 - 1) - 1
     assert search.inner._search.solver.engine.work < 10**8
+
+
+@pytest.mark.parametrize("is_hinted", [False, True])
+def test_a_failure_beside_the_schedule_is_not_met_again_for_each_order_of_the_tasks(is_hinted):
+    model = Model()
+    model.no_overlap(model.int_vars("start", 9, range(100)), [3] * 9)
+    model.add(one != other for one, other in combinations(model.int_vars("pigeon", 5, range(4)), 2))
+    if is_hinted:  # then it does not restart
+        model.search([model.bool_var("first")])
+    search = get_solver("bitset").prepare(model)
+    assert list(search.solutions()) == []
+    assert search.statistics["failures"] < 100_000
