@@ -10,7 +10,7 @@ CP 2016.
 
 from collections import defaultdict
 
-from solvers.backends.bitset.core.domains import FULL, WORD, bounds, contains, is_wide
+from solvers.backends.bitset.core.domains import FULL, WORD, bounds, contains, is_wide, size
 from solvers.backends.bitset.core.engine import Engine, write
 from solvers.backends.bitset.core.layout import Layout
 from solvers.backends.bitset.core.narrowing import remove, restrict
@@ -32,6 +32,8 @@ _LAST_SUPPORT = 1  # the pair that had a possible row last time, which is tried 
 _END = 2
 _PAIRS = 3
 
+_MANY_ROWS = 100  # with these, it waits for the cheap propagators
+
 
 def post(layout: Layout, constraint: Table) -> None:
     """The domains must hold only values that are in the table.
@@ -39,69 +41,95 @@ def post(layout: Layout, constraint: Table) -> None:
     For each column, the data has a cell that counts its values, and a list of their records with those first.
     """
     possible = layout.add_cells([FULL] * (len(constraint.rows) // WORD + 1))
+    places = [(possible + row // WORD, 1 << (row % WORD)) for row in range(len(constraint.rows))]
     data = []
     for column in zip(*constraint.rows, strict=True):
-        masks: dict[int, dict[int, int]] = defaultdict(lambda: defaultdict(int))
-        for row, value in enumerate(column):
-            masks[value][possible + row // WORD] |= 1 << (row % WORD)
-        records = [_add_record(layout, value, pairs) for value, pairs in masks.items()]
+        pairs_of: dict[int, list[int]] = defaultdict(list)
+        for value, (word, bit) in zip(column, places, strict=True):
+            pairs = pairs_of[value]
+            if pairs and pairs[-2] == word:
+                pairs[-1] |= bit
+            else:
+                pairs += word, bit
+        records = [_add_record(layout, value, pairs) for value, pairs in pairs_of.items()]
         data += [layout.add_cells([len(records)]), layout.add_data(records)]
-    is_exact = layout.are_exact(constraint.variables)
-    memory = REMEMBERS_WHILE_TWO_ARE_OPEN if is_exact else REMEMBERS_VALUES
-    layout.post(table, constraint.variables, NARROWED, [int(is_exact), *data], memory)
+    memory = REMEMBERS_WHILE_TWO_ARE_OPEN if layout.are_exact(constraint.variables) else REMEMBERS_VALUES
+    layout.post(table, constraint.variables, NARROWED, data, memory, is_costly=len(constraint.rows) >= _MANY_ROWS)
 
 
-def _add_record(layout: Layout, value: int, pairs: dict[int, int]) -> int:
+def _add_record(layout: Layout, value: int, pairs: list[int]) -> int:
     first_pair = len(layout.program) + _PAIRS
-    numbers = [number for pair in pairs.items() for number in pair]
-    return layout.add_data([value, first_pair, first_pair + len(numbers), *numbers])
+    return layout.add_data([value, first_pair, first_pair + len(pairs), *pairs])
 
 
 @Routine
 def table(engine: Engine, propagator: int) -> bool:
-    data = data_of(engine, propagator)
-    columns = data + 1
+    """The rows that a column clears hold none of its other values. So if it alone has changed, it loses no more."""
+    columns = data_of(engine, propagator)
+    changed = 0
+    last_changed = -1
     for column in range(arity(engine, propagator)):
-        _drop_lost_values(engine, variable(engine, propagator, column), columns + 2 * column)
+        if _drop_lost_values(engine, variable(engine, propagator, column), columns + 2 * column):
+            changed += 1
+            last_changed = column
     for column in range(arity(engine, propagator)):
         x = variable(engine, propagator, column)
-        count = engine.state[engine.program[columns + 2 * column]]
-        records = engine.program[columns + 2 * column + 1]
-        most, least = bounds(engine, x)
-        for place in range(records, records + count):
-            record = engine.program[place]
-            value = engine.program[record + _VALUE]
-            if _is_supported(engine, record):
-                least = min(least, value)
-                most = max(most, value)
-            else:
-                remove(engine, x, value)
-        if is_wide(engine, x):
-            restrict(engine, x, least, most)
-        if engine.failed:
-            break
-    return engine.program[data] != 0
+        if not engine.failed and (changed > (column == last_changed) or is_wide(engine, x)):
+            _drop_unsupported_values(engine, x, columns + 2 * column)
+    return True
 
 
 @inlined
-def _drop_lost_values(engine: Engine, x: int, column: int) -> None:
+def _unlist(engine: Engine, column: int, place: int) -> None:
+    """The record changes places with the last one that is counted, and the count goes down."""
+    cell = engine.program[column]
+    write(engine, cell, engine.state[cell] - 1)
+    last = engine.program[column + 1] + engine.state[cell]
+    engine.program[place], engine.program[last] = engine.program[last], engine.program[place]
+
+
+@inlined
+def _drop_lost_values(engine: Engine, x: int, column: int) -> bool:
+    """Clear the rows of the values that x no longer has. Returns whether there were any."""
     cell = engine.program[column]
     records = engine.program[column + 1]
     count = engine.state[cell]
-    engine.work += count
-    for place in range(records + count - 1, records - 1, -1):
+    fewest = 0 if is_wide(engine, x) else size(engine, x)  # only a wide variable has values that are not counted
+    place = records + count
+    while place > records and engine.state[cell] > fewest:
+        place -= 1
         record = engine.program[place]
         if contains(engine, x, engine.program[record + _VALUE]):
             continue
-        count -= 1
-        engine.program[place] = engine.program[records + count]
-        engine.program[records + count] = record
-        write(engine, cell, count)
+        _unlist(engine, column, place)
         for pair in range(record + _PAIRS, engine.program[record + _END], 2):
             word = engine.program[pair]
             if engine.state[word] & engine.program[pair + 1]:
                 write(engine, word, engine.state[word] & ~engine.program[pair + 1])
         engine.work += (engine.program[record + _END] - record) // 2
+    engine.work += records + count - place
+    return engine.state[cell] < count
+
+
+@inlined
+def _drop_unsupported_values(engine: Engine, x: int, column: int) -> None:
+    cell = engine.program[column]
+    records = engine.program[column + 1]
+    most, least = bounds(engine, x)
+    engine.work += engine.state[cell]
+    for place in range(records + engine.state[cell] - 1, records - 1, -1):
+        record = engine.program[place]
+        value = engine.program[record + _VALUE]
+        if _is_supported(engine, record):
+            least = min(least, value)
+            most = max(most, value)
+        else:
+            _unlist(engine, column, place)
+            remove(engine, x, value)
+    if engine.state[cell] == 0:
+        engine.failed = 1
+    elif is_wide(engine, x):
+        restrict(engine, x, least, most)
 
 
 @inlined
