@@ -32,7 +32,7 @@ def absolute(engine: Engine, propagator: int) -> bool:
         at_most(engine, operand, -low(engine, result))
     _keep_either_sign(engine, result, operand)
     _keep_either_sign(engine, operand, result)
-    return False
+    return not is_wide(engine, result) and not is_wide(engine, operand)
 
 
 @called

@@ -44,20 +44,24 @@ def extreme(engine: Engine, propagator: int) -> bool:
     highest = floor - 1
     supports = 0
     support = result
+    is_settled = True
     for position in range(1, arity(engine, propagator)):
         operand = variable(engine, propagator, position)
         least, most = _signed_span(engine, operand, sign)
         if most > ceiling:
             _signed_restrict(engine, operand, sign, least, ceiling)
+            is_settled = False
         floor = max(floor, least)
         highest = max(highest, most)
         if most >= floor:
             supports += 1
             support = operand
     _signed_restrict(engine, result, sign, floor, highest)
-    if supports == 1:
+    if supports == 1 and _signed_span(engine, support, sign)[0] < floor:
         _signed_restrict(engine, support, sign, floor, ceiling)
-    return False
+        return False
+    least, most = _signed_span(engine, result, sign)
+    return is_settled and least == floor and most == min(highest, ceiling)  # unless a bound fell in a hole
 
 
 @Routine

@@ -80,8 +80,9 @@ def span_of(engine: Engine, propagator: int) -> tuple[int, int, int]:
 
 
 @called
-def hold_between(engine: Engine, propagator: int, floor: int, ceiling: int) -> None:
-    """One round of keeping the sum from `floor` to `ceiling`."""
+def hold_between(engine: Engine, propagator: int, floor: int, ceiling: int) -> bool:
+    """One round of keeping the sum from `floor` to `ceiling`. Returns whether a second would be useless."""
+    is_settled = True
     least, most, widest = span_of(engine, propagator)
     engine.work += arity(engine, propagator)
     room_above, room_below = _rooms(engine, propagator, least, most, floor, ceiling)
@@ -89,7 +90,8 @@ def hold_between(engine: Engine, propagator: int, floor: int, ceiling: int) -> N
         data = data_of(engine, propagator)
         for term in range(engine.program[data + TERMS]):
             x = variable(engine, propagator, term)
-            _narrow_term(engine, x, engine.program[data + COEFFICIENTS + term], room_above, room_below)
+            is_settled &= _narrow_term(engine, x, engine.program[data + COEFFICIENTS + term], room_above, room_below)
+    return is_settled
 
 
 @inlined
@@ -103,7 +105,8 @@ def _rooms(engine: Engine, propagator: int, least: int, most: int, floor: int, c
 
 
 @inlined
-def _narrow_term(engine: Engine, x: int, coefficient: int, room_above: int, room_below: int) -> None:
+def _narrow_term(engine: Engine, x: int, coefficient: int, room_above: int, room_below: int) -> bool:
+    """False if it is now fixed, or if rounding or a hole may have moved a bound further than the sum asked."""
     rise = room_above if coefficient > 0 else room_below
     fall = room_below if coefficient > 0 else room_above
     weight = abs(coefficient)
@@ -113,6 +116,9 @@ def _narrow_term(engine: Engine, x: int, coefficient: int, room_above: int, room
             rise //= weight
             fall //= weight
         restrict(engine, x, top - fall, bottom + rise)
+        least, most = bounds(engine, x)
+        return weight == 1 and least < most and most - least == min(top, bottom + rise) - max(bottom, top - fall)
+    return True
 
 
 @called
@@ -161,8 +167,7 @@ def sum_at_most(engine: Engine, propagator: int) -> bool:
 
 @Routine
 def sum_equals(engine: Engine, propagator: int) -> bool:
-    hold_between(engine, propagator, bound_of(engine, propagator), bound_of(engine, propagator))
-    return False
+    return hold_between(engine, propagator, bound_of(engine, propagator), bound_of(engine, propagator))
 
 
 @Routine

@@ -28,9 +28,10 @@ def product(engine: Engine, propagator: int) -> bool:
     right_low, right_high = bounds(engine, right)
     corners = left_low * right_low, left_low * right_high, left_high * right_low, left_high * right_high
     restrict(engine, result, min(corners), max(corners))
+    changes = engine.changes
     _divide(engine, left, result, right)
     _divide(engine, right, result, left)
-    return False
+    return engine.changes == changes and result != left and result != right
 
 
 @called

@@ -65,8 +65,7 @@ def unit_sum(engine: Engine, propagator: int) -> bool:
         if is_fixed(engine, x):
             rest -= engine.program[signs + term] * low(engine, x)
         elif still_open == 2:
-            hold_between(engine, propagator, bound_of(engine, propagator), bound_of(engine, propagator))
-            return False
+            return hold_between(engine, propagator, bound_of(engine, propagator), bound_of(engine, propagator))
         else:
             still_open += 1
             before_last = last
