@@ -96,7 +96,7 @@ class _Expansion:
 
     def as_strong_as_asked(self, constraint: Any) -> list[Any]:
         if isinstance(constraint, AllDifferent) and constraint.propagation == "bounds":
-            # Edge finding on tasks that take one unit of time finds the Hall intervals, which is bounds consistency.
+            # Tasks that take one unit of time are kept out of Hall intervals, which is bounds consistency.
             one = self._one()
             variables = (*(part for x in constraint.variables for part in (x, one, one)), one)
             return [replace(constraint, propagation=_EXPANDED), Machine(variables, constraint.offsets, is_implied=True)]

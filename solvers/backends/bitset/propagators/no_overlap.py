@@ -19,6 +19,7 @@ from solvers.backends.bitset.core.engine import Engine
 from solvers.backends.bitset.core.layout import Layout
 from solvers.backends.bitset.core.narrowing import restrict
 from solvers.backends.bitset.core.schedule import BOUNDS, REDUNDANT, REMEMBERS_VALUES, arity, data_of, variable
+from solvers.backends.bitset.propagators import hall_intervals
 from solvers.backends.bitset.propagators.tasks import sort, task_at
 from solvers.kernels.compiling import called, inlined
 from solvers.kernels.records import Routine
@@ -55,11 +56,15 @@ _TASK = 8
 
 def post(layout: Layout, machine: Machine) -> None:
     """The data is the number of leaves, the offsets, and the four orders for each direction of time."""
+    memory = REDUNDANT if machine.is_implied else REMEMBERS_VALUES
+    *fields, capacity = machine.variables
+    if all(layout.domains[x].intervals == ((1, 1),) for x in (*fields[1::3], *fields[2::3], capacity)):
+        hall_intervals.post(layout, fields[::3], machine.offsets, memory)  # the same rules, for unit tasks
+        return
     tasks = len(machine.offsets)
     leaves = 1 << (tasks - 1).bit_length()
     records = range(2 * leaves * _NODE, 2 * leaves * _NODE + tasks * _TASK, _TASK)
     layout.need_scratch(records.stop)
-    memory = REDUNDANT if machine.is_implied else REMEMBERS_VALUES
     layout.post(
         no_overlap, machine.variables, BOUNDS, [leaves, *machine.offsets, *[*records] * 8], memory, is_costly=True
     )

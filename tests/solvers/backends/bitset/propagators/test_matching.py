@@ -3,8 +3,8 @@ from random import Random
 import pytest
 
 from solvers import Model, get_solver
+from solvers.backends.bitset.propagators.hall_intervals import hall_intervals
 from solvers.backends.bitset.propagators.matching import matching
-from solvers.backends.bitset.propagators.no_overlap import no_overlap
 from solvers.modelling import AllDifferent
 from tests.solvers.backends.bitset.propagators.brute_force import check, every_form
 
@@ -26,7 +26,7 @@ def test_by_domain(form):
 
 @every_form
 def test_by_bounds(form):
-    check(no_overlap, form, differing("bounds"))
+    check(hall_intervals, form, differing("bounds"))
 
 
 @pytest.mark.parametrize("strength", ["domain", "bounds"])
