@@ -36,7 +36,7 @@ class Bitset(PropagatingSolver):
 
     requires = ("numba",)
     bits = 61
-    takes = GLOBALS - {flat.NoOverlap2D}
+    takes = GLOBALS
 
     def __init__(self, hint: bool = True, cache: int = 256, threads: int | None = None) -> None:
         """With `hint`, it follows the model's search hint. `threads` is how many a count may use.

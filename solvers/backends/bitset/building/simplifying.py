@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import combinations, product
 
 from solvers.backends.bitset.building.expanding import expand
+from solvers.backends.bitset.building.rectangles import expand_rectangles
 from solvers.backends.bitset.core.layout import NARROW
 from solvers.flat import Absolute, AllDifferent, FlatModel, ForbiddenTable, Linear, Product, Table
 from solvers.flat.components import scope_of
@@ -12,6 +13,7 @@ from solvers.modelling.domain import Domain
 
 # A product of up to this many pairs of values becomes a table, which removes more values than bounds do.
 _MOST_PRODUCTS = 400
+_LONGEST_FACTOR = 20  # values. A table costs a step for each, and bounds lose little if the other factor is a flag
 
 
 def simplified(model: FlatModel) -> FlatModel:
@@ -24,6 +26,7 @@ def simplified(model: FlatModel) -> FlatModel:
     _fold_copies(model)
     model.constraints = [_listed(model, c) if isinstance(c, Product) else c for c in model.constraints]
     if all(model.domains):
+        expand_rectangles(model)
         expand(model)
     for constraint in model.constraints:
         if type(constraint) is Table:  # an automaton's steps share their rows, and are left to propagation
@@ -109,6 +112,7 @@ def _listed(model: FlatModel, constraint: Product) -> Constraint:
     right = model.domains[constraint.right]
     if constraint.left == constraint.right and len(left) <= _MOST_PRODUCTS:
         return Table(constraint.variables, tuple((value * value, value) for value in left))
-    if 4 < len(left) * len(right) <= _MOST_PRODUCTS:
+    is_lopsided = min(len(left), len(right)) <= 2 and max(len(left), len(right)) > _LONGEST_FACTOR
+    if 4 < len(left) * len(right) <= _MOST_PRODUCTS and not is_lopsided:
         return Table(constraint.variables, tuple((one * other, one, other) for one, other in product(left, right)))
     return constraint
