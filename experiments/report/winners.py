@@ -153,8 +153,8 @@ def _undecided(duels: list[Duel]) -> Win:
     duel = duels[0].reverse if duels[0].reverse.is_ahead else duels[0]
     speed = duel.with_time_outs
     objectives_differ = duel.better_objectives or duel.reverse.better_objectives
-    if not (duel.solved or duel.reverse.solved or objectives_differ):
-        reason = "nothing solved, and the objectives are equal"
+    if not objectives_differ and all(row.cells[one].status == "error" for row in duel.rows for one in leaders):
+        reason = "they all crashed"
     elif duel.is_won:
         reason = "none beats all the others"
     elif duel.outdone and duel.reverse.outdone:

@@ -171,4 +171,4 @@ def test_backends_that_crashed_at_the_same_objective_are_not_called_close():
     for backend in "ab":
         results.add(Run(**key, backend=backend, timeout=LIMIT, status="error", **reached))
     [series] = summarise(results)
-    assert win(series, series.backends).margin == "nothing solved, and the objectives are equal"
+    assert win(series, series.backends).margin == "they all crashed"
