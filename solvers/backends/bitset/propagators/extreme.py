@@ -14,11 +14,14 @@ from solvers.flat import Maximum, Minimum
 from solvers.kernels.compiling import called, inlined
 from solvers.kernels.records import Routine
 
+_MANY_OPERANDS = 3  # with these, it waits for the cheap propagators
+
 
 def post(layout: Layout, constraint: Maximum | Minimum) -> None:
     """The data is the sign."""
     sign = 1 if isinstance(constraint, Maximum) else -1
-    layout.post(extreme, [constraint.result, *constraint.operands], BOUNDS, [sign], is_attained.address)
+    is_costly = len(constraint.operands) >= _MANY_OPERANDS
+    layout.post(extreme, [constraint.result, *constraint.operands], BOUNDS, [sign], is_attained.address, is_costly)
 
 
 @inlined
