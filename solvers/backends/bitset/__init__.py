@@ -12,6 +12,7 @@ shards.py     a count for threads, a checkpoint or a cluster
 from dataclasses import replace
 
 import solvers.flat as flat
+from solvers.backends.bitset.building.rectangles import expand_rectangles
 from solvers.flat.repertoire import EVERYTHING, Repertoire
 from solvers.interface import Search
 from solvers.modelling.hints import Propagation
@@ -53,6 +54,8 @@ class Bitset(PropagatingSolver):
     def _flattened(self, problem: Problem, optimize: bool = False) -> flat.FlatModel:
         """The strengths of propagation are part of the hint, and are ignored with it."""
         model = super()._flattened(problem, optimize)
+        if not model.impossible:
+            expand_rectangles(model)  # before the check of its numbers, since the parts need no room for an area
         for place, constraint in enumerate([] if self.hint else model.constraints):
             if getattr(constraint, "propagation", None):
                 model.constraints[place] = replace(constraint, propagation=None)  # type: ignore[arg-type]

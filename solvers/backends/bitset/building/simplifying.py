@@ -4,7 +4,6 @@ from collections import Counter
 from itertools import combinations, product
 
 from solvers.backends.bitset.building.expanding import expand
-from solvers.backends.bitset.building.rectangles import expand_rectangles
 from solvers.backends.bitset.core.layout import NARROW
 from solvers.flat import Absolute, AllDifferent, FlatModel, ForbiddenTable, Linear, Product, Table
 from solvers.flat.components import scope_of
@@ -26,7 +25,6 @@ def simplified(model: FlatModel) -> FlatModel:
     _fold_copies(model)
     model.constraints = [_listed(model, c) if isinstance(c, Product) else c for c in model.constraints]
     if all(model.domains):
-        expand_rectangles(model)
         expand(model)
     for constraint in model.constraints:
         if type(constraint) is Table:  # an automaton's steps share their rows, and are left to propagation

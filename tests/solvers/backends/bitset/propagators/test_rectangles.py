@@ -33,3 +33,11 @@ def test_an_overfull_column_fails_before_any_rectangle_is_placed():
     search = get_solver("bitset").prepare(model)
     assert list(search.solutions()) == []
     assert search.statistics["failures"] == 1
+
+
+def test_an_area_too_large_for_a_word_is_no_obstacle():
+    side = 2**31 - 1
+    model = Model()
+    a, b, c, d = (model.int_var(name, [0, side]) for name in "abcd")
+    model.no_overlap_2d([a, b], [c, d], [side, side], [side, side])
+    assert get_solver("bitset").count(model) == 4 * 3
