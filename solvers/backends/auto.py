@@ -10,7 +10,6 @@ from solvers.backends.construct.tours import is_ruled_out
 from solvers.errors import GaveUp, Unsupported
 from solvers.formats.instance import source_of
 from solvers.interface import Search, Solver, TaskName, found_by, keep_found, lack_of, prepare_to_list, taking
-from solvers.modelling import Cumulative, NoOverlap, NoOverlap2D
 from solvers.modelling.model import Model
 from solvers.problem import Problem, Solution
 from solvers.problems.knights_tour import KnightsTour
@@ -94,10 +93,8 @@ def _is_worth_a_sweep(problem: KnightsTour, limit: int | None) -> bool:
 
 
 def _suits_bitset(model: Model, task: TaskName, limit: int | None) -> bool:
-    """bitset wins where many solutions are wanted. Clause learning wins at the first few, and at scheduling."""
+    """bitset wins where many solutions are wanted. Clause learning wins at the first few."""
     if task == "solve" or (limit is not None and limit <= _FEW_SOLUTIONS):
-        return False
-    if any(isinstance(constraint, Cumulative | NoOverlap | NoOverlap2D) for constraint in model.constraints):
         return False
     return sum(log2(len(variable.values) or 1) for variable in model.variables) > _TINY_MODEL
 

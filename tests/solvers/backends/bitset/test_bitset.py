@@ -216,11 +216,12 @@ def test_auto_counts_with_it_and_leaves_the_rest_to_cpsat():
     assert candidates(langford.model(3), "count", sharded=True) == ("bitset",)
     schedule = Model()
     schedule.no_overlap(schedule.int_vars("start", 9, range(30)), [3] * 9)
+    assert candidates(schedule, "count")[0] == "bitset"
     jobs = [
         (langford.model(3), "count"),
         (langford.model(8), "solve"),
         (golomb.model(8), "optimize"),
-        (schedule, "count"),
+        (schedule, "solve"),
     ]
     assert {candidates(model, task) for model, task in jobs} == {("cpsat",)}
 
