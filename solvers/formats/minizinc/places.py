@@ -37,8 +37,10 @@ class Places:
         return Origin(call.title, self._model)
 
     def _at(self, file: str, first: int, last: int) -> Origin | None:
-        if shown := self._files.get(realpath(file)):
-            return Origin(None, f"{shown}:{first}", excerpt(lines_of(file), first, last))
+        """A MiniZinc that runs in a container may see the user's files under another root."""
+        for path, shown in self._files.items():
+            if realpath(file).endswith(path):
+                return Origin(None, f"{shown}:{first}", excerpt(lines_of(path), first, last))
         return None
 
 
