@@ -116,8 +116,10 @@ def test_minizinc(minizinc, write):
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*could not check")  # MiniZinc 2.6 cannot read Desk(2) back from JSON
 def test_minizinc_that_cannot_be_read_has_the_same_values(minizinc, write):
+    # The compiler must not fix f, since a constant float does not keep us from reading a model.
+    half = "var 0.5..1.0: f; constraint let { var 0.5..1.0: g } in f + g <= 1.0;"
     with pytest.warns(UserWarning, match="cannot read it"):
-        result = experiments.solve(write("a.mzn", MINIZINC + "var 0.5..0.5: f;"), "minizinc:gecode")
+        result = experiments.solve(write("a.mzn", MINIZINC + half), "minizinc:gecode")
     assert is_exactly(result.values, MINIZINC_VALUES | {"f": 0.5})
 
 
