@@ -34,7 +34,7 @@ def plain(text):
 
 
 def with_its_pace(page):
-    is_slow = page.name in ("suites.md", "outside-solvers.md")  # each writes several reports
+    is_slow = page.name in ("suites.md", "outside-solvers.md", "lesson.md", "own-solver.md")  # each runs many commands
     return pytest.param(page, id=page.name, marks=[pytest.mark.slow] * is_slow)
 
 

@@ -202,6 +202,7 @@ def test_a_partial_listing_is_checked(write, monkeypatch, all_different, count, 
     assert any(words in str(warning.message) for warning in caught)
 
 
+@pytest.mark.slow
 def test_a_listing_that_every_count_says_is_too_long_is_only_sampled(cpbench, write, tmp_path):
     slowly = "(time.sleep(0.02) or one for one in itertools.product(range(6), repeat=6))"
     write("lister.py", LISTER.format(count=6**6, solutions=slowly, then="pass"))

@@ -37,6 +37,7 @@ def test_the_findings_command_gives_a_small_model_that_still_shows_it(cpbench, f
     assert cpbench("compare", "model", "small.py", *backends, "--repeats", 1).code == 1
 
 
+@pytest.mark.slow
 def test_a_crash_is_shrunk_too_and_written_in_any_format(cpbench, faulty):
     arguments = ["model", "big.py", "--size", 5, "-b", faulty("crashes on products"), "-b", "sat"]
     result = cpbench("shrink", *arguments, "--format", "dimacs")

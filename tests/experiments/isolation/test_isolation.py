@@ -39,6 +39,7 @@ def test_misbehaviour_costs_one_cell(processes, plant, body, status, code):
     assert not processes.alive()
 
 
+@pytest.mark.slow
 def test_a_missing_library_costs_its_own_cells(processes, write):
     hidden = write("hidden/pycosat.py", "raise ImportError('No module named pycosat')").parent
     write("suite.toml", 'backends = ["sat", "sets"]\nrepeats = 1\n[[instances]]\nproblem = "queens"\ninput = 5')
@@ -80,6 +81,7 @@ def test_a_batch_goes_on_after_a_limit(cpbench, plant):
     assert result.code == 3
 
 
+@pytest.mark.slow
 def test_warm_up_is_outside_the_limit_and_building_is_inside(cpbench, write):
     source = """
         import time
@@ -142,6 +144,7 @@ def test_compare_in_a_script_with_no_main_guard(processes, write):
     assert result.out == "once\n[2, 2, 2, 2, 10, 10, 10, 10] ['Mine', 'sets'] {'agree'}\n"
 
 
+@pytest.mark.slow
 def test_repetitions_are_interleaved_in_a_seeded_shuffle():
     def order(seed):
         done = []

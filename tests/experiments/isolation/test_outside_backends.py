@@ -98,6 +98,7 @@ def test_a_change_in_what_a_backend_imports_is_noticed(cpbench, write):
     assert cpbench(*command).is_refusal("mine.py has changed")
 
 
+@pytest.mark.slow
 def test_an_entry_point(processes, write):
     site = write("site/extra.py", "def count(n):\n    'Says two.'\n    return 2").parent
     write("site/extra-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: extra\nVersion: 1")

@@ -5,6 +5,8 @@ import platform
 import socket
 from pathlib import Path
 
+import pytest
+
 from experiments.isolation.server import FORK
 from experiments.isolation.worker import Limits, Worker
 from experiments.storage.environment import processor, processor_in
@@ -18,6 +20,7 @@ def in_a_worker(job):
         worker.close()
 
 
+@pytest.mark.slow
 def test_a_run_inherits_none_of_the_settings_of_dasks_nanny(monkeypatch):
     import dask
     import distributed  # noqa: F401

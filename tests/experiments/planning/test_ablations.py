@@ -68,6 +68,7 @@ def test_names_are_shown_share_a_vote_and_keep_their_meaning(cpbench, tmp_path):
     assert "'one' stands for 'backtracking'" in refused.err
 
 
+@pytest.mark.slow
 def test_a_run_records_only_what_its_program_was_given(cpbench, script, tmp_path):
     solver = script(UNSATISFIABLE, after=f'echo "$@" >> {tmp_path}/told')
     told = f"told=dimacs:{solver} {{seed}} {{threads}} {{timeout}} {{file}}"

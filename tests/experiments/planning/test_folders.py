@@ -85,6 +85,7 @@ def test_data_takes_a_folder_or_several_files(cpbench, write, data):
     assert [record["instance"] for record in result.records] == ["m.py:1.txt", "m.py:2.txt"]
 
 
+@pytest.mark.slow
 def test_a_bad_instance_costs_one_row_and_is_tried_again(cpbench, write):
     write("set/a/1.cnf", "p cnf 1 1\nx 0\n")
     write("set/a/2.py", "while True: pass")
@@ -135,6 +136,7 @@ def test_one_bad_size_does_not_end_a_sweep(cpbench, write):
     assert (result.code, [row["count"] for row in result.records]) == (2, [None, 6, 3])
 
 
+@pytest.mark.slow
 def test_instances_are_built_as_they_are_reached_and_then_dropped(cpbench, write):
     source = "import pathlib, solvers\npathlib.Path(__file__ + '.built').touch()\nmodel = solvers.Model()\n"
     for number in range(4):

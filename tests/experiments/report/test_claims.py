@@ -77,6 +77,7 @@ def test_the_small_print(cpbench, write, tmp_path):
     assert [run["instance"] for run in again] == list(load(tmp_path / "out").instance)
 
 
+@pytest.mark.slow
 def test_general_backends_are_never_listed_as_specialised(cpbench, write, tmp_path):
     suite = """
         repeats = 1

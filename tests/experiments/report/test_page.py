@@ -113,6 +113,7 @@ def test_the_page_fits_the_screen_and_opens_with_the_winners(folder, open_page, 
     assert wide.locator("td").first.bounding_box()["x"] == before
 
 
+@pytest.mark.slow
 def test_sorting_labels_and_the_baseline(folder, open_page):
     page = unfolded(open_page(folder / "report.html"))
     times = table_of(page, "queens-times")
@@ -201,6 +202,7 @@ def test_a_wrong_backend_cannot_be_the_baseline_but_its_times_sort(page_of):
     assert column(table, 4) == ["10.0 ms", "500 ms"]
 
 
+@pytest.mark.slow
 def test_the_contents_mark_the_link_that_was_followed(page_of):
     text = Paragraph("Many words. " * 1500)
     page = page_of(text, Heading(2, "Empty"), Heading(2, "Long"), text, Heading(2, "Short"), Heading(2, "Last"))
@@ -249,6 +251,7 @@ def test_markdown_and_latex_keep_the_row_labels_and_gain_the_ratios(folder):
     assert r"\textgreater{} 125\ensuremath{\times}" in (folder / "tables/queens-ratios.tex").read_text()
 
 
+@pytest.mark.slow
 def test_the_plots(folder, open_page):
     def lines(page, colour):
         """The data's, which are clipped to their panel as the legend's are not."""

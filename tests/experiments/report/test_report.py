@@ -74,6 +74,7 @@ def test_trouble_comes_first_and_everything_is_there(folder):
     assert {path.stem for path in folder.glob("figures/*.svg")} == {path.stem for path in folder.glob("figures/*.pdf")}
 
 
+@pytest.mark.slow
 def test_the_report_is_rebuilt_from_stored_runs_alone(folder, cpbench, tmp_path):
     for path in [*folder.glob("*.jsonl"), folder / "experiment.json"]:
         shutil.copy(path, tmp_path)
@@ -180,6 +181,7 @@ def test_the_coursework_sections(cpbench, write, tmp_path):
 
 
 @pytest.mark.parametrize("name", shipped_suites())
+@pytest.mark.slow
 def test_the_shipped_suites_are_valid(name, installed, root, write):
     if name == "phase-transition":  # its other seeds take seconds to build, and show nothing more
         text = (root / f"experiments/suites/{name}.toml").read_text()

@@ -151,6 +151,7 @@ def winners_of_1000(speed_up, instances, repeats, noise=0.15, near=1):
 
 
 @pytest.mark.parametrize("design", [(5, 7), (3, 3), (3, 1), (1, 3, 0.3, 0.1)], ids=str)
+@pytest.mark.slow
 def test_twins_seldom_get_a_winner(design):
     assert winners_of_1000(1, *design)[None] >= 950
 

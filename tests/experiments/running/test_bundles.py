@@ -70,6 +70,7 @@ def command(cpbench, warm_pool, monkeypatch):
 @pytest.mark.parametrize(
     "arguments", ["count --limit 100000", "count --limit 2 --json --threads 3", "solve --threads 1", "solve --json"]
 )
+@pytest.mark.slow
 def test_bundles_print_what_single_puzzles_do(command, write, monkeypatch, arguments):
     lines = puzzles(1200)
     lines[100:104] = [CLASH, DEAD_END, SOLVED[1:], SOLVED]

@@ -78,6 +78,7 @@ def test_without_hidden_variables_a_printed_solution_is_evaluated(write):
 @pytest.mark.parametrize(
     "task", ["optimize", *(pytest.param(task, marks=pytest.mark.slow) for task in ("solve", "count"))]
 )
+@pytest.mark.slow
 def test_a_rejected_solution_is_the_fault_of_the_native_backend_alone(cpbench, write, pretender, task):
     write("a.mzn", "var 1..5: x; var 1..5: y; constraint x = 2 \\/ y = 2; constraint x + y < 7; solve maximize x;")
     liar = pretender("liar", "x = 5;\ny = 1;")
@@ -116,6 +117,7 @@ def test_a_float_objective_is_optimised(cpbench, write):
 
 
 @pytest.mark.parametrize(("other", "verdict"), [("0.7499999", "agree"), ("0.9", "disagree")])
+@pytest.mark.slow
 def test_float_optima_are_compared_with_a_tolerance(cpbench, write, pretender, other, verdict):
     write("a.mzn", QUARTERS + "solve maximize f;")
     outcome = compare(cpbench, "a.mzn", NATIVE, pretender("near", f"x = 3;\nf = {other};"), task="optimize")
@@ -124,6 +126,7 @@ def test_float_optima_are_compared_with_a_tolerance(cpbench, write, pretender, o
 
 
 @pytest.mark.parametrize("backend", ["gecode", "fzn:fzn-gecode", NATIVE])
+@pytest.mark.slow
 def test_flatzinc_with_sets_is_counted_and_optimised(cpbench, write, backend):
     write("a.fzn", SETS)
     assert cpbench("count", "model", "a.fzn", "-b", backend, "--json").record["count"] == 6
@@ -133,6 +136,7 @@ def test_flatzinc_with_sets_is_counted_and_optimised(cpbench, write, backend):
     assert "not checked" in outcome.err
 
 
+@pytest.mark.slow
 def test_a_solvers_own_constraints_run_on_that_solver(cpbench, write, pretender):
     write("included.mzn", 'include "gecode.mzn"; array[1..2] of var 1..2: x; constraint x[1] != x[2];')
     outcome = cpbench("count", "model", "included.mzn", "-b", NATIVE, "--json")

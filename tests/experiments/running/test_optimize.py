@@ -212,6 +212,7 @@ def test_solve_catches_what_refutes_itself(cpbench, claim, body, words):
     assert "the optimum" not in result.out
 
 
+@pytest.mark.slow
 def test_checking_is_charged_to_neither_the_time_nor_the_limit(cpbench, claim):
     slow_rules = "import solvers; solvers.Model.violation = lambda *_: time.sleep(0.4)"
     backend = claim("checked.py", f"{slow_rules}; yield from [(x,) for x in range(6)]")
@@ -219,6 +220,7 @@ def test_checking_is_charged_to_neither_the_time_nor_the_limit(cpbench, claim):
     assert (run["status"], run["objective"]) == ("complete", 5)
 
 
+@pytest.mark.slow
 def test_hidden_values_travel_with_a_solution(cpbench, write):
     write(
         "hidden.py",
@@ -292,6 +294,7 @@ def test_the_report_and_diff_show_objective_bound_and_gap(cpbench, claim, tmp_pa
     assert [path.read_bytes() for path in sorted(tmp_path.glob("new/*.jsonl"))] == journals
 
 
+@pytest.mark.slow
 def test_diff_finds_a_changed_optimum(cpbench, claim):
     for folder, best in (("old", 5), ("new", 4)):
         cpbench("compare", "model", "up.py", "-b", claim("mine.py", f"yield ({best},)"), *ONCE, "--out", folder)

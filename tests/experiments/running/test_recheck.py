@@ -83,6 +83,7 @@ def test_a_count_is_right_or_withdrawn(minizinc, cpbench, write):
     assert (outcome.code, outcome.record["count"]) == ((1, None) if minizinc == (2, 6) else (0, 3))
 
 
+@pytest.mark.slow
 def test_a_model_that_is_compiled_rightly_passes(minizinc, cpbench, write, tmp_path):
     write("lamp.mzn", SOUND_LAMP)
     assert cpbench("count", "model", "lamp.mzn", "-b", "backtracking", "--json").record["count"] == 3

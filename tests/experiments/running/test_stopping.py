@@ -131,6 +131,7 @@ def test_a_programs_start_up_and_its_own_memory_are_stored(cpbench, script, leas
         *(pytest.param(name, "nodes", marks=pytest.mark.slow) for name in ("bitset", "compiled", "choco")),
     ],
 )
+@pytest.mark.slow
 def test_a_count_at_the_limit_keeps_its_counters(cpbench, installed, backend, counter):
     if backend not in installed:
         pytest.skip(f"{backend} is not installed")

@@ -24,6 +24,7 @@ def edit(path, old, new):
     path.write_text(text.replace(old, new))
 
 
+@pytest.mark.slow
 def test_each_run_is_kept_once_and_backends_meet_across_folders(cpbench, measure):
     folders = [measure("a", "4..5"), measure("b", "5..6"), measure("c", "6", "-b", "scan")]
     for _ in range(2):  # merging again adds nothing
@@ -54,6 +55,7 @@ def test_runs_that_contradict_each_other_are_both_kept(cpbench, measure, tmp_pat
         (("-b", "mine=scan"), ("'mine' stands for 'sets' in a, and 'scan' in b",)),
     ],
 )
+@pytest.mark.slow
 def test_a_conflict_is_refused_and_nothing_is_written(cpbench, measure, tmp_path, more, words):
     outcome = cpbench("merge", measure("a", "5", "-b", "mine=sets"), measure("b", "5", *more), "--out", "whole")
     assert outcome.is_refusal(*words)
@@ -78,6 +80,7 @@ def test_unlike_machines_are_warned_of(cpbench, measure, tmp_path):
 
 
 @pytest.mark.parametrize("stored", ["format-1/results", "format-2/formulations/results"])
+@pytest.mark.slow
 def test_a_folder_of_an_earlier_release_merges_whole(cpbench, root, stored):
     folder = root / "tests/stored" / stored
     cpbench("merge", folder, "--out", "whole")

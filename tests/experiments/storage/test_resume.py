@@ -69,6 +69,7 @@ def test_kills_at_any_moment(processes, suite, journal, jobs):
     assert ("side by side" in journal.with_name("report.md").read_text()) == (jobs > 1)
 
 
+@pytest.mark.slow
 def test_a_full_disk(processes, cpbench, suite, journal):
     full = processes.run(*RUN, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000)))
     assert full.code == 2
@@ -80,6 +81,7 @@ def test_a_full_disk(processes, cpbench, suite, journal):
     assert cells(journal) == each_once([4, 5])
 
 
+@pytest.mark.slow
 def test_only_new_cells_are_run(cpbench, suite, journal):
     cpbench(*RUN)
     before = journal.read_text()

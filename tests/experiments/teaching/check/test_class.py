@@ -88,6 +88,7 @@ def test_the_marking_goes_on_after_a_timeout_but_not_for_ever(cpbench, write):
     ],
     ids=["a count", "a board", "base cases", "a test"],
 )
+@pytest.mark.slow
 def test_an_answer_that_is_written_in_the_file(cpbench, write, source, is_written):
     mark = cpbench("check", write("mine.py", source), "--sizes", "5", "--json").record
     assert (mark["status"], mark["passed"]) == ("review" if is_written else "pass", True)

@@ -75,6 +75,7 @@ def test_a_long_search_is_cut_and_says_so(cpbench):
     assert cpbench("trace", "queens", 41, "--html", "t.html").is_refusal("40x40")
 
 
+@pytest.mark.slow
 def test_the_page_by_keyboard_and_mouse(cpbench, open_page, tmp_path):
     cpbench("trace", "queens", 8, "--html", "t.html")
     page = open_page(tmp_path / "t.html")

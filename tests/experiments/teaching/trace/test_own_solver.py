@@ -143,6 +143,7 @@ def test_it_says_where_it_cannot_find_the_board(traced):
         traced(sample.BITS, 5)
 
 
+@pytest.mark.slow
 def test_the_command(cpbench, write, open_page, tmp_path):
     write("mine.py", changed(sample.GROWING, " and r + c != row + column", ""))
     result = cpbench("trace", "queens", 5, "-b", "mine.py", "--html", "t.html", "--json")
@@ -244,6 +245,7 @@ def test_its_own_count_may_be_more_than_it_reaches(traced):
     assert (mirror.count("solution"), mirror.answer) == (6, "It counts 10 solutions.")
 
 
+@pytest.mark.slow
 def test_a_slip_in_a_helper_module_on_the_terminal_and_on_the_page(cpbench, write, open_page, tmp_path):
     markup = "# </script><img src=x onerror=alert(1)> &amp;"
     write("board_rules.py", changed(sample.BOARD_RULES, ", other - distance", "") + markup)

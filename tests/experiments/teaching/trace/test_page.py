@@ -55,6 +55,7 @@ def test_inference_is_marked_and_listed(show):
     )
 
 
+@pytest.mark.slow
 def test_backtracks_and_ends_say_why(show):
     page = show("queens", 4, "--distinct", "-b", "scan")
     said = page.evaluate("steps.map((_, index) => (goTo(index + 1), element('narration').textContent))")
@@ -71,6 +72,7 @@ def test_backtracks_and_ends_say_why(show):
     assert page.locator("#removals li").count() == 2
 
 
+@pytest.mark.slow
 def test_givens_are_there_from_the_start(show):
     page = show("sudoku", EASY)
     domains = page.evaluate("state.domains.map((domain) => [...domain].sort())")
@@ -90,6 +92,7 @@ def test_givens_are_there_from_the_start(show):
     assert page.inner_text("#columns") == "{0, 1, 2, 3, 4, 5}"
 
 
+@pytest.mark.slow
 def test_a_model_follows_its_variable_and_a_tour_is_numbered(show):
     page = show("model", "latin-square", "--param", "n=7", "--limit", 1, width=1280, height=720)
     assert page.locator("#formulas li").count() == 14
