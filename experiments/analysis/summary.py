@@ -21,6 +21,12 @@ _SHORTEST = 1e-9  # keeps logarithms and ratios finite
 _ENDINGS = {"error": "crashed", "unsupported": "n/a", "gave-up": "gave up"}
 
 
+def median_of_numbers(values: Iterable[object]) -> float | None:
+    """Text and missing values are left out. None if no number is left."""
+    numbers = [value for value in values if isinstance(value, int | float)]
+    return median(numbers) if numbers else None
+
+
 @dataclass
 class Cell:
     """One backend's repetitions on one instance."""
@@ -108,14 +114,12 @@ class Cell:
     def median_counter(self, name: str) -> float | None:
         """The median of a statistic, which may have the name of a field of the runs. None if it is text."""
         values = [run.statistics.get(name) for run in self.runs if run.finished]
-        numbers = [value for value in values if isinstance(value, int | float)]
-        return median(numbers) if numbers else None
+        return median_of_numbers(values)
 
     def median_of(self, name: str) -> float | None:
         """The median of a field of the runs, or of one of their counters."""
         values = [getattr(run, name, None) or run.statistics.get(name) for run in self.runs if run.finished]
-        numbers = [value for value in values if isinstance(value, int | float)]
-        return median(numbers) if numbers else None
+        return median_of_numbers(values)
 
     def __str__(self) -> str:
         return self.in_words(self.best_so_far)

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from statistics import median
 from typing import Literal
 
 from experiments.analysis.statistics import FEWEST_FOR_INTERVAL, fit_growth, median_interval
-from experiments.analysis.summary import Cell, Row, Series
+from experiments.analysis.summary import Cell, Row, Series, median_of_numbers
 from experiments.analysis.verdict import Verdict
 from experiments.records import MOST_AUDITED
 from experiments.report.document import Block, Entry, Fold, Table, Tier
@@ -203,9 +202,9 @@ def time_outs_table(series: Series, name: str) -> Table | None:
         for backend, cell in row.cells.items():
             stopped = [run for run in cell.runs if run.status == "timeout"]
             measures = [
-                number(_median(run.statistics.get("nodes") for run in stopped)),
-                number(_median(run.cpu_seconds for run in stopped), format_seconds),
-                number(_median(run.peak_memory_bytes for run in stopped), format_bytes),
+                number(median_of_numbers(run.statistics.get("nodes") for run in stopped)),
+                number(median_of_numbers(run.cpu_seconds for run in stopped), format_seconds),
+                number(median_of_numbers(run.peak_memory_bytes for run in stopped), format_bytes),
             ]
             if any(measure.text for measure in measures):
                 body.append([Entry(row.case.instance, row.case.size), Entry(backend), *measures])
@@ -214,11 +213,6 @@ def time_outs_table(series: Series, name: str) -> Table | None:
         caption += f" These are the first {MOST_ROWS} of {len(body):,}; runs.csv has them all."
     header = [instance_heading(series.rows), "Backend", "Nodes", "Processor time", "Peak memory"]
     return Table(f"{name}-time-outs", caption, header, body[:MOST_ROWS], (0, 1), labels=2) if body else None
-
-
-def _median(values: Iterable[object]) -> float | None:
-    numbers = [value for value in values if isinstance(value, int | float)]
-    return median(numbers) if numbers else None
 
 
 def _counter(cell: Cell, key: str) -> Entry:
